@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace lowerdeck {
+
+// "1, 2, 3"
+std::string listText(std::span<const int64_t> numbers, std::string_view separator = ", ");
+std::string listText(std::span<const std::string> words, std::string_view separator = ", ");
+
+// "1 filter", "96 filters"
+std::string countText(int64_t count, std::string_view noun);
+
+// "812 bytes", "562 KB", "1.6 MB"
+std::string bytesText(int64_t bytes);
+
+}  // namespace lowerdeck

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/base/files.h"
+#include "core/graph/graph.h"
+
+namespace lowerdeck {
+
+// Transcribes an ONNX model into onnx.* nodes, typed by libonnx. Weights stay in a mapped snapshot
+// of the file. Errors start with the path.
+Result<Graph> readOnnx(const std::filesystem::path& path);
+
+// The same for a model in memory, whose external data is in `folder`.
+Result<Graph> parseOnnx(const SharedBytes& model, const std::filesystem::path& folder);
+
+}  // namespace lowerdeck

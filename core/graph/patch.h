@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/graph/node.h"
+
+namespace lowerdeck {
+
+enum class Claim {
+  Exact,     // The same numbers.
+  Rounding,  // The same algebra; float rounding may differ.
+  Lossy,     // Quantization: the error is measured, not bounded.
+  Edit,      // The user asked for a different model.
+};
+
+// `after` stands for what `before` stood for. They are often the same id. Where they differ in axis
+// order or quantization, `after` has a Derivation that says so.
+struct Replacement {
+  ValueId before = ValueId::None;
+  ValueId after = ValueId::None;
+};
+
+// One change to a graph, as data. PatchBuilder makes them.
+struct Patch {
+  Claim claim = Claim::Exact;
+  std::string reason;           // One sentence, with the numbers in it.
+  std::string subject;          // The name of the node or port that it is about.
+  NodeId focus = NodeId::None;  // That node, if it is one. The patch may remove it.
+
+  // A node whose id is in both lists was changed.
+  std::vector<NodePtr> removed;
+  std::vector<NodePtr> added;
+  std::vector<NodePtr> rewired;  // New versions of nodes that only read other values now.
+  std::vector<NodeId> reliedOn;  // Nodes that stay, without which the patch would be wrong.
+  std::vector<Replacement> replacements;
+
+  std::vector<std::shared_ptr<const Value>> values;  // New ones, and new versions of old ones.
+  ValueIds droppedValues;
+  std::optional<std::vector<Port>> inputs;
+  std::optional<std::vector<Port>> outputs;
+  IdCounters ids;
+};
+
+}  // namespace lowerdeck

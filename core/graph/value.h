@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/ids.h"
+#include "core/tensor/constant.h"
+#include "core/tensor/tensor_type.h"
+
+namespace lowerdeck {
+
+// Says that a value holds the same numbers as an earlier one: transposed by `permutation` if that
+// is not empty, and quantized if its own type is. This is what lines float up with int8.
+struct Derivation {
+  ValueId from = ValueId::None;
+  Permutation permutation;
+};
+
+// A tensor in the graph: an input, a node's output or a constant.
+struct Value {
+  ValueId id = ValueId::None;
+  std::string name;  // For people. It need not be unique; writers make it so.
+  TensorType type;
+  Constant constant;  // Stored elements: integer codes when the type is quantized.
+  std::optional<Derivation> derivation;
+};
+
+using ValueIds = std::vector<ValueId>;
+
+// A named input or output. The name belongs to the port, so it survives every rewrite.
+struct Port {
+  std::string name;
+  ValueId value = ValueId::None;
+  Permutation permutation;            // From the source's axis order; empty if that is unchanged.
+  std::vector<std::string> dimNames;  // What the source calls its free dimensions, if anything.
+  std::string foreign;                // The rest of its record in the source's format.
+};
+
+}  // namespace lowerdeck

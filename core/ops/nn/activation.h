@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/graph/builder.h"
+
+namespace lowerdeck {
+
+// A clamp at the end of an operator. The numbers are TFLite's.
+enum class Activation { None = 0, Relu = 1, ReluN1To1 = 2, Relu6 = 3 };
+
+std::string nameOf(Activation activation);  // "none", "Relu", "Relu1", "Relu6"
+// "Conv" or "Conv · Relu6"
+std::string titleWith(const std::string& title, Activation activation);
+// The activation that clamps to exactly this range, if there is one.
+std::optional<Activation> activationFor(float low, float high);
+ValueId spellActivation(Builder& builder, ValueId input, Activation activation);
+
+}  // namespace lowerdeck

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "core/base/task.h"
+#include "core/rewrite/timeline.h"
+
+namespace lowerdeck {
+
+// Runs one pass: applies rules to the end of a timeline and records what they decline.
+class Rewriter {
+ public:
+  Rewriter(Timeline& timeline, PassInfo pass, const Task& task);
+
+  // The current graph. Every step changes it, so copy it to keep a state.
+  const Graph& graph() const { return timeline_.result(); }
+  const Timeline& timeline() const { return timeline_; }
+  const Task& task() const { return task_; }
+
+  // Offers the nodes to the rules in execution order, until none applies anywhere. At each node
+  // the first rule that gives a patch wins, and the nodes around a patch are offered again.
+  Result<void> run(const std::vector<Rule>& rules);
+
+  // Applies a rule that is not about one node, such as one about a port. If it declines, the
+  // reason is recorded on `about`. Returns whether it made a step.
+  bool apply(const RuleInfo& rule, const std::function<Outcome(const Graph&)>& attempt,
+             NodeId about = NodeId::None);
+
+  // Records the near misses whose nodes are still there. Call it once, last.
+  void finish();
+
+ private:
+  Timeline& timeline_;
+  PassInfo pass_;
+  const Task& task_;
+  std::map<std::pair<NodeId, std::string_view>, Declined> declined_;
+};
+
+}  // namespace lowerdeck

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "core/tensor/shape.h"
+
+namespace lowerdeck {
+
+// Which operators and types may be written.
+enum class Target { Litert, Micro };
+
+enum class IoLayout {
+  Nhwc,    // Channel-first image inputs and outputs become channel-last.
+  Source,  // Every shape stays as it was.
+};
+
+enum class IoType { Float, Quantized };
+
+// Folding a scale into one user of shared weights needs a copy of them.
+enum class SharedWeights {
+  Smallest,  // Never copy.
+  Balanced,  // Copy for up to 4 users.
+  Fastest,   // Always copy.
+};
+
+// The part of a recipe that the float passes read.
+struct PassOptions {
+  Target target = Target::Litert;
+  IoLayout ioLayout = IoLayout::Nhwc;
+  SharedWeights sharedWeights = SharedWeights::Balanced;
+  std::map<std::string, Shape> inputShapes;   // By input name.
+  std::map<std::string, double> inputValues;  // Scalar inputs that become constants.
+
+  bool operator==(const PassOptions&) const = default;
+};
+
+}  // namespace lowerdeck

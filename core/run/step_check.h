@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "core/base/task.h"
+#include "core/rewrite/timeline.h"
+
+namespace lowerdeck {
+
+enum class Verdict { Unchecked, Passed, Failed, Lossy };
+std::string_view nameOf(Verdict verdict);  // "unchecked", "passed", "failed", "lossy"
+
+struct StepCheck {
+  Verdict verdict = Verdict::Unchecked;
+  std::string detail;  // "Same result: largest difference 2.4e-07 on seeded inputs."
+  double sqnrDb = 0;   // For a lossy step.
+};
+
+// Real activations of one sample, by value. Checks prefer them to seeded inputs.
+using Captured = std::unordered_map<ValueId, Tensor>;
+
+// Runs the patch's region before and after. It passes within 1e-4 of the region's largest value.
+StepCheck checkStep(const Timeline& timeline, int64_t index, const Captured& captured = {});
+
+// One check for each step. Fails only when it is cancelled.
+Result<std::vector<StepCheck>> checkSteps(const Timeline& timeline, const Captured& captured,
+                                          const Task& task);
+
+}  // namespace lowerdeck

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/base/result.h"
+
+namespace lowerdeck {
+
+using Ints = std::vector<int64_t>;
+using Shape = Ints;
+inline constexpr int64_t kFreeDim = -1;
+
+// Axis i of the result is axis permutation[i] of the input, as in ONNX's Transpose.
+using Permutation = Ints;
+
+bool isStatic(const Shape& shape);
+int64_t elementCount(const Shape& shape);  // The shape is static and of a sane size.
+// For shapes that come from a file: refuses negative dimensions and absurd products.
+Result<int64_t> checkedElementCount(const Shape& shape);
+Ints stridesOf(const Shape& shape);  // Row-major, in elements.
+
+// "1×3×224×224", with "?" for a free dimension; "scalar".
+std::string shapeText(const Shape& shape);
+
+// NumPy's rule. Free dimensions are allowed.
+Result<Shape> broadcastShapes(const Shape& a, const Shape& b);
+// The shape with ones in front, up to `rank`.
+Shape paddedToRank(const Shape& shape, int64_t rank);
+// Counts a negative axis from the end.
+Result<int64_t> normalizeAxis(int64_t axis, int64_t rank);
+
+Permutation identityPermutation(int64_t rank);
+Permutation toChannelsLast(int64_t rank);   // NCHW to NHWC
+Permutation toChannelsFirst(int64_t rank);  // NHWC to NCHW
+Permutation inverseOf(const Permutation& permutation);
+bool isPermutation(const Ints& axes);
+bool isIdentity(const Permutation& permutation);
+// Also composes: transposing by a and then by b is transposing by permuted(a, b).
+Ints permuted(const Ints& values, const Permutation& permutation);
+
+}  // namespace lowerdeck
