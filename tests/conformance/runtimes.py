@@ -1,0 +1,91 @@
+"""The real runtimes behind one interface.
+
+Each takes inputs by name, with samples stacked on a new leading axis, and returns its outputs in
+the same way and in the model's own types, as `lowerdeck-cli run` does.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from tflite_micro.python.tflite_micro import runtime as micro
+
+from tflite_file import Tensor, read_tflite
+
+Named = dict[str, np.ndarray]
+
+# Room to keep every activation of the largest model at once.
+MICRO_ARENA_BYTES = 128 << 20
+
+
+def _run_each(inputs: Named, run_one: Callable[[Named], Named]) -> Named:
+    samples = zip(*inputs.values(), strict=True)
+    results = [run_one(dict(zip(inputs, sample, strict=True))) for sample in samples]
+    return {name: np.stack([result[name] for result in results]) for name in results[0]}
+
+
+def run_onnx_runtime(model: Path, inputs: Named) -> Named:
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3  # Errors only: old exporters draw many warnings.
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    names = [output.name for output in session.get_outputs()]
+    return _run_each(inputs, lambda feed: dict(zip(names, session.run(names, feed), strict=True)))
+
+
+def _run_litert(model: Path, inputs: Named, kernels: OpResolverType) -> Named:
+    interpreter = Interpreter(str(model), num_threads=1, experimental_op_resolver_type=kernels)
+    interpreter.allocate_tensors()
+    given, taken = interpreter.get_input_details(), interpreter.get_output_details()
+
+    def run_one(feed: Named) -> Named:
+        for tensor in given:
+            interpreter.set_tensor(tensor["index"], feed[tensor["name"]])
+        interpreter.invoke()
+        return {tensor["name"]: interpreter.get_tensor(tensor["index"]) for tensor in taken}
+
+    return _run_each(inputs, run_one)
+
+
+def run_litert_reference(model: Path, inputs: Named) -> Named:
+    return _run_litert(model, inputs, OpResolverType.BUILTIN_REF)
+
+
+def run_litert_default(model: Path, inputs: Named) -> Named:
+    """What applications get: optimized kernels and XNNPACK, whose integers are not exact."""
+    return _run_litert(model, inputs, OpResolverType.AUTO)
+
+
+def run_litert_signature(model: Path, inputs: Named) -> Named:
+    interpreter = Interpreter(str(model), num_threads=1)
+    runner = interpreter.get_signature_runner("serving_default")
+    return _run_each(inputs, lambda feed: runner(**feed))
+
+
+def run_micro(model: Path, inputs: Named, all_tensors: bool = False) -> Named:
+    """With all_tensors, returns the result of every operator, in execution order."""
+    file = read_tflite(model)
+    config = micro.InterpreterConfig
+    interpreter = micro.Interpreter.from_file(
+        model,
+        arena_size=MICRO_ARENA_BYTES,
+        intrepreter_config=(
+            config.kPreserveAllTensors if all_tensors else config.kAllocationRecording
+        ),
+    )
+
+    def inner(tensor: Tensor) -> np.ndarray:
+        return np.array(interpreter.GetTensor(tensor.index, 0)["tensor_data"])
+
+    def run_one(feed: Named) -> Named:
+        for position, tensor in enumerate(file.inputs):
+            interpreter.set_input(feed[tensor.name], position)
+        interpreter.invoke()
+        if all_tensors:
+            return {t.name: inner(t) for operator in file.operators for t in operator.outputs}
+        return {t.name: np.array(interpreter.get_output(i)) for i, t in enumerate(file.outputs)}
+
+    return _run_each(inputs, run_one)
