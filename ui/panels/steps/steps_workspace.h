@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QList>
+#include <QWidget>
+
+#include "core/base/result.h"
+
+class QAction;
+
+namespace lowerdeck {
+
+class Document;
+class GraphPanes;
+
+// The passes on the left, the graph before and after in the centre, and the inspector on the right.
+class StepsWorkspace : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit StepsWorkspace(Document& document, QWidget* parent = nullptr);
+
+  // For the Step and View menus, with their shortcuts and separators.
+  const QList<QAction*>& stepActions() const { return stepActions_; }
+  const QList<QAction*>& viewActions() const { return viewActions_; }
+
+  // Saves the whole graph at the cursor as a PNG.
+  Result<void> saveGraph(const QString& path) const;
+
+ private:
+  Document& document_;
+  QList<QAction*> stepActions_;
+  QList<QAction*> viewActions_;
+};
+
+}  // namespace lowerdeck
