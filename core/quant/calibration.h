@@ -1,0 +1,34 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "core/base/task.h"
+#include "core/graph/graph.h"
+#include "core/quant/histogram.h"
+
+namespace lowerdeck {
+
+class SampleSet;
+
+// What one float value held, over all samples.
+struct ActivationStatistics {
+  float min = 0;
+  float max = 0;
+  Histogram histogram;
+};
+
+struct Calibration {
+  int64_t sampleCount = 0;
+  // Every float32 input and node output of the float graph that has elements.
+  std::unordered_map<ValueId, ActivationStatistics> values;
+
+  const ActivationStatistics* find(ValueId id) const {
+    const auto found = values.find(id);
+    return found == values.end() ? nullptr : &found->second;
+  }
+};
+
+// Runs the lowered float graph on the samples. The result does not depend on the thread count.
+Result<Calibration> calibrate(const Graph& graph, const SampleSet& samples, const Task& task);
+
+}  // namespace lowerdeck
