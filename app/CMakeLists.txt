@@ -1,1 +1,5 @@
-# The two programs.
+lowerdeck_module(options USES core/base core/project LINKS CLI11::CLI11)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gui/CMakeLists.txt)
+  add_subdirectory(gui)
+endif()

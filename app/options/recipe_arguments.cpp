@@ -1,0 +1,72 @@
+#include "app/options/recipe_arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "core/project/recipe_options.h"
+
+namespace lowerdeck {
+namespace {
+
+constexpr int kMaxThreads = 1024;
+
+void declare(CLI::App& command, RecipeArguments& arguments, const RecipeOption& option) {
+  const auto record = [&arguments, &option](const std::string& value) {
+    Recipe trial;
+    if (const Result<void> set = option.set(trial, value); !set) {
+      throw CLI::ValidationError("--" + option.name, set.error().message);
+    }
+    arguments.settings.emplace_back(option.name, value);
+  };
+  if (option.kind == RecipeOption::Kind::Flag) {
+    command.add_flag_function(
+        fmt::format("--{0},!--no-{0}", option.name),
+        [record](int64_t balance) { record(balance > 0 ? "true" : "false"); }, option.help);
+    return;
+  }
+  command.add_option("--" + option.name, CLI::callback_t(), option.help)
+      ->each(record)
+      ->type_name(option.valueName)
+      ->take_all();
+}
+
+}  // namespace
+
+void addRecipeOptions(CLI::App& command, RecipeArguments& arguments) {
+  for (const RecipeOption& option : recipeOptions()) declare(command, arguments, option);
+  command.add_option("--save-recipe", arguments.saveRecipe, "Saves these options as a recipe")
+      ->type_name("PATH");
+  addThreadsOption(command, arguments);
+}
+
+void addRecipeOption(CLI::App& command, RecipeArguments& arguments, const std::string& name) {
+  const auto found = std::ranges::find(recipeOptions(), name, &RecipeOption::name);
+  CHECK(found != recipeOptions().end());
+  declare(command, arguments, *found);
+}
+
+void addThreadsOption(CLI::App& command, RecipeArguments& arguments) {
+  command.add_option("--threads", arguments.threads, "Default: one for each core")
+      ->check(CLI::Range(1, kMaxThreads).description(""))
+      ->type_name("N")
+      ->take_last();
+}
+
+Result<Recipe> resolveRecipe(const std::filesystem::path& modelOrRecipe,
+                             const RecipeArguments& arguments) {
+  Recipe recipe = TRY(recipeFor(modelOrRecipe));
+  const bool newSamples = std::ranges::any_of(
+      arguments.settings, [](const auto& setting) { return setting.first == "samples"; });
+  if (newSamples) recipe.labels.clear();  // They belong to the recipe's own samples.
+  for (const auto& [name, value] : arguments.settings) {
+    TRY(setOption(recipe, name, value).context("--{}", name));
+  }
+  return recipe;
+}
+
+Result<void> saveRecipeIfAsked(const Recipe& recipe, const RecipeArguments& arguments) {
+  if (arguments.saveRecipe.empty()) return {};
+  return saveRecipe(recipe, arguments.saveRecipe);
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/project/recipe.h"
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace lowerdeck {
+
+// The OPTIONS that both programs take, as they were given.
+struct RecipeArguments {
+  std::vector<std::pair<std::string, std::string>> settings;  // Option names and values.
+  std::filesystem::path saveRecipe;
+  int threads = 0;
+};
+
+// Declares the options on a command; parsing fills `arguments`. A bad value is a parse error.
+void addRecipeOptions(CLI::App& command, RecipeArguments& arguments);
+
+// Declares only the named one, for a command that converts nothing.
+void addRecipeOption(CLI::App& command, RecipeArguments& arguments, const std::string& name);
+void addThreadsOption(CLI::App& command, RecipeArguments& arguments);
+
+// The recipe of a model or a recipe file, with the settings on top.
+Result<Recipe> resolveRecipe(const std::filesystem::path& modelOrRecipe,
+                             const RecipeArguments& arguments);
+
+// Does what --save-recipe asks for, if it was given.
+Result<void> saveRecipeIfAsked(const Recipe& recipe, const RecipeArguments& arguments);
+
+}  // namespace lowerdeck

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/project/recipe.h"
+#include "core/quant/calibration.h"
+#include "core/rewrite/timeline.h"
+#include "core/run/step_check.h"
+
+namespace lowerdeck {
+
+// A reason why the model cannot be exported.
+struct Obstacle {
+  NodeId node = NodeId::None;  // None if it is about no single node.
+  std::string message;         // It names the node.
+  bool invalid = false;        // The node breaks its specification, which rules out .onnx too.
+};
+
+// What a recipe makes of a source graph. The functions below never change one; share it as const.
+struct Conversion {
+  Recipe recipe;
+  Timeline timeline;
+  int64_t floatSteps = 0;  // The steps before the Quantize pass.
+  Graph floatGraph;        // The graph after them.
+  std::vector<Obstacle> blockers;
+  std::vector<std::string> notes;
+  std::shared_ptr<const Calibration> calibration;  // Of floatGraph; null unless samples were run.
+
+  bool isQuantized() const;  // The Quantize pass has run.
+  // The recipe asks for the Quantize pass and the model can have it, but it has not run.
+  bool awaitsQuantization() const;
+};
+
+// The first stage: the float passes. A model that cannot be lowered still gives a conversion, with
+// blockers. A .tflite source gives one with no passes.
+Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task);
+
+// The second stage: calibration and the Quantize pass. It gives a copy of its argument unless that
+// awaits quantization, and fails if samples are needed and the recipe names none.
+Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& task);
+
+// Both stages.
+Result<Conversion> convert(const Graph& source, const Recipe& recipe, const Task& task);
+
+// One check for each step, on the activations of the recipe's first sample if it has samples.
+Result<std::vector<StepCheck>> checkConversion(const Conversion& conversion, const Task& task);
+
+}  // namespace lowerdeck

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/project/conversion.h"
+
+namespace lowerdeck {
+
+// The state that a file of this format holds. That is the last one, except that an .onnx with
+// neither quantization nor `until` holds the end of the Fuse pass. An error lists every blocker.
+Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format);
+
+Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format);
+
+// Writes the format that the extension names, and returns the size in bytes. After a failure an
+// existing file is as it was.
+Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path);
+
+// The recipe without the passes whose results a file of this format would not hold.
+Recipe trimmedFor(Recipe recipe, ModelFormat format);
+
+}  // namespace lowerdeck

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/base/result.h"
+#include "core/formats/samples/preprocessing.h"
+#include "core/kernels/rounding.h"
+#include "core/rules/options.h"
+
+namespace lowerdeck {
+
+enum class Precision { Float, Int8 };
+
+// With the files that it names, a recipe decides every byte of an export. An empty path is one that
+// was not given.
+struct Recipe {
+  std::filesystem::path model;
+  PassOptions passes;
+  std::string until;  // The name of the last pass to run; empty for all of them.
+
+  Precision quantize = Precision::Float;
+  std::optional<IoType> ioType;  // Unless it is given, it follows the target.
+  Rounding rounding = Rounding::Double;
+
+  std::filesystem::path calibration;  // Sets the ranges.
+  std::filesystem::path samples;      // Judges the result.
+  std::filesystem::path labels;       // Of the samples that judge.
+  Preprocessing preprocessing;
+
+  IoType effectiveIoType() const {
+    return ioType.value_or(passes.target == Target::Micro ? IoType::Quantized : IoType::Float);
+  }
+  bool operator==(const Recipe&) const = default;
+};
+
+// Errors start with the path. The paths in the result are absolute.
+Result<Recipe> readRecipe(const std::filesystem::path& path);
+
+// Writes JSON whose paths are relative to the file.
+Result<void> saveRecipe(const Recipe& recipe, const std::filesystem::path& path);
+
+// Reads a .json file. Any other path is a model, and gets the default recipe.
+Result<Recipe> recipeFor(const std::filesystem::path& modelOrRecipe);
+
+}  // namespace lowerdeck

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/project/recipe.h"
+
+namespace lowerdeck {
+
+// One setting of a recipe, as the command line spells it.
+struct RecipeOption {
+  enum class Kind {
+    Value,
+    Path,
+    Flag,      // Its value is "true" or "false".
+    PerInput,  // Its value is "NAME=...", and it may be given once for each input.
+  };
+
+  std::string name;       // "io-layout". In a recipe file it is "io_layout".
+  std::string valueName;  // "nhwc|source"
+  std::string help;
+  Kind kind = Kind::Value;
+  // The error says what is wrong with the value, and leaves naming the option to the caller.
+  Result<void> (*set)(Recipe&, std::string_view value) = nullptr;
+};
+
+const std::vector<RecipeOption>& recipeOptions();
+
+// setOption(recipe, "input-shape", "x=1,3,48,192"). After an error the recipe is as it was.
+Result<void> setOption(Recipe& recipe, std::string_view name, std::string_view value);
+
+}  // namespace lowerdeck

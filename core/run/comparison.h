@@ -1,0 +1,80 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/task.h"
+#include "core/formats/samples/sample_set.h"
+#include "core/kernels/rounding.h"
+#include "core/rewrite/timeline.h"
+
+namespace lowerdeck {
+
+// The three graphs that are compared: a timeline's source, its lowered float graph and its result.
+// Samples must have been opened against the lowered float graph.
+struct ComparedModels {
+  const Timeline& timeline;
+  const Graph& floatGraph;
+  std::map<std::string, double> inputValues;  // For source inputs that became constants.
+  Rounding rounding = Rounding::Double;
+};
+
+struct OutputComparison {
+  std::string name;
+  double sqnrDb = 0;  // Against the source model, over all samples.
+  double largestDifference = 0;
+};
+
+// A node of the result against the value that it stands for in the lowered float graph.
+struct LayerComparison {
+  NodeId node = NodeId::None;
+  std::string name;
+  std::string title;                 // Of its operator.
+  std::vector<std::string> sources;  // Names of source nodes.
+  double localSqnrDb = 0;            // The node alone, given the float inputs, quantized.
+  double accumulatedSqnrDb = 0;      // With the error of everything before it.
+};
+
+// The classes that one sample was given. Of equal scores the first wins.
+struct SampleAnswers {
+  int64_t floatAnswer = 0;
+  int64_t convertedAnswer = 0;
+  std::optional<int64_t> label;
+
+  bool changed() const { return floatAnswer != convertedAnswer; }
+};
+
+// Top-1, as fractions.
+struct Accuracy {
+  double floatTop1 = 0;
+  double convertedTop1 = 0;
+};
+
+struct Comparison {
+  int64_t sampleCount = 0;
+  std::vector<OutputComparison> outputs;
+  std::vector<LayerComparison> layers;  // In execution order.
+  // By sample. Empty unless the first output is one row of class scores.
+  std::vector<SampleAnswers> answers;
+  std::optional<Accuracy> accuracy;  // Needs answers and labels.
+  std::vector<std::string> notes;
+
+  int64_t changedAnswers() const;
+};
+
+// Streams the samples through the three graphs. The result does not depend on the thread count.
+Result<Comparison> compareModels(const ComparedModels& models, const SampleSet& samples,
+                                 const Task& task);
+
+// One layer's output for one sample. Both are float32, in the layer's own axis order.
+struct LayerTensors {
+  Tensor reference;
+  Tensor converted;  // Dequantized.
+};
+// `node` is a node of the timeline's result.
+Result<LayerTensors> layerTensors(const ComparedModels& models, const SampleSet& samples,
+                                  int64_t sample, NodeId node);
+
+}  // namespace lowerdeck
