@@ -3,12 +3,10 @@
 #include <map>
 #include <string>
 
+#include "core/ops/tfl/target.h"
 #include "core/tensor/shape.h"
 
 namespace lowerdeck {
-
-// Which operators and types may be written.
-enum class Target { Litert, Micro };
 
 enum class IoLayout {
   Nhwc,    // Channel-first image inputs and outputs become channel-last.

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/base/files.h"
+#include "core/graph/graph.h"
+
+namespace lowerdeck {
+
+// Transcribes a TFLite model's main graph into tfl.* nodes; an operator that we do not know becomes
+// a tfl::Opaque. Weights stay in a mapped snapshot of the file. Errors start with the path.
+Result<Graph> readTflite(const std::filesystem::path& path);
+
+// The same for a model in memory.
+Result<Graph> parseTflite(const SharedBytes& model);
+
+}  // namespace lowerdeck

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/graph/builder.h"
+
+namespace lowerdeck::tfl {
+
+// An operator of a TFLite file that has no struct here, or that uses options its struct lacks.
+// It can be inspected, but not run or written.
+struct Opaque {
+  std::string type;  // "SVDF", or a custom operator's name.
+  std::vector<Property> properties;
+  Types outputs;  // Their real types, as the file gives them.
+
+  std::string name() const { return "tfl." + type; }
+  OpDescription describe(const Operands& operands) const;
+  Result<Types> infer(const Operands& operands, int outputCount) const;
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+};
+
+}  // namespace lowerdeck::tfl

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/ops/tfl/builtin.h"
+
+namespace lowerdeck::tfl {
+
+// Inputs: data, and the new shape, in which one -1 stands for what is left.
+struct Reshape {
+  static constexpr Builtin kBuiltin = Builtin::Reshape;
+
+  std::string name() const { return opName(kBuiltin); }
+  OpDescription describe(const Operands& operands) const;
+  Result<Types> infer(const Operands& operands, int outputCount) const;
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+};
+
+}  // namespace lowerdeck::tfl

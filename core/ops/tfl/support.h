@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "core/ops/tfl/builtin.h"
+#include "core/ops/tfl/target.h"
+
+// What each target runs.
+namespace lowerdeck::tfl {
+
+std::string runtimeNameOf(Target target);  // "LiteRT", "TFLite Micro"
+
+// Whether there is a kernel for data of this type (see dataInputOf). Only the element type, and
+// whether it is quantized, matter.
+bool hasKernel(Target target, Builtin builtin, const TensorType& data);
+bool hasFloatKernel(Target target, Builtin builtin);
+bool hasInt8Kernel(Target target, Builtin builtin);  // For quantized int8.
+
+// The most axes that an input or output may have.
+int64_t maxRank(Target target, Builtin builtin);
+int64_t maxInputs(Target target, Builtin builtin);
+
+// Says what keeps the target from running the operator on these inputs and outputs.
+Result<void> checkSupport(Target target, Builtin builtin, const Operands& inputs,
+                          const Operands& outputs);
+
+}  // namespace lowerdeck::tfl

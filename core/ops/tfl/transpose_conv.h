@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/ops/nn/activation.h"
+#include "core/ops/tfl/builtin.h"
+#include "core/ops/tfl/padding.h"
+
+namespace lowerdeck::tfl {
+
+// Inputs: the output's shape, weights [O, H, W, I], data [N, H, W, I], and an optional bias [O].
+struct TransposeConv {
+  static constexpr Builtin kBuiltin = Builtin::TransposeConv;
+  Padding padding = Padding::Valid;
+  Ints strides = {1, 1};  // Height, width.
+  Activation activation = Activation::None;
+
+  // The pads crop the result, as those of nn::ConvTranspose do.
+  Window window(const Shape& data, const Shape& weights, const Shape& output) const;
+
+  std::string name() const { return opName(kBuiltin); }
+  OpDescription describe(const Operands& operands) const;
+  Result<Types> infer(const Operands& operands, int outputCount) const;
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+};
+
+}  // namespace lowerdeck::tfl
