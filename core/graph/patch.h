@@ -16,11 +16,11 @@ enum class Claim {
   Edit,      // The user asked for a different model.
 };
 
-// `after` stands for what `before` stood for. They are often the same id. Where they differ in axis
-// order or quantization, `after` has a Derivation that says so.
+// `after` stands for what `before` stood for, perhaps quantized. They are often the same id.
 struct Replacement {
   ValueId before = ValueId::None;
   ValueId after = ValueId::None;
+  Permutation permutation;  // Transposes `before` into `after`; empty if they line up.
 };
 
 // One change to a graph, as data. PatchBuilder makes them.

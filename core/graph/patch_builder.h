@@ -18,8 +18,8 @@ class PatchBuilder : public Builder {
   PatchBuilder(const Graph& graph, const Port& subject);
 
   // Like add(), but the new node is the subject's next version: it keeps its id and name. Without
-  // this call, the last node added inherits them if the subject is removed and no other source
-  // node is. If the subject must stay because something else reads it, the new node is a copy.
+  // this call, the last node added is. If the subject must stay because something else reads it,
+  // the new node is a copy.
   ValueId rewrite(const Op& op, const ValueIds& inputs) { return rewriteMany(op, inputs, 1)[0]; }
   ValueIds rewriteMany(const Op& op, const ValueIds& inputs, int outputCount);
 
@@ -36,7 +36,7 @@ class PatchBuilder : public Builder {
   // Removes a node whose outputs nothing reads.
   void remove(const Node& node);
   // Names a node that stays but that the patch builds on, such as a Transpose that it reads past
-  // or shares. The step check runs it too.
+  // or shares. The step check runs it too, and the new nodes do not count it among their sources.
   void relyOn(const Node& node);
 
   // Gives an input port a new value. Then replace() the old one with something computed from it.
@@ -54,20 +54,16 @@ class PatchBuilder : public Builder {
   }
 
  private:
+  class Finisher;
+
   Outcome finishWith(Claim claim, std::string reason);
-  void resolveReplacements();
-  bool canTakeOver(const Replacement& replacement) const;
-  void takeOver(const Replacement& replacement);
-  void rewire(const Replacement& replacement);
-  void dropUnreadNewNodes();
-  void nameNewNodes();
   std::vector<Port>& editInputs();
   std::vector<Port>& editOutputs();
 
   const Node* subject_ = nullptr;
   NodeId successor_ = NodeId::None;
   std::vector<Replacement> pending_;
-  std::map<NodeId, Node> rewired_;
+  std::vector<NodeId> unwanted_;
   Patch patch_;
 };
 
