@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "ui/plots/plot.h"
+
+class QCPColorMap;
+class QCPColorScale;
+
+namespace lowerdeck {
+
+struct MapData {
+  int rows = 0;
+  int columns = 0;
+  std::vector<float> values;  // Row-major.
+  // The ends of the colour scale.
+  double low = 0;
+  double high = 1;
+  // The tooltip of a cell, by its index in `values`.
+  std::function<QString(int)> hoverText;
+};
+
+// A grid of numbers as colours, with its colour scale below.
+class MapPlot : public Plot {
+  Q_OBJECT
+
+ public:
+  enum class Colors {
+    Sequential,  // Dark violet to yellow.
+    Diverging,   // Blue, white in the middle, red.
+  };
+
+  MapPlot(Colors colors, const QString& caption, QWidget* parent = nullptr);
+
+  void setData(MapData data);
+  const MapData& mapData() const { return data_; }
+
+  // The middle of a cell, in this widget.
+  QPoint positionOf(int row, int column) const;
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+ private:
+  QString hoverTextAt(QPoint position) const override;
+  void fitCells();
+
+  MapData data_;
+  QCPColorMap* map_;
+  QCPColorScale* scale_;
+};
+
+}  // namespace lowerdeck

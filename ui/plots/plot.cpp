@@ -1,0 +1,84 @@
+#include "ui/plots/plot.h"
+
+#include <qcustomplot.h>
+
+#include <QApplication>
+#include <QLabel>
+#include <QVBoxLayout>
+
+#include "ui/plots/axis_style.h"
+
+namespace lowerdeck {
+
+Plot::Plot(QWidget* parent)
+    : QWidget(parent), plot_(new QCustomPlot(this)), readout_(new QLabel(this)) {
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->addWidget(plot_);
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+
+  plot_->setMinimumSize(40, 24);
+  plot_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  plot_->setFocusPolicy(Qt::NoFocus);
+  plot_->setBackground(theme::kPanel);
+  plot_->installEventFilter(this);
+  styleAxis(*plot_->xAxis);
+  styleAxis(*plot_->yAxis);
+
+  readout_->setTextFormat(Qt::RichText);
+  readout_->setAttribute(Qt::WA_TransparentForMouseEvents);
+  readout_->setStyleSheet(
+      QString("background: %1; color: %2; border-radius: 4px; padding: 5px 6px; font-size: 12px")
+          .arg(theme::kText.name(), theme::kPanel.name()));
+  readout_->hide();
+}
+
+void Plot::hideReadout() {
+  readoutText_.clear();
+  readout_->hide();
+}
+
+void Plot::showReadout(QPoint position) {
+  readoutText_ = hoverTextAt(position);
+  if (readoutText_.isEmpty()) return hideReadout();
+
+  const QString first = readoutText_.section('\n', 0, 0).toHtmlEscaped();
+  const QString rest = readoutText_.section('\n', 1).toHtmlEscaped().replace('\n', "<br>");
+  readout_->setText(rest.isEmpty() ? first
+                                   : QString("%1<br><span style='color: %2'>%3</span>")
+                                         .arg(first, theme::kBorder.name(), rest));
+  readout_->adjustSize();
+
+  constexpr int kGap = 14;
+  const bool fitsRight = position.x() + kGap + readout_->width() <= width();
+  const int x = fitsRight ? position.x() + kGap : position.x() - kGap - readout_->width();
+  const int y = std::min(position.y() - readout_->height() / 2, height() - readout_->height());
+  readout_->move(std::max(x, 0), std::max(y, 0));
+  readout_->show();
+}
+
+bool Plot::eventFilter(QObject* /*watched*/, QEvent* event) {
+  const auto position = [event] { return static_cast<QMouseEvent*>(event)->pos(); };
+  switch (event->type()) {
+    case QEvent::MouseMove:
+      showReadout(position());
+      break;
+    case QEvent::MouseButtonPress:
+      pressedAt_ = position();
+      break;
+    case QEvent::MouseButtonRelease:
+      if ((position() - pressedAt_).manhattanLength() < QApplication::startDragDistance()) {
+        clickAt(position());
+      }
+      break;
+    case QEvent::Leave:
+    case QEvent::Wheel:
+      hideReadout();
+      break;
+    default:
+      break;
+  }
+  return false;
+}
+
+}  // namespace lowerdeck

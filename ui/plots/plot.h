@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QWidget>
+
+class QCustomPlot;
+class QLabel;
+
+namespace lowerdeck {
+
+// A QCustomPlot in the theme's colours, with a readout that follows the pointer.
+class Plot : public QWidget {
+  Q_OBJECT
+
+ public:
+  // What the readout says now; empty while it is hidden.
+  QString readout() const { return readoutText_; }
+
+  QSize sizeHint() const override { return {240, 160}; }
+
+ protected:
+  explicit Plot(QWidget* parent);
+
+  QCustomPlot& plot() const { return *plot_; }
+  void hideReadout();
+
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
+ private:
+  virtual QString hoverTextAt(QPoint position) const = 0;
+  virtual void clickAt(QPoint /*position*/) {}
+
+  void showReadout(QPoint position);
+
+  QCustomPlot* plot_;
+  QLabel* readout_;
+  QString readoutText_;
+  QPoint pressedAt_;
+};
+
+}  // namespace lowerdeck

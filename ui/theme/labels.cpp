@@ -1,0 +1,49 @@
+#include "ui/theme/labels.h"
+
+#include <QEvent>
+#include <QPainter>
+
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+
+PlainLabel::PlainLabel(const QString& text, const QFont& font, const QColor& color, QWidget* parent)
+    : QLabel(parent) {
+  setTextFormat(Qt::PlainText);
+  setText(text);
+  setFont(font);
+  setColor(color);
+}
+
+void PlainLabel::setColor(const QColor& color) {
+  setStyleSheet(QString("lowerdeck--PlainLabel { color: %1; }").arg(color.name()));
+}
+
+QSize ElidedLabel::minimumSizeHint() const { return {0, QLabel::minimumSizeHint().height()}; }
+
+bool ElidedLabel::event(QEvent* event) {
+  if (event->type() == QEvent::ToolTip) {
+    setToolTip(sizeHint().width() > width() ? plainToolTip(text()) : QString());
+  }
+  return QLabel::event(event);
+}
+
+void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.setPen(palette().color(foregroundRole()));
+  const QRect area = contentsRect();
+  // Measured widths are rounded, so text that just fits is left alone.
+  const bool fits = fontMetrics().horizontalAdvance(text()) <= area.width();
+  painter.drawText(area, static_cast<int>(alignment()) | Qt::TextSingleLine,
+                   fits ? text() : fontMetrics().elidedText(text(), Qt::ElideRight, area.width()));
+}
+
+EmptyState::EmptyState(const QString& text, QWidget* parent)
+    : PlainLabel(text, theme::bodyFont(), theme::kMuted, parent) {
+  setAlignment(Qt::AlignCenter);
+  setWordWrap(true);
+  setMargin(2 * theme::kMargin);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Expanding);
+}
+
+}  // namespace lowerdeck

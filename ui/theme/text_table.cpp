@@ -1,0 +1,55 @@
+#include "ui/theme/text_table.h"
+
+#include <QHeaderView>
+
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+namespace lowerdeck {
+
+constexpr Qt::Alignment kValueAlignment = Qt::AlignRight | Qt::AlignVCenter;
+
+TextTable::TextTable(const QStringList& headings, Height height, QWidget* parent)
+    : QTreeWidget(parent), height_(height) {
+  theme::makeFlat(*this);
+  setHeaderLabels(headings);
+  setHeaderHidden(headings.join("").isEmpty());
+  setSelectionMode(NoSelection);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  header()->setSectionResizeMode(0, QHeaderView::Stretch);
+  for (int column = 1; column < headings.size(); ++column) {
+    header()->setSectionResizeMode(column, QHeaderView::ResizeToContents);
+    headerItem()->setTextAlignment(column, kValueAlignment);
+  }
+  if (height == Height::FitRows) {
+    setFocusPolicy(Qt::NoFocus);
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    connect(model(), &QAbstractItemModel::modelReset, this, &QWidget::updateGeometry);
+  }
+}
+
+QTreeWidgetItem* TextTable::addRow(const QStringList& cells) {
+  auto* item = new QTreeWidgetItem(this, cells);
+  for (int column = 0; column < cells.size(); ++column) {
+    if (!cells[column].isEmpty()) item->setToolTip(column, plainToolTip(cells[column]));
+    if (column == 0) continue;
+    item->setTextAlignment(column, kValueAlignment);
+    if (isHeaderHidden()) item->setForeground(column, theme::kMuted);
+  }
+  updateGeometry();
+  return item;
+}
+
+QSize TextTable::sizeHint() const {
+  if (height_ == Height::Scroll) return QTreeWidget::sizeHint();
+  const int heading = isHeaderHidden() ? 0 : header()->sizeHint().height();
+  const int rows = topLevelItemCount() * std::max(sizeHintForRow(0), 0);
+  return {QTreeWidget::sizeHint().width(), heading + rows + theme::kMargin / 2};
+}
+
+QSize TextTable::minimumSizeHint() const {
+  return {0, height_ == Height::FitRows ? sizeHint().height() : 2 * theme::kRowHeight};
+}
+
+}  // namespace lowerdeck

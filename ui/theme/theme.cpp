@@ -1,0 +1,102 @@
+#include "ui/theme/theme.h"
+
+#include <QAbstractButton>
+#include <QApplication>
+#include <QFile>
+#include <QHeaderView>
+#include <QTreeView>
+
+namespace lowerdeck::theme {
+namespace {
+
+QFont interFont(int pixels, QFont::Weight weight) {
+  QFont font(QStringList{"Inter", "DejaVu Sans"});
+  font.setPixelSize(pixels);
+  font.setWeight(weight);
+  return font;
+}
+
+QPalette lightPalette() {
+  QPalette palette(kChrome, kPanel);
+  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText,
+                          QPalette::HighlightedText}) {
+    palette.setColor(role, kText);
+    palette.setColor(QPalette::Disabled, role, kEdge);
+  }
+  palette.setColor(QPalette::Base, kPanel);
+  palette.setColor(QPalette::Highlight, kSelection);
+  palette.setColor(QPalette::PlaceholderText, kEdge);
+  palette.setColor(QPalette::Link, kAccent);
+  return palette;
+}
+
+// The file names its colours, as in "@accent".
+QString styleSheet() {
+  QFile file(":/theme/style.qss");
+  CHECK(file.open(QIODevice::ReadOnly));
+  QString sheet = QString::fromUtf8(file.readAll());
+  const std::pair<const char*, QColor> colors[] = {
+      {"@panel", kPanel},   {"@chrome", kChrome},       {"@border", kBorder}, {"@grid", kGrid},
+      {"@text", kText},     {"@selection", kSelection}, {"@muted", kMuted},   {"@edge", kEdge},
+      {"@accent", kAccent}, {"@bar", kBar},             {"@bad", kBad}};
+  for (const auto& [name, color] : colors) sheet.replace(name, color.name());
+  return sheet;
+}
+
+}  // namespace
+
+QColor colorOf(OpCategory category) {
+  switch (category) {
+    case OpCategory::Convolution:
+      return {0x33, 0x5f, 0x9f};
+    case OpCategory::Dense:
+      return {0x55, 0x4d, 0xa3};
+    case OpCategory::Normalization:
+      return {0x3d, 0x7d, 0x5a};
+    case OpCategory::Activation:
+      return {0x9c, 0x4a, 0x3c};
+    case OpCategory::Pool:
+      return {0x24, 0x78, 0x86};
+    case OpCategory::Arithmetic:
+      return {0x55, 0x5c, 0x6b};
+    case OpCategory::Movement:
+      return {0x85, 0x68, 0x3c};
+    case OpCategory::Conversion:
+      return {0x8c, 0x4a, 0x86};
+    case OpCategory::Constant:
+      return {0x70, 0x78, 0x85};
+    case OpCategory::Other:
+      break;
+  }
+  return {0x3a, 0x40, 0x4c};
+}
+
+QFont bodyFont() { return interFont(13, QFont::Normal); }
+QFont strongFont() { return interFont(13, QFont::DemiBold); }
+QFont smallFont() { return interFont(11, QFont::Normal); }
+QFont titleFont() { return interFont(15, QFont::Bold); }
+QFont figureFont() { return interFont(20, QFont::Bold); }
+
+void apply() {
+  QApplication::setStyle("Fusion");
+  QApplication::setPalette(lightPalette());
+  QApplication::setFont(bodyFont());
+  QApplication::setWindowIcon(QIcon(":/theme/lowerdeck.png"));
+  qApp->setStyleSheet(styleSheet());
+}
+
+void makePrimary(QAbstractButton& button) { button.setProperty("primary", true); }
+
+void makeFlat(QTreeView& view) {
+  view.setFrameShape(QFrame::NoFrame);
+  view.setRootIsDecorated(false);
+  view.setUniformRowHeights(true);
+  view.setAllColumnsShowFocus(true);
+  view.setSelectionBehavior(QAbstractItemView::SelectRows);
+  view.setEditTriggers(QAbstractItemView::NoEditTriggers);
+  view.setTextElideMode(Qt::ElideMiddle);
+  view.header()->setStretchLastSection(false);
+  view.header()->setSectionsMovable(false);
+}
+
+}  // namespace lowerdeck::theme
