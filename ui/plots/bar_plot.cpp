@@ -131,7 +131,8 @@ double BarPlot::keyOf(int index) const {
 int BarPlot::indexAt(QPoint position) const {
   const QRect area = plot().axisRect()->rect();
   if (position.x() < area.left() || position.x() > area.right()) return -1;
-  const double index = std::round((plot().xAxis->pixelToCoord(position.x()) - keyOf(0)) / barWidth());
+  const double index =
+      std::round((plot().xAxis->pixelToCoord(position.x()) - keyOf(0)) / barWidth());
   return index >= 0 && index < count() ? static_cast<int>(index) : -1;
 }
 

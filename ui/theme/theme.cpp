@@ -18,8 +18,8 @@ QFont interFont(int pixels, QFont::Weight weight) {
 
 QPalette lightPalette() {
   QPalette palette(kChrome, kPanel);
-  for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText,
-                          QPalette::HighlightedText}) {
+  for (const auto role :
+       {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText}) {
     palette.setColor(role, kText);
     palette.setColor(QPalette::Disabled, role, kEdge);
   }
@@ -36,9 +36,10 @@ QString styleSheet() {
   CHECK(file.open(QIODevice::ReadOnly));
   QString sheet = QString::fromUtf8(file.readAll());
   const std::pair<const char*, QColor> colors[] = {
-      {"@panel", kPanel},   {"@chrome", kChrome},       {"@border", kBorder}, {"@grid", kGrid},
-      {"@text", kText},     {"@selection", kSelection}, {"@muted", kMuted},   {"@edge", kEdge},
-      {"@accent", kAccent}, {"@bar", kBar},             {"@bad", kBad}};
+      {"@panel", kPanel}, {"@chrome", kChrome}, {"@border", kBorder},
+      {"@grid", kGrid},   {"@text", kText},     {"@selection", kSelection},
+      {"@muted", kMuted}, {"@edge", kEdge},     {"@accent", kAccent},
+      {"@bar", kBar},     {"@bad", kBad}};
   for (const auto& [name, color] : colors) sheet.replace(name, color.name());
   return sheet;
 }

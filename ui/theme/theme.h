@@ -32,8 +32,11 @@ inline constexpr QColor kBad{0xc4, 0x31, 0x27};
 inline constexpr QColor kBar{0x5b, 0x84, 0xd6};
 inline constexpr QColor kHighlight{0xd9, 0x81, 0x2b};
 // Evenly spaced stops of the colour scales.
-inline constexpr std::array<QColor, 5> kSequentialColors{
-    {{0x44, 0x01, 0x54}, {0x3b, 0x52, 0x8b}, {0x21, 0x91, 0x8c}, {0x5e, 0xc9, 0x62}, {0xfd, 0xe7, 0x25}}};
+inline constexpr std::array<QColor, 5> kSequentialColors{{{0x44, 0x01, 0x54},
+                                                          {0x3b, 0x52, 0x8b},
+                                                          {0x21, 0x91, 0x8c},
+                                                          {0x5e, 0xc9, 0x62},
+                                                          {0xfd, 0xe7, 0x25}}};
 inline constexpr std::array<QColor, 3> kDivergingColors{{kAccent, kChrome, kBad}};
 
 inline constexpr int kMargin = 12;     // Between a panel's edge and its text.

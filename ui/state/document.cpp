@@ -1,0 +1,258 @@
+#include "ui/state/document.h"
+
+#include "core/project/export.h"
+#include "core/project/model_file.h"
+#include "core/rewrite/lineage.h"
+
+namespace lowerdeck {
+namespace {
+
+template <class T>
+Result<std::shared_ptr<const T>> shared(Result<T> result) {
+  return std::make_shared<const T>(TRY(std::move(result)));
+}
+
+// The last version of a node in any state of the timeline, or null.
+NodePtr lastVersionOf(const Timeline& timeline, NodeId id) {
+  if (timeline.result().findNode(id)) return timeline.result().shareNode(id);
+  const std::span<const int64_t> steps = timeline.stepsTouching(id);
+  if (steps.empty()) return nullptr;
+  for (const NodePtr& node : timeline.step(steps.back()).patch.removed) {
+    if (node->id == id) return node;
+  }
+  return nullptr;
+}
+
+// Only the ids of source nodes are sure to mean the same in another timeline.
+NodePtr carriedOver(const NodePtr& node, const Timeline& to) {
+  if (!node) return nullptr;
+  const NodePtr same = lastVersionOf(to, node->id);
+  if (to.source().findNode(node->id) || (same && same->name == node->name)) return node;
+  for (const NodeId source : node->sources) {
+    if (to.source().findNode(source)) return to.source().shareNode(source);
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Document::Document(int threads, QObject* parent) : QObject(parent), jobs_(threads) {}
+
+void Document::open(const std::filesystem::path& path, Adjustment adjust) {
+  struct Opened {
+    Recipe onDisk;
+    ConversionPtr source;
+  };
+  openLane_.start(
+      [path, adjust = std::move(adjust)](const Task& task) -> Result<Opened> {
+        TRY(task.report("Reading " + path.filename().string()));
+        const Recipe onDisk = TRY(recipeFor(path));
+        Recipe recipe = onDisk;
+        if (adjust) TRY(adjust(recipe));
+        const Graph graph = TRY(openModel(recipe.model));
+        return Opened{onDisk,
+                      TRY(shared<Conversion>(Conversion{recipe, Timeline(graph), 0, graph}))};
+      },
+      [this, path](const Result<Opened>& result) {
+        if (result) {
+          adopt(path, result->onDisk, result->source);
+        } else if (!result.error().cancelled) {
+          emit failed("The file could not be opened",
+                      QString::fromStdString(result.error().message));
+        }
+      });
+}
+
+void Document::adopt(const std::filesystem::path& path, const Recipe& onDisk,
+                     ConversionPtr source) {
+  history_ = RecipeHistory(onDisk);
+  if (source->recipe != onDisk) history_.push(source->recipe);
+  recipePath_ = formatOf(path) ? std::filesystem::path() : std::filesystem::absolute(path);
+  source_ = std::move(source);
+  conversion_ = source_;
+  lowered_ = nullptr;
+  checks_.clear();
+  evaluation_ = nullptr;
+  problem_.reset();
+  selection_ = nullptr;
+  placeCursor(Cursor::atSource());
+  emit opened();
+  show(source_);
+  followRecipe();
+}
+
+void Document::setRecipe(Recipe recipe) {
+  CHECK(isOpen() && recipe.model == this->recipe().model);
+  if (recipe == this->recipe()) return;
+  history_.push(std::move(recipe));
+  followRecipe();
+}
+
+void Document::undo() {
+  if (!history_.canUndo()) return;
+  history_.undo();
+  followRecipe();
+}
+
+void Document::redo() {
+  if (!history_.canRedo()) return;
+  history_.redo();
+  followRecipe();
+}
+
+Result<void> Document::saveRecipeAs(const std::filesystem::path& path) {
+  TRY(saveRecipe(recipe(), path));
+  recipePath_ = std::filesystem::absolute(path);
+  history_.markSaved();
+  emit recipeChanged();
+  return {};
+}
+
+void Document::followRecipe() {
+  convertLane_.drop();
+  checkLane_.drop();
+  compareLane_.drop();
+  lowered_ = nullptr;
+  complete_ = false;
+  resume();
+  emit recipeChanged();
+}
+
+void Document::resume() {
+  if (!isOpen() || isConverting()) return;
+  problem_.reset();
+  if (!lowered_) {
+    startFloatPasses();
+  } else if (!complete_) {
+    startQuantization();
+  } else {
+    startJudging();
+  }
+  emit activityChanged();
+}
+
+void Document::startFloatPasses() {
+  convertLane_.start(
+      [source = source_, recipe = recipe()](const Task& task) {
+        return shared(convertFloat(source->timeline.source(), recipe, task));
+      },
+      [this](const Result<ConversionPtr>& result) {
+        if (result) {
+          lowered_ = *result;
+          complete_ = !lowered_->awaitsQuantization();
+          if (!complete_) startQuantization();
+        } else {
+          record(Problem::Stage::Convert, result.error());
+        }
+        show(result ? lowered_ : source_);
+      });
+}
+
+void Document::startQuantization() {
+  convertLane_.start(
+      [lowered = lowered_](const Task& task) { return shared(quantizeConversion(*lowered, task)); },
+      [this](const Result<ConversionPtr>& result) {
+        if (result) {
+          complete_ = true;
+          return show(*result);
+        }
+        record(Problem::Stage::Quantize, result.error());
+        // The float steps can still be checked.
+        if (!result.error().cancelled) startJudging();
+        emit activityChanged();
+      });
+}
+
+void Document::startJudging() {
+  if (checks_.empty() && !isChecking()) {
+    checkLane_.start(
+        [conversion = conversion_](const Task& task) { return checkConversion(*conversion, task); },
+        [this](Result<std::vector<StepCheck>> result) {
+          if (result) {
+            checks_ = std::move(*result);
+          } else {
+            record(Problem::Stage::Check, result.error());
+          }
+          emit checksChanged();
+          emit activityChanged();
+        });
+  }
+
+  const bool hasSamples = !recipe().samples.empty() || !recipe().calibration.empty();
+  if (evaluation_ || isComparing() || !complete_ || !hasSamples) return;
+  if (!exportedGraph(*conversion_, ModelFormat::Tflite)) return;
+  compareLane_.start(
+      [conversion = conversion_](const Task& task) { return shared(evaluate(*conversion, task)); },
+      [this](const Result<std::shared_ptr<const Evaluation>>& result) {
+        if (result) {
+          evaluation_ = *result;
+        } else {
+          record(Problem::Stage::Compare, result.error());
+        }
+        emit evaluationChanged();
+        emit activityChanged();
+      });
+}
+
+void Document::show(ConversionPtr conversion) {
+  const ConversionPtr old = std::exchange(conversion_, std::move(conversion));
+  checks_.clear();
+  evaluation_ = nullptr;
+  selection_ = carriedOver(selection_, timeline());
+  placeCursor(carriedOver(cursor_, old->timeline, timeline()));
+  checkLane_.drop();
+  compareLane_.drop();
+  if (complete_ && conversion_ != source_) startJudging();
+  emit conversionChanged();
+  emit activityChanged();
+}
+
+void Document::record(Problem::Stage stage, Error error) {
+  if (!problem_ || stage < problem_->stage) problem_ = Problem{stage, std::move(error)};
+}
+
+void Document::exportTo(const std::filesystem::path& path) {
+  CHECK(isOpen());
+  exportLanes_.remove_if([](const JobRunner::Lane& lane) { return !lane.isRunning(); });
+  exportLanes_.emplace_back(jobs_, "Exporting")
+      .start(
+          [path, ready = complete_ ? conversion_ : nullptr, source = source_,
+           recipe = recipe()](const Task& task) -> Result<int64_t> {
+            if (ready) return exportModel(*ready, path);
+            const Recipe needed = trimmedFor(recipe, TRY(formatOf(path)));
+            return exportModel(TRY(convert(source->timeline.source(), needed, task)), path);
+          },
+          [this, path](const Result<int64_t>& bytes) {
+            if (bytes) {
+              emit exported(QString::fromStdString(path.string()), *bytes);
+            } else if (!bytes.error().cancelled) {
+              emit failed("Nothing was exported", QString::fromStdString(bytes.error().message));
+            }
+          });
+}
+
+void Document::setCursor(const Cursor& cursor) {
+  if (cursor == cursor_) return;
+  CHECK(isOpen() && cursor.before >= 0 && cursor.after <= timeline().stepCount());
+  placeCursor(cursor);
+  emit cursorChanged();
+}
+
+void Document::placeCursor(const Cursor& cursor) {
+  cursor_ = cursor;
+  before_ = timeline().graphAt(cursor.before);
+  after_ = cursor.kind == Cursor::Kind::Step ? before_.apply(timeline().step(cursor.index).patch)
+                                             : timeline().graphAt(cursor.after);
+}
+
+void Document::select(NodeId node) {
+  if (node == selection()) return;
+  selection_ = node == NodeId::None ? nullptr : lastVersionOf(timeline(), node);
+  emit selectionChanged();
+}
+
+std::vector<NodeId> Document::selectedIn(const Graph& graph) const {
+  return selection_ ? counterpartsIn(graph, *selection_) : std::vector<NodeId>();
+}
+
+}  // namespace lowerdeck

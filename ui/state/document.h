@@ -1,0 +1,144 @@
+#pragma once
+
+#include <QObject>
+#include <filesystem>
+#include <list>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/project/evaluation.h"
+#include "ui/state/cursor.h"
+#include "ui/state/job_runner.h"
+#include "ui/state/recipe_history.h"
+
+namespace lowerdeck {
+
+// Why a part of a document's work is missing.
+struct Problem {
+  enum class Stage { Convert, Quantize, Check, Compare };
+
+  Stage stage = Stage::Convert;
+  Error error;
+};
+
+// The open model, its recipe, all that follows from the two, one cursor and one selection. Panels
+// talk to each other only through it.
+//
+// Results arrive in stages: the source graph, the float passes, the Quantize pass, and then the
+// checks and the comparison. Whenever a signal is sent, all members agree with each other.
+class Document : public QObject {
+  Q_OBJECT
+
+ public:
+  using Adjustment = std::function<Result<void>(Recipe&)>;
+
+  explicit Document(int threads = 0, QObject* parent = nullptr);
+
+  // For the lanes of panels.
+  JobRunner& jobs() { return jobs_; }
+  // No job is running, a panel's included.
+  bool isIdle() const { return jobs_.isIdle(); }
+
+  // Reads a model or a recipe in the background. Only success touches the open document.
+  void open(const std::filesystem::path& path, Adjustment adjust = {});
+  bool isOpen() const { return conversion_ != nullptr; }
+
+  const Recipe& recipe() const { return history_.current(); }
+  const RecipeHistory& history() const { return history_; }
+  // An undoable change of anything but the model.
+  void setRecipe(Recipe recipe);
+  void undo();
+  void redo();
+  // Empty until the recipe has a file.
+  const std::filesystem::path& recipePath() const { return recipePath_; }
+  Result<void> saveRecipeAs(const std::filesystem::path& path);
+
+  // Null until a model is open. Capture it to use the timeline in a job. After a change of the
+  // recipe the old one stays until a new one is there.
+  const std::shared_ptr<const Conversion>& conversion() const { return conversion_; }
+  // These three need an open model.
+  const Timeline& timeline() const { return conversion_->timeline; }
+  const Graph& graphBefore() const { return before_; }
+  const Graph& graphAfter() const { return after_; }
+
+  // One for each step, or none while they are not known.
+  const std::vector<StepCheck>& checks() const { return checks_; }
+  // Of conversion(); null while it is not known.
+  const std::shared_ptr<const Evaluation>& evaluation() const { return evaluation_; }
+
+  bool isConverting() const { return convertLane_.isRunning(); }
+  bool isChecking() const { return checkLane_.isRunning(); }
+  bool isComparing() const { return compareLane_.isRunning(); }
+  // The earliest stage that failed or was cancelled.
+  const std::optional<Problem>& problem() const { return problem_; }
+  // Runs again whatever is missing.
+  void resume();
+
+  // Writes the file in the background, and answers with exported() or failed().
+  void exportTo(const std::filesystem::path& path);
+
+  const Cursor& cursor() const { return cursor_; }
+  void setCursor(const Cursor& cursor);
+
+  // A node of any state of the timeline, or None.
+  NodeId selection() const { return selection_ ? selection_->id : NodeId::None; }
+  void select(NodeId node);
+  // What stands for the selection in a state of the timeline: the node itself if it is there.
+  std::vector<NodeId> selectedIn(const Graph& graph) const;
+
+ signals:
+  // Another model. It comes before the conversionChanged() that shows its source.
+  void opened();
+  void recipeChanged();
+  // Everything else may have changed too, with no signal of its own: checks, evaluation, cursor
+  // and selection.
+  void conversionChanged();
+  void checksChanged();
+  void evaluationChanged();
+  void cursorChanged();
+  void selectionChanged();
+  // A stage started or ended, or problem() changed.
+  void activityChanged();
+
+  void exported(const QString& path, qint64 bytes);
+  // Opening or exporting failed.
+  void failed(const QString& title, const QString& message);
+
+ private:
+  using ConversionPtr = std::shared_ptr<const Conversion>;
+
+  void adopt(const std::filesystem::path& path, const Recipe& onDisk, ConversionPtr source);
+  void followRecipe();
+  void startFloatPasses();
+  void startQuantization();
+  void startJudging();
+  void show(ConversionPtr conversion);
+  void placeCursor(const Cursor& cursor);
+  void record(Problem::Stage stage, Error error);
+
+  JobRunner jobs_;
+  JobRunner::Lane openLane_{jobs_, "Opening"};
+  JobRunner::Lane convertLane_{jobs_, "Converting"};
+  JobRunner::Lane checkLane_{jobs_, "Checking steps"};
+  JobRunner::Lane compareLane_{jobs_, "Comparing"};
+  std::list<JobRunner::Lane> exportLanes_;  // One each, so that no export replaces another.
+
+  RecipeHistory history_;
+  std::filesystem::path recipePath_;
+
+  ConversionPtr source_;   // With no passes.
+  ConversionPtr lowered_;  // The float passes of the current recipe; null until they have run.
+  ConversionPtr conversion_;
+  bool complete_ = false;  // conversion_ is all that the current recipe asks for.
+  std::vector<StepCheck> checks_;
+  std::shared_ptr<const Evaluation> evaluation_;
+  std::optional<Problem> problem_;
+
+  Cursor cursor_;
+  Graph before_;
+  Graph after_;
+  NodePtr selection_;
+};
+
+}  // namespace lowerdeck
