@@ -37,7 +37,8 @@ Permutation toChannelsFirst(int64_t rank);  // NHWC to NCHW
 Permutation inverseOf(const Permutation& permutation);
 bool isPermutation(const Ints& axes);
 bool isIdentity(const Permutation& permutation);
-// Also composes: transposing by a and then by b is transposing by permuted(a, b).
+// In these two, an empty permutation is the identity.
 Ints permuted(const Ints& values, const Permutation& permutation);
+Permutation composed(const Permutation& first, const Permutation& second);
 
 }  // namespace lowerdeck

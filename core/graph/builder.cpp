@@ -1,0 +1,142 @@
+#include "core/graph/builder.h"
+
+#include <algorithm>
+
+namespace lowerdeck {
+namespace {
+
+// "tfl.CONV_2D" gives "CONV_2D".
+std::string withoutDialect(const std::string& opName) {
+  return opName.substr(opName.rfind('.') + 1);
+}
+
+// The axis of `to` that counts the same channels as `axis` of `from`, if a reshape keeps it whole.
+std::optional<int64_t> axisAfterReshape(const Shape& from, int64_t axis, const Shape& to) {
+  const int64_t stride = stridesOf(from)[axis];
+  const Ints strides = stridesOf(to);
+  for (int64_t candidate = 0; candidate < std::ssize(to); ++candidate) {
+    if (to[candidate] == from[axis] && strides[candidate] == stride) return candidate;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Builder::Builder(const Graph& graph, std::string baseName)
+    : graph_(graph), baseName_(std::move(baseName)), ids_(graph.ids()) {}
+
+const Value& Builder::value(ValueId id) const {
+  const auto own = values_.find(id);
+  return own != values_.end() ? own->second : graph_.value(id);
+}
+
+ValueId Builder::constant(Constant constant, const std::string& role) {
+  const ValueId id = newValue(baseName_ + "." + role, {constant.element(), constant.shape()});
+  ownValue(id).constant = std::move(constant);
+  return id;
+}
+
+ValueId Builder::int64s(const Ints& values, const std::string& role) {
+  return constant(Tensor::list(values), role);
+}
+
+ValueId Builder::int32s(const Ints& values, const std::string& role) {
+  const IntegerRange range = rangeOf(ElementType::Int32);
+  for (const int64_t number : values) {
+    if (number < range.min || number > range.max) {
+      throw OperandError(fmt::format("The {} {} does not fit in 32 bits.", role, number));
+    }
+  }
+  return constant(cast(Tensor::list(values), ElementType::Int32), role);
+}
+
+ValueId Builder::scalar(double number, ElementType element) {
+  if (!isNumeric(element)) {
+    throw OperandError(fmt::format("Arithmetic on {} is not supported.", nameOf(element)));
+  }
+  return constant(cast(Tensor::scalar(number), element));
+}
+
+ValueId Builder::transposedConstant(ValueId id, const Permutation& permutation) {
+  if (isIdentity(permutation)) return id;
+  const Value& from = value(id);
+  const ValueId result = newValue(from.name, permuted(from.type, permutation));
+  ownValue(result).constant = from.constant.transposed(permutation);
+  ownValue(result).derivation = Derivation{id, permutation};
+  return result;
+}
+
+ValueId Builder::reshapedConstant(ValueId id, const Shape& shape) {
+  const Value& from = value(id);
+  if (from.type.shape == shape) return id;
+  TensorType type = from.type;
+  type.shape = shape;
+  if (type.quant && type.quant->perChannel()) {
+    const std::optional<int64_t> axis = axisAfterReshape(from.type.shape, type.quant->axis, shape);
+    if (!axis) {
+      throw OperandError(fmt::format("Reshaping '{}' to {} would mix channels of different scales.",
+                                     from.name, shapeText(shape)));
+    }
+    type.quant->axis = *axis;
+  }
+  const ValueId result = newValue(from.name, type);
+  ownValue(result).constant = from.constant.reshaped(shape);
+  return result;
+}
+
+ValueIds Builder::addMany(const Op& op, const ValueIds& inputs, int outputCount) {
+  Result<Types> types = op.infer(operandsOf(inputs), outputCount);
+  if (!types) throw OperandError(types.error().message);
+  CHECK(std::ssize(*types) == outputCount);
+
+  Node node{.id = ids_.newNode(), .op = op, .inputs = inputs};
+  const auto sameKind =
+      std::ranges::count(nodes_, op.name(), [](const Node& other) { return other.op.name(); });
+  node.name = baseName_ + "/" + withoutDialect(op.name());
+  if (sameKind > 0) node.name += fmt::format("_{}", sameKind);
+  for (TensorType& type : *types) {
+    const std::string suffix = node.outputs.empty() ? "" : fmt::format(":{}", node.outputs.size());
+    node.outputs.push_back(newValue(node.name + suffix, std::move(type)));
+  }
+  return nodes_.emplace_back(std::move(node)).outputs;
+}
+
+ValueId Builder::addMover(const Op& op, const ValueIds& inputs) {
+  const ValueId output = add(op, inputs);
+  setQuantizationLike(output, inputs[0]);
+  return output;
+}
+
+void Builder::setQuantization(ValueId id, ElementType element, QuantParams quant) {
+  ownValue(id).type.element = element;
+  ownValue(id).type.quant = std::move(quant);
+}
+
+void Builder::setQuantizationLike(ValueId id, ValueId model) {
+  if (type(model).quant) setQuantization(id, type(model).element, *type(model).quant);
+}
+
+void Builder::setDerivation(ValueId id, Derivation derivation) {
+  ownValue(id).derivation = std::move(derivation);
+}
+
+void Builder::setName(ValueId id, std::string name) { ownValue(id).name = std::move(name); }
+
+ValueId Builder::newValue(std::string name, TensorType type) {
+  const ValueId id = ids_.newValue();
+  values_[id] = {.id = id, .name = std::move(name), .type = std::move(type)};
+  return id;
+}
+
+Value& Builder::ownValue(ValueId id) {
+  CHECK(values_.contains(id));
+  return values_[id];
+}
+
+Operands Builder::operandsOf(const ValueIds& ids) const {
+  Operands operands;
+  for (const ValueId id : ids) operands.push_back(id == ValueId::None ? nullptr : &value(id));
+  return operands;
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,119 @@
+#include "core/rewrite/rewriter.h"
+
+#include <set>
+#include <tuple>
+#include <unordered_set>
+
+#include "core/graph/builder.h"
+
+namespace lowerdeck {
+namespace {
+
+// Nodes that wait to be offered to the rules, earliest in execution order first. A new node takes
+// the place of the node whose patch made it.
+class Worklist {
+ public:
+  explicit Worklist(const Graph& graph) {
+    for (const Node* node : graph.executionOrder()) {
+      place_ = std::ssize(places_);
+      push(node->id);
+    }
+    initialSize_ = std::ssize(places_);
+  }
+
+  bool empty() const { return queue_.empty(); }
+  int64_t place() const { return place_; }
+  int64_t initialSize() const { return initialSize_; }
+
+  NodeId pop() {
+    const auto [place, arrival, id] = *queue_.begin();
+    queue_.erase(queue_.begin());
+    queued_.erase(id);
+    place_ = place;
+    return id;
+  }
+
+  // Offers the new nodes, and the nodes whose surroundings the patch changed.
+  void pushAround(const Patch& patch, const Graph& after) {
+    for (const auto* nodes : {&patch.added, &patch.rewired}) {
+      for (const NodePtr& node : *nodes) push(node->id);
+    }
+    for (const auto& value : patch.values) {
+      for (const NodeId user : after.users(value->id)) push(user);
+    }
+    for (const auto* nodes : {&patch.removed, &patch.added}) {
+      for (const NodePtr& node : *nodes) {
+        for (const ValueId read : node->reads()) {
+          if (const Node* producer = after.producer(read)) push(producer->id);
+          if (const Node* user = after.soleUser(read)) push(user->id);
+        }
+      }
+    }
+  }
+
+ private:
+  void push(NodeId id) {
+    const int64_t place = places_.try_emplace(id, place_).first->second;
+    if (queued_.insert(id).second) queue_.emplace(place, arrivals_++, id);
+  }
+
+  std::set<std::tuple<int64_t, int64_t, NodeId>> queue_;
+  std::unordered_set<NodeId> queued_;
+  std::unordered_map<NodeId, int64_t> places_;
+  int64_t place_ = 0;
+  int64_t arrivals_ = 0;
+  int64_t initialSize_ = 0;
+};
+
+}  // namespace
+
+Rewriter::Rewriter(Timeline& timeline, PassInfo pass, const Task& task)
+    : timeline_(timeline), pass_(pass), task_(task) {
+  timeline_.beginPass(pass);
+}
+
+Result<void> Rewriter::run(const std::vector<Rule>& rules) {
+  constexpr int kMaxRewritesOfOneNode = 10000;  // Beyond this, two rules undo each other.
+  std::unordered_map<NodeId, int> rewrites;
+  for (Worklist worklist(graph()); !worklist.empty();) {
+    const NodePtr node = graph().shareNode(worklist.pop());
+    if (!node) continue;
+    TRY(task_.report(pass_.title, worklist.place(), worklist.initialSize()));
+    for (const Rule& rule : rules) {
+      const auto attempt = [&](const Graph& graph) { return rule.apply(graph, *node); };
+      if (!apply(rule.info, attempt, node->id)) continue;
+      CHECK(++rewrites[node->id] < kMaxRewritesOfOneNode);
+      worklist.pushAround(timeline_.step(timeline_.stepCount() - 1).patch, graph());
+      break;
+    }
+  }
+  return {};
+}
+
+bool Rewriter::apply(const RuleInfo& rule, const std::function<Outcome(const Graph&)>& attempt,
+                     NodeId about) {
+  Outcome outcome;
+  try {
+    outcome = attempt(graph());
+  } catch (const OperandError& error) {
+    outcome.declined = error.what();
+  }
+  if (!outcome.declined.empty() && about != NodeId::None) {
+    declined_[{about, rule.name}] = {rule, about, graph().node(about).name, outcome.declined,
+                                     outcome.invalid};
+  } else if (!declined_.empty()) {
+    declined_.erase({about, rule.name});
+  }
+  if (!outcome.patch) return false;
+  timeline_.append({rule, std::move(*outcome.patch)});
+  return true;
+}
+
+void Rewriter::finish() {
+  for (auto& [key, declined] : declined_) {
+    if (graph().findNode(declined.node)) timeline_.addDeclined(std::move(declined));
+  }
+  declined_.clear();
+}
+
+}  // namespace lowerdeck
