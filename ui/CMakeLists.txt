@@ -12,4 +12,4 @@ lowerdeck_module(panels MOC
 lowerdeck_module(shell MOC USES ${core} ui/theme ui/state ui/models ui/canvas ui/panels)
 
 file(GLOB theme_files ${PROJECT_SOURCE_DIR}/resources/theme/*)
-qt_add_resources(ui_theme theme BASE ${PROJECT_SOURCE_DIR}/resources FILES ${theme_files})
+qt_add_resources(ui_theme theme PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${theme_files})
