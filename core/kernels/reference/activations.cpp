@@ -1,0 +1,98 @@
+#include "core/kernels/reference/activations.h"
+
+#include <gemmlowp/fixedpoint/fixedpoint.h>
+
+#include <cmath>
+
+namespace lowerdeck::kernels::reference {
+namespace {
+
+// `function` takes a centered code and gives a code, which may be out of range.
+template <class Function>
+CodeTable tabulate(Coding input, Function function) {
+  CodeTable table{};
+  for (int32_t code = -128; code < 128; ++code) {
+    table[code + 128] = CodeRange{}.clamp(function(code - input.zeroPoint));
+  }
+  return table;
+}
+
+int64_t saturate16(int64_t x) { return std::clamp<int64_t>(x, -32768, 32767); }
+
+// x times the multiplier's upper 16 bits, without its shift.
+int64_t multiply16(int64_t x, Multiplier multiplier) {
+  return shiftRoundedUp(x * saturate16(shiftRoundedUp(multiplier.value, 16)), 15);
+}
+
+// Hard-swish's gate, clamp(x / 3, -1, 1), with 15 fractional bits.
+int64_t hardSwishGate(int64_t x, Multiplier third) {
+  if (third.shift <= 0) return shiftRounded(multiply16(x, third), -third.shift);
+  return saturate16(2 * multiply16(saturate16(x << (third.shift - 1)), third));
+}
+
+using SigmoidInput = gemmlowp::FixedPoint<int32_t, 4>;
+
+// Outside of (-15, 15) the result is the lowest or the highest code.
+template <class Function>
+CodeTable tabulateSigmoid(Coding input, Rounding rounding, Function function) {
+  constexpr int kBits = SigmoidInput::kFractionalBits;
+  const Multiplier multiplier = toMultiplier(std::ldexp(double{input.scale}, kBits));
+  const double radius = std::floor(std::ldexp(15.0, kBits - multiplier.shift));
+  return tabulate(input, [&](int32_t x) -> int64_t {
+    if (x <= -radius) return -128;
+    if (x >= radius) return 127;
+    return function(SigmoidInput::FromRaw(rescale(x, multiplier, rounding)));
+  });
+}
+
+}  // namespace
+
+void lookUp(const CodeTable& table, Codes input, MutableCodes output) {
+  std::ranges::transform(input, output.begin(), [&](int8_t code) { return table[code + 128]; });
+}
+
+CodeTable requantizeTable(Coding input, OutputStage stage) {
+  const Multiplier multiplier = toMultiplier(double{input.scale} / stage.coding.scale);
+  return tabulate(input, [&](int32_t x) { return stage.encode(x, multiplier); });
+}
+
+CodeTable reluTable(Coding input, OutputStage stage) { return leakyReluTable(input, 0, stage); }
+
+CodeTable relu6Table(Coding input) {
+  const CodeRange range = codeRangeOf({0, 6}, input);
+  return tabulate(input, [&](int32_t x) { return range.clamp(x + input.zeroPoint); });
+}
+
+CodeTable leakyReluTable(Coding input, float alpha, OutputStage stage) {
+  const Multiplier positive = toMultiplier(input.scale / stage.coding.scale);
+  const Multiplier negative = toMultiplier(input.scale * std::abs(alpha) / stage.coding.scale);
+  return tabulate(input, [&](int32_t x) {
+    const int64_t steps = rescale(x, x >= 0 ? positive : negative, stage.rounding);
+    return stage.coding.zeroPoint + (x < 0 && alpha < 0 ? -steps : steps);
+  });
+}
+
+CodeTable hardSwishTable(Coding input, Coding output) {
+  const float fineScale = input.scale / (1 << kHardSwishBits);
+  const Multiplier toOutput = toMultiplier(fineScale / output.scale);
+  const Multiplier third = toMultiplier(fineScale / (3.0F / 32768));
+  return tabulate(input, [&](int32_t x) {
+    const int64_t fine = x << kHardSwishBits;
+    const int64_t share = (hardSwishGate(fine, third) + 32768) / 2;
+    const int64_t gated = share * multiply16(fine, toOutput) / 32768;
+    return output.zeroPoint + shiftRounded(gated, std::max(-toOutput.shift, 0));
+  });
+}
+
+CodeTable logisticTable(Coding input, Rounding rounding) {
+  return tabulateSigmoid(input, rounding, [](SigmoidInput x) {
+    return shiftRounded(gemmlowp::logistic(x).raw(), 23) + kProbabilityCoding.zeroPoint;
+  });
+}
+
+CodeTable tanhTable(Coding input, Rounding rounding) {
+  return tabulateSigmoid(input, rounding,
+                         [](SigmoidInput x) { return shiftRounded(gemmlowp::tanh(x).raw(), 24); });
+}
+
+}  // namespace lowerdeck::kernels::reference

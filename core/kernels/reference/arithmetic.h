@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/kernels/coding.h"
+
+// Element by element. The callers have broadcast both operands to the output's shape.
+namespace lowerdeck::kernels::reference {
+
+struct CodedSpan {
+  Codes codes;
+  Coding coding;
+};
+
+using BinaryKernel = void (*)(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
+
+// ADD and SUB work in steps of 2^-kAddBits of twice the larger input scale. The device aborts
+// unless the output's step is larger than that.
+inline constexpr int kAddBits = 20;
+
+void add(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
+void subtract(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
+void multiply(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
+void squaredDifference(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
+// `b` holds the slopes.
+void prelu(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
+
+// These two compare codes, whatever they stand for.
+void maximum(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
+void minimum(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
+
+}  // namespace lowerdeck::kernels::reference

@@ -1,0 +1,125 @@
+#include <cmath>
+#include <map>
+
+#include "core/kernels/reference/activations.h"
+#include "core/kernels/reference/arithmetic.h"
+#include "core/kernels/reference/softmax.h"
+#include "core/ops/tfl/binary.h"
+#include "core/ops/tfl/leaky_relu.h"
+#include "core/ops/tfl/softmax.h"
+#include "core/run/device/registry.h"
+#include "core/tensor/movement.h"
+#include "core/tensor/quantize.h"
+
+namespace lowerdeck::device {
+namespace {
+
+namespace reference = kernels::reference;
+using tfl::Builtin;
+
+Result<void> checkFixedOutput(const Site& site, kernels::Coding fixed) {
+  const kernels::Coding output = TRY(site.outputCoding());
+  // Some converters write a scale that is only near the fixed one, and the device accepts it.
+  if (std::abs(output.scale / fixed.scale - 1) < 0.01F && output.zeroPoint == fixed.zeroPoint) {
+    return {};
+  }
+  return fail("The output has scale {} and zero point {}; expected {} and {}.", output.scale,
+              output.zeroPoint, fixed.scale, fixed.zeroPoint);
+}
+
+Result<void> checkOutputScale(float scale, float limit) {
+  if (scale > limit) return {};
+  return fail("The output has scale {}; the kernel needs more than {}.", scale, limit);
+}
+
+Result<reference::CodeTable> activationTableOf(const Site& site) {
+  const kernels::Coding input = TRY(site.coding(0));
+  const kernels::OutputStage stage = TRY(site.outputStage());
+  switch (site.builtin) {
+    case Builtin::Relu:
+      return reference::reluTable(input, stage);
+    case Builtin::Relu6:
+      return reference::relu6Table(input);
+    case Builtin::LeakyRelu:
+      return reference::leakyReluTable(input, site.op<tfl::LeakyRelu>().alpha, stage);
+    case Builtin::HardSwish:
+      TRY(checkOutputScale(stage.coding.scale,
+                           std::ldexp(input.scale, -reference::kHardSwishBits)));
+      return reference::hardSwishTable(input, stage.coding);
+    case Builtin::Logistic:
+      TRY(checkFixedOutput(site, reference::kProbabilityCoding));
+      return reference::logisticTable(input, site.rounding);
+    case Builtin::Tanh:
+      TRY(checkFixedOutput(site, reference::kTanhCoding));
+      return reference::tanhTable(input, site.rounding);
+    default:
+      CHECK(site.builtin == Builtin::Quantize);
+      return reference::requantizeTable(input, stage);
+  }
+}
+
+}  // namespace
+
+Result<Kernel> prepareBinary(const Site& site) {
+  static const std::map<Builtin, reference::BinaryKernel> binaryKernels = {
+      {Builtin::Add, reference::add},
+      {Builtin::Sub, reference::subtract},
+      {Builtin::Mul, reference::multiply},
+      {Builtin::SquaredDifference, reference::squaredDifference},
+      {Builtin::Maximum, reference::maximum},
+      {Builtin::Minimum, reference::minimum},
+      {Builtin::Prelu, reference::prelu},
+  };
+  const reference::BinaryKernel kernel = binaryKernels.at(site.builtin);
+  const kernels::Coding first = TRY(site.coding(0));
+  const kernels::Coding second = TRY(site.coding(1));
+  const kernels::OutputStage stage = TRY(site.outputStage(site.op<tfl::Binary>().activation));
+  if (site.builtin == Builtin::Add || site.builtin == Builtin::Sub) {
+    const float larger = std::max(first.scale, second.scale);
+    TRY(checkOutputScale(stage.coding.scale, std::ldexp(larger, 1 - reference::kAddBits)));
+  }
+  return site.givingCodes(
+      [=, shape = site.outputShape()](Inputs inputs, kernels::MutableCodes output) {
+        const Tensor a = broadcastTo(inputs[0], shape);
+        const Tensor b = broadcastTo(inputs[1], shape);
+        kernel({a.data<int8_t>(), first}, {b.data<int8_t>(), second}, stage, output);
+      });
+}
+
+Result<Kernel> prepareActivation(const Site& site) {
+  const reference::CodeTable table = TRY(activationTableOf(site));
+  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
+    reference::lookUp(table, inputs[0].data<int8_t>(), output);
+  });
+}
+
+Result<Kernel> prepareSoftmax(const Site& site) {
+  const float scale = TRY(site.coding(0)).scale;
+  TRY(checkFixedOutput(site, reference::kProbabilityCoding));
+  const float beta = site.op<tfl::Softmax>().beta;
+  if (!(beta > 0)) return fail("Beta is {}; expected a positive number.", beta);
+  const int64_t classes = paddedToRank(site.shape(0), 1).back();
+  return site.givingCodes(
+      [=, rounding = site.rounding](Inputs inputs, kernels::MutableCodes output) {
+        reference::softmax(inputs[0].data<int8_t>(), classes, scale, beta, rounding, output);
+      });
+}
+
+Result<Kernel> prepareQuantize(const Site& site) {
+  if (site.type(0).element != ElementType::Float32) return prepareActivation(site);
+  const TensorType output = site.outputType();
+  if (!output.quant) return fail("The output has no scale.");
+  TRY(checkQuantParams(output));
+  return Kernel([=](Inputs inputs) { return quantize(inputs[0], output.element, *output.quant); });
+}
+
+Result<Kernel> prepareDequantize(const Site& site) {
+  const TensorType input = site.type(0);
+  if (site.outputType().element != ElementType::Float32) {
+    return fail("The output is {}; expected float32.", nameOf(site.outputType().element));
+  }
+  if (input.quant) TRY(checkQuantParams(input));
+  return Kernel([=](Inputs inputs) { return realValues(inputs[0], input); });
+}
+
+}  // namespace lowerdeck::device

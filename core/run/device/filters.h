@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "core/kernels/multiplier.h"
+#include "core/ops/tfl/builtin.h"
+
+namespace lowerdeck::device {
+
+// Where a convolution or dense layer keeps its operands.
+struct FilterLayout {
+  static constexpr size_t kFilters = 1;
+  size_t data = 0;
+  size_t bias = 2;
+  int64_t axis = 0;  // The filters' axis that counts output channels.
+};
+
+// Nothing for other operators.
+std::optional<FilterLayout> filterLayoutOf(tfl::Builtin builtin);
+
+// What the device rescales one output channel's sums by.
+kernels::Multiplier filterMultiplier(tfl::Builtin builtin, float inputScale,
+                                     const QuantParams& filters, int64_t channel,
+                                     float outputScale);
+
+}  // namespace lowerdeck::device

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/run/device/site.h"
+
+namespace lowerdeck::device {
+
+// Checks a node's types and scales, and works out what does not change from run to run.
+using Prepare = Result<Kernel> (*)(const Site&);
+
+// Which of the engine's kernels runs the node. Null where the float engine does.
+Result<Prepare> chooseKernel(const Site& site);
+
+// Whether the engine runs the operator on quantized int8.
+bool runsInt8(tfl::Builtin builtin);
+
+// products.cpp
+Result<Kernel> prepareConv(const Site& site);
+Result<Kernel> prepareDepthwiseConv(const Site& site);
+Result<Kernel> prepareTransposeConv(const Site& site);
+Result<Kernel> prepareFullyConnected(const Site& site);
+Result<Kernel> prepareBatchMatMul(const Site& site);
+
+// elementwise.cpp
+Result<Kernel> prepareBinary(const Site& site);
+Result<Kernel> prepareActivation(const Site& site);
+Result<Kernel> prepareSoftmax(const Site& site);
+Result<Kernel> prepareQuantize(const Site& site);
+Result<Kernel> prepareDequantize(const Site& site);
+
+// resampling.cpp
+Result<Kernel> preparePool(const Site& site);
+Result<Kernel> prepareReduce(const Site& site);
+Result<Kernel> prepareResize(const Site& site);
+
+// movers.cpp
+Result<Kernel> prepareReshape(const Site& site);
+Result<Kernel> prepareTranspose(const Site& site);
+Result<Kernel> prepareConcatenation(const Site& site);
+Result<Kernel> preparePad(const Site& site);
+Result<Kernel> prepareMirrorPad(const Site& site);
+Result<Kernel> prepareStridedSlice(const Site& site);
+Result<Kernel> prepareGather(const Site& site);
+Result<Kernel> prepareTile(const Site& site);
+Result<Kernel> prepareBroadcastTo(const Site& site);
+Result<Kernel> prepareBlockMove(const Site& site);
+
+}  // namespace lowerdeck::device

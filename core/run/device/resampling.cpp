@@ -1,0 +1,70 @@
+#include <map>
+
+#include "core/kernels/reference/pools.h"
+#include "core/kernels/reference/reductions.h"
+#include "core/kernels/reference/resize.h"
+#include "core/ops/tfl/pool_2d.h"
+#include "core/ops/tfl/resize.h"
+#include "core/run/device/registry.h"
+#include "core/tensor/movement.h"
+
+namespace lowerdeck::device {
+namespace {
+
+namespace reference = kernels::reference;
+using tfl::Builtin;
+
+Result<Permutation> reducedAxesFirst(const Ints& axes, int64_t rank) {
+  std::vector<bool> reduced(rank);
+  for (const int64_t axis : axes) reduced[TRY(normalizeAxis(axis, rank))] = true;
+  Permutation permutation = identityPermutation(rank);
+  std::ranges::stable_partition(permutation, [&](int64_t axis) -> bool { return reduced[axis]; });
+  return permutation;
+}
+
+}  // namespace
+
+Result<Kernel> preparePool(const Site& site) {
+  const auto& pool = site.op<tfl::Pool2D>();
+  const kernels::CodeRange range = codeRangeOf(boundsOf(pool.activation), TRY(site.sharedCoding()));
+  const kernels::Geometry geometry =
+      geometryOf(pool.window(site.shape(0)), site.shape(0), site.outputShape());
+  const auto kernel =
+      site.builtin == Builtin::MaxPool2D ? reference::maxPool : reference::averagePool;
+  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
+    kernel(geometry, inputs[0].data<int8_t>(), range, output);
+  });
+}
+
+Result<Kernel> prepareReduce(const Site& site) {
+  static const std::map<Builtin, reference::ReductionKernel> reductionKernels = {
+      {Builtin::Mean, reference::reduceMean},
+      {Builtin::Sum, reference::reduceSum},
+      {Builtin::ReduceMax, reference::reduceMax},
+      {Builtin::ReduceMin, reference::reduceMin},
+  };
+  const reference::ReductionKernel kernel = reductionKernels.at(site.builtin);
+  const bool rescales = site.builtin == Builtin::Mean || site.builtin == Builtin::Sum;
+  const kernels::Coding coding = TRY(rescales ? site.coding(0) : site.sharedCoding());
+  const kernels::OutputStage stage = TRY(site.outputStage());
+  const Ints axes = TRY(site.ints(1));
+  const Permutation permutation = TRY(reducedAxesFirst(axes, site.type(0).rank()));
+  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
+    kernel(transpose(inputs[0], permutation).data<int8_t>(), coding, stage, output);
+  });
+}
+
+Result<Kernel> prepareResize(const Site& site) {
+  TRY(site.coding(0));
+  TRY(site.outputCoding());
+  const auto& resize = site.op<tfl::Resize>();
+  const reference::Resizing resizing{imageSizeOf(site.shape(0)), imageSizeOf(site.outputShape()),
+                                     resize.alignCorners, resize.halfPixelCenters};
+  const auto kernel = site.builtin == Builtin::ResizeBilinear ? reference::resizeBilinear
+                                                              : reference::resizeNearest;
+  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
+    kernel(resizing, inputs[0].data<int8_t>(), output);
+  });
+}
+
+}  // namespace lowerdeck::device
