@@ -13,7 +13,7 @@ lowerdeck_module(rewrite USES ${ir})
 lowerdeck_module(run
   USES ${ir} core/kernels core/ops core/formats/onnx core/formats/samples core/rewrite
   PRIVATE_LINKS onnxruntime::onnxruntime)
-lowerdeck_module(quant USES ${ir} core/kernels core/ops core/formats/samples core/run)
+lowerdeck_module(quant HOT USES ${ir} core/kernels core/ops core/formats/samples core/run)
 lowerdeck_module(rules USES ${ir} core/ops core/rewrite core/run core/quant)
 lowerdeck_module(project
   USES ${ir} core/kernels core/ops core/formats/onnx core/formats/tflite core/formats/samples

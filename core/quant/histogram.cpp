@@ -1,0 +1,73 @@
+#include "core/quant/histogram.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lowerdeck {
+namespace {
+
+// The bin that takes over `bin` when the width grows by 2^doublings.
+int64_t coarserBin(int64_t bin, int doublings) { return bin >> std::min(doublings, 62); }
+
+}  // namespace
+
+Histogram::Histogram(std::span<const float> values, float min, float max) {
+  const double low = std::min(min, 0.0F);
+  const double high = std::max(max, 0.0F);
+  const auto binOf = [&](double value) {
+    return static_cast<int64_t>(std::floor(std::ldexp(value, -exponent_)));
+  };
+  constexpr double kNarrowestSpan = 1e-45;  // About the smallest float32.
+  exponent_ = std::ilogb(std::max(high - low, kNarrowestSpan) / kMaxBins);
+  while (binOf(high) - binOf(low) >= kMaxBins) ++exponent_;
+  first_ = binOf(low);
+  counts_.resize(binOf(high) - first_ + 1);
+
+  const double binsPerUnit = 1 / binWidth();
+  for (const float value : values) {
+    const double position = value * binsPerUnit;
+    const auto truncated = static_cast<int64_t>(position);
+    ++counts_[truncated - (position < static_cast<double>(truncated) ? 1 : 0) - first_];
+  }
+}
+
+void Histogram::merge(const Histogram& other) {
+  if (other.counts_.empty()) return;
+  if (counts_.empty()) {
+    *this = other;
+    return;
+  }
+  Histogram merged;
+  const auto binOf = [&](const Histogram& part, int64_t index) {
+    return coarserBin(part.first_ + index, merged.exponent_ - part.exponent_);
+  };
+  for (merged.exponent_ = std::max(exponent_, other.exponent_);; ++merged.exponent_) {
+    merged.first_ = std::min(binOf(*this, 0), binOf(other, 0));
+    const int64_t last = std::max(binOf(*this, std::ssize(counts_) - 1),
+                                  binOf(other, std::ssize(other.counts_) - 1));
+    merged.counts_.resize(last - merged.first_ + 1);
+    if (std::ssize(merged.counts_) <= kMaxBins) break;
+  }
+  const auto add = [&](const Histogram& part) {
+    for (int64_t i = 0; i < std::ssize(part.counts_); ++i) {
+      merged.counts_[binOf(part, i) - merged.first_] += part.counts_[i];
+    }
+  };
+  add(*this);
+  add(other);
+  *this = std::move(merged);
+}
+
+double Histogram::binWidth() const { return std::ldexp(1.0, exponent_); }
+
+double Histogram::fractionOutside(double low, double high) const {
+  int64_t total = 0;
+  int64_t outside = 0;
+  for (int64_t i = 0; i < std::ssize(counts_); ++i) {
+    total += counts_[i];
+    if (edge(i + 1) <= low || edge(i) > high) outside += counts_[i];
+  }
+  return total > 0 ? static_cast<double>(outside) / static_cast<double>(total) : 0;
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,89 @@
+#include "core/quant/layers.h"
+
+#include "core/ops/tfl/batch_matmul.h"
+#include "core/run/device/filters.h"
+
+namespace lowerdeck {
+namespace {
+
+bool hasOneScale(const Graph& graph, ValueId id) {
+  return id != ValueId::None && graph.type(id).quant && graph.type(id).quant->scales.size() == 1;
+}
+
+TensorScale tensorScaleOf(const Value& value) {
+  const float scale = value.type.quant->scale();
+  const int64_t zeroPoint = value.type.quant->zeroPoint();
+  const IntegerRange codes = rangeOf(value.type.element);
+  const auto realOf = [&](int64_t code) {
+    return scale * (static_cast<float>(code) - static_cast<float>(zeroPoint));
+  };
+  return {.value = value.id,
+          .floatValue = value.derivation ? value.derivation->from : ValueId::None,
+          .element = value.type.element,
+          .scale = scale,
+          .zeroPoint = zeroPoint,
+          .low = realOf(codes.min),
+          .high = realOf(codes.max)};
+}
+
+int64_t sizeIfKnown(const TensorType& type) {
+  return type.hasStaticShape() ? elementCount(type.shape) : 0;
+}
+
+void addFilters(const Graph& graph, const Node& node, const device::FilterLayout& layout,
+                QuantizedLayer& layer) {
+  const Constant filters = graph.constant(node.input(device::FilterLayout::kFilters));
+  if (!filters || std::ssize(filters.shape()) <= layout.axis || filters.size() == 0) return;
+  layer.filterShape = filters.shape();
+  layer.channels = layer.filterShape[layout.axis];
+  // Every weight is used once for each pixel that the window slides over.
+  const bool isTransposed = tfl::builtinOf(node.op) == tfl::Builtin::TransposeConv;
+  const int64_t pixels =
+      isTransposed ? sizeIfKnown(graph.type(node.input(layout.data))) / layer.filterShape.back()
+                   : sizeIfKnown(graph.type(node.output())) / layer.channels;
+  layer.multiplyAdds = pixels * filters.size();
+}
+
+void addWeightBytes(const Value& value, QuantizedLayer& layer) {
+  if (!value.constant || !value.type.quant) return;
+  const bool isPacked = value.type.element == ElementType::Int4;
+  layer.weightBytes += isPacked ? (value.constant.size() + 1) / 2 : value.constant.byteSize();
+  layer.floatWeightBytes += value.constant.size() * sizeOf(ElementType::Float32);
+}
+
+QuantizedLayer layerOf(const Graph& graph, const Node& node, std::string title) {
+  QuantizedLayer layer{.node = node.id, .name = node.name, .title = std::move(title)};
+  layer.output = tensorScaleOf(graph.value(node.output()));
+  const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
+  const auto layout = builtin ? device::filterLayoutOf(*builtin) : std::nullopt;
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    if (node.hasInput(i)) addWeightBytes(graph.value(node.input(i)), layer);
+    if (hasOneScale(graph, node.input(i)) && (!layout || i == layout->data)) {
+      layer.inputs.push_back(tensorScaleOf(graph.value(node.input(i))));
+    }
+  }
+  if (layout) addFilters(graph, node, *layout, layer);
+  if (const auto* product = node.as<tfl::BatchMatMul>()) {
+    const int64_t depth = paddedToRank(graph.shape(node.input(0)), 2).rbegin()[product->adjointX];
+    layer.multiplyAdds = sizeIfKnown(graph.type(node.output())) * depth;
+  }
+  return layer;
+}
+
+}  // namespace
+
+std::vector<QuantizedLayer> quantizedLayers(const Graph& graph) {
+  std::vector<QuantizedLayer> layers;
+  for (const Node* node : graph.executionOrder()) {
+    if (!hasOneScale(graph, node->output())) continue;
+    OpDescription description = graph.describe(*node);
+    if (description.category == OpCategory::Movement ||
+        description.category == OpCategory::Conversion) {
+      continue;
+    }
+    layers.push_back(layerOf(graph, *node, std::move(description.title)));
+  }
+  return layers;
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,85 @@
+#include "core/rules/quantize/conversions.h"
+
+#include "core/graph/patch_builder.h"
+#include "core/ops/tfl/quantize.h"
+#include "core/quant/int8_form.h"
+
+namespace lowerdeck {
+namespace {
+
+// Of the QUANTIZE nodes that read the value, the one with the finest scale; or null.
+const Node* finestQuantizeOf(const Graph& graph, ValueId id) {
+  const auto scaleOf = [&](const Node& node) { return graph.type(node.output()).quant->scale(); };
+  const Node* finest = nullptr;
+  for (const NodeId user : graph.users(id)) {
+    const Node& node = graph.node(user);
+    if (!node.as<tfl::Quantize>() || !graph.type(node.output()).quant) continue;
+    if (!finest || scaleOf(node) < scaleOf(*finest)) finest = &node;
+  }
+  return finest;
+}
+
+}  // namespace
+
+// DEQUANTIZE -> QUANTIZE  =>  nothing if the scales agree, and else a QUANTIZE of the codes
+Outcome skipFloatDetour(const Graph& graph, const Node& quantize) {
+  if (!quantize.as<tfl::Quantize>()) return noMatch();
+  const ValueId codes = codesBehind(graph, quantize.input(0));
+  const TensorType& result = graph.type(quantize.output());
+  if (codes == ValueId::None || result.element != ElementType::Int8 || !result.quant ||
+      result.quant->perChannel()) {
+    return noMatch();
+  }
+
+  PatchBuilder patch(graph, quantize);
+  patch.relyOn(*graph.producer(quantize.input(0)));
+  if (graph.type(codes) == result) {
+    patch.replace(quantize.output(), codes);
+    return patch.finish(Claim::Exact, "'{}' gave back the codes of '{}', so it is removed.",
+                        quantize.name, graph.value(codes).name);
+  }
+  const ValueId rescaled = patch.rewrite(tfl::Quantize{}, {codes});
+  patch.setQuantizationLike(rescaled, quantize.output());
+  patch.replace(quantize.output(), rescaled);
+  return patch.finish(Claim::Lossy, "'{}' now goes from scale {:.4g} to {:.4g} without floats.",
+                      quantize.name, graph.type(codes).quant->scale(), result.quant->scale());
+}
+
+// float input -> QUANTIZE  =>  quantized input, with a DEQUANTIZE for its other readers
+Outcome takeCodesAtInput(const Graph& graph, size_t input) {
+  const Port& port = graph.inputs()[input];
+  if (graph.type(port.value).element != ElementType::Float32) return noMatch();
+  const Node* quantize = finestQuantizeOf(graph, port.value);
+  if (!quantize) return decline("Input '{}' stays float: no int8 operator reads it.", port.name);
+
+  const TensorType& type = graph.type(quantize->output());
+  PatchBuilder patch(graph, port);
+  const ValueId codes = patch.changeInput(input, type);
+  patch.replace(quantize->output(), codes);
+  if (graph.useCount(port.value) > 1) {
+    patch.replace(port.value, patch.add(tfl::Dequantize{}, {codes}));
+  }
+  return patch.finish(Claim::Lossy, "Input '{}' now takes {} with scale {:.4g} and zero point {}.",
+                      port.name, nameOf(type.element), type.quant->scale(),
+                      type.quant->zeroPoint());
+}
+
+// DEQUANTIZE -> float output  =>  quantized output
+Outcome giveCodesAtOutput(const Graph& graph, size_t output) {
+  const Port& port = graph.outputs()[output];
+  if (graph.type(port.value).element != ElementType::Float32) return noMatch();
+  const Node* dequantize = graph.producer<tfl::Dequantize>(port.value);
+  if (!dequantize || !graph.type(dequantize->input(0)).quant) {
+    return decline("Output '{}' stays float: no int8 operator gives it.", port.name);
+  }
+
+  const TensorType& type = graph.type(dequantize->input(0));
+  PatchBuilder patch(graph, port);
+  patch.relyOn(*dequantize);
+  patch.changeOutput(output, dequantize->input(0));
+  return patch.finish(Claim::Exact, "Output '{}' now gives {} with scale {:.4g} and zero point {}.",
+                      port.name, nameOf(type.element), type.quant->scale(),
+                      type.quant->zeroPoint());
+}
+
+}  // namespace lowerdeck
