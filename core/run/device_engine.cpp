@@ -7,7 +7,6 @@
 #include "core/run/float_engine.h"
 
 namespace lowerdeck {
-namespace {
 
 using NodeRunner = std::function<Result<std::vector<Tensor>>(device::Inputs)>;
 
@@ -16,6 +15,8 @@ struct PreparedNode {
   NodeRunner run;
   ValueIds lastUses;  // The values that nothing needs after this node.
 };
+
+namespace {
 
 // The kernels trust shapes, and a file can say anything.
 Result<void> checkNodeShapes(const Graph& graph, const Node& node) {
