@@ -41,7 +41,7 @@ Result<Recipe> readRecipe(const std::filesystem::path& path);
 // Writes JSON whose paths are relative to the file.
 Result<void> saveRecipe(const Recipe& recipe, const std::filesystem::path& path);
 
-// Reads a .json file. Any other path is a model, and gets the default recipe.
+// An .onnx or a .tflite gets the default recipe. Any other path is read as a recipe.
 Result<Recipe> recipeFor(const std::filesystem::path& modelOrRecipe);
 
 }  // namespace lowerdeck

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <functional>
+
+#include "app/cli/console.h"
+#include "app/options/recipe_arguments.h"
+#include "core/project/conversion.h"
+
+namespace lowerdeck::cli {
+
+enum class ExitStatus {
+  Done = 0,
+  BadInput = 1,
+  WrongUsage = 2,
+  FailedCheck = 3,
+  Interrupted = 130
+};
+
+// What the command line said. Each command declares the part that it takes.
+struct Arguments {
+  std::filesystem::path input;  // A model or a recipe.
+  std::filesystem::path output;
+  std::filesystem::path runInputs;
+  RecipeArguments recipe;
+  bool json = false;
+  bool check = false;
+  bool allTensors = false;
+};
+
+struct Command {
+  const char* name;
+  const char* summary;
+  void (*declare)(CLI::App&, Arguments&);
+  Result<ExitStatus> (*run)(const Arguments&, Console&);
+};
+
+// Each is defined in the file of its name.
+extern const Command kConvertCommand;
+extern const Command kStepsCommand;
+extern const Command kCompareCommand;
+extern const Command kInspectCommand;
+extern const Command kRunCommand;
+
+void declareModel(CLI::App& command, Arguments& arguments);
+// MODEL | RECIPE [OPTIONS]
+void declareConversion(CLI::App& command, Arguments& arguments);
+void declareJson(CLI::App& command, Arguments& arguments);
+
+// Opens the recipe's model, converts it and shows the notes.
+Result<Conversion> convertWithNotes(const Recipe& recipe, Console& console);
+
+}  // namespace lowerdeck::cli

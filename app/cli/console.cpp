@@ -1,0 +1,70 @@
+#include "app/cli/console.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+
+namespace lowerdeck::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kEraseLine = "\r\x1b[K";
+
+std::stop_source interruption;
+
+// No callback is ever registered with the token, so requesting a stop only sets an atomic flag.
+void interrupt(int signal) {
+  std::signal(signal, SIG_DFL);
+  interruption.request_stop();
+}
+
+}  // namespace
+
+Console::Console(int threads)
+    : task_{interruption.get_token(), std::bind_front(&Console::showProgress, this), threads},
+      terminal_(isatty(STDERR_FILENO) != 0) {
+  std::signal(SIGINT, interrupt);
+}
+
+Result<void> Console::print(std::string_view text) {
+  clearProgress();
+  if (!(std::cout << text << std::flush)) return fail("cannot write to standard output.");
+  return {};
+}
+
+Result<void> Console::printJson(const Json& json) {
+  // Names in a model need not be UTF-8.
+  return print(json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+void Console::notes(std::span<const std::string> texts) {
+  clearProgress();
+  for (const std::string& text : texts) {
+    if (shownNotes_.insert(text).second) std::cerr << "note: " << text << '\n';
+  }
+}
+
+void Console::error(std::string_view message) {
+  clearProgress();
+  std::cerr << "error: " << message << '\n';
+}
+
+// A terminal gets one line that is redrawn, and a log a new line now and then.
+void Console::showProgress(std::string_view stage, int64_t done, int64_t total) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - lastProgress_ < (terminal_ ? 100ms : 3000ms)) return;
+  lastProgress_ = now;
+  const std::string text =
+      total > 0 ? fmt::format("{}: {} of {}", stage, done, total) : std::string(stage);
+  clearProgress();
+  std::cerr << text << (terminal_ ? "" : "\n");
+  progressShown_ = terminal_;
+}
+
+void Console::clearProgress() {
+  if (std::exchange(progressShown_, false)) std::cerr << kEraseLine;
+}
+
+}  // namespace lowerdeck::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <span>
+#include <string>
+
+#include "core/base/task.h"
+
+namespace lowerdeck::cli {
+
+using Json = nlohmann::ordered_json;
+
+// Results go to standard output; progress, notes and errors to standard error. Ctrl-C cancels the
+// task, and a second one ends the program.
+class Console {
+ public:
+  explicit Console(int threads);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+
+  const Task& task() const { return task_; }
+
+  Result<void> print(std::string_view text);
+  Result<void> printJson(const Json& json);
+  // A note that was shown before is left out.
+  void notes(std::span<const std::string> texts);
+  void error(std::string_view message);
+
+ private:
+  void showProgress(std::string_view stage, int64_t done, int64_t total);
+  void clearProgress();
+
+  Task task_;
+  bool terminal_;
+  bool progressShown_ = false;
+  std::chrono::steady_clock::time_point lastProgress_ = std::chrono::steady_clock::now();
+  std::set<std::string> shownNotes_;
+};
+
+}  // namespace lowerdeck::cli

@@ -1,0 +1,126 @@
+#include "app/cli/command.h"
+#include "app/cli/table.h"
+#include "core/base/text.h"
+#include "core/ops/onnx/onnx_op.h"
+#include "core/project/model_file.h"
+
+namespace lowerdeck::cli {
+namespace {
+
+void declareInspect(CLI::App& command, Arguments& arguments) {
+  declareModel(command, arguments);
+  declareJson(command, arguments);
+}
+
+// As the file calls it: "Conv", "CONV_2D".
+std::string operatorName(const Node& node) {
+  if (const auto* op = node.as<OnnxOp>()) return op->type;
+  const std::string name = node.op.name();
+  return name.substr(name.find('.') + 1);
+}
+
+std::string formatName(const ModelInfo& info) {
+  return info.format == ModelFormat::Onnx ? "onnx" : "tflite";
+}
+
+Json tensorJson(const std::string& name, const TensorType& type) {
+  const QuantParams quant = type.quant.value_or(QuantParams());
+  return {{"name", name},
+          {"shape", type.ranked ? Json(type.shape) : Json()},
+          {"type", nameOf(type.element)},
+          {"scales", quant.scales},
+          {"zero_points", quant.zeroPoints},
+          {"axis", type.quant ? Json(quant.axis) : Json()}};
+}
+
+Json portsJson(const Graph& graph, const std::vector<Port>& ports) {
+  Json json = Json::array();
+  for (const Port& port : ports) json.push_back(tensorJson(port.name, graph.type(port.value)));
+  return json;
+}
+
+Json valueNamesJson(const Graph& graph, const ValueIds& ids) {
+  Json json = Json::array();
+  for (const ValueId id : ids) json.push_back(id == ValueId::None ? "" : graph.value(id).name);
+  return json;
+}
+
+Json modelJson(const Graph& graph) {
+  Json json{{"format", formatName(graph.info())},
+            {"producer", graph.info().producer},
+            {"inputs", portsJson(graph, graph.inputs())},
+            {"outputs", portsJson(graph, graph.outputs())},
+            {"nodes", Json::array()},
+            {"tensors", Json::array()}};
+  for (const Node* node : graph.executionOrder()) {
+    json["nodes"].push_back({{"name", node->name},
+                             {"op", operatorName(*node)},
+                             {"inputs", valueNamesJson(graph, node->inputs)},
+                             {"outputs", valueNamesJson(graph, node->outputs)}});
+  }
+  for (const Value* value : graph.values()) {
+    json["tensors"].push_back(tensorJson(value->name, value->type));
+    json["tensors"].back()["constant"] = static_cast<bool>(value->constant);
+  }
+  return json;
+}
+
+std::string quantizationText(const TensorType& type) {
+  if (!type.quant) return "";
+  const QuantParams& quant = *type.quant;
+  if (quant.perChannel())
+    return fmt::format("{} scales on axis {}", quant.scales.size(), quant.axis);
+  return fmt::format("scale {:.6g}, zero point {}", quant.scale(), quant.zeroPoint());
+}
+
+std::string headlineText(const Graph& graph) {
+  const ModelInfo& info = graph.info();
+  int64_t constantBytes = 0;
+  for (const Value* value : graph.values()) {
+    if (value->constant) constantBytes += value->constant.byteSize();
+  }
+  std::vector<std::string> facts{info.format == ModelFormat::Onnx ? "ONNX" : "TFLite"};
+  for (const auto& [domain, version] : info.opsets) {
+    facts.push_back(fmt::format("opset {}{}{}", domain, domain.empty() ? "" : " ", version));
+  }
+  if (!info.producer.empty()) facts.push_back("from " + info.producer);
+  facts.push_back(countText(graph.nodeCount(), "node"));
+  facts.push_back(bytesText(constantBytes) + " of constants");
+  return listText(facts);
+}
+
+std::string portsText(const Graph& graph, const std::vector<Port>& ports) {
+  Rows rows;
+  for (const Port& port : ports) {
+    const TensorType& type = graph.type(port.value);
+    rows.push_back({port.name, typeText(type), quantizationText(type)});
+  }
+  return tableText(rows, "<<<");
+}
+
+std::string nodesText(const Graph& graph) {
+  Rows rows;
+  for (const Node* node : graph.executionOrder()) {
+    const TensorType type =
+        node->output() == ValueId::None ? TensorType::unranked() : graph.type(node->output());
+    rows.push_back({operatorName(*node), typeText(type), quantizationText(type), node->name});
+  }
+  return tableText(rows, "<<<<");
+}
+
+Result<ExitStatus> runInspect(const Arguments& arguments, Console& console) {
+  const Graph graph = TRY(openModel(arguments.input));
+  TRY(arguments.json
+          ? console.printJson(modelJson(graph))
+          : console.print(fmt::format("{}\n\nInputs\n{}\nOutputs\n{}\nNodes\n{}",
+                                      headlineText(graph), portsText(graph, graph.inputs()),
+                                      portsText(graph, graph.outputs()), nodesText(graph))));
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+const Command kInspectCommand{"inspect", "Lists a model's inputs, outputs, nodes and tensors",
+                              declareInspect, runInspect};
+
+}  // namespace lowerdeck::cli

@@ -1,0 +1,66 @@
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <new>
+
+#include "app/cli/command.h"
+
+namespace lowerdeck::cli {
+namespace {
+
+constexpr std::array kCommands{&kConvertCommand, &kStepsCommand, &kCompareCommand, &kInspectCommand,
+                               &kRunCommand};
+
+Result<ExitStatus> runCatching(const Command& command, const Arguments& arguments,
+                               Console& console) try {
+  return command.run(arguments, console);
+} catch (const std::bad_alloc&) {
+  return fail("{}: there is not enough memory.", arguments.input.string());
+} catch (const std::exception& exception) {
+  return fail("{}: {}", arguments.input.string(), exception.what());
+}
+
+ExitStatus execute(const Command& command, const Arguments& arguments) {
+  Console console(arguments.recipe.threads);
+  const Result<ExitStatus> status = runCatching(command, arguments, console);
+  if (status) return *status;
+  console.error(status.error().message);
+  return status.error().cancelled ? ExitStatus::Interrupted : ExitStatus::BadInput;
+}
+
+std::string usageError(const CLI::App* app, const CLI::Error& error) {
+  const std::vector<CLI::App*> chosen = app->get_subcommands();
+  if (!chosen.empty()) {
+    return fmt::format("error: {}\nSee lowerdeck-cli {} --help.\n", error.what(),
+                       chosen[0]->get_name());
+  }
+  const std::vector<std::string> words = app->remaining();
+  return fmt::format("error: {}\n{}",
+                     words.empty() ? "Give a command." : "'" + words[0] + "' is not a command.",
+                     app->help());
+}
+
+ExitStatus parseAndExecute(int argc, char** argv) {
+  CLI::App app("Converts ONNX models to TFLite, one visible rewrite at a time.", "lowerdeck-cli");
+  app.set_version_flag("--version", LOWERDECK_VERSION);
+  app.require_subcommand(1);
+  app.failure_message(usageError);
+  Arguments arguments;
+  for (const Command* command : kCommands) {
+    command->declare(*app.add_subcommand(command->name, command->summary), arguments);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::WrongUsage;
+  }
+  const auto isChosen = [&](const Command* command) { return app.got_subcommand(command->name); };
+  return execute(**std::ranges::find_if(kCommands, isChosen), arguments);
+}
+
+}  // namespace
+}  // namespace lowerdeck::cli
+
+int main(int argc, char** argv) {
+  return static_cast<int>(lowerdeck::cli::parseAndExecute(argc, argv));
+}

@@ -1,0 +1,54 @@
+#include "app/cli/command.h"
+#include "app/cli/table.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/project/inference.h"
+#include "core/project/model_file.h"
+
+namespace lowerdeck::cli {
+namespace {
+
+void declareRun(CLI::App& command, Arguments& arguments) {
+  declareModel(command, arguments);
+  command.add_option("--inputs", arguments.runInputs, "Arrays keyed by input name, or one .npy")
+      ->required()
+      ->type_name("IN.npz");
+  command.add_option("-o,--output", arguments.output, "The file to write")
+      ->required()
+      ->type_name("OUT.npz");
+  command.add_flag("--all-tensors", arguments.allTensors, "Also writes every other activation");
+  command.add_option("--kernels", "The kernels that run a .tflite")
+      ->type_name("reference")
+      ->check([](const std::string& name) {
+        return name == "reference" ? "" : "'" + name + "' is not supported; choose reference.";
+      });
+  addRecipeOption(command, arguments.recipe, "rounding");
+  addThreadsOption(command, arguments.recipe);
+}
+
+Result<ExitStatus> runRun(const Arguments& arguments, Console& console) {
+  const Graph model = TRY(openModel(arguments.input));
+  const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
+  const SampleSet samples = TRY(SampleSet::open({arguments.runInputs}, model));
+  console.notes(samples.notes());
+  const std::vector<NamedTensor> results =
+      TRY(runModel(model, samples, {recipe.rounding, arguments.allTensors}, console.task())
+              .context("{}", arguments.input.string()));
+  const std::string file = TRY(writeNpz(results).context("{}", arguments.output.string()));
+  TRY(writeFileAtomically(arguments.output, file));
+
+  Rows rows;
+  for (const auto& [name, tensor] : results) {
+    rows.push_back({typeText({tensor.element(), tensor.shape()}), name});
+  }
+  TRY(console.print(fmt::format("Wrote {} for {}\n{}", arguments.output.string(),
+                                countText(samples.size(), "sample"), tableText(rows, "<<"))));
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+const Command kRunCommand{"run", "Runs a model on arrays, a .tflite as the device would",
+                          declareRun, runRun};
+
+}  // namespace lowerdeck::cli

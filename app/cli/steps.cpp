@@ -1,0 +1,114 @@
+#include <algorithm>
+
+#include "app/cli/command.h"
+#include "app/cli/table.h"
+#include "core/base/text.h"
+
+namespace lowerdeck::cli {
+namespace {
+
+using Checks = std::vector<StepCheck>;
+
+void declareSteps(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--check", arguments.check, "Runs each step before and after, and compares");
+  declareJson(command, arguments);
+  declareConversion(command, arguments);
+}
+
+Checks withoutChecking(const Timeline& timeline) {
+  Checks checks(timeline.stepCount());
+  for (int64_t index = 0; index < timeline.stepCount(); ++index) {
+    if (timeline.step(index).patch.claim == Claim::Lossy) checks[index].verdict = Verdict::Lossy;
+  }
+  return checks;
+}
+
+int64_t countOf(const Checks& checks, Verdict verdict) {
+  return std::ranges::count(checks, verdict, &StepCheck::verdict);
+}
+
+Json passJson(const Timeline& timeline, const PassRecord& pass, const Checks& checks) {
+  Json json{{"name", pass.info.name}, {"steps", Json::array()}, {"declined", Json::array()}};
+  for (int64_t index = pass.begin; index < pass.end; ++index) {
+    const Step& step = timeline.step(index);
+    json["steps"].push_back({{"number", index + 1},
+                             {"rule", step.rule.name},
+                             {"node", step.patch.subject},
+                             {"reason", step.patch.reason},
+                             {"check", nameOf(checks[index].verdict)},
+                             {"check_detail", checks[index].detail}});
+  }
+  for (const Declined& declined : pass.declined) {
+    json["declined"].push_back(
+        {{"rule", declined.rule.name}, {"node", declined.nodeName}, {"reason", declined.reason}});
+  }
+  return json;
+}
+
+Json stepsJson(const Conversion& conversion, const Checks& checks) {
+  Json json{{"passes", Json::array()}, {"blockers", Json::array()}};
+  for (const PassRecord& pass : conversion.timeline.passes()) {
+    json["passes"].push_back(passJson(conversion.timeline, pass, checks));
+  }
+  for (const Obstacle& blocker : conversion.blockers) json["blockers"].push_back(blocker.message);
+  return json;
+}
+
+std::string passText(const Timeline& timeline, const PassRecord& pass, const Checks& checks,
+                     bool checked) {
+  Rows rows;
+  const auto add = [&](std::string number, std::string_view verdict, std::string_view rule,
+                       std::string text) {
+    rows.push_back({std::move(number), std::string(rule), std::move(text)});
+    if (checked) rows.back().emplace(rows.back().begin() + 1, verdict);
+  };
+  for (int64_t index = pass.begin; index < pass.end; ++index) {
+    const Step& step = timeline.step(index);
+    const StepCheck& check = checks[index];
+    add(std::to_string(index + 1), nameOf(check.verdict), step.rule.name, step.patch.reason);
+    if (check.verdict != Verdict::Passed && !check.detail.empty()) add("", "", "", check.detail);
+  }
+  for (const Declined& declined : pass.declined) {
+    add("-", "", declined.rule.name,
+        fmt::format("Left '{}' alone: {}", declined.nodeName, declined.reason));
+  }
+  return fmt::format("{}: {}\n{}\n", pass.info.title, countText(pass.end - pass.begin, "step"),
+                     tableText(rows, "><<<"));
+}
+
+std::string stepsText(const Conversion& conversion, const Checks& checks, bool checked) {
+  const Timeline& timeline = conversion.timeline;
+  std::string text;
+  for (const PassRecord& pass : timeline.passes())
+    text += passText(timeline, pass, checks, checked);
+  for (const Obstacle& blocker : conversion.blockers) text += "Blocker: " + blocker.message + "\n";
+  text += countText(timeline.stepCount(), "step");
+  if (checked) {
+    text += fmt::format(": {} passed, {} failed, {} unchecked, {} lossy",
+                        countOf(checks, Verdict::Passed), countOf(checks, Verdict::Failed),
+                        countOf(checks, Verdict::Unchecked), countOf(checks, Verdict::Lossy));
+  }
+  return text + ".\n";
+}
+
+Result<ExitStatus> runSteps(const Arguments& arguments, Console& console) {
+  const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
+  const Conversion conversion = TRY(convertWithNotes(recipe, console));
+  const Checks checks = arguments.check ? TRY(checkConversion(conversion, console.task()))
+                                        : withoutChecking(conversion.timeline);
+  TRY(saveRecipeIfAsked(recipe, arguments.recipe));
+  TRY(arguments.json ? console.printJson(stepsJson(conversion, checks))
+                     : console.print(stepsText(conversion, checks, arguments.check)));
+
+  const int64_t failed = countOf(checks, Verdict::Failed);
+  if (failed == 0) return ExitStatus::Done;
+  console.error(fmt::format("The check failed for {}.", countText(failed, "step")));
+  return ExitStatus::FailedCheck;
+}
+
+}  // namespace
+
+const Command kStepsCommand{"steps", "Lists every rewrite, and every near miss, with its reason",
+                            declareSteps, runSteps};
+
+}  // namespace lowerdeck::cli

@@ -1,0 +1,160 @@
+#include "core/formats/samples/npy.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+
+#include "core/base/text.h"
+#include "core/tensor/movement.h"
+
+namespace lowerdeck {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::string_view kNpyMagic = "\x93NUMPY";
+constexpr size_t kNpyAlignment = 64;
+constexpr size_t kNpyMaxRank = 64;
+
+struct NpyType {
+  std::string_view code;
+  ElementType element;
+};
+constexpr std::array<NpyType, 12> kNpyTypes{{
+    {"f2", ElementType::Float16},
+    {"f4", ElementType::Float32},
+    {"f8", ElementType::Float64},
+    {"i1", ElementType::Int8},
+    {"i2", ElementType::Int16},
+    {"i4", ElementType::Int32},
+    {"i8", ElementType::Int64},
+    {"u1", ElementType::UInt8},
+    {"u2", ElementType::UInt16},
+    {"u4", ElementType::UInt32},
+    {"u8", ElementType::UInt64},
+    {"b1", ElementType::Bool},
+}};
+
+struct NpyHeader {
+  ElementType element = ElementType::Unknown;
+  bool bigEndian = false;
+  bool fortranOrder = false;
+  Shape shape;
+};
+
+// The header is a Python dictionary. This gives the text from the value of `key` onwards.
+Result<std::string_view> headerValue(std::string_view header, std::string_view key) {
+  const size_t colon = header.find(':', header.find(key));
+  const size_t start = colon == header.npos ? colon : header.find_first_not_of(' ', colon + 1);
+  if (start == header.npos) return fail("the header has no '{}'; the file is damaged.", key);
+  return header.substr(start);
+}
+
+Result<ElementType> parseElement(std::string_view code) {
+  const auto* known = std::ranges::find(kNpyTypes, code, &NpyType::code);
+  if (known != kNpyTypes.end()) return known->element;
+  if (code.starts_with('O')) {
+    return fail(
+        "it holds pickled Python objects, not numbers. Save one array of one shape, such as "
+        "np.stack(samples).");
+  }
+  return fail("its elements are not plain numbers. Save array.astype(np.float32).");
+}
+
+Result<Shape> parseShapeTuple(std::string_view text) {
+  const size_t close = text.find(')');
+  if (!text.starts_with('(') || close == text.npos) return fail("the header's shape is damaged.");
+  Shape shape;
+  constexpr std::string_view kFiller = "(, L";  // Python 2 wrote "3L".
+  for (size_t at = text.find_first_not_of(kFiller); at < close;) {
+    const auto [end, error] = std::from_chars(&text[at], &text[close], shape.emplace_back());
+    if (error != std::errc() || shape.size() > kNpyMaxRank) {
+      return fail("the header's shape is damaged.");
+    }
+    at = text.find_first_not_of(kFiller, end - text.data());
+  }
+  return shape;
+}
+
+Result<NpyHeader> parseHeader(std::string_view text) {
+  // '<f4': a quote, the byte order and the code.
+  std::string_view code = TRY(headerValue(text, "descr")).substr(1);
+  code = code.substr(0, code.find_first_of("'\""));
+  NpyHeader header;
+  header.bigEndian = code.starts_with('>');
+  if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
+  header.element = TRY(parseElement(code));
+  header.fortranOrder = TRY(headerValue(text, "fortran_order")).starts_with("True");
+  const std::string_view shape = TRY(headerValue(text, "shape"));
+  header.shape = TRY(parseShapeTuple(shape));
+  return header;
+}
+
+Tensor withBytesSwapped(const Tensor& tensor) {
+  Tensor swapped(tensor.element(), tensor.shape());
+  const std::span<const std::byte> from = tensor.bytes();
+  const int64_t size = sizeOf(tensor.element());
+  for (int64_t at = 0; at < std::ssize(from); at += size) {
+    std::ranges::reverse_copy(from.subspan(at, size), swapped.mutableBytes().begin() + at);
+  }
+  return swapped;
+}
+
+Result<Tensor> parseElements(const NpyHeader& header, const SharedBytes& data) {
+  const int64_t count = TRY(checkedElementCount(header.shape));
+  const int64_t size = sizeOf(header.element);
+  if (count > std::ssize(data.bytes) / size) {
+    return fail("the file is cut short: it has {} of data for {} {}. Save or copy it again.",
+                bytesText(std::ssize(data.bytes)), nameOf(header.element), shapeText(header.shape));
+  }
+  Tensor tensor(header.element, header.shape, data.slice(0, count * size));
+  if (header.bigEndian) tensor = withBytesSwapped(tensor);
+  if (!header.fortranOrder) return tensor;
+  Permutation reversed = identityPermutation(tensor.rank());
+  std::ranges::reverse(reversed);
+  return transpose(tensor.reshaped(permuted(header.shape, reversed)), reversed);
+}
+
+}  // namespace
+
+Result<Tensor> parseNpy(const SharedBytes& file) {
+  const std::string_view text = file.text();
+  if (!text.starts_with(kNpyMagic)) return fail("this is not a NumPy array. Save it with np.save.");
+  // The magic, two bytes of version, the header's length, the header, the elements.
+  constexpr size_t kLengthAt = kNpyMagic.size() + 2;
+  if (text.size() < kLengthAt + 4) return fail("the file is cut short. Save or copy it again.");
+  const int version = static_cast<uint8_t>(text[kNpyMagic.size()]);
+  if (version < 1 || version > 3) return fail("NumPy format version {} is not known.", version);
+  const size_t lengthSize = version == 1 ? 2 : 4;
+  uint32_t length = 0;
+  text.copy(reinterpret_cast<char*>(&length), lengthSize, kLengthAt);
+  const size_t dataAt = kLengthAt + lengthSize + length;
+  if (dataAt > text.size()) return fail("the file is cut short. Save or copy it again.");
+  const NpyHeader header = TRY(parseHeader(text.substr(kLengthAt + lengthSize, length)));
+  return parseElements(header, file.slice(dataAt, text.size() - dataAt));
+}
+
+Result<Tensor> readNpy(const std::filesystem::path& path) {
+  const SharedBytes file = TRY(snapshotFile(path));
+  return parseNpy(file).context("{}", path.string());
+}
+
+Result<std::string> writeNpy(const Tensor& tensor) {
+  const auto* type = std::ranges::find(kNpyTypes, tensor.element(), &NpyType::element);
+  if (type == kNpyTypes.end()) return fail("NumPy has no {} type.", nameOf(tensor.element()));
+  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   sizeOf(tensor.element()) == 1 ? '|' : '<', type->code,
+                                   listText(tensor.shape()), tensor.rank() == 1 ? "," : "");
+  const size_t unpadded = kNpyMagic.size() + 4 + header.size() + 1;
+  header.append((kNpyAlignment - unpadded % kNpyAlignment) % kNpyAlignment, ' ');
+  header += '\n';
+
+  std::string file(kNpyMagic);
+  file += {1, 0, static_cast<char>(header.size() & 0xFF), static_cast<char>(header.size() >> 8)};
+  file += header;
+  file.append(reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size());
+  return file;
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,69 @@
+#include "core/formats/samples/picture.h"
+
+#include <QBuffer>
+#include <QImage>
+#include <QImageReader>
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+#include "core/base/files.h"
+#include "core/formats/samples/extension.h"
+
+namespace lowerdeck {
+namespace {
+
+constexpr std::array<std::string_view, 12> kPictureExtensions{".png", ".jpg",  ".jpeg", ".jfif",
+                                                              ".bmp", ".webp", ".tif",  ".tiff",
+                                                              ".gif", ".ppm",  ".pgm",  ".pbm"};
+
+// Qt's own limit would refuse the photographs of a 48-megapixel camera.
+constexpr int kDecodedMegabytesLimit = 1024;
+
+// ITU-R 601 luma, in 16-bit fixed point.
+uint8_t lumaOf(const uint8_t* rgb) {
+  return static_cast<uint8_t>((rgb[0] * 19595 + rgb[1] * 38470 + rgb[2] * 7471 + 0x8000) >> 16);
+}
+
+Picture fromRgba(const QImage& image, int64_t channels) {
+  Picture picture{image.width(), image.height(), channels};
+  picture.pixels.resize(picture.width * picture.height * channels);
+  uint8_t* out = picture.pixels.data();
+  for (int y = 0; y < image.height(); ++y) {
+    const uint8_t* pixel = image.constScanLine(y);
+    for (int x = 0; x < image.width(); ++x, pixel += 4) {
+      if (channels == 1) {
+        *out++ = lumaOf(pixel);
+      } else {
+        out = std::copy_n(pixel, 3, out);
+      }
+    }
+  }
+  return picture;
+}
+
+}  // namespace
+
+bool hasPictureExtension(const std::filesystem::path& path) {
+  return std::ranges::count(kPictureExtensions, extensionOf(path)) > 0;
+}
+
+Result<Picture> readPicture(const std::filesystem::path& path, int64_t channels) {
+  CHECK(channels == 1 || channels == 3);
+  static std::once_flag once;
+  std::call_once(once, QImageReader::setAllocationLimit, kDecodedMegabytesLimit);
+
+  const std::string contents = TRY(readFile(path));
+  QByteArray bytes = QByteArray::fromRawData(contents.data(), std::ssize(contents));
+  QBuffer buffer(&bytes);
+  QImageReader reader(&buffer);
+  reader.setAutoTransform(true);
+  const QImage image = reader.read();
+  if (image.isNull()) {
+    return fail("{}: cannot decode the picture: {}. Replace or remove the file.", path.string(),
+                reader.errorString().toStdString());
+  }
+  return fromRgba(image.convertToFormat(QImage::Format_RGBA8888), channels);
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,194 @@
+#include "core/formats/samples/sample_set.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/formats/samples/extension.h"
+#include "core/formats/samples/labels.h"
+#include "core/formats/samples/npy.h"
+#include "core/formats/samples/npz.h"
+#include "core/formats/samples/picture_folder.h"
+#include "core/formats/samples/picture_layout.h"
+#include "core/formats/samples/sample_array.h"
+
+namespace lowerdeck {
+namespace {
+
+std::vector<std::string> namesIn(const auto& things) {
+  std::vector<std::string> names;
+  names.reserve(things.size());
+  for (const auto& thing : things) names.push_back("'" + thing.name + "'");
+  return names;
+}
+
+Picture asRgb(Picture picture) {
+  if (picture.channels == 3) return picture;
+  Picture rgb{picture.width, picture.height, 3};
+  for (const uint8_t grey : picture.pixels) rgb.pixels.insert(rgb.pixels.end(), 3, grey);
+  return rgb;
+}
+
+}  // namespace
+
+struct SampleSet::State {
+  SampleSource source;
+  std::vector<InputSlot> slots;
+  Result<PictureLayout> layout;  // Of the first input.
+  std::vector<std::string> names;
+  std::filesystem::path folder;     // Of pictures, whose names are relative to it.
+  std::vector<SampleArray> arrays;  // One for each input; empty for pictures.
+  Ints labels;
+  std::vector<std::string> classNames;
+  std::vector<std::string> notes;
+
+  void note(const std::string& text) { notes.push_back(source.path.string() + ": " + text); }
+
+  Result<void> openPath() {
+    const std::filesystem::path& path = source.path;
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    if (error) return fail("{}: {}.", path.string(), error.message());
+    if (is_directory(status) || hasPictureExtension(path)) {
+      return openPictures(is_directory(status)).context("{}", path.string());
+    }
+    std::vector<NamedTensor> given;
+    if (extensionOf(path) == ".npz") {
+      given = TRY(readNpz(path));
+    } else if (extensionOf(path) == ".npy") {
+      Tensor array = TRY(readNpy(path));
+      given.push_back({slots[0].name, std::move(array)});
+    } else {
+      return fail("{}: samples are a folder of pictures, an .npy or an .npz.", path.string());
+    }
+    return openArrays(given).context("{}", path.string());
+  }
+
+  Result<void> openPictures(bool isFolder) {
+    if (slots.size() > 1) return needsAnNpz();
+    if (!layout) return Failure(layout.error());
+    TRY(layout->check(source.preprocessing));
+    if (!isFolder) {
+      folder = source.path.parent_path();
+      names = {source.path.filename().string()};
+      return {};
+    }
+    folder = source.path;
+    PictureFolder listed = TRY(listPictures(folder));
+    names = std::move(listed.names);
+    labels = std::move(listed.labels);
+    classNames = std::move(listed.classNames);
+    for (const std::string& text : listed.notes) note(text);
+    return {};
+  }
+
+  Failure needsAnNpz() const {
+    return fail("the model has the inputs {}. Give an .npz with an array of each name.",
+                listText(namesIn(slots)));
+  }
+
+  Result<const NamedTensor*> arrayFor(const InputSlot& slot,
+                                      const std::vector<NamedTensor>& given) const {
+    if (slots.size() == 1 && given.size() == 1) return given.data();
+    const auto found = std::ranges::find(given, slot.name, &NamedTensor::name);
+    if (found != given.end()) return &*found;
+    if (extensionOf(source.path) == ".npy") return needsAnNpz();
+    return fail("no array is named after input '{}'; it has {}. Key the arrays by input name.",
+                slot.name, given.empty() ? "none" : listText(namesIn(given)));
+  }
+
+  Result<void> openArrays(const std::vector<NamedTensor>& given) {
+    int64_t count = 1;
+    for (const InputSlot& slot : slots) {
+      const NamedTensor* named = TRY(arrayFor(slot, given));
+      SampleArray array = TRY(SampleArray::fit(named->tensor, slot));
+      count = std::max(count, array.count());
+      arrays.push_back(std::move(array));
+    }
+    for (size_t input = 0; input < slots.size(); ++input) {
+      if (arrays[input].count() == count) continue;
+      if (arrays[input].stacked) {
+        return fail("input '{}' has {}, but another has {}. Give each the same number.",
+                    slots[input].name, countText(arrays[input].count(), "sample"), count);
+      }
+      note(fmt::format("the one value of input '{}' serves every sample.", slots[input].name));
+    }
+    for (int64_t index = 0; index < count; ++index) {
+      names.push_back(fmt::format("{}[{}]", source.path.filename().string(), index));
+    }
+    if (source.preprocessing != Preprocessing()) {
+      note("arrays are taken as they are; mean, std and the like apply only to pictures.");
+    }
+    return {};
+  }
+
+  // In the port's axis order, but of any element type.
+  Result<Tensor> read(size_t input, int64_t index) const {
+    if (!arrays.empty()) return arrays[input].sample(arrays[input].stacked ? index : 0);
+    const Picture picture = TRY(layout->read(folder / names[index], source.preprocessing));
+    return layout->toTensor(picture, source.preprocessing);
+  }
+};
+
+Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph) {
+  if (graph.inputs().empty()) return fail("{}: the model has no inputs.", source.path.string());
+  auto state = std::make_shared<State>();
+  state->source = source;
+  for (const Port& port : graph.inputs()) state->slots.emplace_back(graph, port);
+  state->layout = PictureLayout::of(state->slots[0], graph.info().format);
+  TRY(state->openPath());
+  if (!source.labels.empty()) {
+    Ints labels = TRY(readLabels(source.labels, state->names));
+    if (labels != state->labels) state->classNames.clear();
+    state->labels = std::move(labels);
+  }
+  SampleSet samples;
+  samples.state_ = std::move(state);
+  return samples;
+}
+
+int64_t SampleSet::size() const { return std::ssize(state_->names); }
+
+std::string SampleSet::name(int64_t index) const { return state_->names.at(index); }
+
+Result<std::vector<Tensor>> SampleSet::load(int64_t index) const {
+  CHECK(index >= 0 && index < size());
+  std::vector<Tensor> inputs;
+  for (size_t input = 0; input < state_->slots.size(); ++input) {
+    const Tensor sample = TRY(state_->read(input, index));
+    inputs.push_back(TRY(state_->slots[input].withPortType(sample).context("{}", name(index))));
+  }
+  return inputs;
+}
+
+std::optional<Picture> SampleSet::preview(int64_t index) const {
+  CHECK(index >= 0 && index < size());
+  const State& state = *state_;
+  if (!state.layout) return std::nullopt;
+  if (state.arrays.empty()) {
+    Result<Picture> picture =
+        state.layout->read(state.folder / state.names[index], state.source.preprocessing);
+    return picture ? std::optional(asRgb(std::move(*picture))) : std::nullopt;
+  }
+  return asRgb(state.layout->toPicture(*state.read(0, index)));
+}
+
+bool SampleSet::hasLabels() const { return !state_->labels.empty(); }
+
+std::optional<int64_t> SampleSet::label(int64_t index) const {
+  return hasLabels() ? std::optional(state_->labels.at(index)) : std::nullopt;
+}
+
+const std::vector<std::string>& SampleSet::classNames() const { return state_->classNames; }
+
+std::string SampleSet::className(int64_t label) const {
+  return label >= 0 && label < std::ssize(classNames()) ? classNames()[label]
+                                                        : std::to_string(label);
+}
+
+bool SampleSet::isStacked() const {
+  return size() > 1 || std::ranges::any_of(state_->arrays, &SampleArray::stacked);
+}
+
+const std::vector<std::string>& SampleSet::notes() const { return state_->notes; }
+
+}  // namespace lowerdeck

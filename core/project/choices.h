@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "core/project/recipe.h"
+
+// How the command line and recipe files spell the values of each enumeration.
+namespace lowerdeck {
+
+// In the order of the enumerators.
+template <class Enum>
+inline constexpr std::array<std::string_view, 0> kChoices{};
+
+template <class... Names>
+constexpr std::array<std::string_view, sizeof...(Names)> choices(Names... names) {
+  return {names...};
+}
+
+template <>
+inline constexpr auto kChoices<Precision> = choices("none", "int8");
+template <>
+inline constexpr auto kChoices<Target> = choices("litert", "micro");
+template <>
+inline constexpr auto kChoices<IoLayout> = choices("nhwc", "source");
+template <>
+inline constexpr auto kChoices<IoType> = choices("float", "quantized");
+template <>
+inline constexpr auto kChoices<SharedWeights> = choices("smallest", "balanced", "fastest");
+template <>
+inline constexpr auto kChoices<Rounding> = choices("double", "single");
+template <>
+inline constexpr auto kChoices<Resize> = choices("stretch", "crop", "letterbox");
+template <>
+inline constexpr auto kChoices<Interpolation> = choices("bilinear", "nearest", "bicubic");
+
+template <class Enum>
+std::string spellingOf(Enum value) {
+  return std::string(kChoices<Enum>.at(static_cast<size_t>(value)));
+}
+
+}  // namespace lowerdeck

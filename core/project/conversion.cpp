@@ -1,0 +1,164 @@
+#include "core/project/conversion.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/text.h"
+#include "core/formats/samples/sample_set.h"
+#include "core/rules/lower/blockers.h"
+#include "core/rules/passes.h"
+#include "core/rules/quantize/quantize.h"
+#include "core/run/float_probe.h"
+
+namespace lowerdeck {
+namespace {
+
+// People know the source's names, so those come first.
+std::string blockerText(const Blocker& blocker) {
+  const std::string names =
+      blocker.sources.empty() ? blocker.nodeName : listText(blocker.sources, "', '");
+  return fmt::format("'{}': {}", names, blocker.reason);
+}
+
+std::vector<Obstacle> findObstacles(const Timeline& timeline, Target target) {
+  std::vector<Obstacle> obstacles;
+  std::set<NodeId> invalid;
+  for (const PassRecord& pass : timeline.passes()) {
+    for (const Declined& declined : pass.declined) {
+      if (!declined.invalid || !invalid.insert(declined.node).second) continue;
+      obstacles.push_back(
+          {declined.node, fmt::format("'{}': {}", declined.nodeName, declined.reason), true});
+    }
+  }
+  if (!timeline.findPass(kLowerPass.name)) return obstacles;
+  for (const Blocker& blocker : findBlockers(timeline, target)) {
+    if (!invalid.contains(blocker.node)) obstacles.push_back({blocker.node, blockerText(blocker)});
+  }
+  return obstacles;
+}
+
+bool hasQuantizedValues(const Graph& graph) {
+  return std::ranges::any_of(graph.values(),
+                             [](const Value* value) { return value->type.quant.has_value(); });
+}
+
+std::vector<std::string> freeBatchNotes(const Conversion& conversion) {
+  const Graph& source = conversion.timeline.source();
+  std::vector<std::string> notes;
+  for (const Port& port : conversion.floatGraph.inputs()) {
+    const auto original = std::ranges::find(source.inputs(), port.name, &Port::name);
+    if (original == source.inputs().end()) continue;
+    const Shape& before = source.shape(original->value);
+    const Shape& after = conversion.floatGraph.shape(port.value);
+    if (!before.empty() && before[0] == kFreeDim && !after.empty() && after[0] == 1 &&
+        !conversion.recipe.passes.inputShapes.contains(port.name)) {
+      notes.push_back(fmt::format(
+          "Input '{}' has a free batch size, which is now 1; --input-shape sets another.",
+          port.name));
+    }
+  }
+  return notes;
+}
+
+std::vector<std::string> floatStageNotes(const Conversion& conversion) {
+  const Recipe& recipe = conversion.recipe;
+  std::vector<std::string> notes = freeBatchNotes(conversion);
+  if (recipe.quantize == Precision::Int8 && !conversion.awaitsQuantization()) {
+    notes.push_back(conversion.blockers.empty()
+                        ? fmt::format("Not quantized: the conversion stops after {}.", recipe.until)
+                        : "Not quantized: the model must be lowered first.");
+  }
+  if (recipe.quantize == Precision::Float && recipe.ioType == IoType::Quantized &&
+      !hasQuantizedValues(conversion.floatGraph)) {
+    notes.emplace_back("Inputs and outputs stay float, since the model is not quantized.");
+  }
+  return notes;
+}
+
+Result<void> calibrateAndQuantize(Conversion& conversion, Rewriter& rewriter) {
+  const Recipe& recipe = conversion.recipe;
+  if (!needsCalibration(conversion.floatGraph, recipe.passes.target)) return {};
+  if (recipe.calibration.empty()) {
+    return fail(
+        "int8 needs calibration samples. Give --calibration a folder of pictures, an .npy or an "
+        ".npz.");
+  }
+  const SampleSet samples =
+      TRY(SampleSet::open({recipe.calibration, {}, recipe.preprocessing}, conversion.floatGraph));
+  std::ranges::copy(samples.notes(), std::back_inserter(conversion.notes));
+  conversion.calibration = std::make_shared<const Calibration>(
+      TRY(calibrate(conversion.floatGraph, samples, rewriter.task())));
+  return quantize(rewriter, *conversion.calibration, recipe.passes.target);
+}
+
+// Empty if there are no samples or the graph cannot run, which leaves the checks to seeded inputs.
+Result<Captured> captureFirstSample(const Conversion& conversion) {
+  const Recipe& recipe = conversion.recipe;
+  const Graph& graph = conversion.floatGraph;
+  const auto& path = recipe.calibration.empty() ? recipe.samples : recipe.calibration;
+  if (path.empty() || !conversion.blockers.empty()) return Captured();
+  const SampleSet samples = TRY(SampleSet::open({path, {}, recipe.preprocessing}, graph));
+  const std::vector<Tensor> inputs = TRY(samples.load(0));
+  ValueIds values;
+  for (const Value* value : graph.values()) {
+    if (!value->constant && isNumeric(value->type.element)) values.push_back(value->id);
+  }
+  const Result<FloatProbe> probe = FloatProbe::create(graph, values);
+  return probe ? probe->run(inputs).value_or(Captured()) : Captured();
+}
+
+}  // namespace
+
+bool Conversion::isQuantized() const { return timeline.findPass(kQuantizePass.name) != nullptr; }
+
+bool Conversion::awaitsQuantization() const {
+  if (isQuantized() || !blockers.empty() || !timeline.findPass(kLowerPass.name) ||
+      recipe.until == kLowerPass.name) {
+    return false;
+  }
+  // A model that came quantized needs the pass only for its inputs and outputs.
+  return recipe.quantize == Precision::Int8 ||
+         (recipe.effectiveIoType() == IoType::Quantized && hasQuantizedValues(floatGraph));
+}
+
+Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task) {
+  Conversion conversion{.recipe = recipe, .timeline = Timeline(source), .floatGraph = source};
+  if (source.info().format == ModelFormat::Tflite) {
+    conversion.blockers.push_back(
+        {.message = "A .tflite model can be inspected and run, but not converted."});
+    return conversion;
+  }
+  for (const FloatPass& pass : kFloatPasses) {
+    Rewriter rewriter(conversion.timeline, pass.info, task);
+    TRY(pass.run(rewriter, recipe.passes));
+    rewriter.finish();
+    if (pass.info.name == recipe.until) break;
+  }
+  conversion.floatSteps = conversion.timeline.stepCount();
+  conversion.floatGraph = conversion.timeline.result();
+  conversion.blockers = findObstacles(conversion.timeline, recipe.passes.target);
+  conversion.notes = floatStageNotes(conversion);
+  return conversion;
+}
+
+Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& task) {
+  Conversion conversion = lowered;
+  if (!lowered.awaitsQuantization()) return conversion;
+  const Recipe& recipe = conversion.recipe;
+  Rewriter rewriter(conversion.timeline, kQuantizePass, task);
+  if (recipe.quantize == Precision::Int8) TRY(calibrateAndQuantize(conversion, rewriter));
+  if (recipe.effectiveIoType() == IoType::Quantized) TRY(quantizePorts(rewriter));
+  rewriter.finish();
+  conversion.blockers = findObstacles(conversion.timeline, recipe.passes.target);
+  return conversion;
+}
+
+Result<Conversion> convert(const Graph& source, const Recipe& recipe, const Task& task) {
+  return quantizeConversion(TRY(convertFloat(source, recipe, task)), task);
+}
+
+Result<std::vector<StepCheck>> checkConversion(const Conversion& conversion, const Task& task) {
+  return checkSteps(conversion.timeline, TRY(captureFirstSample(conversion)), task);
+}
+
+}  // namespace lowerdeck

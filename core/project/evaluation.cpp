@@ -1,0 +1,32 @@
+#include "core/project/evaluation.h"
+
+#include "core/project/export.h"
+
+namespace lowerdeck {
+
+ComparedModels comparedModels(const Conversion& conversion) {
+  return {conversion.timeline, conversion.floatGraph, conversion.recipe.passes.inputValues,
+          conversion.recipe.rounding};
+}
+
+Result<Evaluation> evaluate(const Conversion& conversion, const Task& task) {
+  TRY(exportedGraph(conversion, ModelFormat::Tflite));
+  const Recipe& recipe = conversion.recipe;
+  const std::filesystem::path& path = recipe.samples.empty() ? recipe.calibration : recipe.samples;
+  if (path.empty()) {
+    return fail(
+        "Comparing needs samples. Give --samples a folder of pictures, an .npy or an .npz.");
+  }
+  SampleSet samples =
+      TRY(SampleSet::open({path, recipe.labels, recipe.preprocessing}, conversion.floatGraph));
+  Comparison comparison = TRY(compareModels(comparedModels(conversion), samples, task));
+  std::vector<std::string>& notes = comparison.notes;
+  notes.insert(notes.begin(), samples.notes().begin(), samples.notes().end());
+  if (recipe.samples.empty()) {
+    notes.emplace_back(
+        "Judged on the calibration data, which flatters the result; --samples gives other data.");
+  }
+  return Evaluation{std::move(samples), std::move(comparison)};
+}
+
+}  // namespace lowerdeck

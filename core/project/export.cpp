@@ -1,0 +1,68 @@
+#include "core/project/export.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/formats/onnx/onnx_writer.h"
+#include "core/formats/tflite/tflite_writer.h"
+#include "core/project/model_file.h"
+#include "core/rules/passes.h"
+
+namespace lowerdeck {
+namespace {
+
+// An .onnx holds whatever could not be lowered, unless lowering was needed to quantize it.
+Result<void> checkBlockers(const Conversion& conversion, ModelFormat format) {
+  const bool needsLowering =
+      format == ModelFormat::Tflite ||
+      (conversion.recipe.quantize == Precision::Int8 && !conversion.isQuantized());
+  std::vector<std::string> lines;
+  for (const Obstacle& blocker : conversion.blockers) {
+    if (blocker.invalid || needsLowering) lines.push_back(blocker.message);
+  }
+  if (lines.empty()) return {};
+  return fail("{}: cannot be converted; {}:\n  {}", conversion.recipe.model.filename().string(),
+              countText(std::ssize(lines), "blocker"), listText(lines, "\n  "));
+}
+
+}  // namespace
+
+Recipe trimmedFor(Recipe recipe, ModelFormat format) {
+  if (format == ModelFormat::Onnx && recipe.quantize == Precision::Float && recipe.until.empty()) {
+    recipe.until = kFusePass.name;
+  }
+  return recipe;
+}
+
+Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
+  const Timeline& timeline = conversion.timeline;
+  if (timeline.source().info().format == ModelFormat::Tflite) {
+    return fail("{}: {}", conversion.recipe.model.filename().string(),
+                conversion.blockers.front().message);
+  }
+  TRY(checkBlockers(conversion, format));
+  if (format == ModelFormat::Tflite && !timeline.findPass(kLowerPass.name)) {
+    return fail("A .tflite needs the lower pass, but --until stops after {}. Leave it out.",
+                conversion.recipe.until);
+  }
+  if (const PassRecord* last = timeline.findPass(trimmedFor(conversion.recipe, format).until)) {
+    return timeline.graphAt(last->end);
+  }
+  if (conversion.awaitsQuantization()) {
+    return fail("The model is not quantized yet; that needs calibration samples.");
+  }
+  return timeline.result();
+}
+
+Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format) {
+  const Graph graph = TRY(exportedGraph(conversion, format));
+  return format == ModelFormat::Onnx ? writeOnnx(graph) : writeTflite(graph);
+}
+
+Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path) {
+  const ModelFormat format = TRY(formatOf(path));
+  const std::string bytes = TRY(exportBytes(conversion, format));
+  TRY(writeFileAtomically(path, bytes));
+  return std::ssize(bytes);
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,92 @@
+#include "core/run/comparison_layers.h"
+
+#include "core/rewrite/lineage.h"
+#include "core/run/device_engine.h"
+#include "core/run/float_probe.h"
+#include "core/tensor/movement.h"
+#include "core/tensor/quantize.h"
+
+namespace lowerdeck {
+namespace {
+
+Tensor inTwinOrder(const Tensor& tensor, const Derivation& origin) {
+  return origin.permutation.empty() ? tensor : transpose(tensor, origin.permutation);
+}
+
+}  // namespace
+
+std::optional<ValueTwin> ValueTwin::of(const ComparedModels& models, ValueId value) {
+  const std::optional<Derivation> origin = traceTo(models.timeline, value, models.floatGraph);
+  if (!origin) return std::nullopt;
+  return ValueTwin{models.timeline.result().type(value), *origin,
+                   models.floatGraph.type(origin->from)};
+}
+
+Tensor ValueTwin::reference(const Captured& floats) const {
+  return inTwinOrder(realValues(floats.at(origin.from), originType), origin);
+}
+
+Tensor ValueTwin::stored(const Captured& floats) const {
+  if (type.element == originType.element && type.quant == originType.quant) {
+    return inTwinOrder(floats.at(origin.from), origin);
+  }
+  return type.quant ? quantize(reference(floats), type.element, *type.quant)
+                    : cast(reference(floats), type.element);
+}
+
+std::optional<LayerTwin> LayerTwin::of(const ComparedModels& models, const Node& node) {
+  const Graph& graph = models.timeline.result();
+  if (node.output() == ValueId::None || !isFloat(graph.type(node.output()).realElement())) {
+    return std::nullopt;
+  }
+  const std::optional<ValueTwin> output = ValueTwin::of(models, node.output());
+  if (!output) return std::nullopt;
+  LayerTwin layer{&node, {}, *output};
+  for (const ValueId input : node.inputs) {
+    const bool computed = input != ValueId::None && !graph.constant(input);
+    layer.inputs.push_back(computed ? ValueTwin::of(models, input) : std::nullopt);
+    if (computed && !layer.inputs.back()) return std::nullopt;
+  }
+  return layer;
+}
+
+std::vector<LayerTwin> layerTwins(const ComparedModels& models) {
+  const Graph& graph = models.timeline.result();
+  std::vector<LayerTwin> layers;
+  for (const Node* node : graph.executionOrder()) {
+    const bool added = !models.floatGraph.findNode(node->id);
+    if (added && graph.describe(*node).category == OpCategory::Conversion) continue;
+    if (auto layer = LayerTwin::of(models, *node)) layers.push_back(std::move(*layer));
+  }
+  return layers;
+}
+
+Result<std::vector<Tensor>> convertedInputs(const ComparedModels& models, const Captured& floats) {
+  std::vector<Tensor> inputs;
+  for (const Port& port : models.timeline.result().inputs()) {
+    const std::optional<ValueTwin> twin = ValueTwin::of(models, port.value);
+    if (!twin) return fail("Input '{}' has no counterpart in the float model.", port.name);
+    inputs.push_back(twin->stored(floats));
+  }
+  return inputs;
+}
+
+Result<LayerTensors> layerTensors(const ComparedModels& models, const SampleSet& samples,
+                                  int64_t sample, NodeId node) {
+  const Graph& graph = models.timeline.result();
+  const std::optional<LayerTwin> layer = LayerTwin::of(models, graph.node(node));
+  if (!layer) return fail("'{}' has no counterpart in the float model.", graph.node(node).name);
+
+  const FloatProbe probe = TRY(FloatProbe::create(models.floatGraph, {layer->output.origin.from}));
+  const DeviceEngine device = TRY(DeviceEngine::create(graph, models.rounding));
+  const std::vector<Tensor> floatInputs = TRY(samples.load(sample));
+  const Captured floats = TRY(probe.run(floatInputs));
+  const std::vector<Tensor> inputs = TRY(convertedInputs(models, floats));
+  LayerTensors tensors{.reference = layer->output.reference(floats)};
+  TRY(device.run(inputs, [&](const Node& done, std::span<const Tensor> outputs) {
+    if (done.id == node) tensors.converted = realValues(outputs[0], layer->output.type);
+  }));
+  return tensors;
+}
+
+}  // namespace lowerdeck

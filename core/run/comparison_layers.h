@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/run/comparison.h"
+#include "core/run/step_check.h"
+
+// Lines the values of a converted graph up with those of its float graph.
+namespace lowerdeck {
+
+// A value of the converted graph, and the one that it stands for in the float graph.
+struct ValueTwin {
+  TensorType type;
+  Derivation origin;
+  TensorType originType;
+
+  static std::optional<ValueTwin> of(const ComparedModels& models, ValueId value);
+
+  // What the float graph held, in this value's axis order: as real numbers, and in its own type.
+  Tensor reference(const Captured& floats) const;
+  Tensor stored(const Captured& floats) const;
+};
+
+struct LayerTwin {
+  const Node* node = nullptr;
+  std::vector<std::optional<ValueTwin>> inputs;  // Missing for constants and omitted ones.
+  ValueTwin output;                              // The first.
+
+  // Nothing unless the node's output is a tensor of real numbers that the float graph has too.
+  static std::optional<LayerTwin> of(const ComparedModels& models, const Node& node);
+};
+
+// In execution order, without the conversions that quantization added.
+std::vector<LayerTwin> layerTwins(const ComparedModels& models);
+
+// A sample of the float graph, as the converted graph takes it.
+Result<std::vector<Tensor>> convertedInputs(const ComparedModels& models, const Captured& floats);
+
+}  // namespace lowerdeck
