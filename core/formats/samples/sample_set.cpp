@@ -32,7 +32,7 @@ Picture asRgb(Picture picture) {
 
 struct SampleSet::State {
   SampleSource source;
-  std::vector<InputSlot> slots;
+  std::vector<InputSlot> ports;
   Result<PictureLayout> layout;  // Of the first input.
   std::vector<std::string> names;
   std::filesystem::path folder;     // Of pictures, whose names are relative to it.
@@ -56,7 +56,7 @@ struct SampleSet::State {
       given = TRY(readNpz(path));
     } else if (extensionOf(path) == ".npy") {
       Tensor array = TRY(readNpy(path));
-      given.push_back({slots[0].name, std::move(array)});
+      given.push_back({ports[0].name, std::move(array)});
     } else {
       return fail("{}: samples are a folder of pictures, an .npy or an .npz.", path.string());
     }
@@ -64,7 +64,7 @@ struct SampleSet::State {
   }
 
   Result<void> openPictures(bool isFolder) {
-    if (slots.size() > 1) return needsAnNpz();
+    if (ports.size() > 1) return needsAnNpz();
     if (!layout) return Failure(layout.error());
     TRY(layout->check(source.preprocessing));
     if (!isFolder) {
@@ -83,12 +83,12 @@ struct SampleSet::State {
 
   Failure needsAnNpz() const {
     return fail("the model has the inputs {}. Give an .npz with an array of each name.",
-                listText(namesIn(slots)));
+                listText(namesIn(ports)));
   }
 
   Result<const NamedTensor*> arrayFor(const InputSlot& slot,
                                       const std::vector<NamedTensor>& given) const {
-    if (slots.size() == 1 && given.size() == 1) return given.data();
+    if (ports.size() == 1 && given.size() == 1) return given.data();
     const auto found = std::ranges::find(given, slot.name, &NamedTensor::name);
     if (found != given.end()) return &*found;
     if (extensionOf(source.path) == ".npy") return needsAnNpz();
@@ -98,19 +98,19 @@ struct SampleSet::State {
 
   Result<void> openArrays(const std::vector<NamedTensor>& given) {
     int64_t count = 1;
-    for (const InputSlot& slot : slots) {
+    for (const InputSlot& slot : ports) {
       const NamedTensor* named = TRY(arrayFor(slot, given));
       SampleArray array = TRY(SampleArray::fit(named->tensor, slot));
       count = std::max(count, array.count());
       arrays.push_back(std::move(array));
     }
-    for (size_t input = 0; input < slots.size(); ++input) {
+    for (size_t input = 0; input < ports.size(); ++input) {
       if (arrays[input].count() == count) continue;
       if (arrays[input].stacked) {
         return fail("input '{}' has {}, but another has {}. Give each the same number.",
-                    slots[input].name, countText(arrays[input].count(), "sample"), count);
+                    ports[input].name, countText(arrays[input].count(), "sample"), count);
       }
-      note(fmt::format("the one value of input '{}' serves every sample.", slots[input].name));
+      note(fmt::format("the one value of input '{}' serves every sample.", ports[input].name));
     }
     for (int64_t index = 0; index < count; ++index) {
       names.push_back(fmt::format("{}[{}]", source.path.filename().string(), index));
@@ -133,8 +133,8 @@ Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph
   if (graph.inputs().empty()) return fail("{}: the model has no inputs.", source.path.string());
   auto state = std::make_shared<State>();
   state->source = source;
-  for (const Port& port : graph.inputs()) state->slots.emplace_back(graph, port);
-  state->layout = PictureLayout::of(state->slots[0], graph.info().format);
+  for (const Port& port : graph.inputs()) state->ports.emplace_back(graph, port);
+  state->layout = PictureLayout::of(state->ports[0], graph.info().format);
   TRY(state->openPath());
   if (!source.labels.empty()) {
     Ints labels = TRY(readLabels(source.labels, state->names));
@@ -153,9 +153,9 @@ std::string SampleSet::name(int64_t index) const { return state_->names.at(index
 Result<std::vector<Tensor>> SampleSet::load(int64_t index) const {
   CHECK(index >= 0 && index < size());
   std::vector<Tensor> inputs;
-  for (size_t input = 0; input < state_->slots.size(); ++input) {
+  for (size_t input = 0; input < state_->ports.size(); ++input) {
     const Tensor sample = TRY(state_->read(input, index));
-    inputs.push_back(TRY(state_->slots[input].withPortType(sample).context("{}", name(index))));
+    inputs.push_back(TRY(state_->ports[input].withPortType(sample).context("{}", name(index))));
   }
   return inputs;
 }
