@@ -1,0 +1,224 @@
+#include "core/drawing/routing.h"
+
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <utility>
+
+namespace lowerdeck::drawing {
+namespace {
+
+constexpr double kStraightGap = 46;
+constexpr double kMinBend = 22;
+constexpr double kMaxBend = 140;
+constexpr double kBendSlope = 0.12;
+constexpr double kCornerInset = 12;   // No edge enters closer to a corner.
+constexpr double kMinSideReach = 20;  // Room for a rounded corner and an arrowhead.
+
+class Router {
+ public:
+  Router(const Diagram& diagram, const Weave& weave, const Placement& placement)
+      : diagram_(diagram), weave_(weave), placement_(placement), x_(placement.x) {}
+
+  Drawing run() {
+    placePorts();
+    Drawing drawing{.rowTops = {0}};
+    for (int row = 0; row < weave_.rowCount(); ++row) {
+      crossings_.push_back(crossingsBelow(row));
+      rowBottoms_.push_back(drawing.rowTops.back() + rowHeight(row));
+      drawing.rowTops.push_back(rowBottoms_.back() + gapHeight(crossings_.back()));
+    }
+    for (int i = 0; i < weave_.boxCount; ++i) {
+      const Box& box = diagram_.boxes[i];
+      const double top = drawing.rowTops[weave_.strands[i].first];
+      drawing.rowOfBox.push_back(weave_.strands[i].first);
+      drawing.boxes.push_back(
+          {x_[i] - box.width / 2, top, x_[i] + box.width / 2, top + box.height});
+    }
+    for (const Course& course : weave_.courses) drawing.routes.push_back(routeOf(course, drawing));
+    return drawing;
+  }
+
+ private:
+  struct Port {
+    double x = 0;
+    double labelRoom = 0;
+  };
+
+  // How a wire gets across its gap.
+  struct Crossing {
+    double from = 0;
+    double to = 0;
+    bool sideEntry = false;  // It stays at `from`, and turns into the side of its box at `to`.
+  };
+
+  // Spreads each box's nets along its bottom, in the order of where they lead.
+  void placePorts() {
+    std::vector<double> heading(weave_.nets.size());
+    for (const std::vector<Wire>& wires : weave_.gaps) {
+      for (const Wire& wire : wires) {
+        if (!weave_.isLane(wire.upper)) heading[wire.net] = x_[wire.lower];
+      }
+    }
+    std::vector<std::vector<int>> netsOf(weave_.boxCount);
+    for (int net = 0; net < std::ssize(weave_.nets); ++net) {
+      netsOf[weave_.nets[net].box].push_back(net);
+    }
+    ports_.resize(weave_.nets.size());
+    for (int i = 0; i < weave_.boxCount; ++i) {
+      std::vector<int>& nets = netsOf[i];
+      std::ranges::sort(nets, {}, [&](int net) { return std::pair(heading[net], net); });
+      const Box& box = diagram_.boxes[i];
+      const auto count = static_cast<double>(nets.size());
+      for (int k = 0; k < std::ssize(nets); ++k) {
+        const double room = nets[k] == nets.back() ? box.labelWidth : box.width / count;
+        ports_[nets[k]] = {x_[i] + box.width * ((k + 0.5) / count - 0.5), room};
+      }
+    }
+  }
+
+  std::vector<Crossing> crossingsBelow(int row) const {
+    const std::vector<Wire>& wires = weave_.gaps[row];
+    std::vector<Crossing> crossings;
+    crossings.reserve(wires.size());
+    for (const Wire& wire : wires) {
+      crossings.push_back(
+          {weave_.isLane(wire.upper) ? x_[wire.upper] : ports_[wire.net].x, x_[wire.lower]});
+    }
+    std::vector<int> sorted(wires.size());
+    std::iota(sorted.begin(), sorted.end(), 0);
+    std::ranges::sort(sorted, {},
+                      [&](int i) { return std::pair(wires[i].lower, crossings[i].from); });
+    for (auto next = sorted.begin(); next != sorted.end();) {
+      const int strand = wires[*next].lower;
+      std::vector<Crossing*> arriving;
+      for (; next != sorted.end() && wires[*next].lower == strand; ++next) {
+        arriving.push_back(&crossings[*next]);
+      }
+      if (!weave_.isLane(strand)) enter(strand, arriving);
+    }
+    return crossings;
+  }
+
+  // Chooses where the wires, given from left to right, enter a box.
+  void enter(int box, std::span<Crossing*> arriving) const {
+    if (arriving.size() > 1 && enterSide(box, *arriving.front(), -1))
+      arriving = arriving.subspan(1);
+    if (arriving.size() > 1 && enterSide(box, *arriving.back(), 1)) {
+      arriving = arriving.first(arriving.size() - 1);
+    }
+    const double reach = std::max(diagram_.boxes[box].width / 2 - kCornerInset, 0.0);
+    std::vector<Crossing*> fromLeft;
+    std::vector<Crossing*> fromRight;
+    double innerLeft = x_[box];
+    double innerRight = x_[box];
+    for (Crossing* crossing : arriving) {
+      if (std::abs(crossing->from - x_[box]) > reach) {
+        (crossing->from < x_[box] ? fromLeft : fromRight).push_back(crossing);
+        continue;
+      }
+      crossing->to = crossing->from;
+      innerLeft = std::min(innerLeft, crossing->to);
+      innerRight = std::max(innerRight, crossing->to);
+    }
+    if (arriving.size() == 1) return;
+    spread(fromLeft, x_[box] - diagram_.boxes[box].width / 2, innerLeft);
+    spread(fromRight, innerRight, x_[box] + diagram_.boxes[box].width / 2);
+  }
+
+  static void spread(const std::vector<Crossing*>& crossings, double left, double right) {
+    const double spacing = (right - left) / static_cast<double>(crossings.size() + 1);
+    for (int i = 0; i < std::ssize(crossings); ++i) crossings[i]->to = left + spacing * (i + 1);
+  }
+
+  // Lets a wire run on down beside the box, if nothing stands there. `side` is -1 or 1.
+  bool enterSide(int box, Crossing& crossing, int side) const {
+    const double wall = x_[box] + side * diagram_.boxes[box].width / 2;
+    const double reach = side * (crossing.from - wall);
+    if (reach < kMinSideReach) return false;
+    const int other = (side < 0 ? placement_.leftNeighbour : placement_.rightNeighbour)[box];
+    if (other >= 0) {
+      const double space = side * (x_[other] - wall) - weave_.strands[other].left;
+      const bool ownLane = weave_.isLane(other) && x_[other] == crossing.from;
+      // The other half of the space is the neighbour's.
+      if (!ownLane && 2 * reach >= space) return false;
+    }
+    crossing = {crossing.from, wall, true};
+    return true;
+  }
+
+  double rowHeight(int row) const {
+    double height = 0;
+    for (const int strand : weave_.starting[row]) {
+      if (!weave_.isLane(strand)) height = std::max(height, diagram_.boxes[strand].height);
+    }
+    return height;
+  }
+
+  static double gapHeight(const std::vector<Crossing>& crossings) {
+    double widest = 0;
+    for (const Crossing& crossing : crossings) {
+      if (!crossing.sideEntry) widest = std::max(widest, std::abs(crossing.to - crossing.from));
+    }
+    if (widest == 0) return kStraightGap;
+    return kLabelBand + std::clamp(std::round(widest * kBendSlope), kMinBend, kMaxBend) +
+           kArrowRoom;
+  }
+
+  Route routeOf(const Course& course, const Drawing& drawing) const {
+    if (course.net < 0) return {};
+    const Net& net = weave_.nets[course.net];
+    const Port& port = ports_[course.net];
+    Route route{{{port.x, drawing.boxes[net.box].bottom}}, course.upwards ? 0 : port.labelRoom};
+    const auto moveTo = [&](int gap, double x) {
+      extendRoute(route, {route.points.back().x, rowBottoms_[gap] + kLabelBand});
+      extendRoute(route, {x, drawing.rowTops[gap + 1] - kArrowRoom});
+    };
+    if (const int row = drawing.rowOfBox[net.box]; course.gap > row) moveTo(row, x_[net.lane]);
+
+    const Crossing& crossing = crossings_[course.gap][course.wire];
+    const Rect& target = drawing.boxes[weave_.gaps[course.gap][course.wire].lower];
+    if (crossing.sideEntry) {
+      const double y = std::min(target.top + kSideEntryDepth, target.bottom);
+      extendRoute(route, {crossing.from, y});
+      extendRoute(route, {crossing.to, y});
+    } else {
+      moveTo(course.gap, crossing.to);
+      extendRoute(route, {crossing.to, target.top});
+    }
+    if (course.upwards) std::ranges::reverse(route.points);
+    return route;
+  }
+
+  const Diagram& diagram_;
+  const Weave& weave_;
+  const Placement& placement_;
+  const std::vector<double>& x_;
+  std::vector<Port> ports_;                       // By net.
+  std::vector<std::vector<Crossing>> crossings_;  // Like Weave::gaps.
+  std::vector<double> rowBottoms_;
+};
+
+}  // namespace
+
+void extendRoute(Route& route, Point point) {
+  std::vector<Point>& points = route.points;
+  const size_t count = points.size();
+  if (count >= 2 && points[count - 1].x == point.x && points[count - 2].x == point.x) {
+    points.back() = point;
+  } else if (count == 0 || points.back() != point) {
+    points.push_back(point);
+  }
+}
+
+Drawing routeEdges(const Diagram& diagram, const Weave& weave, const Placement& placement) {
+  Drawing drawing = Router(diagram, weave, placement).run();
+  drawing.bounds = drawing.boxes.front();
+  for (const Rect& box : drawing.boxes) drawing.bounds = drawing.bounds.united(box);
+  for (const Route& route : drawing.routes) {
+    if (!route.points.empty()) drawing.bounds = drawing.bounds.united(boundsOf(route));
+  }
+  return drawing;
+}
+
+}  // namespace lowerdeck::drawing

@@ -1,0 +1,113 @@
+#include "core/drawing/strands.h"
+
+#include <limits>
+#include <span>
+#include <tuple>
+
+#include "core/drawing/layering.h"
+
+namespace lowerdeck::drawing {
+namespace {
+
+struct Descent {
+  Edge edge;  // Pointing downwards. A turned edge has a negative port of its own.
+  int index = 0;
+  int64_t priority = 0;
+};
+
+// Sorted by the row that they leave, with those of one net next to each other.
+std::vector<Descent> descentsOf(const Diagram& diagram, const std::vector<int>& rows) {
+  std::vector<Descent> descents;
+  for (int i = 0; i < std::ssize(diagram.edges); ++i) {
+    const Edge& edge = diagram.edges[i];
+    if (rows[edge.from] < rows[edge.to]) descents.push_back({edge, i});
+    if (rows[edge.from] > rows[edge.to]) descents.push_back({{edge.to, edge.from, -1 - i}, i});
+  }
+  std::ranges::sort(descents, {}, [&](const Descent& descent) {
+    return std::tuple(rows[descent.edge.from], descent.edge.from, descent.edge.port, descent.index);
+  });
+  return descents;
+}
+
+void weighPaths(const std::vector<Box>& boxes, std::vector<Descent>& descents) {
+  std::vector<int64_t> above(boxes.size());
+  std::vector<int64_t> below(boxes.size());
+  for (Descent& descent : descents) {
+    const auto [from, to, port] = descent.edge;
+    descent.priority = above[from] + boxes[from].weight;
+    above[to] = std::max(above[to], descent.priority);
+  }
+  for (auto descent = descents.rbegin(); descent != descents.rend(); ++descent) {
+    const auto [from, to, port] = descent->edge;
+    const int64_t rest = below[to] + boxes[to].weight;
+    descent->priority += rest;
+    below[from] = std::max(below[from], rest);
+  }
+}
+
+void addNet(Weave& weave, std::span<const Descent> descents) {
+  const int net = static_cast<int>(weave.nets.size());
+  const int box = descents.front().edge.from;
+  const int row = weave.strands[box].first;
+  const int lane = weave.strandCount();
+  int lastGap = row;
+  int64_t lanePriority = std::numeric_limits<int64_t>::min();
+  for (const Descent& descent : descents) {
+    const int gap = weave.strands[descent.edge.to].first - 1;
+    weave.courses[descent.index] = {net, gap, static_cast<int>(weave.gaps[gap].size()),
+                                    descent.edge.port < 0};
+    weave.gaps[gap].push_back({gap == row ? box : lane, descent.edge.to, net, descent.priority});
+    if (gap > row) lanePriority = std::max(lanePriority, descent.priority);
+    lastGap = std::max(lastGap, gap);
+  }
+  weave.nets.push_back({box, lastGap > row ? lane : -1});
+  if (lastGap == row) return;
+  weave.strands.push_back({row + 1, lastGap});
+  weave.gaps[row].push_back({box, lane, net, lanePriority});
+}
+
+// Ports share a box's width equally, and the last one's label may stick out.
+void makeRoomForLabels(const std::vector<Box>& boxes, Weave& weave) {
+  std::vector<int> ports(boxes.size());
+  for (const Net& net : weave.nets) ++ports[net.box];
+  for (int i = 0; i < weave.boxCount; ++i) {
+    if (ports[i] == 0) continue;
+    const double lastPort = boxes[i].width / 2 * (1 - 1.0 / ports[i]);
+    weave.strands[i].right = std::max(weave.strands[i].right, lastPort + boxes[i].labelWidth);
+  }
+}
+
+}  // namespace
+
+Weave weaveStrands(const Diagram& diagram) {
+  Weave weave{.boxCount = static_cast<int>(diagram.boxes.size())};
+  const std::vector<int> rows = assignRows(weave.boxCount, diagram.edges);
+  const int rowCount = std::ranges::max(rows) + 1;
+  for (int i = 0; i < weave.boxCount; ++i) {
+    const double half = diagram.boxes[i].width / 2;
+    weave.strands.push_back({rows[i], rows[i], half, half});
+  }
+
+  std::vector<Descent> descents = descentsOf(diagram, rows);
+  weighPaths(diagram.boxes, descents);
+  weave.gaps.resize(rowCount);
+  weave.courses.resize(diagram.edges.size());
+  for (auto begin = descents.begin(); begin != descents.end();) {
+    const auto end = std::find_if(begin, descents.end(), [&](const Descent& other) {
+      return other.edge.from != begin->edge.from || other.edge.port != begin->edge.port;
+    });
+    addNet(weave, {begin, end});
+    begin = end;
+  }
+  makeRoomForLabels(diagram.boxes, weave);
+
+  weave.starting.resize(rowCount);
+  weave.ending.resize(rowCount);
+  for (int i = 0; i < weave.strandCount(); ++i) {
+    weave.starting[weave.strands[i].first].push_back(i);
+    weave.ending[weave.strands[i].last].push_back(i);
+  }
+  return weave;
+}
+
+}  // namespace lowerdeck::drawing
