@@ -44,8 +44,7 @@ std::optional<Tensor> floatsBehind(const Value& filters, const Graph& floatGraph
 
 std::optional<StoredFilters> storedFiltersOf(const Graph& graph, const Node& node,
                                              const Graph& floatGraph) {
-  const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
-  const auto layout = builtin ? device::filterLayoutOf(*builtin) : std::nullopt;
+  const std::optional<device::FilterLayout> layout = device::filterLayoutOf(node.op);
   if (!layout || !graph.constant(node.input(device::FilterLayout::kFilters))) return std::nullopt;
   const Value& filters = graph.value(node.input(device::FilterLayout::kFilters));
   const TensorType& type = filters.type;
@@ -53,7 +52,7 @@ std::optional<StoredFilters> storedFiltersOf(const Graph& graph, const Node& nod
       !checkQuantParams(type) || (type.quant->perChannel() && type.quant->axis != layout->axis)) {
     return std::nullopt;
   }
-  return StoredFilters{*builtin, *layout, *type.quant, filters.constant.load(),
+  return StoredFilters{*tfl::builtinOf(node.op), *layout, *type.quant, filters.constant.load(),
                        floatsBehind(filters, floatGraph)};
 }
 

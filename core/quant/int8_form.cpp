@@ -89,7 +89,7 @@ Result<Int8Form> int8FormOf(const Graph& graph, const Node& node, Target target)
                 builtin ? tfl::nameOf(*builtin) : node.op.name());
   }
 
-  Int8Form form{*builtin, scaleRuleOf(graph, node, *builtin), {}, device::filterLayoutOf(*builtin)};
+  Int8Form form{*builtin, scaleRuleOf(graph, node, *builtin), {}, device::filterLayoutOf(node.op)};
   if (form.filters) {
     TRY(checkFloatConstant(graph, node.input(device::FilterLayout::kFilters)));
     TRY(checkFloatConstant(graph, node.input(form.filters->bias)));

@@ -54,8 +54,7 @@ void addWeightBytes(const Value& value, QuantizedLayer& layer) {
 QuantizedLayer layerOf(const Graph& graph, const Node& node, std::string title) {
   QuantizedLayer layer{.node = node.id, .name = node.name, .title = std::move(title)};
   layer.output = tensorScaleOf(graph.value(node.output()));
-  const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
-  const auto layout = builtin ? device::filterLayoutOf(*builtin) : std::nullopt;
+  const std::optional<device::FilterLayout> layout = device::filterLayoutOf(node.op);
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     if (node.hasInput(i)) addWeightBytes(graph.value(node.input(i)), layer);
     if (hasOneScale(graph, node.input(i)) && (!layout || i == layout->data)) {

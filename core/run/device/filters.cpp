@@ -4,8 +4,10 @@
 
 namespace lowerdeck::device {
 
-std::optional<FilterLayout> filterLayoutOf(tfl::Builtin builtin) {
-  switch (builtin) {
+std::optional<FilterLayout> filterLayoutOf(const Op& op) {
+  const std::optional<tfl::Builtin> builtin = tfl::builtinOf(op);
+  if (!builtin) return std::nullopt;
+  switch (*builtin) {
     case tfl::Builtin::Conv2D:
     case tfl::Builtin::FullyConnected:
       return FilterLayout{};

@@ -16,7 +16,7 @@ struct FilterLayout {
 };
 
 // Nothing for other operators.
-std::optional<FilterLayout> filterLayoutOf(tfl::Builtin builtin);
+std::optional<FilterLayout> filterLayoutOf(const Op& op);
 
 // What the device rescales one output channel's sums by.
 kernels::Multiplier filterMultiplier(tfl::Builtin builtin, float inputScale,

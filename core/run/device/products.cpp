@@ -77,7 +77,7 @@ struct FilterLayer {
 };
 
 Result<FilterLayer> filterLayerOf(const Site& site, Activation activation) {
-  const FilterLayout layout = *filterLayoutOf(site.builtin);
+  const FilterLayout layout = *filterLayoutOf(site.node.op);
   const kernels::Coding input = TRY(site.coding(layout.data));
   FilterLayer layer{layout, input.zeroPoint, {}, TRY(site.outputStage(activation))};
   TRY(checkFilters(site, layout));
