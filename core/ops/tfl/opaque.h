@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "core/graph/builder.h"
 
@@ -10,9 +9,9 @@ namespace lowerdeck::tfl {
 // An operator of a TFLite file that has no struct here, or that uses options its struct lacks.
 // It can be inspected, but not run or written.
 struct Opaque {
-  std::string type;  // "SVDF", or a custom operator's name.
-  std::vector<Property> properties;
-  Types outputs;  // Their real types, as the file gives them.
+  std::string type;    // "SVDF", or a custom operator's name.
+  std::string reason;  // Why it is opaque.
+  Types outputs;       // Their real types, as the file gives them.
 
   std::string name() const { return "tfl." + type; }
   OpDescription describe(const Operands& operands) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "core/ops/nn/window.h"
 
@@ -15,5 +16,8 @@ std::string nameOf(Padding padding);  // "SAME", "VALID"
 // The window with its pads worked out, for channel-last data.
 Window windowOf(Padding padding, const Ints& kernel, const Ints& strides, const Ints& dilations,
                 const Shape& data);
+
+// For strides, dilations and sizes, which `what` names.
+Result<void> checkPositive(std::string_view what, const Ints& numbers);
 
 }  // namespace lowerdeck::tfl
