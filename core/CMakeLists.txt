@@ -8,6 +8,13 @@ lowerdeck_module(drawing HOT USES core/base)
 lowerdeck_module(ops USES ${ir} PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
 lowerdeck_module(formats/onnx USES ${ir} core/ops PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
 lowerdeck_module(formats/tflite USES ${ir} core/ops PRIVATE_LINKS flatbuffers::flatbuffers)
+set(schema ${CMAKE_CURRENT_SOURCE_DIR}/formats/tflite/schema.fbs)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_custom_command(OUTPUT ${generated}/schema_generated.h
+  COMMAND flatbuffers::flatc --cpp --scoped-enums --no-warnings -o ${generated} ${schema}
+  DEPENDS ${schema} VERBATIM)
+target_sources(core_formats_tflite PRIVATE ${generated}/schema_generated.h)
+target_include_directories(core_formats_tflite SYSTEM PRIVATE ${generated})
 lowerdeck_module(formats/samples HOT USES ${ir} PRIVATE_LINKS Qt6::Gui PkgConfig::libzip)
 lowerdeck_module(rewrite USES ${ir})
 lowerdeck_module(run

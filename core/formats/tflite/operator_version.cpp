@@ -1,0 +1,123 @@
+#include "core/formats/tflite/operator_version.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/ops/tfl/depthwise_conv_2d.h"
+#include "core/ops/tfl/fully_connected.h"
+#include "core/ops/tfl/resize.h"
+#include "core/ops/tfl/transpose_conv.h"
+
+namespace lowerdeck {
+namespace {
+
+using tfl::Builtin;
+
+int versionForInt8(Builtin builtin) {
+  using enum Builtin;
+  switch (builtin) {
+    case FullyConnected:
+      return 4;
+    case BroadcastTo:
+    case Cast:
+    case Conv2D:
+    case DepthwiseConv2D:
+    case Tile:
+      return 3;
+    case Elu:
+    case GatherNd:
+    case HardSwish:
+    case LeakyRelu:
+    case Prelu:
+    case Quantize:
+    case ReluN1To1:
+    case Reshape:
+    case SelectV2:
+      return 1;
+    default:
+      return 2;
+  }
+}
+
+int versionForType(Builtin builtin, ElementType element) {
+  using enum Builtin;
+  using enum ElementType;
+  if (element == Int8) return versionForInt8(builtin);
+  static const std::map<std::pair<Builtin, ElementType>, int> versions{
+      {{Add, Int64}, 4},      {{Sub, Int64}, 4},     {{Mul, Int64}, 5},
+      {{Abs, Int32}, 5},      {{Sign, Int32}, 2},    {{FloorDiv, Float32}, 2},
+      {{Gather, Bool}, 3},    {{GatherNd, Bool}, 5}, {{StridedSlice, Bool}, 3},
+      {{Transpose, Bool}, 3}, {{Cast, UInt32}, 2},   {{Cast, UInt16}, 4},
+      {{Cast, Float16}, 5},   {{Cast, Float64}, 5},  {{Dequantize, Float16}, 3},
+  };
+  const auto found = versions.find({builtin, element});
+  return found == versions.end() ? 1 : found->second;
+}
+
+int versionForRank(Builtin builtin, int64_t rank) {
+  using enum Builtin;
+  if (rank <= 4) return 1;
+  switch (builtin) {
+    case Transpose:
+      return rank == 5 ? 4 : 6;
+    case Pad:
+    case PadV2:
+    case StridedSlice:
+      return 4;
+    case Sub:
+    case Maximum:
+    case Minimum:
+      return 3;
+    case Div:
+      return 2;
+    default:
+      return 1;
+  }
+}
+
+// Whether an int8 product is scaled up on its way to the output.
+bool hasLargeMultiplier(const Graph& graph, const Node& mul) {
+  const auto& first = graph.type(mul.input(0)).quant;
+  const auto& second = graph.type(mul.input(1)).quant;
+  const auto& output = graph.type(mul.output()).quant;
+  return first && second && output && first->scale() * second->scale() / output->scale() >= 1;
+}
+
+int versionForOptions(Builtin builtin, const Graph& graph, const Node& node) {
+  switch (builtin) {
+    case Builtin::BroadcastTo:
+      return 2;
+    case Builtin::Cast:
+      return versionForType(builtin, graph.type(node.output()).element);
+    case Builtin::Conv2D:
+      return graph.shape(node.input(0))[3] != graph.shape(node.input(1))[3] ? 6 : 1;
+    case Builtin::DepthwiseConv2D:
+      return node.as<tfl::DepthwiseConv2D>()->dilations != Ints{1, 1} ? 2 : 1;
+    case Builtin::FullyConnected:
+      if (!node.hasInput(2)) return 6;
+      return node.as<tfl::FullyConnected>()->keepNumDims ? 5 : 1;
+    case Builtin::Mul:
+      return hasLargeMultiplier(graph, node) ? 3 : 1;
+    case Builtin::ResizeBilinear:
+      return node.as<tfl::Resize>()->halfPixelCenters ? 3 : 1;
+    case Builtin::ResizeNearestNeighbor:
+      return node.as<tfl::Resize>()->halfPixelCenters || node.as<tfl::Resize>()->alignCorners ? 3
+                                                                                              : 1;
+    case Builtin::TransposeConv:
+      if (node.as<tfl::TransposeConv>()->activation != Activation::None) return 4;
+      return node.hasInput(3) ? 3 : 1;
+    default:
+      return 1;
+  }
+}
+
+}  // namespace
+
+int operatorVersionOf(Builtin builtin, const Graph& graph, const Node& node) {
+  const TensorType& data = graph.type(node.input(tfl::dataInputOf(builtin)));
+  return std::max({versionForType(builtin, data.element),
+                   versionForRank(builtin, graph.type(node.output()).rank()),
+                   versionForOptions(builtin, graph, node)});
+}
+
+}  // namespace lowerdeck

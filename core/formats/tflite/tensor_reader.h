@@ -1,0 +1,33 @@
+#pragma once
+
+#include <schema_generated.h>
+#include <cstring>
+#include <vector>
+
+#include "core/base/files.h"
+#include "core/graph/value.h"
+
+namespace lowerdeck {
+
+// The elements of a vector that a table may leave out.
+template <class To, class From>
+std::vector<To> elementsOf(const flatbuffers::Vector<From>* list) {
+  std::vector<To> elements;
+  // The verifier does not promise that 8-byte elements are aligned.
+  for (uint32_t i = 0; list && i < list->size(); ++i) {
+    if constexpr (std::is_arithmetic_v<From>) {
+      From element;
+      std::memcpy(&element, list->Data() + i * sizeof(From), sizeof(From));
+      elements.push_back(element);
+    } else {
+      elements.push_back(list->Get(i));
+    }
+  }
+  return elements;
+}
+
+// The type and contents of a tensor of `model`, which lies in `file`.
+Result<Value> readTfliteTensor(const schema::Tensor& tensor, const schema::Model& model,
+                               const SharedBytes& file);
+
+}  // namespace lowerdeck

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <schema_generated.h>
+#include <optional>
+
+#include "core/tensor/tensor.h"
+
+namespace lowerdeck {
+
+// Null for a type that TFLite lacks.
+std::optional<schema::TensorType> fileTypeOf(ElementType element);
+// Unknown for a type that we have no name for.
+ElementType elementTypeOf(schema::TensorType type);
+
+// In a file two int4 elements share a byte, the first in its low half.
+Tensor packInt4(const Tensor& elements);
+Tensor unpackInt4(std::span<const std::byte> packed, const Shape& shape);
+
+}  // namespace lowerdeck
