@@ -4,13 +4,14 @@
 #include "core/base/text.h"
 #include "core/project/inference.h"
 #include "core/project/model_file.h"
+#include "core/project/recipe_options.h"
 
 namespace lowerdeck::cli {
 namespace {
 
 void declareRun(CLI::App& command, Arguments& arguments) {
   declareModel(command, arguments);
-  command.add_option("--inputs", arguments.runInputs, "Arrays keyed by input name, or one .npy")
+  command.add_option("--inputs", arguments.runInputs, "Arrays by input name, an .npy or pictures")
       ->required()
       ->type_name("IN.npz");
   command.add_option("-o,--output", arguments.output, "The file to write")
@@ -23,13 +24,17 @@ void declareRun(CLI::App& command, Arguments& arguments) {
         return name == "reference" ? "" : "'" + name + "' is not supported; choose reference.";
       });
   addRecipeOption(command, arguments.recipe, "rounding");
+  for (const std::string_view name : kPreprocessingOptions) {
+    addRecipeOption(command, arguments.recipe, name);
+  }
   addThreadsOption(command, arguments.recipe);
 }
 
 Result<ExitStatus> runRun(const Arguments& arguments, Console& console) {
   const Graph model = TRY(openModel(arguments.input));
   const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
-  const SampleSet samples = TRY(SampleSet::open({arguments.runInputs}, model));
+  const SampleSet samples =
+      TRY(SampleSet::open({arguments.runInputs, {}, recipe.preprocessing}, model));
   console.notes(samples.notes());
   const std::vector<NamedTensor> results =
       TRY(runModel(model, samples, {recipe.rounding, arguments.allTensors}, console.task())
@@ -48,7 +53,7 @@ Result<ExitStatus> runRun(const Arguments& arguments, Console& console) {
 
 }  // namespace
 
-const Command kRunCommand{"run", "Runs a model on arrays, a .tflite as the device would",
+const Command kRunCommand{"run", "Runs a model on samples, a .tflite as the device would",
                           declareRun, runRun};
 
 }  // namespace lowerdeck::cli

@@ -39,7 +39,7 @@ void addRecipeOptions(CLI::App& command, RecipeArguments& arguments) {
   addThreadsOption(command, arguments);
 }
 
-void addRecipeOption(CLI::App& command, RecipeArguments& arguments, const std::string& name) {
+void addRecipeOption(CLI::App& command, RecipeArguments& arguments, std::string_view name) {
   const auto found = std::ranges::find(recipeOptions(), name, &RecipeOption::name);
   CHECK(found != recipeOptions().end());
   declare(command, arguments, *found);

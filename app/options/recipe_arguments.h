@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -24,7 +25,7 @@ struct RecipeArguments {
 void addRecipeOptions(CLI::App& command, RecipeArguments& arguments);
 
 // Declares only the named one, for a command that converts nothing.
-void addRecipeOption(CLI::App& command, RecipeArguments& arguments, const std::string& name);
+void addRecipeOption(CLI::App& command, RecipeArguments& arguments, std::string_view name);
 void addThreadsOption(CLI::App& command, RecipeArguments& arguments);
 
 // The recipe of a model or a recipe file, with the settings on top.

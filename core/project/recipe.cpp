@@ -22,8 +22,6 @@ constexpr int kRecipeVersion = 1;
 constexpr int kMaxRecipeDepth = 8;
 constexpr const char* kVersionKey = "lowerdeck_recipe";
 constexpr const char* kPreprocessingKey = "preprocessing";
-constexpr std::array<std::string_view, 6> kPreprocessingOptions{
-    "mean", "std", "bgr", "resize", "interpolation", "pad-value"};
 
 std::string keyOf(const RecipeOption& option) {
   std::string key = option.name;

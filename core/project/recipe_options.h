@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +27,10 @@ struct RecipeOption {
 };
 
 const std::vector<RecipeOption>& recipeOptions();
+
+// The options that say how pictures become inputs.
+inline constexpr std::array<std::string_view, 6> kPreprocessingOptions{
+    "mean", "std", "bgr", "resize", "interpolation", "pad-value"};
 
 // setOption(recipe, "input-shape", "x=1,3,48,192"). After an error the recipe is as it was.
 Result<void> setOption(Recipe& recipe, std::string_view name, std::string_view value);

@@ -1,0 +1,177 @@
+"""Samples reach a model as NumPy and Pillow would read them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.lib import format as npy
+from PIL import Image, ImageOps
+
+import cli
+from samples import channels_first
+
+FILTERS = {
+    "bilinear": Image.Resampling.BILINEAR,
+    "nearest": Image.Resampling.NEAREST,
+    "bicubic": Image.Resampling.BICUBIC,
+}
+EXIF_ORIENTATION = 0x0112
+
+
+@pytest.fixture
+def echo(write_onnx, tmp_path):
+    """Returns what a model with this input is fed for these samples."""
+
+    def run(shape: tuple[int, ...], samples: Path, *options, element="float") -> np.ndarray:
+        port = f"{element}[{','.join(map(str, shape))}]"
+        model = write_onnx(
+            f'<ir_version: 8, opset_import: ["" : 17]> g ({port} x) => ({port} y)'
+            "{ y = Identity(x) }"
+        )
+        cli.succeed("run", model, "--inputs", samples, "-o", tmp_path / "fed.npz", *options)
+        with np.load(tmp_path / "fed.npz") as fed:
+            return fed["y"]
+
+    return run
+
+
+@pytest.fixture
+def folder(tmp_path) -> Path:
+    path = tmp_path / "pictures"
+    path.mkdir()
+    return path
+
+
+def noise(width: int, height: int, channels: int = 3) -> Image.Image:
+    pixels = np.random.default_rng(width).integers(0, 256, (height, width, channels), np.uint8)
+    return Image.fromarray(pixels)
+
+
+def resized(picture: Image.Image, size: tuple[int, int], mode: str, method) -> Image.Image:
+    if mode == "crop":
+        return ImageOps.fit(picture, size, method)
+    if mode == "letterbox":
+        return ImageOps.pad(picture, size, method, color=(114,) * 3)
+    return picture.resize(size, method)
+
+
+@pytest.mark.parametrize("interpolation", FILTERS)
+@pytest.mark.parametrize("mode", ["stretch", "crop", "letterbox"])
+def test_resizing_agrees_with_pillow(echo, folder, mode, interpolation):
+    sizes = [(200, 97), (61, 150), (13, 9), (40, 30), (80, 60), (40, 45), (39, 30), (20, 20)]
+    pictures = [noise(*size) for size in sizes]
+    for index, picture in enumerate(pictures):
+        picture.save(folder / f"{index}.png")
+    options = ["--resize", mode, "--interpolation", interpolation, "--pad-value", 114]
+
+    fed = echo((1, 30, 40, 3), folder, *options)
+
+    expected = [resized(picture, (40, 30), mode, FILTERS[interpolation]) for picture in pictures]
+    error = np.abs(fed[:, 0] - np.stack(expected))
+    assert error.max() <= (0 if interpolation == "nearest" else 1)
+    assert error.mean() < 0.05
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize(
+    ("mode", "name"),
+    [
+        ("L", "a.png"),
+        ("1", "a.png"),
+        ("P", "a.png"),
+        ("LA", "a.png"),
+        ("RGBA", "a.PNG"),
+        ("RGB", "a.bmp"),
+        ("RGB", "a.webp"),
+        ("RGB", "zwei Wörter 花.JPG"),
+        ("L", "a.jpeg"),
+        ("CMYK", "a.jpg"),
+    ],
+)
+def test_every_kind_of_picture_agrees_with_pillow(echo, folder, mode, name, channels):
+    noise(10, 6, 4).convert(mode).save(folder / name, lossless=True, subsampling=0)
+
+    fed = echo((1, 6, 10, channels), folder / name)
+
+    with Image.open(folder / name) as picture:
+        expected = np.asarray(picture.convert("L" if channels == 1 else "RGB"))
+    assert np.abs(fed - expected.reshape(fed.shape)).max() <= (1 if mode == "CMYK" else 0)
+
+
+def test_sixteen_bits_are_scaled_to_eight(echo, folder):
+    levels = np.arange(256, dtype=np.uint16).reshape(16, 16)
+    Image.fromarray(levels * 257).save(folder / "deep.png")
+
+    assert np.array_equal(echo((1, 1, 16, 16), folder / "deep.png")[0, 0], levels)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation_is_applied(echo, folder, orientation):
+    exif = Image.Exif()
+    exif[EXIF_ORIENTATION] = orientation
+    noise(16, 8).save(folder / "turned.jpg", exif=exif, subsampling=0)
+    with Image.open(folder / "turned.jpg") as picture:
+        upright = np.asarray(ImageOps.exif_transpose(picture))
+
+    assert np.array_equal(echo((1, *upright.shape), folder / "turned.jpg")[0], upright)
+
+
+def test_mean_and_std_are_in_the_models_channel_order(echo, folder):
+    picture = noise(5, 4)
+    picture.save(folder / "a.png")
+
+    fed = echo((1, 3, 4, 5), folder / "a.png", "--bgr", "--mean", "1,20,300", "--std", "2,4,8")
+
+    expected = (np.float32(picture)[..., ::-1] - [1, 20, 300]) / [2, 4, 8]
+    assert np.array_equal(fed[0], channels_first(expected))
+
+
+ARRAY = np.arange(48).reshape(2, 1, 2, 3, 4)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("dtype", ["<f2", ">f4", "<f8", ">f8", "i1", "u1", ">i2", "<u4", ">i8"])
+def test_arrays_of_any_type_and_order(echo, tmp_path, dtype, order):
+    np.save(tmp_path / "x.npy", ARRAY.astype(dtype, order))
+
+    fed = echo((1, 2, 3, 4), tmp_path / "x.npy")
+
+    assert fed.dtype == np.float32
+    assert np.array_equal(fed, ARRAY)
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)], ids=str)
+def test_every_npy_version(echo, tmp_path, version):
+    with (tmp_path / "x.npy").open("wb") as file:
+        npy.write_array(file, ARRAY, version)
+
+    assert np.array_equal(echo((1, 2, 3, 4), tmp_path / "x.npy"), ARRAY)
+
+
+@pytest.mark.parametrize(
+    ("element", "dtype"), [("int64", np.int64), ("bool", np.bool_), ("float16", np.float16)]
+)
+def test_compressed_npz_goes_in_and_out_in_the_models_type(echo, tmp_path, element, dtype):
+    array = (ARRAY % 3).astype(dtype)
+    np.savez_compressed(tmp_path / "x.npz", other=np.zeros(3), x=array)
+
+    fed = echo((1, 2, 3, 4), tmp_path / "x.npz", element=element)
+
+    assert fed.dtype == dtype
+    assert np.array_equal(fed, array)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"), [(ARRAY[0], ARRAY[0]), (ARRAY[:1], ARRAY[:1]), (ARRAY[:, 0], ARRAY)]
+)
+def test_outputs_are_stacked_when_the_inputs_are(echo, tmp_path, given, expected):
+    np.save(tmp_path / "x.npy", given)
+
+    assert np.array_equal(echo((1, 2, 3, 4), tmp_path / "x.npy"), expected)
+
+
+def test_pickled_objects_are_refused_with_a_way_out(echo, tmp_path):
+    np.save(tmp_path / "ragged.npy", np.array([[1], [2, 3]], dtype=object))
+
+    with pytest.raises(AssertionError, match=r"ragged\.npy: .*pickled.*np\.stack"):
+        echo((1, 2), tmp_path / "ragged.npy")

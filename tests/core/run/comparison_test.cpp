@@ -1,0 +1,140 @@
+#include "core/run/comparison.h"
+
+#include <cmath>
+
+#include "core/formats/samples/npy.h"
+#include "core/project/evaluation.h"
+#include "tests/support/graphs.h"
+
+namespace lowerdeck::test {
+namespace {
+
+class Comparing : public testing::Test {
+ protected:
+  std::filesystem::path save(const std::string& name, const Tensor& array) const {
+    must(writeFileAtomically(folder_ / name, must(writeNpy(array))));
+    return folder_ / name;
+  }
+
+  // Calibrated on 0..255, so that every scale is 1 and quantizing is rounding.
+  Conversion twoCopies(const Tensor& samples, const Ints& labels) const {
+    const Graph source = liftOnnxText(R"(
+      g (float[1,2] x) => (float[1,2] y) <float[2,2] w = {1.0, 0.0, 0.0, 1.0}> {
+        first = MatMul(x, w)
+        y = MatMul(first, w)
+      })");
+    return must(convert(source,
+                        {.quantize = Precision::Int8,
+                         .calibration = save("c.npy", Tensor::of<float>({1, 2}, {0, 255})),
+                         .samples = save("x.npy", samples),
+                         .labels = save("y.npy", Tensor::list(labels))},
+                        {}));
+  }
+
+  Conversion convolutions(Recipe recipe) const {
+    const Graph source = liftOnnxText(R"(
+      g (float[1,2,6,5] x, float[3,2,3,3] w_a, float[4,3,1,1] w_b) => (float[1,4,4,3] y) {
+        a = Conv(x, w_a)
+        y = Conv(a, w_b)
+      })");
+    recipe.calibration = save("c.npy", seededFloats({12, 2, 6, 5}, 3));
+    return must(convert(source, recipe, {}));
+  }
+
+  ScratchFolder folder_;
+};
+
+TEST_F(Comparing, MatchesHandArithmetic) {
+  // They round to (10, 10), where the first class wins, and (20, 4).
+  const Conversion conversion =
+      twoCopies(Tensor::of<float>({2, 2}, {9.75F, 10.25F, 20, 4.25F}), {1, 0});
+
+  const Comparison comparison = must(evaluate(conversion, {})).comparison;
+
+  const double sqnrDb =
+      10 * std::log10((9.75 * 9.75 + 10.25 * 10.25 + 20 * 20 + 4.25 * 4.25) / (3 * 0.25 * 0.25));
+  ASSERT_EQ(comparison.outputs.size(), 1);
+  EXPECT_NEAR(comparison.outputs[0].sqnrDb, sqnrDb, 1e-3);
+  EXPECT_NEAR(comparison.outputs[0].largestDifference, 0.25, 1e-5);
+  EXPECT_EQ(comparison.accuracy->floatTop1, 1);
+  EXPECT_EQ(comparison.accuracy->convertedTop1, 0.5);
+  EXPECT_TRUE(comparison.answers[0].changed());
+  EXPECT_EQ(comparison.changedAnswers(), 1);
+  ASSERT_EQ(comparison.layers.size(), 2);
+  EXPECT_THAT(comparison.layers[0].sources, testing::ElementsAre("first"));
+  EXPECT_NEAR(comparison.layers[1].localSqnrDb, sqnrDb, 1e-3);
+  EXPECT_NEAR(comparison.layers[1].accumulatedSqnrDb, sqnrDb, 1e-3);
+}
+
+TEST_F(Comparing, LocalErrorLeavesOutWhatEarlierLayersLost) {
+  // The input rounds to whole numbers, which loses all of (0.25, 0). The first layer takes the
+  // difference, which calibration saw only up to 1, so its output has fine steps.
+  const Graph source = liftOnnxText(R"(
+    g (float[1,2] x) => (float[1,1] y) <float[2,1] w = {1.0, -1.0}, float[1,1] one = {1.0}> {
+      gap = MatMul(x, w)
+      y = MatMul(gap, one)
+    })");
+  const Recipe recipe{.quantize = Precision::Int8,
+                      .calibration = save("c.npy", Tensor::of<float>({2, 2}, {255, 254, 0, 0})),
+                      .samples = save("x.npy", Tensor::of<float>({1, 2}, {0.25F, 0}))};
+
+  const Comparison comparison = must(evaluate(must(convert(source, recipe, {})), {})).comparison;
+
+  ASSERT_EQ(comparison.layers.size(), 2);
+  EXPECT_NEAR(comparison.layers[0].localSqnrDb, 0, 1e-3);
+  EXPECT_NEAR(comparison.layers[1].accumulatedSqnrDb, 0, 1e-3);
+  EXPECT_NEAR(comparison.layers[1].localSqnrDb, 20 * std::log10(0.25 / (64 / 255.0 - 0.25)), 1e-2);
+}
+
+TEST_F(Comparing, ALabelBeyondTheClassesGivesANoteAndNoAccuracy) {
+  const Comparison comparison =
+      must(evaluate(twoCopies(Tensor::of<float>({2, 2}, {1, 2, 3, 4}), {1, 2}), {})).comparison;
+
+  EXPECT_FALSE(comparison.accuracy);
+  EXPECT_THAT(comparison.notes, testing::ElementsAre(testing::HasSubstr("x.npy[1] has label 2")));
+}
+
+TEST_F(Comparing, AFloatConversionDiffersOnlyByRounding) {
+  const Comparison comparison = must(evaluate(convolutions({}), {})).comparison;
+
+  EXPECT_GT(comparison.outputs[0].sqnrDb, 100);
+  EXPECT_TRUE(comparison.answers.empty());
+  ASSERT_EQ(comparison.layers.size(), 2);
+  EXPECT_GT(comparison.layers[1].accumulatedSqnrDb, 100);
+}
+
+TEST_F(Comparing, TheSourceIsFedInputsThatBecameConstants) {
+  const Graph source =
+      liftOnnxText("g (float gain, float[1,3] x) => (float[1,3] y) { y = Mul(x, gain) }");
+  const Recipe recipe{.passes = {.inputValues = {{"gain", 2}}},
+                      .samples = save("x.npy", seededFloats({2, 3}, 1))};
+
+  const Evaluation evaluation = must(evaluate(must(convert(source, recipe, {})), {}));
+
+  EXPECT_EQ(evaluation.comparison.outputs[0].largestDifference, 0);
+}
+
+TEST_F(Comparing, NeitherThreadsNorPortTypesChangeTheFigures) {
+  const Comparison one =
+      must(evaluate(convolutions({.quantize = Precision::Int8}), {.threads = 1})).comparison;
+  const Conversion codes = convolutions({.quantize = Precision::Int8, .ioType = IoType::Quantized});
+  const Comparison eight = must(evaluate(codes, {.threads = 8})).comparison;
+
+  EXPECT_GT(one.outputs[0].sqnrDb, 25);
+  EXPECT_EQ(one.outputs[0].sqnrDb, eight.outputs[0].sqnrDb);
+  EXPECT_EQ(one.layers.at(1).localSqnrDb, eight.layers.at(1).localSqnrDb);
+}
+
+TEST_F(Comparing, GivesOneLayersTensorsForOneSample) {
+  const Conversion conversion = twoCopies(Tensor::of<float>({2, 2}, {1, 2, 9.75F, 4.25F}), {0, 0});
+  const Evaluation evaluation = must(evaluate(conversion, {}));
+
+  const LayerTensors tensors = must(layerTensors(comparedModels(conversion), evaluation.samples, 1,
+                                                 evaluation.comparison.layers.at(0).node));
+
+  EXPECT_THAT(tensors.reference.toFloats(), testing::ElementsAre(9.75F, 4.25F));
+  EXPECT_THAT(tensors.converted.toFloats(), testing::ElementsAre(10, 4));
+}
+
+}  // namespace
+}  // namespace lowerdeck::test
