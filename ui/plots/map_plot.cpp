@@ -30,6 +30,7 @@ MapPlot::MapPlot(Colors colors, const QString& caption, QWidget* parent)
     : Plot(parent),
       map_(new QCPColorMap(plot().xAxis, plot().yAxis)),
       scale_(new QCPColorScale(&plot())) {
+  setAccessibleName(caption);
   plot().xAxis->setVisible(false);
   plot().yAxis->setVisible(false);
   plot().yAxis->setRangeReversed(true);

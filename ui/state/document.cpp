@@ -38,35 +38,25 @@ NodePtr carriedOver(const NodePtr& node, const Timeline& to) {
 
 Document::Document(int threads, QObject* parent) : QObject(parent), jobs_(threads) {}
 
-void Document::open(const std::filesystem::path& path, Adjustment adjust) {
-  struct Opened {
-    Recipe onDisk;
-    ConversionPtr source;
-  };
+void Document::open(const std::filesystem::path& path, RecipeReader read) {
   openLane_.start(
-      [path, adjust = std::move(adjust)](const Task& task) -> Result<Opened> {
+      [path, read = std::move(read)](const Task& task) -> Result<ConversionPtr> {
         TRY(task.report("Reading " + path.filename().string()));
-        const Recipe onDisk = TRY(recipeFor(path));
-        Recipe recipe = onDisk;
-        if (adjust) TRY(adjust(recipe));
+        const Recipe recipe = TRY(read(path));
         const Graph graph = TRY(openModel(recipe.model));
-        return Opened{onDisk,
-                      TRY(shared<Conversion>(Conversion{recipe, Timeline(graph), 0, graph}))};
+        return shared<Conversion>(Conversion{recipe, Timeline(graph), 0, graph});
       },
-      [this, path](const Result<Opened>& result) {
-        if (result) {
-          adopt(path, result->onDisk, result->source);
-        } else if (!result.error().cancelled) {
-          emit failed("The file could not be opened",
-                      QString::fromStdString(result.error().message));
+      [this, path](const Result<ConversionPtr>& source) {
+        if (source) {
+          adopt(path, *source);
+        } else if (!source.error().cancelled) {
+          emit failed("The file could not be opened", QString::fromStdString(source.error().message));
         }
       });
 }
 
-void Document::adopt(const std::filesystem::path& path, const Recipe& onDisk,
-                     ConversionPtr source) {
-  history_ = RecipeHistory(onDisk);
-  if (source->recipe != onDisk) history_.push(source->recipe);
+void Document::adopt(const std::filesystem::path& path, ConversionPtr source) {
+  history_ = RecipeHistory(source->recipe);
   recipePath_ = formatOf(path) ? std::filesystem::path() : std::filesystem::absolute(path);
   source_ = std::move(source);
   conversion_ = source_;
@@ -75,6 +65,7 @@ void Document::adopt(const std::filesystem::path& path, const Recipe& onDisk,
   evaluation_ = nullptr;
   problem_.reset();
   selection_ = nullptr;
+  channel_.reset();
   placeCursor(Cursor::atSource());
   emit opened();
   show(source_);
@@ -248,7 +239,12 @@ void Document::placeCursor(const Cursor& cursor) {
 void Document::select(NodeId node) {
   if (node == selection()) return;
   selection_ = node == NodeId::None ? nullptr : lastVersionOf(timeline(), node);
+  channel_.reset();
   emit selectionChanged();
+}
+
+void Document::selectChannel(int channel) {
+  if (std::exchange(channel_, channel) != channel) emit channelChanged();
 }
 
 std::vector<NodeId> Document::selectedIn(const Graph& graph) const {

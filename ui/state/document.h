@@ -31,7 +31,7 @@ class Document : public QObject {
   Q_OBJECT
 
  public:
-  using Adjustment = std::function<Result<void>(Recipe&)>;
+  using RecipeReader = std::function<Result<Recipe>(const std::filesystem::path&)>;
 
   explicit Document(int threads = 0, QObject* parent = nullptr);
 
@@ -41,7 +41,7 @@ class Document : public QObject {
   bool isIdle() const { return jobs_.isIdle(); }
 
   // Reads a model or a recipe in the background. Only success touches the open document.
-  void open(const std::filesystem::path& path, Adjustment adjust = {});
+  void open(const std::filesystem::path& path, RecipeReader read = recipeFor);
   bool isOpen() const { return conversion_ != nullptr; }
 
   const Recipe& recipe() const { return history_.current(); }
@@ -86,6 +86,9 @@ class Document : public QObject {
   void select(NodeId node);
   // What stands for the selection in a state of the timeline: the node itself if it is there.
   std::vector<NodeId> selectedIn(const Graph& graph) const;
+  // An output channel of the selected node. Selecting another node clears it.
+  std::optional<int> channel() const { return channel_; }
+  void selectChannel(int channel);
 
  signals:
   // Another model. It comes before the conversionChanged() that shows its source.
@@ -98,6 +101,7 @@ class Document : public QObject {
   void evaluationChanged();
   void cursorChanged();
   void selectionChanged();
+  void channelChanged();
   // A stage started or ended, or problem() changed.
   void activityChanged();
 
@@ -108,7 +112,7 @@ class Document : public QObject {
  private:
   using ConversionPtr = std::shared_ptr<const Conversion>;
 
-  void adopt(const std::filesystem::path& path, const Recipe& onDisk, ConversionPtr source);
+  void adopt(const std::filesystem::path& path, ConversionPtr source);
   void followRecipe();
   void startFloatPasses();
   void startQuantization();
@@ -139,6 +143,7 @@ class Document : public QObject {
   Graph before_;
   Graph after_;
   NodePtr selection_;
+  std::optional<int> channel_;
 };
 
 }  // namespace lowerdeck

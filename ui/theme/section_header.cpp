@@ -38,6 +38,12 @@ QWidget* stackOf(std::initializer_list<QWidget*> widgets, Qt::Orientation direct
   return stack;
 }
 
+void fillWith(QWidget& host, QWidget* content) {
+  auto* layout = new QHBoxLayout(&host);
+  layout->setContentsMargins({});
+  layout->addWidget(content);
+}
+
 QWidget* columnsOf(QWidget* left, QWidget* centre, QWidget* right) {
   auto* splitter = new QSplitter;
   splitter->setHandleWidth(1);

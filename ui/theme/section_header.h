@@ -32,6 +32,9 @@ class SectionHeader : public QFrame {
 // The widgets from top to bottom, or side by side, with no gaps.
 QWidget* stackOf(std::initializer_list<QWidget*> widgets, Qt::Orientation direction = Qt::Vertical);
 
+// Makes `content` cover all of `host`.
+void fillWith(QWidget& host, QWidget* content);
+
 // A workspace's three columns, with the side panels at their usual widths.
 QWidget* columnsOf(QWidget* left, QWidget* centre, QWidget* right);
 

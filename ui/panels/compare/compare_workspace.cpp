@@ -1,0 +1,106 @@
+#include "ui/panels/compare/compare_workspace.h"
+
+#include <QBoxLayout>
+
+#include "ui/panels/compare/figure_row.h"
+#include "ui/panels/compare/layer_maps.h"
+#include "ui/panels/compare/sample_list.h"
+#include "ui/panels/layers/layer_list.h"
+#include "ui/plots/bar_plot.h"
+#include "ui/state/document.h"
+#include "ui/theme/section_header.h"
+#include "ui/theme/text.h"
+#include "ui/theme/text_table.h"
+#include "ui/theme/theme.h"
+
+namespace lowerdeck {
+
+CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
+    : ResultWorkspace(document, parent),
+      samples_(new SampleList(document.jobs())),
+      figures_(new FigureRow),
+      errors_(new BarPlot),
+      maps_(new LayerMaps(document)),
+      layers_(new LayerList(document, LayerList::Order::WorstFirst)),
+      outputs_(new TextTable({"", "largest diff.", "SQNR"}, TextTable::Height::Scroll)) {
+  errors_->setAccessibleName("Error per layer");
+  outputs_->setAccessibleName("Outputs");
+  auto* errorsHeader = new SectionHeader("Error per layer", "bars: made in this layer · line: accumulated");
+  QWidget* centre = stackOf({figures_, errorsHeader, errors_, maps_});
+  auto* layout = static_cast<QBoxLayout*>(centre->layout());
+  layout->setStretchFactor(errors_, 3);
+  layout->setStretchFactor(maps_, 7);
+  QWidget* right = stackOf({new SectionHeader("Outputs", "against the source model"), outputs_, layers_});
+  addWidget(columnsOf(samples_, centre, right));
+
+  connect(&document, &Document::conversionChanged, this, &CompareWorkspace::showEvaluation);
+  connect(&document, &Document::evaluationChanged, this, &CompareWorkspace::showEvaluation);
+  connect(&document, &Document::activityChanged, this, &CompareWorkspace::updatePage);
+  connect(layers_, &LayerList::currentChanged, this, &CompareWorkspace::showCurrentLayer);
+  connect(samples_, &SampleList::currentChanged, this, &CompareWorkspace::showCurrentLayer);
+  connect(errors_, &BarPlot::clicked, this,
+          [this](int index) { this->document().select(evaluation_->comparison.layers[index].node); });
+  updatePage();
+}
+
+// The maps need a run of the model, which is not worth it while nobody looks.
+void CompareWorkspace::showEvent(QShowEvent* /*event*/) { showCurrentLayer(); }
+
+void CompareWorkspace::showEvaluation() {
+  evaluation_ = document().evaluation();
+  maps_->showMessage("Running the layer…");
+  samples_->setEvaluation(nullptr);
+  const Comparison none;
+  const Comparison& comparison = evaluation_ ? evaluation_->comparison : none;
+  figures_->showComparison(comparison, document().conversion()->isQuantized() ? "int8" : "Converted");
+  showOutputs(comparison);
+  showLayers(comparison);
+  samples_->setEvaluation(evaluation_);
+  updatePage();
+}
+
+void CompareWorkspace::showLayers(const Comparison& comparison) {
+  BarData data{.axis = ValueAxis::Decibels, .caption = "layer"};
+  std::vector<LayerRow> rows;
+  for (const LayerComparison& layer : comparison.layers) {
+    data.bars.push_back(layer.localSqnrDb);
+    data.line.push_back(layer.accumulatedSqnrDb);
+    rows.push_back({layer.node, qText(layer.name), qText(layer.title), layer.localSqnrDb});
+  }
+  data.hoverText = [this](int index) {
+    const LayerComparison& layer = evaluation_->comparison.layers[index];
+    return QString("%1 · %2\nalone %3 · accumulated %4")
+        .arg(qText(layer.name), qText(layer.title), decibelText(layer.localSqnrDb),
+             decibelText(layer.accumulatedSqnrDb));
+  };
+  const auto worst = static_cast<int>(std::ranges::min_element(data.bars) - data.bars.begin());
+  errors_->setData(std::move(data));
+  layers_->setLayers(std::move(rows), worst);
+}
+
+void CompareWorkspace::showOutputs(const Comparison& comparison) {
+  constexpr int kMostRows = 6;
+  outputs_->clear();
+  for (const OutputComparison& output : comparison.outputs) {
+    outputs_->addRow({qText(output.name), numberText(output.largestDifference, 3), decibelText(output.sqnrDb)});
+  }
+  outputs_->setFixedHeight((std::min(outputs_->topLevelItemCount(), kMostRows) + 1) * theme::kRowHeight + theme::kMargin / 2);
+}
+
+void CompareWorkspace::showCurrentLayer() {
+  errors_->setHighlighted(layers_->current());
+  if (!isVisible() || samples_->current() < 0) return;
+  if (layers_->current() < 0 || !document().conversion()->isQuantized()) {
+    return maps_->showMessage("Set Precision to int8 to see each layer's float, int8 and difference maps.");
+  }
+  maps_->showLayer(evaluation_->comparison.layers[layers_->current()], samples_->current());
+}
+
+void CompareWorkspace::updatePage() {
+  if (evaluation_) return showContent();
+  if (document().isComparing()) return showHint({"Running the samples through the float and the converted model…"});
+  if (document().problem()) return showHint({"The comparison did not finish. The message above says why, and what to do."});
+  showHint({"Choose samples to compare the converted model with the source, layer by layer.", Remedy::Samples});
+}
+
+}  // namespace lowerdeck

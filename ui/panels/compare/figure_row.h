@@ -1,0 +1,30 @@
+#pragma once
+
+#include <QWidget>
+#include <array>
+
+namespace lowerdeck {
+
+class PlainLabel;
+struct Comparison;
+
+// The headline numbers of a comparison. Those that it does not have are left out.
+class FigureRow : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit FigureRow(QWidget* parent = nullptr);
+
+  // `precision` names the converted model: "int8".
+  void showComparison(const Comparison& comparison, const QString& precision);
+
+ private:
+  struct Figure {
+    PlainLabel* caption = nullptr;
+    PlainLabel* value = nullptr;
+  };
+
+  std::array<Figure, 4> figures_;
+};
+
+}  // namespace lowerdeck

@@ -1,0 +1,171 @@
+#include "ui/panels/compare/layer_maps.h"
+
+#include <QBoxLayout>
+#include <QSpinBox>
+#include <QStackedWidget>
+#include <cmath>
+
+#include "core/run/channel_difference.h"
+#include "ui/plots/bar_plot.h"
+#include "ui/plots/map_plot.h"
+#include "ui/state/document.h"
+#include "ui/theme/labels.h"
+#include "ui/theme/section_header.h"
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+namespace {
+
+bool isPictureLike(const Shape& shape) { return shape.size() == 4 && shape[1] * shape[2] > 1; }
+
+// One channel of an NHWC tensor, or all of any other tensor in rows of about equal length.
+MapData gridOf(const Tensor& tensor, int channel) {
+  const std::span<const float> values = tensor.data<float>();
+  const Shape& shape = tensor.shape();
+  MapData grid;
+  if (isPictureLike(shape)) {
+    grid.rows = static_cast<int>(shape[0] * shape[1]);
+    grid.columns = static_cast<int>(shape[2]);
+    for (size_t i = channel; i < values.size(); i += shape[3]) grid.values.push_back(values[i]);
+    return grid;
+  }
+  const auto count = static_cast<int>(values.size());
+  grid.columns = std::max(1, count <= 10 ? count : static_cast<int>(std::ceil(std::sqrt(count))));
+  grid.rows = (count + grid.columns - 1) / grid.columns;
+  grid.values.assign(values.begin(), values.end());
+  grid.values.resize(static_cast<size_t>(grid.rows) * grid.columns, NAN);
+  return grid;
+}
+
+// The float and converted maps share a colour scale, and the difference has 0 in the middle.
+void setColorRanges(MapData& reference, MapData& converted, MapData& error) {
+  Summary both = summarize(reference.values);
+  both.merge(summarize(converted.values));
+  if (both.finite > 0) {
+    reference.low = converted.low = both.min;
+    reference.high = converted.high = both.max;
+  }
+  const Summary errors = summarize(error.values);
+  error.high = errors.finite > 0 && errors.largestMagnitude() > 0 ? errors.largestMagnitude() : 1;
+  error.low = -error.high;
+}
+
+}  // namespace
+
+LayerMaps::LayerMaps(Document& document, QWidget* parent)
+    : QWidget(parent),
+      document_(document),
+      header_(new SectionHeader),
+      channel_(new QSpinBox),
+      pages_(new QStackedWidget),
+      message_(new EmptyState),
+      reference_(new MapPlot(MapPlot::Colors::Sequential, "float")),
+      converted_(new MapPlot(MapPlot::Colors::Sequential, "int8, dequantized")),
+      difference_(new MapPlot(MapPlot::Colors::Diverging, "difference")),
+      channelErrors_(new BarPlot),
+      lane_(document.jobs()) {
+  channel_->setAccessibleName("Channel");
+  channel_->setPrefix("channel ");
+  channel_->setKeyboardTracking(false);
+  header_->addControl(channel_);
+  channelErrors_->setAccessibleName("Error per channel");
+
+  QWidget* maps = stackOf({reference_, converted_, difference_}, Qt::Horizontal);
+  QWidget* errors = stackOf({new SectionHeader("Error per channel", "accumulated, on this sample"), channelErrors_});
+  QWidget* content = stackOf({maps, errors});
+  auto* layout = static_cast<QBoxLayout*>(content->layout());
+  layout->setStretch(0, 3);
+  layout->setStretch(1, 2);
+  channelErrors_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+  pages_->addWidget(message_);
+  pages_->addWidget(content);
+  fillWith(*this, stackOf({header_, pages_}));
+
+  connect(channel_, &QSpinBox::valueChanged, this, &LayerMaps::choose);
+  connect(channelErrors_, &BarPlot::clicked, this, &LayerMaps::choose);
+  connect(&document, &Document::channelChanged, this, &LayerMaps::showCurrentChannel);
+}
+
+void LayerMaps::showMessage(const QString& message) {
+  lane_.drop();
+  loaded_ = {};
+  header_->setTitle("Maps");
+  header_->setNote({});
+  channel_->hide();
+  message_->setText(message);
+  pages_->setCurrentWidget(message_);
+}
+
+void LayerMaps::showLayer(const LayerComparison& layer, int64_t sample) {
+  header_->setNote("running " + qText(layer.name) + "…");
+  lane_.start(
+      [conversion = document_.conversion(), samples = document_.evaluation()->samples, layer,
+       sample](const Task&) -> Result<Loaded> {
+        const LayerTensors tensors = TRY(layerTensors(comparedModels(*conversion), samples, sample, layer.node));
+        return Loaded{layer.node, qText(layer.name), qText(samples.name(sample)), tensors,
+                      channelDifferences(tensors)};
+      },
+      [this](Result<Loaded> loaded) {
+        if (!loaded) return showMessage(qText(loaded.error().message));
+        if (loaded->tensors.reference.size() == 0) return showMessage("This layer's output is empty.");
+        loaded_ = std::move(*loaded);
+        showChannelErrors();
+        showCurrentChannel();
+        pages_->setCurrentIndex(1);
+      });
+}
+
+void LayerMaps::showChannelErrors() {
+  BarData data{.caption = "channel, root mean square of the difference"};
+  const double perChannel = static_cast<double>(loaded_.tensors.reference.size()) / loaded_.channels.size();
+  for (const Difference& channel : loaded_.channels) data.bars.push_back(std::sqrt(channel.noise / perChannel));
+  data.hoverText = [channels = loaded_.channels](int index) {
+    return QString("channel %1 · %2\nlargest difference %3")
+        .arg(QString::number(index), decibelText(channels[index].sqnrDb()), numberText(channels[index].largest));
+  };
+  channelErrors_->setData(std::move(data));
+}
+
+void LayerMaps::showCurrentChannel() {
+  const std::vector<Difference>& channels = loaded_.channels;
+  if (channels.empty()) return;
+  // Until the user picks one, it is the one that is furthest off.
+  const auto worst = std::ranges::max_element(channels, {}, &Difference::noise) - channels.begin();
+  const std::optional<int> chosen = document_.channel();
+  const int channel = chosen && *chosen < std::ssize(channels) ? *chosen : static_cast<int>(worst);
+
+  const Shape& shape = loaded_.tensors.reference.shape();
+  const bool picture = isPictureLike(shape);
+  const QSignalBlocker quiet(channel_);
+  channel_->setMaximum(static_cast<int>(channels.size()) - 1);
+  channel_->setValue(channel);
+  channel_->setVisible(picture);
+  channelErrors_->setHighlighted(channel);
+  header_->setTitle(loaded_.name);
+  header_->setNote(loaded_.sampleName + " · " + qText(shapeText(shape)) + (picture ? "" : " · all values"));
+
+  MapData reference = gridOf(loaded_.tensors.reference, channel);
+  MapData converted = gridOf(loaded_.tensors.converted, channel);
+  MapData error = converted;
+  for (size_t i = 0; i < error.values.size(); ++i) error.values[i] -= reference.values[i];
+  setColorRanges(reference, converted, error);
+  reference.hoverText = converted.hoverText = error.hoverText = [this, picture](int cell) {
+    const MapData& floats = reference_->mapData();
+    if (cell >= loaded_.tensors.reference.size()) return QString();
+    const QString place = picture ? QString("row %1, column %2").arg(cell / floats.columns).arg(cell % floats.columns)
+                                  : QString("element %1").arg(cell);
+    return QString("%1\nfloat %2\nconverted %3\ndifference %4")
+        .arg(place, numberText(floats.values[cell]), numberText(converted_->mapData().values[cell]),
+             numberText(difference_->mapData().values[cell]));
+  };
+  reference_->setData(std::move(reference));
+  converted_->setData(std::move(converted));
+  difference_->setData(std::move(error));
+}
+
+void LayerMaps::choose(int channel) {
+  document_.select(loaded_.node);
+  document_.selectChannel(channel);
+}
+
+}  // namespace lowerdeck

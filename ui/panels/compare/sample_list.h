@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/models/sample_list_model.h"
+#include "ui/theme/choice_box.h"
+
+class QListView;
+
+namespace lowerdeck {
+
+// The judged samples: a picture, a name, and the float and converted answers.
+class SampleList : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit SampleList(JobRunner& jobs, QWidget* parent = nullptr);
+
+  // Null empties the list.
+  void setEvaluation(std::shared_ptr<const Evaluation> evaluation);
+  // -1 if there is none.
+  int64_t current() const;
+
+ signals:
+  void currentChanged();
+
+ private:
+  void fill(int64_t current);
+
+  std::shared_ptr<const Evaluation> evaluation_;
+  SampleListModel* model_;
+  ChoiceBox<SampleListModel::Order>* order_;
+  QListView* view_;
+};
+
+}  // namespace lowerdeck

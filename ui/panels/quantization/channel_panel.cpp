@@ -1,0 +1,179 @@
+#include "ui/panels/quantization/channel_panel.h"
+
+#include <QVBoxLayout>
+
+#include "ui/panels/quantization/channel_table.h"
+#include "ui/plots/bar_plot.h"
+#include "ui/state/document.h"
+#include "ui/theme/section_header.h"
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+namespace {
+
+constexpr int64_t kMostHistogramBars = 96;
+
+// Neighbouring bins are joined, so that each bar is wide enough to point at.
+BarData histogramBars(const Histogram& histogram) {
+  const std::vector<int64_t>& counts = histogram.counts();
+  const int64_t joined = std::max<int64_t>(1, (std::ssize(counts) + kMostHistogramBars - 1) / kMostHistogramBars);
+  BarData data{.axis = ValueAxis::Log, .caption = "value"};
+  data.bars.resize((counts.size() + joined - 1) / joined);
+  for (int64_t bin = 0; bin < std::ssize(counts); ++bin) data.bars[bin / joined] += counts[bin];
+
+  const double low = histogram.edge(0);
+  const double width = histogram.binWidth() * joined;
+  data.span = Interval{low, low + width * data.bars.size()};
+  data.hoverText = [low, width, bars = data.bars](int bar) {
+    return QString("%1 … %2\n%3 values")
+        .arg(numberText(low + bar * width), numberText(low + (bar + 1) * width),
+             integerText(std::llround(bars[bar])));
+  };
+  return data;
+}
+
+}  // namespace
+
+ChannelPanel::ChannelPanel(Document& document, QWidget* parent)
+    : QWidget(parent),
+      document_(document),
+      scaleHeader_(new SectionHeader("Weight scale per channel")),
+      zeroHeader_(new SectionHeader("Zero point per channel")),
+      weightsHeader_(new SectionHeader("Weights")),
+      activationHeader_(new SectionHeader("Output activation")),
+      scales_(new BarPlot),
+      zeroPoints_(new BarPlot),
+      weights_(new BarPlot),
+      activation_(new BarPlot),
+      table_(new ChannelTable),
+      channelsLane_(document.jobs()),
+      weightsLane_(document.jobs()) {
+  scales_->setAccessibleName("Weight scale per channel");
+  zeroPoints_->setAccessibleName("Zero point per channel");
+  weights_->setAccessibleName("Weights of the channel");
+  activation_->setAccessibleName("Output activation");
+  zeroPoints_->setFixedHeight(48);
+
+  QWidget* top = stackOf({scaleHeader_, scales_, zeroHeader_, zeroPoints_});
+  QWidget* weights = stackOf({weightsHeader_, weights_});
+  needChannels_ = {top, weights, table_};
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(top, 39);
+  layout->addWidget(stackOf({weights, stackOf({activationHeader_, activation_})}, Qt::Horizontal), 28);
+  layout->addWidget(table_, 33);
+
+  connect(scales_, &BarPlot::clicked, this, &ChannelPanel::choose);
+  connect(zeroPoints_, &BarPlot::clicked, this, &ChannelPanel::choose);
+  connect(table_, &ChannelTable::channelChosen, this, &ChannelPanel::choose);
+  connect(&document, &Document::channelChanged, this, &ChannelPanel::showCurrentChannel);
+}
+
+void ChannelPanel::clear() {
+  conversion_ = nullptr;
+  channelsLane_.drop();
+  weightsLane_.drop();
+  table_->setChannels({});
+  for (BarPlot* plot : {scales_, zeroPoints_, weights_, activation_}) plot->setData({});
+}
+
+void ChannelPanel::showLayer(const QuantizedLayer& layer) {
+  if (conversion_ == document_.conversion() && layer_.node == layer.node) return;
+  conversion_ = document_.conversion();
+  layer_ = layer;
+  weightsLane_.drop();
+  channelsLane_.start(
+      [conversion = conversion_, node = layer.node](const Task&) {
+        return Result<std::vector<ChannelStatistics>>(
+            channelStatistics(conversion->timeline.result(), node, conversion->floatGraph));
+      },
+      [this](const Result<std::vector<ChannelStatistics>>& channels) {
+        table_->setChannels(channels.value_or(std::vector<ChannelStatistics>()));
+        showChannels();
+        showActivation();
+        showCurrentChannel();
+        if (!channels) scaleHeader_->setNote(qText(channels.error().message));
+      });
+}
+
+void ChannelPanel::showChannels() {
+  const std::vector<ChannelStatistics>& channels = table_->channels();
+  for (QWidget* widget : std::as_const(needChannels_)) widget->setVisible(layer_.channels > 0);
+
+  const auto describe = [this](int index) {
+    const ChannelStatistics& channel = table_->channels()[index];
+    return QString("channel %1 · scale %2\nzero point %3 · %4× the median")
+        .arg(QString::number(index), numberText(channel.scale), integerText(channel.zeroPoint),
+             numberText(channel.timesMedian, 3));
+  };
+  BarData scales{.axis = ValueAxis::Log, .caption = "output channel", .hoverText = describe};
+  BarData zeroPoints{.hoverText = describe};
+  for (const ChannelStatistics& channel : channels) {
+    scales.bars.push_back(channel.scale);
+    zeroPoints.dots.push_back(static_cast<double>(channel.zeroPoint));
+  }
+  const bool symmetric = std::ranges::count(zeroPoints.dots, 0.0) == std::ssize(channels);
+  scaleHeader_->setNote(QString("%1 · %2 · %3 · log axis")
+                            .arg(qText(layer_.name), qText(shapeText(layer_.filterShape)),
+                                 symmetric ? "symmetric" : "asymmetric"));
+  zeroHeader_->setNote(symmetric ? "all 0, as int8 kernels require" : "");
+  scales_->setData(std::move(scales));
+  zeroPoints_->setData(std::move(zeroPoints));
+}
+
+void ChannelPanel::showCurrentChannel() {
+  const std::vector<ChannelStatistics>& channels = table_->channels();
+  if (channels.empty() || channelsLane_.isRunning()) return;
+  // Until the user picks one, it is the first in the table.
+  const std::optional<int> chosen = document_.channel();
+  const int channel = chosen && *chosen < std::ssize(channels) ? *chosen : table_->topChannel();
+  scales_->setHighlighted(channel);
+  zeroPoints_->setHighlighted(channel);
+  table_->markChannel(channel);
+  weightsLane_.start(
+      [conversion = conversion_, node = layer_.node, channel](const Task&) {
+        return Result<ChannelWeights>(
+            channelWeights(conversion->timeline.result(), node, channel, conversion->floatGraph));
+      },
+      [this, channel](const Result<ChannelWeights>& weights) {
+        showWeights(channel, weights.value_or(ChannelWeights()));
+        if (!weights) weightsHeader_->setNote(qText(weights.error().message));
+      });
+}
+
+void ChannelPanel::showWeights(int channel, const ChannelWeights& weights) {
+  const bool both = !weights.original.empty();
+  weightsHeader_->setTitle(QString("Weights of channel %1").arg(channel));
+  weightsHeader_->setNote(both ? "bars: int8 · dots: float" : "dequantized");
+  weights_->setData(
+      {.bars = {weights.dequantized.begin(), weights.dequantized.end()},
+       .dots = {weights.original.begin(), weights.original.end()},
+       .caption = "tap",
+       .hoverText = [weights, both](int tap) {
+         const QString original = both ? "float " + numberText(weights.original[tap]) + " · " : "";
+         return QString("tap %1\n%2int8 %3")
+             .arg(QString::number(tap), original, numberText(weights.dequantized[tap]));
+       }});
+}
+
+void ChannelPanel::showActivation() {
+  const TensorScale& output = layer_.output;
+  const Calibration* calibration = conversion_->calibration.get();
+  const ActivationStatistics* seen = calibration ? calibration->find(output.floatValue) : nullptr;
+  BarData data = seen ? histogramBars(seen->histogram) : BarData();
+  if (seen) data.limits = Interval{output.low, output.high};
+  activation_->setData(std::move(data));
+
+  const QString note =
+      seen ? percentText(seen->histogram.fractionOutside(output.low, output.high), 2) + " clipped"
+           : "its scale came with the model, so no samples were counted";
+  activationHeader_->setNote(layer_.channels > 0 ? note : qText(layer_.name) + " has no weights · " + note);
+}
+
+void ChannelPanel::choose(int channel) {
+  document_.select(layer_.node);
+  document_.selectChannel(channel);
+}
+
+}  // namespace lowerdeck

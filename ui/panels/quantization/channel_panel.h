@@ -1,0 +1,55 @@
+#pragma once
+
+#include <QWidget>
+#include <memory>
+
+#include "core/quant/layers.h"
+#include "ui/state/job_runner.h"
+
+namespace lowerdeck {
+
+class BarPlot;
+class ChannelTable;
+class Document;
+class SectionHeader;
+struct ChannelWeights;
+struct Conversion;
+
+// One quantized layer: its scales and zero points, one channel's weights, and its output's range.
+class ChannelPanel : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit ChannelPanel(Document& document, QWidget* parent = nullptr);
+
+  // A layer of the document's conversion.
+  void showLayer(const QuantizedLayer& layer);
+  void clear();
+
+ private:
+  void showChannels();
+  void showCurrentChannel();
+  void showWeights(int channel, const ChannelWeights& weights);
+  void showActivation();
+  void choose(int channel);
+
+  Document& document_;
+  std::shared_ptr<const Conversion> conversion_;
+  QuantizedLayer layer_;
+
+  SectionHeader* scaleHeader_;
+  SectionHeader* zeroHeader_;
+  SectionHeader* weightsHeader_;
+  SectionHeader* activationHeader_;
+  BarPlot* scales_;
+  BarPlot* zeroPoints_;
+  BarPlot* weights_;
+  BarPlot* activation_;
+  ChannelTable* table_;
+  QList<QWidget*> needChannels_;
+
+  JobRunner::Lane channelsLane_;
+  JobRunner::Lane weightsLane_;
+};
+
+}  // namespace lowerdeck

@@ -1,0 +1,104 @@
+#include "ui/panels/quantization/quantization_workspace.h"
+
+#include "core/project/export.h"
+#include "ui/panels/layers/layer_list.h"
+#include "ui/panels/quantization/channel_panel.h"
+#include "ui/state/document.h"
+#include "ui/theme/section_header.h"
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+namespace {
+
+QuantizedModel describeQuantized(const Conversion& conversion) {
+  QuantizedModel model{quantizedLayers(conversion.timeline.result())};
+  if (model.layers.empty()) return model;
+  if (const auto file = exportBytes(conversion, ModelFormat::Tflite)) model.fileBytes = file->size();
+  if (conversion.calibration) model.calibrationSamples = conversion.calibration->sampleCount;
+  return model;
+}
+
+}  // namespace
+
+QuantizationWorkspace::QuantizationWorkspace(Document& document, QWidget* parent)
+    : ResultWorkspace(document, parent),
+      layers_(new LayerList(document, LayerList::Order::Execution)),
+      channels_(new ChannelPanel(document)),
+      facts_(new LayerFacts),
+      lane_(document.jobs()) {
+  addWidget(columnsOf(layers_, channels_, facts_));
+  connect(&document, &Document::conversionChanged, this, [this] {
+    lane_.drop();
+    model_ = {};
+    stale_ = true;
+    channels_->clear();
+    listLayers();
+    loadModel();
+  });
+  connect(&document, &Document::evaluationChanged, this, &QuantizationWorkspace::listLayers);
+  connect(&document, &Document::activityChanged, this, &QuantizationWorkspace::updatePage);
+  connect(layers_, &LayerList::currentChanged, this, &QuantizationWorkspace::showCurrentLayer);
+  connect(facts_, &LayerFacts::layerChosen, this,
+          [this](int index) { this->document().select(model_.layers[index].node); });
+  updatePage();
+}
+
+// Nothing is computed for a workspace that nobody looks at.
+void QuantizationWorkspace::showEvent(QShowEvent* /*event*/) {
+  loadModel();
+  showCurrentLayer();
+}
+
+void QuantizationWorkspace::loadModel() {
+  if (!stale_ || !isVisible() || !document().isOpen()) return;
+  stale_ = false;
+  lane_.start(
+      [conversion = document().conversion()](const Task&) {
+        return Result<QuantizedModel>(describeQuantized(*conversion));
+      },
+      [this](const Result<QuantizedModel>& model) {
+        model_ = model.value_or(QuantizedModel());
+        error_ = model ? QString() : qText(model.error().message);
+        facts_->showModel(model_);
+        listLayers();
+        updatePage();
+      });
+  updatePage();
+}
+
+void QuantizationWorkspace::listLayers() {
+  std::unordered_map<NodeId, std::optional<double>> errors;
+  if (const auto& evaluation = document().evaluation()) {
+    for (const LayerComparison& layer : evaluation->comparison.layers) {
+      errors[layer.node] = layer.localSqnrDb;
+    }
+  }
+  std::vector<LayerRow> rows;
+  rows.reserve(model_.layers.size());
+  for (const QuantizedLayer& layer : model_.layers) {
+    rows.push_back({layer.node, qText(layer.name), qText(layer.title), errors[layer.node]});
+  }
+  const auto weighted =
+      std::ranges::find_if(model_.layers, [](const auto& layer) { return layer.channels > 0; });
+  layers_->setLayers(std::move(rows), weighted == model_.layers.end() ? 0 : static_cast<int>(weighted - model_.layers.begin()));
+}
+
+void QuantizationWorkspace::showCurrentLayer() {
+  const int index = layers_->current();
+  if (index < 0 || !isVisible()) return;
+  channels_->showLayer(model_.layers[index]);
+  facts_->showLayer(model_.layers[index], index);
+}
+
+void QuantizationWorkspace::updatePage() {
+  if (!model_.layers.empty()) return showContent();
+  if (stale_ || lane_.isRunning()) return showHint({"Reading the layers…"});
+  if (!error_.isEmpty()) return showHint({error_});
+  if (document().recipe().quantize == Precision::Int8) {
+    return showHint({"No layer of this model computes in int8. The Quantize pass in the Steps workspace says why."});
+  }
+  showHint({"This model is converted in float. Quantize it to see every layer's scales and zero points.",
+            Remedy::Int8});
+}
+
+}  // namespace lowerdeck

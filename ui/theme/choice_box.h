@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QComboBox>
+#include <QStyledItemDelegate>
+#include <utility>
+#include <vector>
+
+namespace lowerdeck {
+
+// A combo box whose entries stand for values.
+template <class T>
+class ChoiceBox : public QComboBox {
+ public:
+  // `name` is what screen readers call it.
+  ChoiceBox(const QString& name, const std::vector<std::pair<QString, T>>& choices) {
+    setAccessibleName(name);
+    setSizeAdjustPolicy(AdjustToContents);
+    setItemDelegate(new QStyledItemDelegate(this));  // The default one ignores the style sheet.
+    for (const auto& [text, value] : choices) {
+      addItem(text);
+      values_.push_back(value);
+    }
+  }
+
+  T value() const { return values_.at(currentIndex()); }
+  void setValue(const T& value) {
+    const auto found = std::find(values_.begin(), values_.end(), value);
+    if (found != values_.end()) setCurrentIndex(static_cast<int>(found - values_.begin()));
+  }
+
+ private:
+  std::vector<T> values_;
+};
+
+}  // namespace lowerdeck
