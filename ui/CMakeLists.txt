@@ -13,3 +13,4 @@ lowerdeck_module(shell MOC USES ${core} ui/theme ui/state ui/models ui/canvas ui
 
 file(GLOB theme_files ${PROJECT_SOURCE_DIR}/resources/theme/*)
 qt_add_resources(ui_theme theme PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${theme_files})
+target_compile_definitions(ui_shell PRIVATE LOWERDECK_RESOURCES="${PROJECT_SOURCE_DIR}/resources")

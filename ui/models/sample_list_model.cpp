@@ -55,7 +55,8 @@ QVariant SampleListModel::data(const QModelIndex& index, int role) const {
       return thumbnail(sample);
     case Qt::ToolTipRole: {
       QStringList lines{qText(samples.name(sample))};
-      if (const auto label = samples.label(sample)) lines << "label: " + qText(samples.className(*label));
+      if (const auto label = samples.label(sample))
+        lines << "label: " + qText(samples.className(*label));
       if (answersOf(sample)) lines << "float → converted: " + answerText(sample);
       return plainToolTip(lines.join('\n'));
     }

@@ -50,7 +50,8 @@ void Document::open(const std::filesystem::path& path, RecipeReader read) {
         if (source) {
           adopt(path, *source);
         } else if (!source.error().cancelled) {
-          emit failed("The file could not be opened", QString::fromStdString(source.error().message));
+          emit failed("The file could not be opened",
+                      QString::fromStdString(source.error().message));
         }
       });
 }

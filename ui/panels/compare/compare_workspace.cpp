@@ -25,12 +25,14 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
       outputs_(new TextTable({"", "largest diff.", "SQNR"}, TextTable::Height::Scroll)) {
   errors_->setAccessibleName("Error per layer");
   outputs_->setAccessibleName("Outputs");
-  auto* errorsHeader = new SectionHeader("Error per layer", "bars: made in this layer · line: accumulated");
+  auto* errorsHeader =
+      new SectionHeader("Error per layer", "bars: made in this layer · line: accumulated");
   QWidget* centre = stackOf({figures_, errorsHeader, errors_, maps_});
   auto* layout = static_cast<QBoxLayout*>(centre->layout());
   layout->setStretchFactor(errors_, 3);
   layout->setStretchFactor(maps_, 7);
-  QWidget* right = stackOf({new SectionHeader("Outputs", "against the source model"), outputs_, layers_});
+  QWidget* right =
+      stackOf({new SectionHeader("Outputs", "against the source model"), outputs_, layers_});
   addWidget(columnsOf(samples_, centre, right));
 
   connect(&document, &Document::conversionChanged, this, &CompareWorkspace::showEvaluation);
@@ -38,8 +40,9 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
   connect(&document, &Document::activityChanged, this, &CompareWorkspace::updatePage);
   connect(layers_, &LayerList::currentChanged, this, &CompareWorkspace::showCurrentLayer);
   connect(samples_, &SampleList::currentChanged, this, &CompareWorkspace::showCurrentLayer);
-  connect(errors_, &BarPlot::clicked, this,
-          [this](int index) { this->document().select(evaluation_->comparison.layers[index].node); });
+  connect(errors_, &BarPlot::clicked, this, [this](int index) {
+    this->document().select(evaluation_->comparison.layers[index].node);
+  });
   updatePage();
 }
 
@@ -52,7 +55,8 @@ void CompareWorkspace::showEvaluation() {
   samples_->setEvaluation(nullptr);
   const Comparison none;
   const Comparison& comparison = evaluation_ ? evaluation_->comparison : none;
-  figures_->showComparison(comparison, document().conversion()->isQuantized() ? "int8" : "Converted");
+  figures_->showComparison(comparison,
+                           document().conversion()->isQuantized() ? "int8" : "Converted");
   showOutputs(comparison);
   showLayers(comparison);
   samples_->setEvaluation(evaluation_);
@@ -82,25 +86,32 @@ void CompareWorkspace::showOutputs(const Comparison& comparison) {
   constexpr int kMostRows = 6;
   outputs_->clear();
   for (const OutputComparison& output : comparison.outputs) {
-    outputs_->addRow({qText(output.name), numberText(output.largestDifference, 3), decibelText(output.sqnrDb)});
+    outputs_->addRow(
+        {qText(output.name), numberText(output.largestDifference, 3), decibelText(output.sqnrDb)});
   }
-  outputs_->setFixedHeight((std::min(outputs_->topLevelItemCount(), kMostRows) + 1) * theme::kRowHeight + theme::kMargin / 2);
+  outputs_->setFixedHeight((std::min(outputs_->topLevelItemCount(), kMostRows) + 1) *
+                               theme::kRowHeight +
+                           theme::kMargin / 2);
 }
 
 void CompareWorkspace::showCurrentLayer() {
   errors_->setHighlighted(layers_->current());
   if (!isVisible() || samples_->current() < 0) return;
   if (layers_->current() < 0 || !document().conversion()->isQuantized()) {
-    return maps_->showMessage("Set Precision to int8 to see each layer's float, int8 and difference maps.");
+    return maps_->showMessage(
+        "Set Precision to int8 to see each layer's float, int8 and difference maps.");
   }
   maps_->showLayer(evaluation_->comparison.layers[layers_->current()], samples_->current());
 }
 
 void CompareWorkspace::updatePage() {
   if (evaluation_) return showContent();
-  if (document().isComparing()) return showHint({"Running the samples through the float and the converted model…"});
-  if (document().problem()) return showHint({"The comparison did not finish. The message above says why, and what to do."});
-  showHint({"Choose samples to compare the converted model with the source, layer by layer.", Remedy::Samples});
+  if (document().isComparing())
+    return showHint({"Running the samples through the float and the converted model…"});
+  if (document().problem())
+    return showHint({"The comparison did not finish. The message above says why, and what to do."});
+  showHint({"Choose samples to compare the converted model with the source, layer by layer.",
+            Remedy::Samples});
 }
 
 }  // namespace lowerdeck

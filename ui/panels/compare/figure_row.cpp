@@ -14,7 +14,8 @@ FigureRow::FigureRow(QWidget* parent) : QWidget(parent) {
   row->setContentsMargins(16, 11, 16, 11);
   row->setSpacing(44);
   for (Figure& figure : figures_) {
-    figure = {new PlainLabel({}, theme::bodyFont(), theme::kMuted), new PlainLabel({}, theme::figureFont())};
+    figure = {new PlainLabel({}, theme::bodyFont(), theme::kMuted),
+              new PlainLabel({}, theme::figureFont())};
     row->addWidget(stackOf({figure.caption, figure.value}));
   }
   row->addStretch();
@@ -35,7 +36,8 @@ void FigureRow::showComparison(const Comparison& comparison, const QString& prec
   }
   if (!comparison.outputs.empty()) {
     const double worst = std::ranges::min(comparison.outputs, {}, &OutputComparison::sqnrDb).sqnrDb;
-    shown.emplace_back(comparison.outputs.size() > 1 ? "Worst output SQNR" : "Output SQNR", decibelText(worst));
+    shown.emplace_back(comparison.outputs.size() > 1 ? "Worst output SQNR" : "Output SQNR",
+                       decibelText(worst));
   }
 
   for (size_t i = 0; i < figures_.size(); ++i) {

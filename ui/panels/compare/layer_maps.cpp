@@ -71,7 +71,8 @@ LayerMaps::LayerMaps(Document& document, QWidget* parent)
   channelErrors_->setAccessibleName("Error per channel");
 
   QWidget* maps = stackOf({reference_, converted_, difference_}, Qt::Horizontal);
-  QWidget* errors = stackOf({new SectionHeader("Error per channel", "accumulated, on this sample"), channelErrors_});
+  QWidget* errors = stackOf(
+      {new SectionHeader("Error per channel", "accumulated, on this sample"), channelErrors_});
   QWidget* content = stackOf({maps, errors});
   auto* layout = static_cast<QBoxLayout*>(content->layout());
   layout->setStretch(0, 3);
@@ -101,13 +102,15 @@ void LayerMaps::showLayer(const LayerComparison& layer, int64_t sample) {
   lane_.start(
       [conversion = document_.conversion(), samples = document_.evaluation()->samples, layer,
        sample](const Task&) -> Result<Loaded> {
-        const LayerTensors tensors = TRY(layerTensors(comparedModels(*conversion), samples, sample, layer.node));
+        const LayerTensors tensors =
+            TRY(layerTensors(comparedModels(*conversion), samples, sample, layer.node));
         return Loaded{layer.node, qText(layer.name), qText(samples.name(sample)), tensors,
                       channelDifferences(tensors)};
       },
       [this](Result<Loaded> loaded) {
         if (!loaded) return showMessage(qText(loaded.error().message));
-        if (loaded->tensors.reference.size() == 0) return showMessage("This layer's output is empty.");
+        if (loaded->tensors.reference.size() == 0)
+          return showMessage("This layer's output is empty.");
         loaded_ = std::move(*loaded);
         showChannelErrors();
         showCurrentChannel();
@@ -117,11 +120,14 @@ void LayerMaps::showLayer(const LayerComparison& layer, int64_t sample) {
 
 void LayerMaps::showChannelErrors() {
   BarData data{.caption = "channel, root mean square of the difference"};
-  const double perChannel = static_cast<double>(loaded_.tensors.reference.size()) / loaded_.channels.size();
-  for (const Difference& channel : loaded_.channels) data.bars.push_back(std::sqrt(channel.noise / perChannel));
+  const double perChannel =
+      static_cast<double>(loaded_.tensors.reference.size()) / loaded_.channels.size();
+  for (const Difference& channel : loaded_.channels)
+    data.bars.push_back(std::sqrt(channel.noise / perChannel));
   data.hoverText = [channels = loaded_.channels](int index) {
     return QString("channel %1 · %2\nlargest difference %3")
-        .arg(QString::number(index), decibelText(channels[index].sqnrDb()), numberText(channels[index].largest));
+        .arg(QString::number(index), decibelText(channels[index].sqnrDb()),
+             numberText(channels[index].largest));
   };
   channelErrors_->setData(std::move(data));
 }
@@ -142,7 +148,8 @@ void LayerMaps::showCurrentChannel() {
   channel_->setVisible(picture);
   channelErrors_->setHighlighted(channel);
   header_->setTitle(loaded_.name);
-  header_->setNote(loaded_.sampleName + " · " + qText(shapeText(shape)) + (picture ? "" : " · all values"));
+  header_->setNote(loaded_.sampleName + " · " + qText(shapeText(shape)) +
+                   (picture ? "" : " · all values"));
 
   MapData reference = gridOf(loaded_.tensors.reference, channel);
   MapData converted = gridOf(loaded_.tensors.converted, channel);
@@ -152,8 +159,9 @@ void LayerMaps::showCurrentChannel() {
   reference.hoverText = converted.hoverText = error.hoverText = [this, picture](int cell) {
     const MapData& floats = reference_->mapData();
     if (cell >= loaded_.tensors.reference.size()) return QString();
-    const QString place = picture ? QString("row %1, column %2").arg(cell / floats.columns).arg(cell % floats.columns)
-                                  : QString("element %1").arg(cell);
+    const QString place =
+        picture ? QString("row %1, column %2").arg(cell / floats.columns).arg(cell % floats.columns)
+                : QString("element %1").arg(cell);
     return QString("%1\nfloat %2\nconverted %3\ndifference %4")
         .arg(place, numberText(floats.values[cell]), numberText(converted_->mapData().values[cell]),
              numberText(difference_->mapData().values[cell]));

@@ -29,20 +29,23 @@ class SampleDelegate : public QStyledItemDelegate {
  public:
   using QStyledItemDelegate::QStyledItemDelegate;
 
-  QSize sizeHint(const QStyleOptionViewItem& /*option*/, const QModelIndex& /*index*/) const override {
+  QSize sizeHint(const QStyleOptionViewItem& /*option*/,
+                 const QModelIndex& /*index*/) const override {
     return {kPictureSide, kPictureSide + 10};
   }
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option,
              const QModelIndex& index) const override {
     if (option.state & QStyle::State_Selected) painter->fillRect(option.rect, theme::kSelection);
-    const QRect frame(option.rect.topLeft() + QPoint(theme::kMargin, 5), QSize(kPictureSide, kPictureSide));
+    const QRect frame(option.rect.topLeft() + QPoint(theme::kMargin, 5),
+                      QSize(kPictureSide, kPictureSide));
     paintThumbnail(*painter, frame, index.data(Qt::DecorationRole).value<QImage>());
 
     const bool changed = index.data(SampleListModel::kChangedRole).toBool();
     const QString answer = index.data(SampleListModel::kAnswerRole).toString();
     const int left = frame.right() + 10;
-    QRect line(left, frame.center().y() - (answer.isEmpty() ? 8 : 17), option.rect.right() - left - 6, 18);
+    QRect line(left, frame.center().y() - (answer.isEmpty() ? 8 : 17),
+               option.rect.right() - left - 6, 18);
     const auto write = [&](const QString& text, const QColor& color) {
       painter->setPen(color);
       painter->drawText(line, Qt::AlignVCenter | Qt::TextSingleLine,
@@ -72,7 +75,8 @@ SampleList::SampleList(JobRunner& jobs, QWidget* parent)
   header->addControl(order_);
   fillWith(*this, stackOf({header, view_}));
 
-  connect(view_->selectionModel(), &QItemSelectionModel::currentChanged, this, &SampleList::currentChanged);
+  connect(view_->selectionModel(), &QItemSelectionModel::currentChanged, this,
+          &SampleList::currentChanged);
   connect(order_, &QComboBox::currentIndexChanged, this, [this] { fill(current()); });
 }
 

@@ -16,7 +16,8 @@ constexpr int64_t kMostHistogramBars = 96;
 // Neighbouring bins are joined, so that each bar is wide enough to point at.
 BarData histogramBars(const Histogram& histogram) {
   const std::vector<int64_t>& counts = histogram.counts();
-  const int64_t joined = std::max<int64_t>(1, (std::ssize(counts) + kMostHistogramBars - 1) / kMostHistogramBars);
+  const int64_t joined =
+      std::max<int64_t>(1, (std::ssize(counts) + kMostHistogramBars - 1) / kMostHistogramBars);
   BarData data{.axis = ValueAxis::Log, .caption = "value"};
   data.bars.resize((counts.size() + joined - 1) / joined);
   for (int64_t bin = 0; bin < std::ssize(counts); ++bin) data.bars[bin / joined] += counts[bin];
@@ -61,7 +62,8 @@ ChannelPanel::ChannelPanel(Document& document, QWidget* parent)
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(top, 39);
-  layout->addWidget(stackOf({weights, stackOf({activationHeader_, activation_})}, Qt::Horizontal), 28);
+  layout->addWidget(stackOf({weights, stackOf({activationHeader_, activation_})}, Qt::Horizontal),
+                    28);
   layout->addWidget(table_, 33);
 
   connect(scales_, &BarPlot::clicked, this, &ChannelPanel::choose);
@@ -168,7 +170,8 @@ void ChannelPanel::showActivation() {
   const QString note =
       seen ? percentText(seen->histogram.fractionOutside(output.low, output.high), 2) + " clipped"
            : "its scale came with the model, so no samples were counted";
-  activationHeader_->setNote(layer_.channels > 0 ? note : qText(layer_.name) + " has no weights · " + note);
+  activationHeader_->setNote(
+      layer_.channels > 0 ? note : qText(layer_.name) + " has no weights · " + note);
 }
 
 void ChannelPanel::choose(int channel) {

@@ -45,7 +45,8 @@ void ChannelTable::spreadColumns() {
   std::vector<int> widths;
   int spare = viewport()->width();
   for (int column = 0; column < count; ++column) {
-    const QString heading = channels_.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+    const QString heading =
+        channels_.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
     const int headingWidth = fontMetrics().horizontalAdvance(heading) + 2 * theme::kMargin + 2;
     widths.push_back(std::max(sizeHintForColumn(column), headingWidth));
     spare -= widths.back();

@@ -13,7 +13,8 @@ namespace {
 QuantizedModel describeQuantized(const Conversion& conversion) {
   QuantizedModel model{quantizedLayers(conversion.timeline.result())};
   if (model.layers.empty()) return model;
-  if (const auto file = exportBytes(conversion, ModelFormat::Tflite)) model.fileBytes = file->size();
+  if (const auto file = exportBytes(conversion, ModelFormat::Tflite))
+    model.fileBytes = file->size();
   if (conversion.calibration) model.calibrationSamples = conversion.calibration->sampleCount;
   return model;
 }
@@ -52,17 +53,15 @@ void QuantizationWorkspace::showEvent(QShowEvent* /*event*/) {
 void QuantizationWorkspace::loadModel() {
   if (!stale_ || !isVisible() || !document().isOpen()) return;
   stale_ = false;
-  lane_.start(
-      [conversion = document().conversion()](const Task&) {
-        return Result<QuantizedModel>(describeQuantized(*conversion));
-      },
-      [this](const Result<QuantizedModel>& model) {
-        model_ = model.value_or(QuantizedModel());
-        error_ = model ? QString() : qText(model.error().message);
-        facts_->showModel(model_);
-        listLayers();
-        updatePage();
-      });
+  lane_.start([conversion = document().conversion()](
+                  const Task&) { return Result<QuantizedModel>(describeQuantized(*conversion)); },
+              [this](const Result<QuantizedModel>& model) {
+                model_ = model.value_or(QuantizedModel());
+                error_ = model ? QString() : qText(model.error().message);
+                facts_->showModel(model_);
+                listLayers();
+                updatePage();
+              });
   updatePage();
 }
 
@@ -80,7 +79,9 @@ void QuantizationWorkspace::listLayers() {
   }
   const auto weighted =
       std::ranges::find_if(model_.layers, [](const auto& layer) { return layer.channels > 0; });
-  layers_->setLayers(std::move(rows), weighted == model_.layers.end() ? 0 : static_cast<int>(weighted - model_.layers.begin()));
+  layers_->setLayers(std::move(rows), weighted == model_.layers.end()
+                                          ? 0
+                                          : static_cast<int>(weighted - model_.layers.begin()));
 }
 
 void QuantizationWorkspace::showCurrentLayer() {
@@ -95,10 +96,13 @@ void QuantizationWorkspace::updatePage() {
   if (stale_ || lane_.isRunning()) return showHint({"Reading the layers…"});
   if (!error_.isEmpty()) return showHint({error_});
   if (document().recipe().quantize == Precision::Int8) {
-    return showHint({"No layer of this model computes in int8. The Quantize pass in the Steps workspace says why."});
+    return showHint(
+        {"No layer of this model computes in int8. The Quantize pass in the Steps workspace says "
+         "why."});
   }
-  showHint({"This model is converted in float. Quantize it to see every layer's scales and zero points.",
-            Remedy::Int8});
+  showHint(
+      {"This model is converted in float. Quantize it to see every layer's scales and zero points.",
+       Remedy::Int8});
 }
 
 }  // namespace lowerdeck

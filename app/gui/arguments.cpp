@@ -1,0 +1,45 @@
+#include "app/gui/arguments.h"
+
+#include <CLI/CLI.hpp>
+
+namespace lowerdeck {
+
+std::variant<WindowArguments, ExitStatus> parseWindowArguments(int argc, char** argv) {
+  const std::map<std::string, Workspace> workspaces{{"steps", Workspace::Steps},
+                                                    {"quantization", Workspace::Quantization},
+                                                    {"compare", Workspace::Compare}};
+  const auto isPng = [](const std::string& path) {
+    return CLI::detail::to_lower(path).ends_with(".png") ? ""
+                                                         : "'" + path + "' does not end in .png.";
+  };
+
+  WindowArguments arguments;
+  std::string workspace = "steps";
+  CLI::App app("Converts ONNX to TFLite one visible rewrite at a time.", "lowerdeck");
+  app.set_version_flag("--version", "lowerdeck " LOWERDECK_VERSION);
+  app.add_option("file", arguments.file, "A model or a recipe. Default: the demo")
+      ->type_name("MODEL|RECIPE");
+  app.add_option("--workspace", workspace, "The one to show. Default: steps")
+      ->check(CLI::IsMember(workspaces).description(""))
+      ->type_name("steps|quantization|compare");
+  app.add_option("--step", arguments.step, "The step to show, from 1. Default: 0, the source")
+      ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""))
+      ->type_name("N");
+  app.add_option("--screenshot", arguments.screenshot,
+                 "Saves the window once its work is done, and exits")
+      ->check(isPng)
+      ->type_name("OUT.png");
+  app.add_option("--export-graph", arguments.graph, "Saves the graph at --step, and exits")
+      ->check(isPng)
+      ->type_name("OUT.png");
+  addRecipeOptions(app, arguments.recipe);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::WrongUsage;
+  }
+  arguments.workspace = workspaces.at(workspace);
+  return arguments;
+}
+
+}  // namespace lowerdeck

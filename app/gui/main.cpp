@@ -1,0 +1,108 @@
+#include <QApplication>
+#include <QBuffer>
+#include <cstdio>
+
+#include "app/gui/arguments.h"
+#include "core/base/files.h"
+#include "ui/panels/steps/steps_workspace.h"
+#include "ui/shell/demo.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/messages.h"
+#include "ui/shell/settle.h"
+#include "ui/state/document.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+
+namespace lowerdeck {
+namespace {
+
+ExitStatus complain(const std::string& message, ExitStatus status = ExitStatus::BadInput) {
+  fmt::print(stderr, "lowerdeck: {}\n", message);
+  return status;
+}
+
+void startOpening(Document& document, const WindowArguments& arguments) {
+  document.open(arguments.file.empty() ? demoRecipePath() : std::filesystem::path(arguments.file),
+                [options = arguments.recipe](const std::filesystem::path& path) -> Result<Recipe> {
+                  Recipe recipe = TRY(resolveRecipe(path, options));
+                  TRY(saveRecipeIfAsked(recipe, options));
+                  return recipe;
+                });
+}
+
+Result<void> goToStep(Document& document, int64_t step) {
+  const int64_t count = document.timeline().stepCount();
+  if (step > count) return fail("--step: there is no step {}; the last is {}.", step, count);
+  if (step > 0) document.setCursor(Cursor::atStep(step - 1));
+  return {};
+}
+
+Result<void> saveScreenshot(QWidget& window, const std::string& path) {
+  QBuffer png;
+  CHECK(window.grab().save(&png, "PNG"));
+  return writeFileAtomically(path, png.data().toStdString());
+}
+
+Result<void> savePictures(MainWindow& window, const WindowArguments& arguments) {
+  if (!arguments.screenshot.empty()) TRY(saveScreenshot(window, arguments.screenshot));
+  if (!arguments.graph.empty()) TRY(window.steps().saveGraph(qText(arguments.graph)));
+  return {};
+}
+
+ExitStatus runBatch(MainWindow& window, Document& document, const WindowArguments& arguments) {
+  QObject::connect(&document, &Document::failed,
+                   [](const QString&, const QString& message) { complain(message.toStdString()); });
+  settle(window, document);
+  if (!document.isOpen()) return ExitStatus::BadInput;
+  const std::optional<Problem> problem = document.problem();
+  if (problem) complain(problem->error.message);
+  if (const Result<void> moved = goToStep(document, arguments.step); !moved) {
+    return complain(moved.error().message, problem ? ExitStatus::BadInput : ExitStatus::WrongUsage);
+  }
+  settle(window, document);
+  if (const Result<void> saved = savePictures(window, arguments); !saved)
+    return complain(saved.error().message);
+  return problem ? ExitStatus::BadInput : ExitStatus::Done;
+}
+
+ExitStatus runInteractively(MainWindow& window, Document& document,
+                            const WindowArguments& arguments) {
+  // The step exists only once the passes have run.
+  QMetaObject::Connection waiting;
+  waiting = QObject::connect(&document, &Document::activityChanged, &window, [&] {
+    const bool hasStep = arguments.step <= document.timeline().stepCount();
+    if (!hasStep && (document.isConverting() || document.timeline().passes().empty())) return;
+    QObject::disconnect(waiting);
+    if (const Result<void> moved = goToStep(document, arguments.step); !moved) {
+      showError(&window, "No such step", qText(moved.error().message));
+    }
+  });
+  QApplication::exec();
+  QObject::disconnect(waiting);
+  return document.isOpen() ? ExitStatus::Done : ExitStatus::BadInput;
+}
+
+ExitStatus run(int argc, char** argv) {
+  const auto parsed = parseWindowArguments(argc, argv);
+  if (const auto* status = std::get_if<ExitStatus>(&parsed)) return *status;
+  const auto& arguments = std::get<WindowArguments>(parsed);
+
+  int nameOnly = 1;  // The other arguments are ours, not Qt's.
+  const QApplication application(nameOnly, argv);
+  QApplication::setApplicationName("Lowerdeck");
+  QApplication::setApplicationVersion(LOWERDECK_VERSION);
+  theme::apply();
+
+  Document document(arguments.recipe.threads);
+  MainWindow window(document);
+  window.showWorkspace(arguments.workspace);
+  window.show();
+  startOpening(document, arguments);
+  return arguments.isBatch() ? runBatch(window, document, arguments)
+                             : runInteractively(window, document, arguments);
+}
+
+}  // namespace
+}  // namespace lowerdeck
+
+int main(int argc, char** argv) { return static_cast<int>(lowerdeck::run(argc, argv)); }

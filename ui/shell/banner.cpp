@@ -1,0 +1,137 @@
+#include "ui/shell/banner.h"
+
+#include <QHBoxLayout>
+#include <QPushButton>
+
+#include "core/base/text.h"
+#include "ui/shell/messages.h"
+#include "ui/state/document.h"
+#include "ui/theme/labels.h"
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+namespace {
+
+QString stageName(Problem::Stage stage) {
+  switch (stage) {
+    case Problem::Stage::Convert:
+      return "The conversion";
+    case Problem::Stage::Quantize:
+      return "Quantization";
+    case Problem::Stage::Check:
+      return "The check of the steps";
+    case Problem::Stage::Compare:
+      break;
+  }
+  return "The comparison";
+}
+
+// The first input whose shape the passes could not fix, as a sentence; or nothing.
+QString freeInputText(const Graph& graph) {
+  for (const Port& port : graph.inputs()) {
+    if (graph.type(port.value).hasStaticShape()) continue;
+    return qText(fmt::format("Input '{}' is {}. Give its free dimensions in Model options.",
+                             port.name, typeText(graph.type(port.value))));
+  }
+  return {};
+}
+
+}  // namespace
+
+Banner::Banner(Document& document, QWidget* parent)
+    : QFrame(parent), document_(document), row_(new QHBoxLayout(this)), text_(new PlainLabel) {
+  text_->setWordWrap(true);
+  text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  row_->setContentsMargins(theme::kMargin, 7, theme::kMargin, 7);
+  row_->setSpacing(8);
+  row_->addWidget(new PlainLabel("▲", theme::bodyFont(), theme::kWarning));
+  row_->addWidget(text_, 1);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
+  connect(&document, &Document::activityChanged, this, &Banner::refresh);
+  hide();
+}
+
+QString Banner::text() const { return text_->text(); }
+
+void Banner::refresh() {
+  // One of them may be in the middle of its click.
+  for (QPushButton* button : std::exchange(buttons_, {})) {
+    button->hide();
+    button->deleteLater();
+  }
+  text_->clear();
+  if (document_.problem()) {
+    showProblem(*document_.problem());
+  } else if (!document_.isConverting()) {
+    document_.conversion()->blockers.empty() ? showFailedCheck() : showBlockers();
+  }
+  setVisible(!text().isEmpty());
+}
+
+void Banner::showProblem(const Problem& problem) {
+  if (problem.error.cancelled) {
+    say(stageName(problem.stage) + " was cancelled.");
+  } else {
+    say(stageName(problem.stage) + " failed: " + qText(problem.error.message));
+    if (problem.stage == Problem::Stage::Convert) {
+      offer("Model options…", [this] { emit optionsRequested(); });
+    } else {
+      offer("Samples…", [this] { emit samplesRequested(); });
+    }
+  }
+  offer("Run again", [this] { document_.resume(); });
+}
+
+void Banner::showBlockers() {
+  const Conversion& conversion = *document_.conversion();
+  const Obstacle& first = conversion.blockers.front();
+  if (conversion.timeline.passes().empty()) return say(qText(first.message));
+
+  const QString count = qText(countText(std::ssize(conversion.blockers), "blocker"));
+  const QString freeInput = freeInputText(conversion.floatGraph);
+  say("No .tflite yet, " + count + ". " + (freeInput.isEmpty() ? qText(first.message) : freeInput));
+  offer("Model options…", [this] { emit optionsRequested(); });
+  if (first.node != NodeId::None && freeInput.isEmpty()) {
+    offer("Show node", [this, node = first.node] {
+      const Timeline& timeline = document_.timeline();
+      document_.setCursor(Cursor::atPass(timeline, std::ssize(timeline.passes()) - 1));
+      document_.select(node);
+      emit stepsRequested();
+    });
+  }
+  offer("List all", [this, count] {
+    std::vector<std::string> messages;
+    for (const Obstacle& blocker : document_.conversion()->blockers)
+      messages.push_back(blocker.message);
+    showList(window(), count, messages);
+  });
+}
+
+void Banner::showFailedCheck() {
+  const std::vector<StepCheck>& checks = document_.checks();
+  const auto failed = std::ranges::find(checks, Verdict::Failed, &StepCheck::verdict);
+  if (failed == checks.end()) return;
+  const int64_t index = failed - checks.begin();
+  say(qText(fmt::format("Step {} fails its check, so the export may be wrong. {}", index + 1,
+                        failed->detail)));
+  offer("Show step", [this, index] {
+    document_.setCursor(Cursor::atStep(index));
+    emit stepsRequested();
+  });
+}
+
+void Banner::say(const QString& text) {
+  constexpr int kMostCharacters = 400;
+  const QString line = text.simplified();
+  if (line.size() <= kMostCharacters) return text_->setText(line);
+  text_->setText(line.left(kMostCharacters) + "…");
+  offer("Read all", [this, text] { showError(window(), "The whole message", text); });
+}
+
+void Banner::offer(const QString& text, const std::function<void()>& action) {
+  buttons_.push_back(new QPushButton(text));
+  row_->addWidget(buttons_.back());
+  connect(buttons_.back(), &QPushButton::clicked, this, action);
+}
+
+}  // namespace lowerdeck

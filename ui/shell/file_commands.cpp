@@ -1,0 +1,105 @@
+#include "ui/shell/file_commands.h"
+
+#include <QFileDialog>
+#include <QMessageBox>
+
+#include "ui/shell/demo.h"
+#include "ui/shell/messages.h"
+#include "ui/state/document.h"
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+namespace {
+
+bool showsDemo(const Document& document) { return document.recipePath() == demoRecipePath(); }
+
+}  // namespace
+
+FileCommands::FileCommands(Document& document, QWidget* window)
+    : QObject(window), document_(document), window_(window), folder_(QDir::currentPath()) {
+  connect(&document, &Document::opened, this, [this] {
+    if (showsDemo(document_)) return;
+    folder_ = qText(std::filesystem::absolute(document_.recipe().model).parent_path().string());
+  });
+}
+
+QFileDialog* FileCommands::newDialog(const QString& title, const QStringList& filters,
+                                     std::function<void(const std::filesystem::path&)> chosen) {
+  auto* dialog = new QFileDialog(window_, title, folder_);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setNameFilters(filters);
+  connect(dialog, &QDialog::accepted, this, [this, dialog, chosen = std::move(chosen)] {
+    const QString path = dialog->selectedFiles().value(0);
+    folder_ = QFileInfo(path).absolutePath();
+    chosen(path.toStdString());
+  });
+  return dialog;
+}
+
+QString FileCommands::suggestedName(const QString& ending) const {
+  return qText(document_.recipe().model.stem().string()) + ending;
+}
+
+void FileCommands::chooseAndOpen() {
+  QFileDialog* dialog = newDialog("Open a model or a recipe",
+                                  {"Models and recipes (*.onnx *.tflite *.json)", "All files (*)"},
+                                  [this](const auto& path) { open(path); });
+  dialog->setFileMode(QFileDialog::ExistingFile);
+  dialog->open();
+}
+
+void FileCommands::open(const std::filesystem::path& path) {
+  afterAskingToSave([this, path] { document_.open(path); });
+}
+
+void FileCommands::save(const Then& then) {
+  if (document_.recipePath().empty() || showsDemo(document_)) return saveAs(then);
+  saveTo(document_.recipePath(), then);
+}
+
+void FileCommands::saveAs(const Then& then) {
+  QFileDialog* dialog = newDialog("Save the recipe", {"Recipes (*.json)"},
+                                  [this, then](const auto& path) { saveTo(path, then); });
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix("json");
+  dialog->selectFile(suggestedName(".recipe.json"));
+  dialog->open();
+}
+
+void FileCommands::saveTo(const std::filesystem::path& path, const Then& then) {
+  const Result<void> saved = document_.saveRecipeAs(path);
+  if (!saved) return showError(window_, "The recipe was not saved", qText(saved.error().message));
+  if (then) then();
+}
+
+void FileCommands::chooseAndExport() {
+  const QString onnx = "ONNX (*.onnx)";
+  QFileDialog* dialog = newDialog("Export the model", {"TFLite (*.tflite)", onnx},
+                                  [this](const auto& path) { document_.exportTo(path); });
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix("tflite");
+  connect(dialog, &QFileDialog::filterSelected, dialog, [dialog, onnx](const QString& filter) {
+    dialog->setDefaultSuffix(filter == onnx ? "onnx" : "tflite");
+  });
+  // Never the source's own name, which the other format would then overwrite.
+  const bool int8 = document_.recipe().quantize == Precision::Int8;
+  dialog->selectFile(suggestedName(int8 ? "_int8.tflite" : "_float.tflite"));
+  dialog->open();
+}
+
+void FileCommands::afterAskingToSave(const Then& then) {
+  if (!document_.history().isModified()) return then();
+  auto* box =
+      new QMessageBox(QMessageBox::Question, "Unsaved changes",
+                      "The recipe has changes that are not saved. Save them?",
+                      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->setDefaultButton(QMessageBox::Save);
+  connect(box, &QDialog::finished, this, [this, then](int answer) {
+    if (answer == QMessageBox::Save) save(then);
+    if (answer == QMessageBox::Discard) then();
+  });
+  box->open();
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,198 @@
+#include "ui/shell/main_window.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QCloseEvent>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QScreen>
+#include <QStackedWidget>
+
+#include "ui/panels/compare/compare_workspace.h"
+#include "ui/panels/quantization/quantization_workspace.h"
+#include "ui/panels/steps/steps_workspace.h"
+#include "ui/shell/banner.h"
+#include "ui/shell/demo.h"
+#include "ui/shell/file_commands.h"
+#include "ui/shell/messages.h"
+#include "ui/shell/model_options_dialog.h"
+#include "ui/shell/samples_dialog.h"
+#include "ui/shell/status_bar.h"
+#include "ui/shell/tool_bar.h"
+#include "ui/state/document.h"
+#include "ui/theme/section_header.h"
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+namespace {
+
+constexpr QSize kPreferredSize(1440, 900);
+
+// Empty unless one local file is being dragged.
+QString draggedFile(const QDropEvent& event) {
+  const QList<QUrl> urls = event.mimeData()->urls();
+  return urls.size() == 1 ? urls.front().toLocalFile() : QString();
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Document& document, QWidget* parent)
+    : QMainWindow(parent),
+      document_(document),
+      files_(new FileCommands(document, this)),
+      workspaces_(new QStackedWidget),
+      steps_(new StepsWorkspace(document)) {
+  addWorkspaces();
+  addFileMenu();
+  addEditMenu();
+  addViewAndStepMenus();
+  addHelpMenu();
+  auto* tools = new ToolBar(document, actions_);
+  addToolBar(tools);
+  setStatusBar(new StatusBar(document));
+  setAcceptDrops(true);
+  resize(kPreferredSize.boundedTo(screen()->availableSize()));
+
+  connect(tools, &ToolBar::precisionRequested, this, &MainWindow::choosePrecision);
+  connect(&document, &Document::recipeChanged, this, &MainWindow::followRecipe);
+  connect(&document, &Document::failed, this,
+          [this](const QString& title, const QString& text) { showError(this, title, text); });
+  followRecipe();
+  showWorkspace(Workspace::Steps);
+  steps_->setFocus();
+}
+
+void MainWindow::addWorkspaces() {
+  workspaces_->addWidget(steps_);
+  for (ResultWorkspace* workspace : std::initializer_list<ResultWorkspace*>{
+           new QuantizationWorkspace(document_), new CompareWorkspace(document_)}) {
+    workspaces_->addWidget(workspace);
+    connect(workspace, &ResultWorkspace::samplesRequested, this, &MainWindow::editSamples);
+    connect(workspace, &ResultWorkspace::int8Requested, this,
+            [this] { choosePrecision(Precision::Int8); });
+  }
+  auto* banner = new Banner(document_);
+  connect(banner, &Banner::samplesRequested, this, &MainWindow::editSamples);
+  connect(banner, &Banner::optionsRequested, this, &MainWindow::editOptions);
+  connect(banner, &Banner::stepsRequested, this, [this] { showWorkspace(Workspace::Steps); });
+  workspaces_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  setCentralWidget(stackOf({banner, workspaces_}));
+}
+
+void MainWindow::addFileMenu() {
+  QMenu* menu = menuBar()->addMenu("&File");
+  actions_.open =
+      menu->addAction("&Open…", QKeySequence::Open, files_, &FileCommands::chooseAndOpen);
+  menu->addAction("Open the &Demo", files_, [this] { files_->open(demoRecipePath()); });
+  menu->addSeparator();
+  needModel_ << menu->addAction("&Save Recipe", QKeySequence::Save, files_,
+                                [this] { files_->save(); });
+  needModel_ << menu->addAction("Save Recipe &As…", QKeySequence("Ctrl+Shift+S"), files_,
+                                [this] { files_->saveAs(); });
+  actions_.exportModel =
+      menu->addAction("&Export…", QKeySequence("Ctrl+E"), files_, &FileCommands::chooseAndExport);
+  needModel_ << actions_.exportModel;
+  menu->addSeparator();
+  menu->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+}
+
+void MainWindow::addEditMenu() {
+  QMenu* menu = menuBar()->addMenu("&Edit");
+  actions_.undo = menu->addAction("&Undo", QKeySequence::Undo, &document_, &Document::undo);
+  actions_.redo = menu->addAction("&Redo", &document_, &Document::redo);
+  actions_.redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+  menu->addSeparator();
+  actions_.samples =
+      menu->addAction("&Samples…", QKeySequence("Ctrl+D"), this, &MainWindow::editSamples);
+  actions_.options =
+      menu->addAction("&Model Options…", QKeySequence("Ctrl+,"), this, &MainWindow::editOptions);
+  needModel_ << actions_.samples << actions_.options;
+}
+
+void MainWindow::addViewAndStepMenus() {
+  QMenu* view = menuBar()->addMenu("&View");
+  auto* group = new QActionGroup(this);
+  const std::array names{"&Steps", "&Quantization", "&Compare"};
+  for (size_t i = 0; i < names.size(); ++i) {
+    QAction* action = view->addAction(names[i], QKeySequence(QString("Ctrl+%1").arg(i + 1)), this,
+                                      [this, i] { showWorkspace(static_cast<Workspace>(i)); });
+    action->setCheckable(true);
+    actions_.workspaces[i] = group->addAction(action);
+  }
+  view->addSeparator();
+  view->addActions(steps_->viewActions());
+  menuBar()->addMenu("&Step")->addActions(steps_->stepActions());
+  for (QAction* action : steps_->viewActions() + steps_->stepActions()) {
+    connect(action, &QAction::triggered, this, [this] { showWorkspace(Workspace::Steps); });
+  }
+}
+
+void MainWindow::addHelpMenu() {
+  QMenu* menu = menuBar()->addMenu("&Help");
+  menu->addAction("&About Lowerdeck", this, [this] {
+    QMessageBox::about(this, "About Lowerdeck",
+                       "Lowerdeck " + QApplication::applicationVersion() +
+                           "\n\nConverts ONNX to TFLite one visible rewrite at a time.\n\n"
+                           "Built with Qt, QCustomPlot, ONNX and ONNX Runtime.");
+  });
+  menu->addAction("About &Qt", qApp, &QApplication::aboutQt);
+}
+
+Workspace MainWindow::workspace() const {
+  return static_cast<Workspace>(workspaces_->currentIndex());
+}
+
+void MainWindow::showWorkspace(Workspace workspace) {
+  workspaces_->setCurrentIndex(static_cast<int>(workspace));
+  actions_.workspaces.at(static_cast<size_t>(workspace))->setChecked(true);
+}
+
+void MainWindow::followRecipe() {
+  for (QAction* action : std::as_const(needModel_)) action->setEnabled(document_.isOpen());
+  actions_.undo->setEnabled(document_.history().canUndo());
+  actions_.redo->setEnabled(document_.history().canRedo());
+  const std::filesystem::path& file =
+      document_.recipePath().empty() ? document_.recipe().model : document_.recipePath();
+  setWindowTitle(document_.isOpen() ? qText(file.filename().string()) + "[*] – Lowerdeck"
+                                    : "Lowerdeck[*]");
+  setWindowModified(document_.history().isModified());
+}
+
+void MainWindow::choosePrecision(Precision precision) {
+  Recipe recipe = document_.recipe();
+  if (precision == recipe.quantize) return;
+  if (precision == Precision::Int8 && recipe.calibration.empty()) {
+    return (new SamplesDialog(document_, precision, this))->open();
+  }
+  recipe.quantize = precision;
+  document_.setRecipe(recipe);
+}
+
+void MainWindow::editSamples() {
+  (new SamplesDialog(document_, document_.recipe().quantize, this))->open();
+}
+
+void MainWindow::editOptions() { (new ModelOptionsDialog(document_, this))->open(); }
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (mayClose_ || !document_.history().isModified()) return event->accept();
+  event->ignore();
+  files_->afterAskingToSave([this] {
+    mayClose_ = true;
+    close();
+  });
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (!draggedFile(*event).isEmpty()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  // Never a move, after which the file manager would delete the model.
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+  files_->open(draggedFile(*event).toStdString());
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <QMainWindow>
+
+#include "core/project/recipe.h"
+#include "ui/shell/actions.h"
+
+class QStackedWidget;
+
+namespace lowerdeck {
+
+class Document;
+class FileCommands;
+class StepsWorkspace;
+
+// The menus, the tool bar, the three workspaces and the status bar around one document.
+class MainWindow : public QMainWindow {
+  Q_OBJECT
+
+ public:
+  // The document must outlive the window.
+  explicit MainWindow(Document& document, QWidget* parent = nullptr);
+
+  Workspace workspace() const;
+  void showWorkspace(Workspace workspace);
+  StepsWorkspace& steps() const { return *steps_; }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  void addWorkspaces();
+  void addFileMenu();
+  void addEditMenu();
+  void addViewAndStepMenus();
+  void addHelpMenu();
+  void followRecipe();
+  void choosePrecision(Precision precision);
+  void editSamples();
+  void editOptions();
+
+  Document& document_;
+  FileCommands* files_;
+  QStackedWidget* workspaces_;
+  StepsWorkspace* steps_;
+  Actions actions_;
+  QList<QAction*> needModel_;
+  bool mayClose_ = false;
+};
+
+}  // namespace lowerdeck

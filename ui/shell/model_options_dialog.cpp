@@ -1,0 +1,112 @@
+#include "ui/shell/model_options_dialog.h"
+
+#include <QLineEdit>
+#include <QRegularExpression>
+
+#include "core/base/text.h"
+#include "core/project/recipe_options.h"
+#include "core/rules/passes.h"
+#include "ui/state/document.h"
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+namespace {
+
+// "batch, 3, height, ?"
+QString dimensionsText(const Port& port, const TensorType& type) {
+  if (!type.ranked) return "shape unknown, such as 1, 3, 224, 224";
+  QStringList dims;
+  for (size_t axis = 0; axis < type.shape.size(); ++axis) {
+    const bool named = axis < port.dimNames.size() && !port.dimNames[axis].empty();
+    const QString freeName = named ? qText(port.dimNames[axis]) : "?";
+    dims << (type.shape[axis] == kFreeDim ? freeName : QString::number(type.shape[axis]));
+  }
+  return dims.join(", ");
+}
+
+std::vector<std::pair<QString, std::string>> lastPassChoices() {
+  std::vector<std::pair<QString, std::string>> choices{{"The last pass", ""}};
+  for (const FloatPass& pass : kFloatPasses)
+    choices.emplace_back(qText(pass.info.title), pass.info.name);
+  choices.emplace_back(qText(kQuantizePass.title), kQuantizePass.name);
+  return choices;
+}
+
+}  // namespace
+
+ModelOptionsDialog::ModelOptionsDialog(Document& document, QWidget* parent)
+    : RecipeDialog(document, "Model options", parent) {
+  const Recipe& recipe = document.recipe();
+  addHeading("Inputs");
+  for (const Port& port : document.timeline().source().inputs()) addInput(port);
+
+  addHeading("Exported inputs and outputs");
+  layout_ = addChoice<IoLayout>(
+      "Layout",
+      {{"Pictures channel-last (NHWC)", IoLayout::Nhwc}, {"As in the source", IoLayout::Source}},
+      recipe.passes.ioLayout);
+  type_ = addChoice<std::optional<IoType>>(
+      "Type",
+      {{"Float for LiteRT, quantized for TFLite Micro", std::nullopt},
+       {"Float", IoType::Float},
+       {"Quantized", IoType::Quantized}},
+      recipe.ioType);
+
+  addHeading("Conversion");
+  sharedWeights_ =
+      addChoice<SharedWeights>("Shared weights",
+                               {{"Smallest file: never copy them", SharedWeights::Smallest},
+                                {"Balanced: copy them for up to 4 users", SharedWeights::Balanced},
+                                {"Fastest: always copy them", SharedWeights::Fastest}},
+                               recipe.passes.sharedWeights);
+  rounding_ = addChoice<Rounding>(
+      "Device rounding",
+      {{"Double, as TFLite Micro by default", Rounding::Double}, {"Single", Rounding::Single}},
+      recipe.rounding);
+  until_ = addChoice<std::string>("Stop after", lastPassChoices(), recipe.until);
+  setMinimumWidth(560);
+}
+
+void ModelOptionsDialog::addInput(const Port& port) {
+  const PassOptions& options = document().recipe().passes;
+  const TensorType& type = document().timeline().source().type(port.value);
+  const QString name = qText(port.name);
+  const auto value = options.inputValues.find(port.name);
+  const auto shape = options.inputShapes.find(port.name);
+
+  if (value != options.inputValues.end() ||
+      (type.hasStaticShape() && elementCount(type.shape) == 1)) {
+    const QString text =
+        value == options.inputValues.end() ? QString() : qText(fmt::format("{}", value->second));
+    inputs_.push_back(
+        {"input-value", port.name, addField(name, text, "a value makes it a constant")});
+    return;
+  }
+  const QString text =
+      shape == options.inputShapes.end() ? QString() : qText(listText(shape->second));
+  QLineEdit* field = addField(name, text, dimensionsText(port, type));
+  field->setToolTip(plainToolTip("In the source: " + field->placeholderText()));
+  field->setEnabled(!type.hasStaticShape() || !text.isEmpty());
+  inputs_.push_back({"input-shape", port.name, field});
+}
+
+Result<Recipe> ModelOptionsDialog::readForm() const {
+  Recipe recipe = document().recipe();
+  recipe.passes.inputShapes.clear();
+  recipe.passes.inputValues.clear();
+  for (const auto& [option, input, field] : inputs_) {
+    // Shapes are shown as "1×3×48×192" elsewhere in the window, so that is taken too.
+    const QString text =
+        field->text().trimmed().replace(QRegularExpression(R"(\s*[,x×]\s*|\s+)"), ",");
+    if (text.isEmpty()) continue;
+    TRY(setOption(recipe, option, input + '=' + text.toStdString()).context("{}", input));
+  }
+  recipe.passes.ioLayout = layout_->value();
+  recipe.ioType = type_->value();
+  recipe.passes.sharedWeights = sharedWeights_->value();
+  recipe.rounding = rounding_->value();
+  recipe.until = until_->value();
+  return recipe;
+}
+
+}  // namespace lowerdeck

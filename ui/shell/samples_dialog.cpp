@@ -1,0 +1,164 @@
+#include "ui/shell/samples_dialog.h"
+
+#include <fmt/format.h>
+
+#include <QFormLayout>
+#include <QLineEdit>
+
+#include "core/project/recipe_options.h"
+#include "ui/shell/path_field.h"
+#include "ui/shell/sample_probe.h"
+#include "ui/state/document.h"
+#include "ui/theme/labels.h"
+#include "ui/theme/section_header.h"
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+namespace {
+
+QString numbersText(const std::vector<double>& numbers) {
+  return qText(fmt::format("{}", fmt::join(numbers, ", ")));
+}
+
+// An empty field means what its placeholder shows.
+std::string valueOf(const QLineEdit& field) {
+  const QString text = field.text().trimmed();
+  return (text.isEmpty() ? field.placeholderText() : text).toStdString();
+}
+
+void showProbe(PathField& field, const Result<SampleProbe>& probe) {
+  field.setStatus(probe ? probe->summary : qText(probe.error().message), !probe);
+}
+
+}  // namespace
+
+SamplesDialog::SamplesDialog(Document& document, Precision precision, QWidget* parent)
+    : RecipeDialog(document, "Samples", parent), precision_(precision), lane_(document.jobs()) {
+  addSources();
+  addPreprocessing();
+  addPreview();
+  setMinimumWidth(720);
+  connect(&document, &Document::conversionChanged, this, &SamplesDialog::edited);
+}
+
+PathField* SamplesDialog::addPath(const QString& label, const std::filesystem::path& path,
+                                  const QString& hint) {
+  auto* field = new PathField(label, path, hint);
+  addRow(label, field);
+  connect(field, &PathField::changed, this, &SamplesDialog::edited);
+  return field;
+}
+
+void SamplesDialog::addSources() {
+  const Recipe& recipe = document().recipe();
+  addHeading("Data: a folder of pictures, an .npy or an .npz");
+  calibration_ = addPath("Calibration", recipe.calibration, "Sets the int8 ranges");
+  samples_ = addPath("Samples", recipe.samples,
+                     "Judge the result; without them the calibration data does");
+  for (PathField* field : {calibration_, samples_}) {
+    field->addBrowseButton("Folder…", QFileDialog::Directory);
+    field->addBrowseButton("File…", QFileDialog::ExistingFile,
+                           "Arrays (*.npy *.npz);;All files (*)");
+  }
+  labels_ =
+      addPath("Labels", recipe.labels, "Optional: an .npy or a text file. Class folders need none");
+  labels_->addBrowseButton("File…", QFileDialog::ExistingFile);
+}
+
+void SamplesDialog::addPreprocessing() {
+  const Preprocessing& now = document().recipe().preprocessing;
+  addHeading("Pictures become (pixel − mean) / std, with pixels from 0 to 255");
+  mean_ = addField("Mean", numbersText(now.mean), "0");
+  std_ = addField("Std", numbersText(now.std), "1");
+  for (QLineEdit* field : {mean_, std_}) field->setToolTip("One value, or one for each channel");
+  bgr_ = addChoice<bool>("Channels", {{"Red, green, blue", false}, {"Blue, green, red", true}},
+                         now.bgr);
+  resize_ = addChoice<Resize>("Resize",
+                              {{"Stretch", Resize::Stretch},
+                               {"Crop the middle", Resize::Crop},
+                               {"Letterbox", Resize::Letterbox}},
+                              now.resize);
+  interpolation_ = addChoice<Interpolation>("Interpolation",
+                                            {{"Bilinear", Interpolation::Bilinear},
+                                             {"Nearest", Interpolation::Nearest},
+                                             {"Bicubic", Interpolation::Bicubic}},
+                                            now.interpolation);
+  padValue_ = addField("Pad value", QString::number(now.padValue), "0");
+}
+
+void SamplesDialog::addPreview() {
+  auto* strip = new QWidget;
+  auto* row = new QHBoxLayout(strip);
+  row->setContentsMargins(0, 6, 0, 4);
+  for (int i = 0; i < SampleProbe::kPictures; ++i) {
+    auto* picture = new QLabel;
+    picture->setAccessibleName(QString("Preview %1").arg(i + 1));
+    picture->setFixedSize(SampleProbe::kPictureSide, SampleProbe::kPictureSide);
+    picture->setAlignment(Qt::AlignCenter);
+    picture->setStyleSheet("background: " + theme::kChrome.name());
+    row->addWidget(picture);
+    pictures_.push_back(picture);
+  }
+  row->addStretch();
+  values_ = new ElidedLabel({}, theme::bodyFont(), theme::kMuted);
+  values_->setAccessibleName("Input values");
+  addRow("Preview", stackOf({strip, values_}));
+}
+
+Result<Recipe> SamplesDialog::readForm() const {
+  Recipe recipe = document().recipe();
+  recipe.quantize = precision_;
+  recipe.calibration = calibration_->path();
+  recipe.samples = samples_->path();
+  recipe.labels = labels_->path();
+  TRY(setOption(recipe, "mean", valueOf(*mean_)).context("Mean"));
+  TRY(setOption(recipe, "std", valueOf(*std_)).context("Std"));
+  TRY(setOption(recipe, "pad-value", valueOf(*padValue_)).context("Pad value"));
+  recipe.preprocessing.bgr = bgr_->value();
+  recipe.preprocessing.resize = resize_->value();
+  recipe.preprocessing.interpolation = interpolation_->value();
+  return recipe;
+}
+
+void SamplesDialog::edited() {
+  padValue_->setEnabled(resize_->value() == Resize::Letterbox);
+  const std::optional<Recipe> recipe = validate();
+  if (!recipe) return lane_.drop();
+
+  using Probes = std::pair<Result<SampleProbe>, Result<SampleProbe>>;
+  lane_.start(
+      [recipe = *recipe, graph = document().conversion()->floatGraph](const Task&) {
+        // The labels belong to whichever set judges.
+        const auto labels = recipe.samples.empty() ? recipe.labels : std::filesystem::path();
+        return Result<Probes>(
+            Probes(probeSamples({recipe.calibration, labels, recipe.preprocessing}, graph),
+                   probeSamples({recipe.samples, recipe.labels, recipe.preprocessing}, graph)));
+      },
+      [this](const Result<Probes>& probes) {
+        if (!probes) return showProbes(Failure(probes.error()), SampleProbe());
+        showProbes(probes->first, probes->second);
+      });
+}
+
+void SamplesDialog::showProbes(const Result<SampleProbe>& calibration,
+                               const Result<SampleProbe>& samples) {
+  showProbe(*calibration_, calibration);
+  showProbe(*samples_, samples);
+  if (precision_ == Precision::Int8 && calibration_->path().empty()) {
+    calibration_->setStatus("int8 needs these: 100 or so typical inputs, with no labels needed.",
+                            false);
+  }
+  setAcceptable(calibration && samples);
+
+  const bool judged = samples && !samples->summary.isEmpty();
+  const SampleProbe shown = judged ? *samples : calibration.value_or(SampleProbe());
+  for (size_t i = 0; i < pictures_.size(); ++i) {
+    pictures_[i]->setPixmap(i < shown.pictures.size() ? QPixmap::fromImage(shown.pictures[i])
+                                                      : QPixmap());
+  }
+  values_->setText(shown.values);
+  // A message may have grown.
+  resize(width(), std::max(height(), layout()->totalHeightForWidth(width())));
+}
+
+}  // namespace lowerdeck

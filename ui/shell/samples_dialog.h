@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "ui/shell/recipe_dialog.h"
+#include "ui/state/job_runner.h"
+
+class QLabel;
+
+namespace lowerdeck {
+
+class PathField;
+struct SampleProbe;
+
+// The samples that calibrate and those that judge, and how pictures become inputs.
+class SamplesDialog : public RecipeDialog {
+  Q_OBJECT
+
+ public:
+  // OK also sets the precision.
+  SamplesDialog(Document& document, Precision precision, QWidget* parent = nullptr);
+
+ private:
+  Result<Recipe> readForm() const override;
+  void edited() override;
+
+  PathField* addPath(const QString& label, const std::filesystem::path& path, const QString& hint);
+  void addSources();
+  void addPreprocessing();
+  void addPreview();
+  void showProbes(const Result<SampleProbe>& calibration, const Result<SampleProbe>& samples);
+
+  Precision precision_;
+  PathField* calibration_ = nullptr;
+  PathField* samples_ = nullptr;
+  PathField* labels_ = nullptr;
+  QLineEdit* mean_ = nullptr;
+  QLineEdit* std_ = nullptr;
+  ChoiceBox<bool>* bgr_ = nullptr;
+  ChoiceBox<Resize>* resize_ = nullptr;
+  ChoiceBox<Interpolation>* interpolation_ = nullptr;
+  QLineEdit* padValue_ = nullptr;
+  std::vector<QLabel*> pictures_;
+  PlainLabel* values_ = nullptr;
+  JobRunner::Lane lane_;
+};
+
+}  // namespace lowerdeck
