@@ -18,3 +18,13 @@ foreach(suite IN LISTS suites)
   lowerdeck_unity_by_folder(${name}_tests ${sources})
   add_test(NAME ${name} COMMAND ${name}_tests)
 endforeach()
+
+# The window's tests click and type, so they get a display of their own.
+find_package(Qt6 REQUIRED COMPONENTS Test)
+file(GLOB_RECURSE ui_sources CONFIGURE_DEPENDS ui/*.cpp)
+add_executable(ui_tests ${ui_sources})
+target_link_libraries(ui_tests PRIVATE test_support ui_shell Qt6::Test)
+add_dependencies(ui_tests lowerdeck lowerdeck-cli)
+lowerdeck_unity_by_folder(ui_tests ${ui_sources})
+add_test(NAME ui COMMAND xvfb-run -a -s "-screen 0 1440x900x24" $<TARGET_FILE:ui_tests>)
+set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=xcb)

@@ -1,0 +1,16 @@
+#include <gtest/gtest.h>
+
+#include <QApplication>
+#include <QStandardPaths>
+
+#include "ui/theme/theme.h"
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  // Tests can type only into Qt's own file dialogs, which must not touch the user's settings.
+  QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+  QStandardPaths::setTestModeEnabled(true);
+  const QApplication application(argc, argv);
+  lowerdeck::theme::apply();
+  return RUN_ALL_TESTS();
+}

@@ -1,0 +1,128 @@
+#include <QHeaderView>
+#include <QListView>
+#include <QSpinBox>
+#include <QTreeWidget>
+
+#include "tests/ui/quick_demo.h"
+#include "ui/plots/bar_plot.h"
+#include "ui/plots/map_plot.h"
+
+namespace lowerdeck::test {
+namespace {
+
+using testing::HasSubstr;
+
+// A 1×1 convolution whose numbers can be worked out by hand. Its three filters are 1.27, 0.127
+// and -2.54, so their scales are 0.01, 0.001 and 0.02.
+class ResultsTest : public WindowTest {
+ protected:
+  void openThreeFilters() {
+    const Recipe recipe{.model = writeModel("three.onnx", R"(
+                          g (float[1,1,28,28] x) => (float[1,3,28,28] y)
+                            <float[3,1,1,1] w = {1.27, 0.127, -2.54}> { y = Conv(x, w) })"),
+                        .quantize = Precision::Int8,
+                        .calibration = demoPath("calibration/coat")};
+    must(saveRecipe(recipe, scratch_ / "three.json"));
+    open(scratch_ / "three.json");
+  }
+  void show(const QString& workspace) {
+    click(workspace);
+    settle();
+  }
+  QStringList columnOf(const QAbstractItemView& view, int column) {
+    QStringList cells;
+    for (int row = 0; row < view.model()->rowCount(); ++row) {
+      cells << view.model()->index(row, column).data().toString();
+    }
+    return cells;
+  }
+};
+
+TEST_F(ResultsTest, EmptyWorkspacesSayWhatToDo) {
+  show("Quantization");
+  EXPECT_THAT(visibleText(), HasSubstr("Open an ONNX model"));
+  open(demoPath("fashion.onnx"));
+  EXPECT_TRUE(button("Quantize to int8").isEnabled());
+  show("Compare");
+  click("Choose samples…");
+  EXPECT_EQ(front().windowTitle(), "Samples");
+}
+
+TEST_F(ResultsTest, PlotsAndTableShowTheScalesAndShareAChannel) {
+  openThreeFilters();
+  show("Quantization");
+  auto& scales = find<BarPlot>("Weight scale per channel");
+  auto& table = find<QTreeView>("Channels");
+  EXPECT_THAT(scales.barData().bars,
+              testing::Pointwise(testing::DoubleNear(1e-8), {0.01, 0.001, 0.02}));
+  EXPECT_THAT(find<BarPlot>("Zero point per channel").barData().dots,
+              testing::ElementsAre(0, 0, 0));
+
+  hoverAt(scales, scales.positionOf(2));
+  EXPECT_EQ(scales.readout(), "channel 2 · scale 0.02\nzero point 0 · 2× the median");
+
+  const QHeaderView& header = *table.header();
+  const QPoint scaleHeading(header.sectionPosition(1) + header.sectionSize(1) / 2, 10);
+  QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, scaleHeading);
+  EXPECT_EQ(columnOf(table, 0).join(' '), "1 0 2");
+  EXPECT_EQ(columnOf(table, 1).join(' '), "0.001 0.01 0.02");
+
+  clickAt(scales, scales.positionOf(2));
+  settle();
+  EXPECT_EQ(table.currentIndex().row(), 2);
+  EXPECT_THAT(find<BarPlot>("Weights of the channel").barData().dots, testing::ElementsAre(-2.54f));
+
+  clickRow(table, table.model()->index(0, 0));
+  settle();
+  EXPECT_EQ(scales.highlighted(), 1);
+  EXPECT_THAT(visibleText(), HasSubstr("Weights of channel 1"));
+}
+
+TEST_F(ResultsTest, MapsShowTheChosenChannelOfTheChosenSample) {
+  openThreeFilters();
+  show("Compare");
+  auto& samples = find<QListView>("Sample list");
+  clickRow(samples, samples.model()->index(1, 0));
+  auto& channel = find<QSpinBox>("Channel");
+  channel.selectAll();
+  QTest::keyClicks(&channel, "1\r");
+  settle();
+
+  const QImage picture(demoPath("calibration/coat/00022.png").c_str());
+  auto& floats = find<MapPlot>("float");
+  const MapData& int8 = find<MapPlot>("int8, dequantized").mapData();
+  const MapData& error = find<MapPlot>("difference").mapData();
+  ASSERT_EQ(floats.mapData().values.size(), 28 * 28);
+  for (int cell = 0; cell < 28 * 28; ++cell) {
+    const float expected = 0.127f * qGray(picture.pixel(cell % 28, cell / 28));
+    ASSERT_FLOAT_EQ(floats.mapData().values[cell], expected);
+    // The output spans 3.81 × 255 in 255 steps, and rounding moves it by half of one.
+    ASSERT_NEAR(int8.values[cell], expected, 3.81 / 2 + 0.01);
+    ASSERT_FLOAT_EQ(error.values[cell], int8.values[cell] - expected);
+  }
+  hoverAt(floats, floats.positionOf(20, 3));
+  EXPECT_THAT(floats.readout().toStdString(), testing::StartsWith("row 20, column 3\nfloat "));
+}
+
+TEST_F(ResultsTest, WorkspacesShareTheSelection) {
+  open(writeQuickDemo(scratch_));
+  show("Quantization");
+  auto& layers = find<QTreeWidget>("Layers");
+  clickRow(layers, layers.model()->index(2, 0));
+  const QString picked = layers.currentItem()->text(0);
+  EXPECT_EQ(document_.timeline().result().node(document_.selection()).name, picked.toStdString());
+
+  show("Compare");
+  EXPECT_EQ(find<QTreeWidget>("Layers").currentItem()->text(0), picked);
+  auto& errors = find<BarPlot>("Error per layer");
+  const int next = errors.highlighted() + 1;
+  clickAt(errors, errors.positionOf(next));
+  const LayerComparison& clicked = document_.evaluation()->comparison.layers.at(next);
+  EXPECT_EQ(document_.selection(), clicked.node);
+
+  show("Quantization");
+  EXPECT_EQ(layers.currentItem()->text(0).toStdString(), clicked.name);
+}
+
+}  // namespace
+}  // namespace lowerdeck::test

@@ -1,0 +1,143 @@
+#include "tests/ui/window_fixture.h"
+
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QProcess>
+
+#include "core/base/files.h"
+#include "ui/shell/settle.h"
+
+namespace lowerdeck::test {
+namespace {
+
+constexpr int kHangMs = 600'000;
+
+QWidget& childAt(QWidget& widget, QPoint position) {
+  QWidget* child = widget.childAt(position);
+  return child ? *child : widget;
+}
+
+void retype(QLineEdit& field, const std::string& text) {
+  CHECK(field.isEnabled());
+  QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);
+  QTest::keyClick(&field, Qt::Key_Delete);
+  QTest::keyClicks(&field, QString::fromStdString(text));
+}
+
+}  // namespace
+
+std::filesystem::path demoPath(const std::string& name) {
+  return std::filesystem::path(LOWERDECK_SOURCE_DIR) / "resources/demo" / name;
+}
+
+void waitUntil(const std::function<bool()>& condition) {
+  CHECK(QTest::qWaitFor(condition, kHangMs));
+}
+
+ProgramRun runProgram(const QString& name, const std::vector<std::string>& arguments) {
+  QStringList words;
+  for (const std::string& argument : arguments) words << QString::fromStdString(argument);
+  QProcess process;
+  process.start(QApplication::applicationDirPath() + '/' + name, words);
+  CHECK(process.waitForFinished(kHangMs) && process.exitStatus() == QProcess::NormalExit);
+  return {process.exitCode(), process.readAllStandardOutput().toStdString(),
+          process.readAllStandardError().toStdString()};
+}
+
+WindowTest::WindowTest(int threads) : document_(threads), window_(document_) {
+  window_.show();
+  CHECK(QTest::qWaitForWindowExposed(&window_));
+}
+
+void WindowTest::open(const std::filesystem::path& path) {
+  document_.open(path);
+  settle();
+  CHECK(document_.isOpen());
+}
+
+std::filesystem::path WindowTest::writeModel(const std::string& name,
+                                             const std::string& text) const {
+  must(writeFileAtomically(scratch_ / name, onnxBytesFromText(text)));
+  return scratch_ / name;
+}
+
+void WindowTest::settle() { lowerdeck::settle(window_, document_); }
+
+QWidget& WindowTest::front() {
+  QWidget* dialog = QApplication::activeModalWidget();
+  return dialog ? *dialog : window_;
+}
+
+QAbstractButton& WindowTest::button(const QString& name) {
+  for (QAbstractButton* button : front().findChildren<QAbstractButton*>()) {
+    const bool named = button->text().remove('&') == name || button->accessibleName() == name;
+    if (named && button->isVisible()) return *button;
+  }
+  throw std::runtime_error("No visible button is named '" + name.toStdString() + "'.");
+}
+
+std::string WindowTest::visibleText() {
+  std::string text;
+  for (const QLabel* label : front().findChildren<QLabel*>()) {
+    if (label->isVisible()) text += label->text().toStdString() + '\n';
+  }
+  return text;
+}
+
+void WindowTest::click(const QString& buttonName) {
+  QAbstractButton& target = button(buttonName);
+  CHECK(target.isEnabled());
+  QTest::mouseClick(&target, Qt::LeftButton);
+}
+
+void WindowTest::clickRow(QAbstractItemView& view, const QModelIndex& index) {
+  CHECK(index.isValid());
+  view.scrollTo(index);
+  QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.visualRect(index).center());
+}
+
+void WindowTest::clickAt(QWidget& widget, QPoint position) {
+  QWidget& target = childAt(widget, position);
+  QTest::mouseClick(&target, Qt::LeftButton, {}, target.mapFrom(&widget, position));
+}
+
+void WindowTest::hoverAt(QWidget& widget, QPoint position) {
+  QWidget& target = childAt(widget, position);
+  QMouseEvent move(QEvent::MouseMove, target.mapFrom(&widget, position),
+                   widget.mapToGlobal(position), Qt::NoButton, Qt::NoButton, Qt::NoModifier);
+  QApplication::sendEvent(&target, &move);
+}
+
+void WindowTest::press(const QKeySequence& keys) {
+  QWidget& target = front();
+  target.activateWindow();
+  CHECK(QTest::qWaitForWindowActive(&target));
+  QTest::keySequence(target.focusWidget() ? target.focusWidget() : &target, keys);
+}
+
+void WindowTest::type(const QString& fieldName, const std::string& text) {
+  retype(find<QLineEdit>(fieldName), text);
+}
+
+void WindowTest::choose(const QString& comboName, const QString& entry) {
+  auto& combo = find<QComboBox>(comboName);
+  const int row = combo.findText(entry);
+  CHECK(row >= 0 && combo.isEnabled());
+  QTest::keyClick(&combo, Qt::Key_Space);
+  QTest::keyClick(combo.view(), Qt::Key_Home);
+  for (int i = 0; i < row; ++i) QTest::keyClick(combo.view(), Qt::Key_Down);
+  QTest::keyClick(combo.view(), Qt::Key_Return);
+}
+
+void WindowTest::answerFileDialog(const std::filesystem::path& path) {
+  auto* dialog = qobject_cast<QFileDialog*>(&front());
+  CHECK(dialog != nullptr);
+  auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
+  retype(*name, path.string());
+  if (QWidget* completions = QApplication::activePopupWidget()) completions->hide();
+  QTest::keyClick(name, Qt::Key_Return);
+}
+
+}  // namespace lowerdeck::test
