@@ -10,7 +10,6 @@ class QAction;
 namespace lowerdeck {
 
 class Document;
-class GraphPanes;
 
 // The passes on the left, the graph before and after in the centre, and the inspector on the right.
 class StepsWorkspace : public QWidget {

@@ -1,0 +1,90 @@
+#include "ui/canvas/minimap.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+#include "ui/canvas/camera.h"
+#include "ui/canvas/item_painter.h"
+#include "ui/theme/theme.h"
+
+namespace lowerdeck {
+namespace {
+
+constexpr QSize kMapSize{58, 142};
+constexpr double kMapInset = 6;
+constexpr double kLargestMapScale = 0.07;
+
+QRectF atLeast(const QRectF& rect, QSizeF size) {
+  QRectF larger({}, rect.size().expandedTo(size));
+  larger.moveCenter(rect.center());
+  return larger;
+}
+
+}  // namespace
+
+Minimap::Minimap(Camera& camera, QWidget* parent) : QWidget(parent), camera_(camera) {
+  setFixedSize(kMapSize);
+  setCursor(Qt::PointingHandCursor);
+  setAccessibleName("Minimap");
+  connect(&camera, &Camera::moved, this, qOverload<>(&QWidget::update));
+}
+
+void Minimap::setContent(const PaneContent& content) {
+  if (content.frame != content_.frame) overview_ = {};
+  content_ = content;
+  setVisible(content.frame != nullptr);
+  update();
+}
+
+// Graphs are far taller than wide, so each axis has its own scale.
+QTransform Minimap::fromFrame() const {
+  const QRectF bounds = content_.frame->bounds();
+  const auto scale = [](double pixels, double length) {
+    return std::min((pixels - 2 * kMapInset) / std::max(length, 1.0), kLargestMapScale);
+  };
+  return QTransform::fromTranslate(width() / 2.0, height() / 2.0)
+      .scale(scale(width(), bounds.width()), scale(height(), bounds.height()))
+      .translate(-bounds.center().x(), -bounds.center().y());
+}
+
+QPixmap Minimap::drawOverview() const {
+  QPixmap overview(size() * devicePixelRatio());
+  overview.setDevicePixelRatio(devicePixelRatio());
+  overview.fill(Qt::transparent);
+  QPainter painter(&overview);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(theme::kBorder);
+  painter.setBrush(theme::kPanel);
+  painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
+
+  const Frame& frame = *content_.frame;
+  const QTransform transform = fromFrame();
+  const auto fill = [&](int item, QSizeF least, const QColor& color) {
+    painter.fillRect(atLeast(transform.mapRect(frame.placeOf(item)), least), color);
+  };
+  for (const int item : frame.itemsIn(frame.bounds(), content_.state))
+    fill(item, {1, 0.4}, theme::kEdge);
+  for (const int item : frame.marked()) fill(item, {3, 1.5}, colorOf(frame.markOf(item)));
+  return overview;
+}
+
+void Minimap::paintEvent(QPaintEvent* /*event*/) {
+  if (overview_.isNull()) overview_ = drawOverview();
+  QPainter painter(this);
+  painter.drawPixmap(0, 0, overview_);
+  QColor tint = theme::kAccent;
+  tint.setAlpha(36);
+  painter.setPen(theme::kAccent);
+  painter.setBrush(tint);
+  const QRectF view = atLeast(fromFrame().mapRect(camera_.visibleArea()), {4, 4});
+  painter.drawRect(view.toRect().intersected(rect().adjusted(3, 3, -4, -4)));
+}
+
+void Minimap::mousePressEvent(QMouseEvent* event) { mouseMoveEvent(event); }
+
+void Minimap::mouseMoveEvent(QMouseEvent* event) {
+  if (event->buttons() & Qt::LeftButton)
+    camera_.centreOn(fromFrame().inverted().map(event->position()));
+}
+
+}  // namespace lowerdeck

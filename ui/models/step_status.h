@@ -1,0 +1,21 @@
+#pragma once
+
+#include <QColor>
+#include <QString>
+
+#include "ui/state/document.h"
+
+namespace lowerdeck {
+
+// What the checks say about some steps.
+struct StepStatus {
+  QString badge;     // "✓", "≈ 27.5 dB"; empty while the checks are not known.
+  QString sentence;  // It starts with the badge's sign.
+  QColor color;
+};
+
+StepStatus statusOfStep(const Document& document, int64_t index);
+// The worst of the pass's steps.
+StepStatus statusOfPass(const Document& document, const PassRecord& pass);
+
+}  // namespace lowerdeck

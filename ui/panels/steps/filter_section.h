@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/panels/steps/inspected_node.h"
+
+namespace lowerdeck {
+
+class BarPlot;
+class SectionHeader;
+
+// The largest |weight| of each filter. It hides itself for a node without constant filters.
+class FilterSection : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit FilterSection(JobRunner& jobs, QWidget* parent = nullptr);
+
+  void inspect(const InspectedNode& inspected);
+
+ private:
+  struct Magnitudes {
+    std::vector<double> before;  // Empty unless they are as many, and differ.
+    std::vector<double> after;
+  };
+
+  void plot(const Magnitudes& magnitudes);
+
+  SectionHeader* header_;
+  BarPlot* plot_;
+  JobRunner::Lane lane_;
+};
+
+}  // namespace lowerdeck

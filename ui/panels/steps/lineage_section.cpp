@@ -1,0 +1,43 @@
+#include "ui/panels/steps/lineage_section.h"
+
+#include "ui/panels/steps/sections.h"
+#include "ui/theme/section_header.h"
+#include "ui/theme/text_table.h"
+#include "ui/theme/theme.h"
+
+namespace lowerdeck {
+
+LineageSection::LineageSection(const QString& title, Document& document, QWidget* parent)
+    : QWidget(parent),
+      document_(document),
+      table_(new TextTable({"", ""}, TextTable::Height::FitRows)) {
+  table_->setAccessibleName(title);
+  table_->setSelectionMode(QAbstractItemView::SingleSelection);
+  table_->setFocusPolicy(Qt::TabFocus);
+  table_->viewport()->setCursor(Qt::PointingHandCursor);
+  fillWith(*this, stackOf({new SectionHeader(title), table_}));
+  connect(table_, &TextTable::clicked, this, &LineageSection::follow);
+  connect(table_, &TextTable::activated, this, &LineageSection::follow);
+}
+
+void LineageSection::setLinks(std::vector<Link> links) {
+  links_ = std::move(links);
+  table_->clear();
+  for (const Link& link : links_)
+    table_->addRow({link.text, link.note})->setForeground(0, theme::kAccent);
+  setVisible(!links_.empty());
+}
+
+// Later, because going there replaces the rows while the table is still handling the click.
+void LineageSection::follow(const QModelIndex& index) {
+  QMetaObject::invokeMethod(
+      this,
+      [this, link = links_.at(index.row()), conversion = document_.conversion()] {
+        if (conversion != document_.conversion()) return;
+        document_.setCursor(link.cursor);
+        document_.select(link.node);
+      },
+      Qt::QueuedConnection);
+}
+
+}  // namespace lowerdeck

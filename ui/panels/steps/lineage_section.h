@@ -1,0 +1,36 @@
+#pragma once
+
+#include <QWidget>
+#include <vector>
+
+#include "ui/state/document.h"
+
+namespace lowerdeck {
+
+class TextTable;
+
+// Links to what a node was or will be. It hides itself if there is none.
+class LineageSection : public QWidget {
+  Q_OBJECT
+
+ public:
+  struct Link {
+    QString text;
+    QString note;
+    Cursor cursor;
+    NodeId node = NodeId::None;
+  };
+
+  LineageSection(const QString& title, Document& document, QWidget* parent = nullptr);
+
+  void setLinks(std::vector<Link> links);
+
+ private:
+  void follow(const QModelIndex& index);
+
+  Document& document_;
+  TextTable* table_;
+  std::vector<Link> links_;
+};
+
+}  // namespace lowerdeck

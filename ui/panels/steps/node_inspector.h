@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/panels/steps/inspected_node.h"
+
+namespace lowerdeck {
+
+class ConstantSection;
+class FactTable;
+class FilterSection;
+class LineageSection;
+class SectionHeader;
+
+// One node before and after the cursor: attributes, operands, weights and lineage.
+class NodeInspector : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit NodeInspector(Document& document, QWidget* parent = nullptr);
+
+  void inspect(const InspectedNode& inspected);
+
+ private:
+  void showLineage(const InspectedNode& inspected);
+
+  Document& document_;
+  SectionHeader* header_;
+  FactTable* attributes_;
+  FactTable* operands_;
+  FilterSection* filters_;
+  LineageSection* cameFrom_;
+  LineageSection* becomes_;
+  ConstantSection* constants_;
+};
+
+}  // namespace lowerdeck

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QList>
+
+class QAction;
+class QWidget;
+
+namespace lowerdeck {
+
+class Document;
+class GraphPanes;
+
+// The actions that move the cursor. `owner` owns them.
+struct StepActions {
+  StepActions(Document& document, QWidget* owner);
+
+  QAction* previousPass;
+  QAction* previousStep;
+  QAction* nextStep;
+  QAction* nextPass;
+  QAction* source;
+  QAction* lastStep;
+};
+
+// The actions that move the camera. `panes` owns them.
+QList<QAction*> makeViewActions(GraphPanes& panes);
+
+}  // namespace lowerdeck

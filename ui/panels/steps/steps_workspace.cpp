@@ -1,0 +1,92 @@
+#include "ui/panels/steps/steps_workspace.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QLineEdit>
+#include <QToolButton>
+
+#include "ui/canvas/graph_image.h"
+#include "ui/canvas/graph_panes.h"
+#include "ui/panels/steps/inspector.h"
+#include "ui/panels/steps/scrubber.h"
+#include "ui/panels/steps/sections.h"
+#include "ui/panels/steps/step_actions.h"
+#include "ui/panels/steps/step_heading.h"
+#include "ui/panels/steps/step_list.h"
+#include "ui/theme/divider.h"
+#include "ui/theme/section_header.h"
+#include "ui/theme/theme.h"
+
+namespace lowerdeck {
+namespace {
+
+QWidget* makePassPanel(Document& document, QLineEdit* filter) {
+  auto* list = new StepList(document);
+  filter->setPlaceholderText("Filter steps");
+  filter->setAccessibleName("Filter steps");
+  filter->setClearButtonEnabled(true);
+  QObject::connect(filter, &QLineEdit::textChanged, list, &StepList::setFilter);
+  QObject::connect(filter, &QLineEdit::returnPressed, list, qOverload<>(&QWidget::setFocus));
+  QObject::connect(&document, &Document::opened, filter, &QLineEdit::clear, Qt::QueuedConnection);
+  QWidget* margins = stackOf({filter});
+  margins->setContentsMargins(theme::kMargin, 8, theme::kMargin, 8);
+  return stackOf({new SectionHeader("Passes"), margins, list});
+}
+
+QWidget* makeTransport(Document& document, const StepActions& moves) {
+  auto* transport = new QWidget;
+  auto* row = new QHBoxLayout(transport);
+  row->setContentsMargins(14, 14, 14, 10);
+  row->setSpacing(6);
+  for (QAction* action : {moves.previousPass, moves.previousStep, moves.nextStep, moves.nextPass}) {
+    auto* button = new QToolButton;
+    button->setDefaultAction(action);
+    button->setAccessibleName(action->iconText());
+    row->addWidget(button, 0, Qt::AlignTop);
+  }
+  row->addWidget(new Scrubber(document));
+  return transport;
+}
+
+QAction* makeSeparator(QWidget* owner) {
+  auto* separator = new QAction(owner);
+  separator->setSeparator(true);
+  return separator;
+}
+
+}  // namespace
+
+StepsWorkspace::StepsWorkspace(Document& document, QWidget* parent)
+    : QWidget(parent), document_(document) {
+  setBackgroundRole(QPalette::Base);
+  setAutoFillBackground(true);
+  const StepActions moves(document, this);
+  auto* filter = new QLineEdit;
+  auto* panes = new GraphPanes(document);
+  QWidget* centre = stackOf({new StepHeading(document), dividerOf(Qt::Horizontal), panes,
+                             dividerOf(Qt::Horizontal), makeTransport(document, moves)});
+  fillWith(*this, columnsOf(makePassPanel(document, filter), centre, new Inspector(document)));
+  setFocusProxy(panes);
+  // Otherwise the filter would start with the focus, and take the arrow keys.
+  panes->setFocus();
+
+  QAction* find = addAction("&Filter Steps", QKeySequence::Find, filter, [filter] {
+    filter->setFocus();
+    filter->selectAll();
+  });
+  QAction* deselect = addAction("C&lear Selection", Qt::Key_Escape, this,
+                                [this] { document_.select(NodeId::None); });
+  stepActions_ = {moves.nextStep,      moves.previousStep,
+                  makeSeparator(this), moves.nextPass,
+                  moves.previousPass,  makeSeparator(this),
+                  moves.source,        moves.lastStep,
+                  makeSeparator(this), find};
+  viewActions_ = makeViewActions(*panes) << deselect;
+}
+
+Result<void> StepsWorkspace::saveGraph(const QString& path) const {
+  if (!document_.isOpen()) return fail("No model is open, so there is no graph to save.");
+  return saveGraphImage(document_.timeline(), document_.cursor().after, path);
+}
+
+}  // namespace lowerdeck
