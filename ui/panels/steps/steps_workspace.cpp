@@ -67,8 +67,6 @@ StepsWorkspace::StepsWorkspace(Document& document, QWidget* parent)
                              dividerOf(Qt::Horizontal), makeTransport(document, moves)});
   fillWith(*this, columnsOf(makePassPanel(document, filter), centre, new Inspector(document)));
   setFocusProxy(panes);
-  // Otherwise the filter would start with the focus, and take the arrow keys.
-  panes->setFocus();
 
   QAction* find = addAction("&Filter Steps", QKeySequence::Find, filter, [filter] {
     filter->setFocus();
@@ -82,6 +80,11 @@ StepsWorkspace::StepsWorkspace(Document& document, QWidget* parent)
                   moves.source,        moves.lastStep,
                   makeSeparator(this), find};
   viewActions_ = makeViewActions(*panes) << deselect;
+  setShortcutContext(Qt::WidgetShortcut);
+}
+
+void StepsWorkspace::setShortcutContext(Qt::ShortcutContext context) {
+  for (QAction* action : stepActions_ + viewActions_) action->setShortcutContext(context);
 }
 
 Result<void> StepsWorkspace::saveGraph(const QString& path) const {

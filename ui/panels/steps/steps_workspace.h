@@ -25,7 +25,14 @@ class StepsWorkspace : public QWidget {
   // Saves the whole graph at the cursor as a PNG.
   Result<void> saveGraph(const QString& path) const;
 
+ protected:
+  void showEvent(QShowEvent* /*event*/) override { setShortcutContext(Qt::WindowShortcut); }
+  void hideEvent(QHideEvent* /*event*/) override { setShortcutContext(Qt::WidgetShortcut); }
+
  private:
+  // Behind another workspace, the arrow keys must be left to that one.
+  void setShortcutContext(Qt::ShortcutContext context);
+
   Document& document_;
   QList<QAction*> stepActions_;
   QList<QAction*> viewActions_;
