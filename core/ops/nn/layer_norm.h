@@ -14,6 +14,14 @@ struct LayerNorm {
   OpDescription describe(const Operands& operands) const;
   Result<Types> infer(const Operands& operands, int outputCount) const;
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+
+  struct Parts {
+    ValueId result;
+    ValueId mean;
+    ValueId inverseDeviation;
+  };
+  // The same in reductions and elementwise operators. Here gamma and beta need not be constant.
+  Parts decompose(Builder& builder, const ValueIds& inputs) const;
 };
 
 }  // namespace lowerdeck::nn

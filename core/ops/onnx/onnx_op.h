@@ -72,8 +72,10 @@ bool isOutdated(const OnnxOp& op);
 // Shorthands for spellings and rules.
 ValueId addOnnx(Builder& builder, std::string type, const ValueIds& inputs,
                 std::vector<Attribute> attributes = {});
-// These two keep quantization, add nothing where nothing would change, and fold into a constant.
+// These add nothing where nothing would change, and fold into a constant. The first two keep
+// quantization.
 ValueId addTranspose(Builder& builder, ValueId input, const Permutation& permutation);
 ValueId addReshape(Builder& builder, ValueId input, const Shape& shape);
+ValueId addCast(Builder& builder, ValueId input, ElementType to);
 
 }  // namespace lowerdeck

@@ -1,0 +1,123 @@
+#include "core/formats/onnx/onnx_reader.h"
+
+#include <onnx/inliner/inliner.h>
+#include <onnx/shape_inference/implementation.h>
+
+#include <unordered_set>
+
+#include "core/formats/onnx/graph_reader.h"
+#include "core/ops/onnx/schema.h"
+
+namespace lowerdeck {
+namespace {
+
+ModelInfo headerOf(onnx::ModelProto& model) {
+  ModelInfo info{.name = model.graph().name(), .producer = model.producer_name()};
+  if (!model.producer_version().empty()) info.producer += " " + model.producer_version();
+  for (const onnx::OperatorSetIdProto& opset : model.opset_import()) {
+    info.opsets[opset.domain() == "ai.onnx" ? "" : opset.domain()] = opset.version();
+  }
+  for (const onnx::StringStringEntryProto& entry : model.metadata_props()) {
+    info.metadata.push_back({entry.key(), entry.value()});
+  }
+  // Everything but the graph's contents.
+  onnx::GraphProto graph;
+  graph.Swap(model.mutable_graph());
+  if (graph.has_doc_string()) model.mutable_graph()->set_doc_string(graph.doc_string());
+  *model.mutable_graph()->mutable_metadata_props() = graph.metadata_props();
+  info.foreign = model.SerializeAsString();
+  graph.Swap(model.mutable_graph());
+  return info;
+}
+
+// Stored shapes go stale when people edit a model, so only those of operators that libonnx cannot
+// type are believed. Returns the outputs as they were declared.
+auto forgetInferableShapes(onnx::GraphProto& graph, const ModelInfo& info) {
+  std::unordered_set<std::string> opaque;
+  for (const onnx::NodeProto& node : graph.node()) {
+    const auto opset = info.opsets.find(node.domain());
+    if (opset == info.opsets.end() ||
+        schemaVersionOf(
+            {.type = node.op_type(), .opset = opset->second, .domain = node.domain()}) == 0) {
+      opaque.insert(node.output().begin(), node.output().end());
+    }
+  }
+  auto& infos = *graph.mutable_value_info();
+  infos.erase(std::remove_if(infos.begin(), infos.end(),
+                             [&](const auto& value) { return !opaque.contains(value.name()); }),
+              infos.end());
+  auto declared = graph.output();
+  for (const onnx::ValueInfoProto& output : declared) {
+    if (opaque.contains(output.name())) *infos.Add() = output;
+  }
+  graph.clear_output();
+  return declared;
+}
+
+// libonnx reads shapes and axes from initializers, but not from external data.
+Result<void> embedSmallInitializers(onnx::GraphProto& graph, OnnxTensorReader& tensors) {
+  constexpr int64_t kSmallCount = 64;
+  for (onnx::TensorProto& proto : *graph.mutable_initializer()) {
+    if (proto.data_location() != onnx::TensorProto::EXTERNAL) continue;
+    const Constant constant = TRY(tensors.read(proto).context("initializer '{}'", proto.name()));
+    if (constant.size() > kSmallCount) continue;
+    proto.clear_external_data();
+    proto.clear_data_location();
+    writeProto(constant.load(), proto);
+  }
+  return {};
+}
+
+// Leaves the inferred types in value_info, where they come before the outputs' declared ones.
+void inferTypes(onnx::ModelProto& model, const ModelInfo& info) {
+  onnx::GraphProto& graph = *model.mutable_graph();
+  auto outputs = forgetInferableShapes(graph, info);
+  try {
+    const onnx::ShapeInferenceOptions options(false, 0, /*data_prop_val=*/true);
+    onnx::shape_inference::InferShapes(model, onnx::OpSchemaRegistry::Instance(), options);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // The types stay unknown from the faulty node on. It can still be viewed; Tidy names it.
+  }
+  *graph.mutable_output() = std::move(outputs);
+}
+
+// Stores the nodes in the graph's execution order.
+void sortNodes(onnx::GraphProto& proto, const Graph& graph) {
+  const std::vector<const Node*> stored = graph.nodes();
+  const std::vector<const Node*> order = graph.executionOrder();
+  if (stored == order) return;
+  google::protobuf::RepeatedPtrField<onnx::NodeProto> sorted;
+  for (const Node* node : order) {
+    const auto index = std::ranges::lower_bound(stored, node->id, {}, &Node::id) - stored.begin();
+    sorted.Add()->Swap(proto.mutable_node(static_cast<int>(index)));
+  }
+  proto.mutable_node()->Swap(&sorted);
+}
+
+}  // namespace
+
+Result<Graph> parseOnnx(const SharedBytes& model, const std::filesystem::path& folder) {
+  OnnxTensorReader tensors(model, folder);
+  onnx::ModelProto proto = TRY(tensors.parseModel());
+  try {
+    if (!proto.functions().empty()) onnx::inliner::InlineLocalFunctions(proto, true);
+  } catch (const std::exception& error) {
+    return fail("its functions cannot be expanded: {}", error.what());
+  }
+  const ModelInfo info = headerOf(proto);
+  TRY(embedSmallInitializers(*proto.mutable_graph(), tensors));
+  if (proto.graph().output().empty()) return fail("the graph has no outputs.");
+
+  // Transcribing first finds dangling names and cycles, and gives the order that inference needs.
+  const Graph untyped = TRY(transcribeGraph(proto.graph(), info, tensors));
+  sortNodes(*proto.mutable_graph(), untyped);
+  inferTypes(proto, info);
+  return transcribeGraph(proto.graph(), info, tensors);
+}
+
+Result<Graph> readOnnx(const std::filesystem::path& path) {
+  const SharedBytes model = TRY(snapshotFile(path));
+  return parseOnnx(model, path.parent_path()).context("{}", path.string());
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,55 @@
+#include "core/formats/onnx/speller.h"
+
+#include "core/ops/onnx/onnx_op.h"
+
+namespace lowerdeck {
+
+Result<ValueIds> Speller::spell() {
+  try {
+    ValueIds inputs = node_.inputs;
+    for (ValueId& input : inputs) {
+      if (input == ValueId::None || !type(input).quant) continue;
+      // libonnx must see the codes, where inference would see the real numbers.
+      const TensorType quantized = type(input);
+      values_.try_emplace(input, value(input)).first->second.type.quant.reset();
+      const ValueId codes = input;
+      input = addConversion("DequantizeLinear", codes, quantized);
+      values_.erase(codes);
+    }
+    ValueIds outputs = addMany(node_.op, inputs, static_cast<int>(node_.outputs.size()));
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (node_.outputs[i] == ValueId::None) continue;
+      if (const TensorType& stored = type(node_.outputs[i]); stored.quant) {
+        outputs[i] = addConversion("QuantizeLinear", outputs[i], stored);
+      } else if (graph_.findValue(outputs[i]) || value(outputs[i]).constant) {
+        outputs[i] = addOnnx(*this, "Identity", {outputs[i]});
+      }
+    }
+    return outputs;
+  } catch (const OperandError& error) {
+    return fail("{}", error.what());
+  }
+}
+
+ValueIds Speller::addMany(const Op& op, const ValueIds& inputs, int outputCount) {
+  const auto* plain = op.as<OnnxOp>();
+  if (plain && !isOutdated(*plain)) return Builder::addMany(op, inputs, outputCount);
+  Result<ValueIds> outputs = op.spell(*this, inputs, outputCount);
+  if (!outputs) throw OperandError(outputs.error().message);
+  return *outputs;
+}
+
+ValueId Speller::addConversion(const std::string& type, ValueId input,
+                               const TensorType& quantized) {
+  const QuantParams& quant = *quantized.quant;
+  const Shape shape = quant.perChannel() ? Shape{std::ssize(quant.scales)} : Shape{};
+  const Tensor zeroPoints = cast(Tensor::of(shape, quant.zeroPoints), quantized.element);
+  std::vector<Attribute> attributes;
+  if (quant.perChannel()) attributes.push_back({"axis", quant.axis});
+  return addOnnx(*this, type,
+                 {input, constant(Tensor::of(shape, quant.scales), "scale"),
+                  constant(zeroPoints, "zero_point")},
+                 attributes);
+}
+
+}  // namespace lowerdeck
