@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/rewrite/rule.h"
+
+namespace lowerdeck {
+
+Outcome mergePool(const Graph& graph, const Node& node);
+
+// The plan, one place at a time.
+Outcome moveInput(const Graph& graph, size_t index);
+Outcome moveNode(const Graph& graph, const Node& node);
+Outcome moveOutput(const Graph& graph, size_t index);
+
+// TFLite models take and give float32, whatever float type the source has.
+Outcome widenInput(const Graph& graph, size_t index);
+Outcome widenOutput(const Graph& graph, size_t index);
+
+// Clearing up the frontier.
+Outcome mergeTransposes(const Graph& graph, const Node& node);
+Outcome transposeAsReshape(const Graph& graph, const Node& node);
+Outcome mergeReshapes(const Graph& graph, const Node& node);
+Outcome foldTransposeIntoDense(const Graph& graph, const Node& node);
+Outcome explainTranspose(const Graph& graph, const Node& node);
+
+}  // namespace lowerdeck

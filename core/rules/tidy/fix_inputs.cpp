@@ -1,0 +1,121 @@
+#include <cmath>
+
+#include "core/base/text.h"
+#include "core/graph/patch_builder.h"
+#include "core/rules/tidy/rules.h"
+
+namespace lowerdeck {
+namespace {
+
+Result<size_t> inputIndex(const Graph& graph, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Port& port : graph.inputs()) {
+    if (port.name == name) return names.size();
+    names.push_back("'" + port.name + "'");
+  }
+  return fail("The model has no input '{}'. Its inputs are {}.", name, listText(names));
+}
+
+Result<void> checkShapeFits(const std::string& name, const TensorType& type, const Shape& shape) {
+  TRY(checkedElementCount(shape).context("Input '{}'", name));
+  bool fits = !type.ranked || type.shape.size() == shape.size();
+  for (size_t axis = 0; fits && axis < type.shape.size(); ++axis) {
+    fits = type.shape[axis] < 0 || type.shape[axis] == shape[axis];
+  }
+  if (fits) return {};
+  return fail("Input '{}' is {}, so it cannot be {}: only free dimensions (?) can be set.", name,
+              shapeText(type.shape), shapeText(shape));
+}
+
+Result<Tensor> scalarFor(const std::string& name, const TensorType& type, double number) {
+  Shape shape = type.shape;
+  std::ranges::replace(shape, kFreeDim, 1);
+  if (elementCount(shape) != 1 || !isNumeric(type.element)) {
+    return fail("Input '{}' is {}; only a single number can be given a value.", name,
+                typeText(type));
+  }
+  const Tensor value = cast(Tensor::scalar(number), type.element);
+  if (!isFloat(type.element) && cast(value, ElementType::Float64).data<double>()[0] != number) {
+    return fail("Input '{}' is {}, which cannot hold {}.", name, nameOf(type.element), number);
+  }
+  return value.reshaped(shape);
+}
+
+// Applies an edit that the user asked for, so that declining it is an error.
+Result<void> applyEdit(Rewriter& rewriter, const RuleInfo& rule, const std::string& input,
+                       const std::function<Outcome(const Graph&)>& edit) {
+  try {
+    Outcome outcome = edit(rewriter.graph());
+    rewriter.apply(rule, [&](const Graph&) { return std::move(outcome); });
+    return {};
+  } catch (const OperandError& error) {
+    return fail("Input '{}': {}", input, error.what());
+  }
+}
+
+// The shapes that were asked for, and those that follow from dimensions of the same name.
+Result<std::vector<Shape>> wantedShapes(const Graph& graph, const PassOptions& options) {
+  std::map<std::string, int64_t> named;
+  for (const auto& [name, shape] : options.inputShapes) {
+    const Port& port = graph.inputs()[TRY(inputIndex(graph, name))];
+    TRY(checkShapeFits(name, graph.type(port.value), shape));
+    for (size_t axis = 0; axis < port.dimNames.size(); ++axis)
+      named[port.dimNames[axis]] = shape[axis];
+  }
+  named.erase("");
+  std::vector<Shape> shapes;
+  for (const Port& port : graph.inputs()) {
+    Shape& shape = shapes.emplace_back(graph.shape(port.value));
+    for (size_t axis = 0; axis < port.dimNames.size(); ++axis) {
+      if (named.contains(port.dimNames[axis])) shape[axis] = named[port.dimNames[axis]];
+    }
+    if (options.inputShapes.contains(port.name)) shape = options.inputShapes.at(port.name);
+  }
+  return shapes;
+}
+
+Result<void> fixShapes(Rewriter& rewriter, const PassOptions& options) {
+  const Graph source = rewriter.graph();
+  const std::vector<Shape> shapes = TRY(wantedShapes(source, options));
+  for (size_t index = 0; index < shapes.size(); ++index) {
+    const Port& port = source.inputs()[index];
+    TensorType type = source.type(port.value);
+    type.shape = shapes[index];
+    type.ranked = type.ranked || options.inputShapes.contains(port.name);
+    const bool assumesBatch = !type.shape.empty() && type.shape[0] < 0;
+    if (assumesBatch) type.shape[0] = 1;
+    if (type == source.type(port.value) || options.inputValues.contains(port.name)) continue;
+
+    const RuleInfo rule = assumesBatch ? RuleInfo{"assume-batch", "Set free batch to 1", "Batch of"}
+                                       : RuleInfo{"fix-input-shape", "Fix input shape", "Shape of"};
+    TRY(applyEdit(rewriter, rule, port.name, [&](const Graph& graph) {
+      PatchBuilder patch(graph, port);
+      patch.refineInput(index, type);
+      return patch.finish(Claim::Edit, "Input '{}' is now {}{}.", port.name, shapeText(type.shape),
+                          assumesBatch ? ": its batch was free, and defaults to 1" : "");
+    }));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<void> fixInputs(Rewriter& rewriter, const PassOptions& options) {
+  TRY(fixShapes(rewriter, options));
+  for (const auto& entry : options.inputValues) {
+    const size_t index = TRY(inputIndex(rewriter.graph(), entry.first));
+    const Port port = rewriter.graph().inputs()[index];
+    const Tensor value = TRY(scalarFor(port.name, rewriter.graph().type(port.value), entry.second));
+    TRY(applyEdit(rewriter, {"fix-input-value", "Fix input value", "Value of"}, port.name,
+                  [&](const Graph& graph) {
+                    PatchBuilder patch(graph, port);
+                    patch.removeInput(index);
+                    patch.replace(port.value, patch.constant(value));
+                    return patch.finish(Claim::Edit, "Input '{}' is now the constant {}.",
+                                        port.name, entry.second);
+                  }));
+  }
+  return {};
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/rewrite/rewriter.h"
+#include "core/rules/options.h"
+
+namespace lowerdeck {
+
+// Fails on an option that does not fit the model.
+Result<void> fixInputs(Rewriter& rewriter, const PassOptions& options);
+
+Outcome removeDeadNode(const Graph& graph, const Node& node);
+Outcome liftConstantNode(const Graph& graph, const Node& node);
+Outcome removeIdentity(const Graph& graph, const Node& node);
+Outcome upgradeOperator(const Graph& graph, const Node& node);
+Outcome foldShape(const Graph& graph, const Node& node);
+Outcome foldConstants(const Graph& graph, const Node& node);
+Outcome inlineIf(const Graph& graph, const Node& node);
+Outcome spellAsReshape(const Graph& graph, const Node& node);
+Outcome checkNode(const Graph& graph, const Node& node);
+
+// Other passes leave these behind too.
+inline const Rule kFoldConstants{{"fold-constants", "Fold constants", "Fold"}, foldConstants};
+inline const Rule kRemoveIdentity{{"remove-identity", "Remove identity", "Remove"}, removeIdentity};
+
+}  // namespace lowerdeck

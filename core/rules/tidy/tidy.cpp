@@ -1,0 +1,21 @@
+#include "core/rules/passes.h"
+#include "core/rules/tidy/rules.h"
+
+namespace lowerdeck {
+
+Result<void> tidy(Rewriter& rewriter, const PassOptions& options) {
+  TRY(fixInputs(rewriter, options));
+  TRY(rewriter.run({
+      {{"remove-dead-node", "Remove unused node", "Unused"}, removeDeadNode},
+      {{"lift-constant", "Constant node to constant", "Constant"}, liftConstantNode},
+      {{"fold-shape", "Fold shape", "Shape of"}, foldShape},
+      kFoldConstants,
+      {{"upgrade-operator", "Upgrade operator", "Upgrade"}, upgradeOperator},
+      kRemoveIdentity,
+      {{"inline-if", "Inline If", "Inline"}, inlineIf},
+      {{"spell-as-reshape", "Spell as Reshape", "Reshape for"}, spellAsReshape},
+  }));
+  return rewriter.run({{{"check-node", "Check node", "Check"}, checkNode}});
+}
+
+}  // namespace lowerdeck
