@@ -90,10 +90,10 @@ ValueIds Builder::addMany(const Op& op, const ValueIds& inputs, int outputCount)
   CHECK(std::ssize(*types) == outputCount);
 
   Node node{.id = ids_.newNode(), .op = op, .inputs = inputs};
-  const auto sameKind =
-      std::ranges::count(nodes_, op.name(), [](const Node& other) { return other.op.name(); });
   node.name = baseName_ + "/" + withoutDialect(op.name());
-  if (sameKind > 0) node.name += fmt::format("_{}", sameKind);
+  if (std::ranges::find(nodes_, node.name, &Node::name) != nodes_.end()) {
+    node.name += fmt::format("_{}", nodes_.size());
+  }
   for (TensorType& type : *types) {
     const std::string suffix = node.outputs.empty() ? "" : fmt::format(":{}", node.outputs.size());
     node.outputs.push_back(newValue(node.name + suffix, std::move(type)));

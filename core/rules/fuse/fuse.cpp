@@ -15,6 +15,8 @@ Result<void> fuse(Rewriter& rewriter, const PassOptions& options) {
        withSharing(foldScaleIntoNextLayer)},
       {{"fold-pad", "Fold padding into convolution", "Pad into"}, foldPadIntoConv},
       {{"fuse-activation", "Fuse activation into layer", "Activation into"}, fuseActivation},
+      {{"unfold-layer-norm", "Fold reshapes into layer normalization", "Reshapes into"},
+       unfoldLayerNorm},
   });
 }
 

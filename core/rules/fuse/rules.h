@@ -9,5 +9,6 @@ Outcome foldScaleIntoLayer(const Graph& graph, const Node& node, SharedWeights s
 Outcome foldScaleIntoNextLayer(const Graph& graph, const Node& node, SharedWeights sharing);
 Outcome foldPadIntoConv(const Graph& graph, const Node& node);
 Outcome fuseActivation(const Graph& graph, const Node& node);
+Outcome unfoldLayerNorm(const Graph& graph, const Node& node);
 
 }  // namespace lowerdeck

@@ -65,11 +65,8 @@ Outcome mergeBatchNorm(const Graph& graph, const Node& node) {
   const TensorType& data = graph.type(node.input(0));
   if (data.rank() < 2 || data.shape[1] < 0) return decline("The number of channels is not known.");
   const auto parameters = std::span(node.inputs).subspan(1);
-  for (const ValueId id : parameters) {
-    if (graph.shape(id) != Shape{data.shape[1]}) {
-      return refuse("'{}' has the shape {}, but the input has {}.", graph.value(id).name,
-                    shapeText(graph.shape(id)), countText(data.shape[1], "channel"));
-    }
+  if (const Result<void> fits = checkChannelParameters(graph, node); !fits) {
+    return refuse("{}", fits.error().message);
   }
   const float epsilon = op->getFloat("epsilon", 1e-5F);
   const auto isConstant = [&](ValueId id) { return static_cast<bool>(graph.constant(id)); };

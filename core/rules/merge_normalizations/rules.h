@@ -5,5 +5,19 @@
 namespace lowerdeck {
 
 Outcome mergeBatchNorm(const Graph& graph, const Node& node);
+Outcome mergeGroupNorm(const Graph& graph, const Node& node);
+Outcome mergeLayerNorm(const Graph& graph, const Node& node);
+Outcome decomposeMeanVarianceNorm(const Graph& graph, const Node& node);
+Outcome decomposeLpNorm(const Graph& graph, const Node& node);
+Outcome decomposeRmsNorm(const Graph& graph, const Node& node);
+
+// What exporters write out as primitives.
+Outcome recogniseLayerNorm(const Graph& graph, const Node& node);
+Outcome absorbIntoLayerNorm(const Graph& graph, const Node& node);
+Outcome recogniseGelu(const Graph& graph, const Node& node);
+Outcome recogniseHardSwish(const Graph& graph, const Node& node);
+
+// Fails unless each of the node's inputs after the first has one number for each channel.
+Result<void> checkChannelParameters(const Graph& graph, const Node& node);
 
 }  // namespace lowerdeck

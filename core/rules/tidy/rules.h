@@ -18,7 +18,8 @@ Outcome inlineIf(const Graph& graph, const Node& node);
 Outcome spellAsReshape(const Graph& graph, const Node& node);
 Outcome checkNode(const Graph& graph, const Node& node);
 
-// Other passes leave these behind too.
+// Other passes leave work for these too.
+std::vector<Rule> tidyingRules();
 inline const Rule kFoldConstants{{"fold-constants", "Fold constants", "Fold"}, foldConstants};
 inline const Rule kRemoveIdentity{{"remove-identity", "Remove identity", "Remove"}, removeIdentity};
 

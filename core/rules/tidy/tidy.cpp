@@ -3,9 +3,8 @@
 
 namespace lowerdeck {
 
-Result<void> tidy(Rewriter& rewriter, const PassOptions& options) {
-  TRY(fixInputs(rewriter, options));
-  TRY(rewriter.run({
+std::vector<Rule> tidyingRules() {
+  return {
       {{"remove-dead-node", "Remove unused node", "Unused"}, removeDeadNode},
       {{"lift-constant", "Constant node to constant", "Constant"}, liftConstantNode},
       {{"fold-shape", "Fold shape", "Shape of"}, foldShape},
@@ -14,7 +13,12 @@ Result<void> tidy(Rewriter& rewriter, const PassOptions& options) {
       kRemoveIdentity,
       {{"inline-if", "Inline If", "Inline"}, inlineIf},
       {{"spell-as-reshape", "Spell as Reshape", "Reshape for"}, spellAsReshape},
-  }));
+  };
+}
+
+Result<void> tidy(Rewriter& rewriter, const PassOptions& options) {
+  TRY(fixInputs(rewriter, options));
+  TRY(rewriter.run(tidyingRules()));
   return rewriter.run({{{"check-node", "Check node", "Check"}, checkNode}});
 }
 

@@ -1,0 +1,112 @@
+#include "core/base/text.h"
+#include "core/graph/patch_builder.h"
+#include "core/ops/onnx/onnx_op.h"
+#include "core/ops/tfl/quantize.h"
+#include "core/rules/merge_convolutions/quantized/given_scales.h"
+#include "core/rules/merge_convolutions/quantized/rules.h"
+#include "core/run/float_engine.h"
+#include "core/tensor/quantize.h"
+
+namespace lowerdeck {
+namespace {
+
+Constant asInt8(const Constant& codes) {
+  if (codes.element() != ElementType::UInt8) return codes;
+  return Constant::derived(ElementType::Int8, codes.shape(), [codes] {
+    const Tensor unsignedCodes = codes.load();
+    Tensor shifted(ElementType::Int8, codes.shape());
+    std::ranges::transform(unsignedCodes.data<uint8_t>(), shifted.mutableData<int8_t>().begin(),
+                           [](uint8_t code) { return static_cast<int8_t>(code - 128); });
+    return shifted;
+  });
+}
+
+}  // namespace
+
+// Constant codes -> DequantizeLinear  =>  a quantized constant
+Outcome keepScalesOfConstant(const Graph& graph, const Node& node) {
+  const auto isConstant = [&](ValueId id) { return static_cast<bool>(graph.constant(id)); };
+  if (!matchOnnx(node, "DequantizeLinear") || node.inputs.size() < 2 ||
+      !std::ranges::all_of(node.reads(), isConstant)) {
+    return noMatch();
+  }
+  PatchBuilder patch(graph, node);
+  const Result<TensorType> type = givenTypeOf(graph, node);
+  if (!type || graph.isOutput(node.output())) {
+    const Graph alone = extractRegion(graph, {&node.id, 1}, node.outputs);
+    patch.replace(node.output(), patch.constant(TRY(TRY(FloatEngine::create(alone)).run({}))[0]));
+    return patch.finish(Claim::Exact, "'{}' is now a float constant of {}.", node.name,
+                        shapeText(graph.shape(node.input(0))));
+  }
+  const ValueId codes = patch.constant(asInt8(graph.constant(node.input(0))));
+  patch.setQuantization(codes, type->element, *type->quant);
+  patch.replace(node.output(), codes);
+  return patch.finish(Claim::Exact, "'{}' is now an {} constant that keeps its {}.", node.name,
+                      nameOf(type->element), countText(std::ssize(type->quant->scales), "scale"));
+}
+
+// QuantizeLinear -> DequantizeLinear with the same scale  =>  QUANTIZE -> DEQUANTIZE, on int8
+Outcome keepScalesOfActivation(const Graph& graph, const Node& node) {
+  const Node* first = graph.producer(node.input(0));
+  if (!matchOnnx(node, "DequantizeLinear") || !matchOnnx(first, "QuantizeLinear")) return noMatch();
+  const TensorType type = TRY(givenTypeOf(graph, node));
+  if (type.quant != TRY(givenTypeOf(graph, *first)).quant) {
+    return decline("Its scale or zero point is not that of '{}'.", first->name);
+  }
+  if (type.quant->perChannel())
+    return decline("TFLite has one scale for each activation, not for each channel.");
+
+  PatchBuilder patch(graph, node);
+  patch.relyOn(*first);
+  ValueId codes = ValueId::None;
+  for (const NodeId id : graph.users(first->input(0))) {
+    const Node& other = graph.node(id);
+    if (!other.as<tfl::Quantize>() || graph.type(other.output()).quant != type.quant) continue;
+    patch.relyOn(other);
+    codes = other.output();
+  }
+  if (codes == ValueId::None) {
+    codes = patch.add(tfl::Quantize{}, {first->input(0)});
+    patch.setName(codes, graph.value(first->output()).name);
+    patch.setQuantization(codes, type.element, *type.quant);
+  }
+  patch.replace(node.output(), patch.rewrite(tfl::Dequantize{}, {codes}));
+  return patch.finish(
+      Claim::Exact, "'{}' is now int8 with the given scale {:.4g} and zero point {}.",
+      graph.value(first->output()).name, type.quant->scale(), type.quant->zeroPoint());
+}
+
+// An operator with a float result that reads quantized constants  =>  it reads float constants
+Outcome dequantizeConstants(const Graph& graph, const Node& node) {
+  const auto isQuantizedConstant = [&](ValueId id) {
+    return graph.constant(id) && graph.type(id).quant;
+  };
+  const ValueIds reads = node.reads();
+  const auto found = std::ranges::find_if(reads, isQuantizedConstant);
+  if (found == reads.end() || (node.output() != ValueId::None && graph.type(node.output()).quant &&
+                               !node.as<tfl::Quantize>())) {
+    return noMatch();
+  }
+
+  PatchBuilder patch(graph, node);
+  ValueIds inputs = node.inputs;
+  ValueIds captures = node.captures;
+  for (ValueIds* ids : {&inputs, &captures}) {
+    for (ValueId& id : *ids) {
+      if (!isQuantizedConstant(id)) continue;
+      const Value& codes = graph.value(id);
+      id = patch.constant(Constant::derived(ElementType::Float32, codes.type.shape,
+                                            [constant = codes.constant, quant = *codes.type.quant] {
+                                              return dequantize(constant.load(), quant);
+                                            }));
+      patch.setName(id, codes.name);
+    }
+  }
+  const ValueIds outputs =
+      patch.addCopy(node, inputs, captures, Types(node.outputs.size(), TensorType::unranked()));
+  for (size_t i = 0; i < outputs.size(); ++i) patch.replace(node.outputs[i], outputs[i]);
+  return patch.finish(Claim::Exact, "'{}' computes in float, so '{}' is now a float constant.",
+                      node.name, graph.value(*found).name);
+}
+
+}  // namespace lowerdeck
