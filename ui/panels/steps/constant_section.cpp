@@ -5,7 +5,6 @@
 #include <QTableView>
 
 #include "ui/panels/steps/fact_table.h"
-#include "ui/panels/steps/sections.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"

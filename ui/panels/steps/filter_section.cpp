@@ -1,7 +1,6 @@
 #include "ui/panels/steps/filter_section.h"
 
 #include "ui/panels/steps/constant_digest.h"
-#include "ui/panels/steps/sections.h"
 #include "ui/plots/bar_plot.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"

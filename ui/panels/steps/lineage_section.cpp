@@ -1,6 +1,5 @@
 #include "ui/panels/steps/lineage_section.h"
 
-#include "ui/panels/steps/sections.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text_table.h"
 #include "ui/theme/theme.h"

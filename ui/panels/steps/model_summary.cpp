@@ -1,7 +1,7 @@
 #include "ui/panels/steps/model_summary.h"
 
 #include "ui/panels/steps/fact_table.h"
-#include "ui/panels/steps/sections.h"
+#include "ui/panels/steps/scrolling_column.h"
 #include "ui/state/document.h"
 #include "ui/theme/section_header.h"
 

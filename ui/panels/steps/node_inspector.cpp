@@ -5,7 +5,7 @@
 #include "ui/panels/steps/fact_table.h"
 #include "ui/panels/steps/filter_section.h"
 #include "ui/panels/steps/lineage_section.h"
-#include "ui/panels/steps/sections.h"
+#include "ui/panels/steps/scrolling_column.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
 

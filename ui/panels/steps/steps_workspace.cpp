@@ -9,7 +9,6 @@
 #include "ui/canvas/graph_panes.h"
 #include "ui/panels/steps/inspector.h"
 #include "ui/panels/steps/scrubber.h"
-#include "ui/panels/steps/sections.h"
 #include "ui/panels/steps/step_actions.h"
 #include "ui/panels/steps/step_heading.h"
 #include "ui/panels/steps/step_list.h"

@@ -1,4 +1,4 @@
-#include "ui/panels/steps/sections.h"
+#include "ui/panels/steps/scrolling_column.h"
 
 #include <QBoxLayout>
 #include <QScrollArea>
@@ -18,12 +18,6 @@ QWidget* scrollingColumnOf(std::initializer_list<QWidget*> sections) {
   area->setWidgetResizable(true);
   area->setWidget(column);
   return area;
-}
-
-void fillWith(QWidget& widget, QWidget* content) {
-  auto* layout = new QVBoxLayout(&widget);
-  layout->setContentsMargins({});
-  layout->addWidget(content);
 }
 
 }  // namespace lowerdeck
