@@ -37,7 +37,7 @@ class PatchBuilder::Finisher {
   }
 
  private:
-  bool isNew(ValueId id) const { return id != ValueId::None && !graph_.findValue(id); }
+  bool isNew(ValueId id) const { return id >= ValueId{graph_.ids().values}; }
   const std::vector<Port>& inputs() const {
     return patch_.inputs ? *patch_.inputs : graph_.inputs();
   }
