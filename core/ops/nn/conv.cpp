@@ -20,6 +20,7 @@ Result<Types> Conv::infer(const Operands& operands, int /*outputCount*/) const {
 Result<ValueIds> Conv::spell(Builder& builder, const ValueIds& inputs, int /*outputCount*/) const {
   ValueIds operands = inputs;
   operands[0] = toOnnxOrder(builder, inputs[0], order);
+  operands[1] = toOnnxOrder(builder, inputs[1], order);
   const ValueId sum = addOnnx(builder, "Conv", operands,
                               {{"kernel_shape", window.kernel},
                                {"strides", window.strides},

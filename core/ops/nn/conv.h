@@ -6,7 +6,8 @@
 namespace lowerdeck::nn {
 
 // Convolution over any number of spatial axes.
-// Inputs: data, weights [O, I / groups, kernel...] in either axis order, and an optional bias [O].
+// Inputs: data, weights, and an optional bias [O]. The weights have the data's axis order:
+// [O, I / groups, kernel...] or [O, kernel..., I / groups].
 struct Conv {
   Window window;
   int64_t groups = 1;

@@ -43,7 +43,7 @@ Result<ValueIds> ConvTranspose::spell(Builder& builder, const ValueIds& inputs,
   const ValueId bias = inputs.size() > 2 ? inputs[2] : ValueId::None;
 
   ValueIds operands{toOnnxOrder(builder, inputs[0], order),
-                    swapFilterAxes(builder, inputs[1], groups)};
+                    swapFilterAxes(builder, toOnnxOrder(builder, inputs[1], order), groups)};
   if (!extends && bias != ValueId::None) operands.push_back(bias);
   ValueId sum = addOnnx(builder, "ConvTranspose", operands,
                         {{"kernel_shape", window.kernel},

@@ -8,7 +8,7 @@ namespace lowerdeck::nn {
 // Transposed convolution. Input position i and tap t add into output position
 // i * stride + t * dilation - padsBefore. So the pads crop the result, and a negative one extends
 // it with bias alone; ONNX's output_padding is subtracted from padsAfter.
-// Inputs: data, weights [O, I / groups, kernel...] as for Conv, and an optional bias [O].
+// Inputs: data, weights as for Conv, and an optional bias [O].
 struct ConvTranspose {
   Window window;
   int64_t groups = 1;

@@ -15,7 +15,8 @@ std::string filtersSummary(const Operands& operands) {
 OpDescription describeConvolution(const std::string& title, const Operands& operands,
                                   const Window& window, int64_t groups, Activation activation,
                                   AxisOrder order) {
-  const bool isDepthwise = groups > 1 && operands[1]->type.shape[1] == 1;
+  const bool isDepthwise =
+      groups > 1 && operands[1]->type.shape[channelAxis(order, window.rank() + 2)] == 1;
   OpDescription description{
       .title = titleWith(isDepthwise ? "Depthwise " + title : title, activation),
       .summary = filtersSummary(operands),
@@ -46,7 +47,7 @@ Result<void> checkConvolution(const Operands& operands, const Window& window, in
   const TensorType& data = operands[0]->type;
   const TensorType& weights = operands[1]->type;
   if (!weights.hasStaticShape() || weights.rank() != window.rank() + 2 ||
-      spatialShape(weights.shape, AxisOrder::ChannelsFirst) != window.kernel) {
+      spatialShape(weights.shape, order) != window.kernel) {
     return fail("The weights are {}, which does not fit a kernel of {}.", shapeText(weights.shape),
                 shapeText(window.kernel));
   }
@@ -58,9 +59,10 @@ Result<void> checkConvolution(const Operands& operands, const Window& window, in
     return fail("{} filters do not divide into {} groups.", weights.shape[0], groups);
   }
   const int64_t channels = data.shape[channelAxis(order, data.rank())];
-  if (channels >= 0 && channels != weights.shape[1] * groups) {
+  const int64_t expected = weights.shape[channelAxis(order, data.rank())] * groups;
+  if (channels >= 0 && channels != expected) {
     return fail("The input has {}, but the weights expect {}.", countText(channels, "channel"),
-                weights.shape[1] * groups);
+                expected);
   }
   return checkBias(operands, weights.shape[0]);
 }

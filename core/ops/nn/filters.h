@@ -14,7 +14,7 @@ OpDescription describeConvolution(const std::string& title, const Operands& oper
                                   AxisOrder order);
 
 Result<void> checkBias(const Operands& operands, int64_t filters);
-// Checks the ranks, and the weights [O, I / groups, kernel...] against the data and the window.
+// Checks the ranks, and the weights against the data and the window.
 Result<void> checkConvolution(const Operands& operands, const Window& window, int64_t groups,
                               AxisOrder order);
 

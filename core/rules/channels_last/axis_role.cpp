@@ -124,6 +124,7 @@ AxisRole axisRoleOf(const Graph& graph, const Node& node) {
   if (isChannelsFirst<nn::Conv>(node) || isChannelsFirst<nn::ConvTranspose>(node) ||
       isChannelsFirst<nn::Pool>(node)) {
     role.need = Need::ChannelsLast;
+    if (node.hasInput(1)) role.dataInputs.push_back(1);  // The weights.
   } else if (node.as<nn::Scale>() || node.as<nn::LayerNorm>() || node.as<tfl::Quantize>() ||
              node.as<tfl::Dequantize>()) {
     role.need = Need::Either;

@@ -17,7 +17,9 @@ std::unordered_set<ValueId> imageValues(const Graph& graph, const std::vector<co
         std::ranges::any_of(node.outputs, [&](ValueId id) { return images.contains(id); });
     if (role.need == AxisRole::Need::ChannelsLast ||
         (role.need == AxisRole::Need::Either && feedsImage)) {
-      for (const size_t index : role.dataInputs) images.insert(node.inputs[index]);
+      // A convolution's run-time weights move too, but they are no image.
+      const size_t count = role.need == AxisRole::Need::Either ? role.dataInputs.size() : 1;
+      for (size_t i = 0; i < count; ++i) images.insert(node.inputs[role.dataInputs[i]]);
     }
   }
   return images;
