@@ -1,5 +1,6 @@
 #include "core/quant/int8_form.h"
 
+#include "core/kernels/reference/activations.h"
 #include "core/ops/onnx/parameters.h"
 #include "core/ops/tfl/quantize.h"
 #include "core/ops/tfl/support.h"
@@ -14,6 +15,26 @@ using tfl::Builtin;
 bool padsWithLowest(const Graph& graph, const Node& pad) {
   return constantScalar(graph, pad.input(2)).value_or(0) <= std::numeric_limits<float>::lowest();
 }
+
+bool isFloat32(const Graph& graph, ValueId id) {
+  return id != ValueId::None && graph.type(id).element == ElementType::Float32;
+}
+
+Result<void> checkFloatConstant(const Graph& graph, ValueId id) {
+  if (id == ValueId::None || (graph.constant(id) && isFloat32(graph, id))) return {};
+  return fail("It stays float: int8 needs constant float32 weights and bias, and '{}' is {}.",
+              graph.value(id).name,
+              graph.constant(id) ? nameOf(graph.type(id).element) : "computed at run time");
+}
+
+Result<void> checkHasElements(const Graph& graph, ValueId id) {
+  const Value& value = graph.value(id);
+  if (value.type.hasStaticShape() && elementCount(value.type.shape) > 0) return {};
+  return fail("It stays float: '{}' has shape {}, and int8 needs a fixed shape with elements.",
+              value.name, shapeText(value.type.shape));
+}
+
+}  // namespace
 
 ScaleRule scaleRuleOf(const Graph& graph, const Node& node, Builtin builtin) {
   switch (builtin) {
@@ -53,25 +74,11 @@ ScaleRule scaleRuleOf(const Graph& graph, const Node& node, Builtin builtin) {
   }
 }
 
-bool isFloat32(const Graph& graph, ValueId id) {
-  return id != ValueId::None && graph.type(id).element == ElementType::Float32;
+QuantParams fixedOutputOf(Builtin builtin) {
+  const kernels::Coding coding = builtin == Builtin::Tanh ? kernels::reference::kTanhCoding
+                                                          : kernels::reference::kProbabilityCoding;
+  return {{coding.scale}, {coding.zeroPoint}};
 }
-
-Result<void> checkFloatConstant(const Graph& graph, ValueId id) {
-  if (id == ValueId::None || (graph.constant(id) && isFloat32(graph, id))) return {};
-  return fail("It stays float: int8 needs constant float32 weights and bias, and '{}' is {}.",
-              graph.value(id).name,
-              graph.constant(id) ? nameOf(graph.type(id).element) : "computed at run time");
-}
-
-Result<void> checkHasElements(const Graph& graph, ValueId id) {
-  const Value& value = graph.value(id);
-  if (value.type.hasStaticShape() && elementCount(value.type.shape) > 0) return {};
-  return fail("It stays float: '{}' has shape {}, and int8 needs a fixed shape with elements.",
-              value.name, shapeText(value.type.shape));
-}
-
-}  // namespace
 
 bool computesInFloat(const Graph& graph, const Node& node) {
   return !node.as<tfl::Quantize>() &&

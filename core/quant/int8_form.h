@@ -18,6 +18,10 @@ enum class ScaleRule {
   None,     // The output is an index.
 };
 
+ScaleRule scaleRuleOf(const Graph& graph, const Node& node, tfl::Builtin builtin);
+// For an operator whose rule is Fixed.
+QuantParams fixedOutputOf(tfl::Builtin builtin);
+
 // What a float node needs in order to be int8.
 struct Int8Form {
   tfl::Builtin builtin = tfl::Builtin::Add;

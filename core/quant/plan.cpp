@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "core/kernels/reference/activations.h"
 #include "core/kernels/reference/softmax.h"
 #include "core/ops/tfl/quantize.h"
 #include "core/ops/tfl/softmax.h"
@@ -17,12 +16,6 @@ using tfl::Builtin;
 // than 128 and LiteRT's default delegate less than 256; at 64, a finer output could show nothing
 // more.
 constexpr float kLargestMultiplier = 64;
-
-QuantParams fixedOutputOf(Builtin builtin) {
-  const kernels::Coding coding = builtin == Builtin::Tanh ? kernels::reference::kTanhCoding
-                                                          : kernels::reference::kProbabilityCoding;
-  return {{coding.scale}, {coding.zeroPoint}};
-}
 
 // What one step of the kernel's result is worth before it is rescaled; 0 where no limit applies.
 float innerStepOf(const NodePlan& plan, std::span<const float> magnitudes) {
