@@ -94,7 +94,7 @@ def test_every_kind_of_picture_agrees_with_pillow(echo, folder, mode, name, chan
     fed = echo((1, 6, 10, channels), folder / name)
 
     with Image.open(folder / name) as picture:
-        expected = np.asarray(picture.convert("L" if channels == 1 else "RGB"))
+        expected = np.asarray(picture.convert("RGBA").convert("L" if channels == 1 else "RGB"))
     assert np.abs(fed - expected.reshape(fed.shape)).max() <= (1 if mode == "CMYK" else 0)
 
 

@@ -29,10 +29,14 @@ AxisMapping mapWhole(int64_t size, int64_t count) {
   return mapMiddle(size, static_cast<double>(size), count);
 }
 
+// Weights are fixed point of Pillow's precision, so that sums near a half round the same way.
+constexpr int kWeightBits = 22;
+constexpr int32_t kWholeWeight = 1 << kWeightBits;
+
 // One output pixel is the weighted sum of the source pixels from `first` on.
 struct Taps {
   int64_t first = 0;
-  std::vector<float> weights;
+  std::vector<int32_t> weights;
 };
 
 double triangleWeight(double x) { return std::max(0.0, 1 - x); }
@@ -48,7 +52,7 @@ std::vector<Taps> nearestTaps(const AxisMapping& axis) {
   // A running sum, not a product: a centre that lies on a pixel's edge falls the way Pillow's does.
   double centre = axis.from + axis.step() / 2;
   for (Taps& taps : all) {
-    taps = {std::min(static_cast<int64_t>(centre), axis.size - 1), {1}};
+    taps = {std::min(static_cast<int64_t>(centre), axis.size - 1), {kWholeWeight}};
     centre += axis.step();
   }
   return all;
@@ -62,12 +66,15 @@ std::vector<Taps> filterTaps(const AxisMapping& axis, double radius, double (*we
     Taps& taps = all[index];
     taps.first = std::max<int64_t>(0, std::lround(centre - radius * widening));
     const int64_t end = std::min<int64_t>(axis.size, std::lround(centre + radius * widening));
+    std::vector<double> weights;
     for (int64_t pixel = taps.first; pixel < end; ++pixel) {
       const double distance = std::abs(static_cast<double>(pixel) + 0.5 - centre);
-      taps.weights.push_back(static_cast<float>(weightAt(distance / widening)));
+      weights.push_back(weightAt(distance / widening));
     }
-    const float total = std::accumulate(taps.weights.begin(), taps.weights.end(), 0.0F);
-    for (float& weight : taps.weights) weight /= total;
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (const double weight : weights) {
+      taps.weights.push_back(static_cast<int32_t>(std::lround(weight / total * kWholeWeight)));
+    }
   }
   return all;
 }
@@ -90,11 +97,11 @@ std::vector<uint8_t> resampleAxis(const std::vector<uint8_t>& pixels, const Axis
     for (const Taps& taps : all) {
       const uint8_t* first = &pixels[(line * axis.size + taps.first) * inner];
       for (int64_t i = 0; i < inner; ++i) {
-        float sum = 0.5F;
+        int32_t sum = kWholeWeight / 2;
         for (int64_t tap = 0; tap < std::ssize(taps.weights); ++tap) {
-          sum += taps.weights[tap] * static_cast<float>(first[tap * inner + i]);
+          sum += taps.weights[tap] * first[tap * inner + i];
         }
-        *out++ = static_cast<uint8_t>(std::clamp(sum, 0.0F, 255.0F));
+        *out++ = static_cast<uint8_t>(std::clamp(sum >> kWeightBits, 0, 255));
       }
     }
   }

@@ -46,7 +46,7 @@ TEST_F(Converting, SaysThatAFreeBatchBecameOne) {
 
 TEST_F(Converting, TheFirstStageIsNeverExportedAsInt8) {
   const Conversion lowered = must(convertFloat(convRelu_, int8(), {}));
-  EXPECT_TRUE(lowered.awaitsQuantization());
+  ASSERT_TRUE(lowered.awaitsQuantization());
   EXPECT_FALSE(exportBytes(lowered, ModelFormat::Tflite));
   EXPECT_FALSE(exportBytes(lowered, ModelFormat::Onnx));
 
