@@ -14,7 +14,7 @@ void declare(CLI::App& command, RecipeArguments& arguments, const RecipeOption& 
   const auto record = [&arguments, &option](const std::string& value) {
     Recipe trial;
     if (const Result<void> set = option.set(trial, value); !set) {
-      throw CLI::ValidationError("--" + option.name, set.error().message);
+      throw CLI::ValidationError(set.error().message);
     }
     arguments.settings.emplace_back(option.name, value);
   };

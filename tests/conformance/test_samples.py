@@ -58,7 +58,7 @@ def resized(picture: Image.Image, size: tuple[int, int], mode: str, method) -> I
 @pytest.mark.parametrize("interpolation", FILTERS)
 @pytest.mark.parametrize("mode", ["stretch", "crop", "letterbox"])
 def test_resizing_agrees_with_pillow(echo, folder, mode, interpolation):
-    sizes = [(200, 97), (61, 150), (13, 9), (40, 30), (80, 60), (40, 45), (39, 30), (20, 20)]
+    sizes = [(200, 97), (100, 140), (13, 9), (40, 30), (80, 60), (40, 45), (39, 30), (20, 20)]
     pictures = [noise(*size) for size in sizes]
     for index, picture in enumerate(pictures):
         picture.save(folder / f"{index}.png")
@@ -67,9 +67,18 @@ def test_resizing_agrees_with_pillow(echo, folder, mode, interpolation):
     fed = echo((1, 30, 40, 3), folder, *options)
 
     expected = [resized(picture, (40, 30), mode, FILTERS[interpolation]) for picture in pictures]
-    error = np.abs(fed[:, 0] - np.stack(expected))
-    assert error.max() <= (0 if interpolation == "nearest" else 1)
-    assert error.mean() < 0.05
+    assert np.array_equal(fed[:, 0], np.stack(expected))
+
+
+@pytest.mark.parametrize("interpolation", FILTERS)
+def test_a_tall_picture_is_resized_across_and_then_down(echo, folder, interpolation):
+    """Pillow 13 goes down first for such a picture, and so rounds differently in between."""
+    picture, method = noise(61, 150), FILTERS[interpolation]
+    picture.save(folder / "tall.png")
+
+    fed = echo((1, 30, 40, 3), folder / "tall.png", "--interpolation", interpolation)
+
+    assert np.array_equal(fed[0], picture.resize((40, 150), method).resize((40, 30), method))
 
 
 @pytest.mark.parametrize("channels", [1, 3])
