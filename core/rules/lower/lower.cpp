@@ -1,6 +1,7 @@
 #include <map>
 
 #include "core/rules/lower/copy_output.h"
+#include "core/rules/lower/expansions/rules.h"
 #include "core/rules/lower/families.h"
 #include "core/rules/lower/fuse_clamp.h"
 #include "core/rules/lower/given_scales.h"
@@ -61,6 +62,7 @@ Rule ruleFor(const Family& family, Target target) {
 
 Result<void> lower(Rewriter& rewriter, const PassOptions& options) {
   std::vector<Rule> rules{{lowering::kFuseClamp, lowering::fuseClampIntoArithmetic}};
+  rules.insert(rules.end(), {kUnrollRecurrence, kWriteOutQuantization});
   for (const lowering::Family& family : lowering::families()) {
     rules.push_back(lowering::ruleFor(family, options.target));
   }
