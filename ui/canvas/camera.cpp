@@ -90,10 +90,11 @@ Camera::Pose Camera::withoutEmptyMargins(Pose pose) const {
   return pose;
 }
 
-void Camera::show(const QRectF& area, const QRectF& core, Motion motion) {
+void Camera::show(const std::vector<QRectF>& areas, Motion motion) {
   steered_ = false;
-  const bool fits = zoomToFit(area) >= std::min(chosenZoom_, kReadableZoom);
-  const QRectF target = fits ? area : core;
+  const QRectF target = *std::find_if(areas.begin(), areas.end() - 1, [&](const QRectF& area) {
+    return zoomToFit(area) >= std::min(chosenZoom_, kReadableZoom);
+  });
   const double zoom = std::min(chosenZoom_, std::max(zoomToFit(target), kReadableZoom));
   const Pose pose = withoutEmptyMargins({target.center(), zoom});
   if (motion == Motion::Jump) return jumpTo(pose);

@@ -4,6 +4,7 @@
 #include <QRectF>
 #include <QTransform>
 #include <QVariantAnimation>
+#include <vector>
 
 namespace lowerdeck {
 
@@ -36,8 +37,11 @@ class Camera : public QObject {
   // The user has moved the camera since the last show().
   bool isSteered() const { return steered_; }
 
-  // Brings an area into view, unless it is there. Of an area too large to read, it shows `core`.
-  void show(const QRectF& area, const QRectF& core, Motion motion);
+  // Brings into view the first of the areas that is small enough to read, or else the last. It
+  // holds still if that area is in view already.
+  void show(const std::vector<QRectF>& areas, Motion motion);
+  // At the zoom that the user chose.
+  bool hasRoomFor(const QRectF& area) const { return zoomToFit(area) >= chosenZoom_; }
   // Moves with the drawing, so that nothing seems to move.
   void shiftBy(double dy);
   void resetZoom() { chosenZoom_ = 1; }

@@ -88,6 +88,15 @@ std::optional<int> Frame::itemAt(QPointF point, int64_t state) const {
   return std::nullopt;
 }
 
+std::vector<drawing::Edge> Frame::edgesAt(int item, int64_t state) const {
+  std::vector<drawing::Edge> edges;
+  for (const int edge : edgesIn(placeOf(item).adjusted(-1, -1, 1, 1), state)) {
+    const drawing::Edge& ends = scene_->edges[edge].ends;
+    if (ends.from == item || ends.to == item) edges.push_back(ends);
+  }
+  return edges;
+}
+
 std::optional<int> Frame::itemOf(NodeId node) const {
   const auto found = scene_->itemOfNode.find(node);
   if (found == scene_->itemOfNode.end() || !shown_[found->second]) return std::nullopt;

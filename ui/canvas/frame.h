@@ -39,6 +39,8 @@ class Frame {
   std::vector<int> itemsIn(const QRectF& area, int64_t state) const;
   std::vector<int> edgesIn(const QRectF& area, int64_t state) const;
   std::optional<int> itemAt(QPointF point, int64_t state) const;
+  // The ends of the edges that lead to or from an item.
+  std::vector<drawing::Edge> edgesAt(int item, int64_t state) const;
   // Null unless either state has the node.
   std::optional<int> itemOf(NodeId node) const;
 

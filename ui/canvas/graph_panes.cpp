@@ -12,11 +12,30 @@
 namespace lowerdeck {
 namespace {
 
-// With room for the labels and arrows above and below.
-QRectF surroundingsOf(const Frame& frame, const std::vector<int>& items) {
+QRectF areaAround(const Frame& frame, const std::vector<int>& items) {
   QRectF area;
   for (const int item : items) area |= frame.placeOf(item);
-  return area.adjusted(0, -50, 0, 50).intersected(frame.bounds());
+  return area;
+}
+
+// What the camera should show of some items, best first: all of them, with as many of their
+// neighbours as there is room for; or only `core`.
+std::vector<QRectF> viewsOf(const Frame& frame, const std::vector<int>& items, int core,
+                            const Camera& camera) {
+  // Room for the labels and arrows above and below.
+  const auto padded = [&](const QRectF& area) {
+    return area.adjusted(0, -50, 0, 50) & frame.bounds();
+  };
+  const QRectF area = areaAround(frame, items);
+  std::vector<QRectF> views{padded(area), padded(frame.placeOf(core))};
+  if (!camera.hasRoomFor(area)) return views;
+  for (const int item : items) {
+    for (const drawing::Edge& edge : frame.edgesAt(item, frame.after())) {
+      const QRectF wider = views.front() | areaAround(frame, {edge.from, edge.to});
+      if (camera.hasRoomFor(wider)) views.front() = wider;
+    }
+  }
+  return views;
 }
 
 int topmostOf(const Frame& frame, const std::vector<int>& items) {
@@ -42,6 +61,7 @@ GraphPanes::GraphPanes(Document& document, QWidget* parent)
   auto* corner = new QVBoxLayout(after_.canvas);
   corner->addWidget(minimap_, 0, Qt::AlignRight | Qt::AlignBottom);
   setFocusProxy(after_.canvas);
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 
   connect(after_.canvas, &GraphCanvas::resized, this, &GraphPanes::followResize);
   connect(&document, &Document::opened, this, &GraphPanes::forgetModel);
@@ -161,7 +181,7 @@ bool GraphPanes::aimAtSelection(Camera::Motion motion) {
   std::vector<int> items = after_.canvas->content().selected;
   if (const auto item = frame_->itemOf(document_.selection())) items = {*item};
   if (items.empty()) return false;
-  camera_.show(surroundingsOf(*frame_, items), frame_->placeOf(items.front()), motion);
+  camera_.show({areaAround(*frame_, items), frame_->placeOf(items.front())}, motion);
   return true;
 }
 
@@ -176,7 +196,7 @@ void GraphPanes::aim(Camera::Motion motion) {
   if (items.empty()) items = frame.itemsIn(frame.bounds(), frame.after());
   const NodeId focus = onStep ? document_.timeline().step(cursor.index).patch.focus : NodeId::None;
   const int core = frame.itemOf(focus).value_or(topmostOf(frame, items));
-  camera_.show(surroundingsOf(frame, items), surroundingsOf(frame, {core}), motion);
+  camera_.show(viewsOf(frame, items, core, camera_), motion);
 }
 
 }  // namespace lowerdeck

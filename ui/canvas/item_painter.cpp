@@ -52,9 +52,9 @@ class ItemPainter {
     if (zoom_ < kTitleZoom) {
       painter_.fillRect(rect, fillOf(card));
     } else if (card.isPort) {
-      drawSolid(rect, card, mark, theme::kGrid, theme::kText);
+      drawPill(rect, card, mark);
     } else if (zoom_ < kDetailZoom) {
-      drawSolid(rect, card, mark, fillOf(card), theme::kPanel);
+      drawFarCard(rect, card, mark);
     } else {
       drawCard(rect, card, mark);
     }
@@ -73,28 +73,44 @@ class ItemPainter {
     painter_.drawRoundedRect(grown(rect, gap), radius + gap, radius + gap);
   }
 
-  void drawSolid(const QRectF& rect, const Card& card, Mark mark, QColor fill, QColor text) {
+  // White text never fades, or it could not be read.
+  void drawTitle(const QRectF& line, const QString& title) {
+    const double opacity = painter_.opacity();
+    painter_.setOpacity(1);
+    painter_.setPen(theme::kPanel);
+    drawTextLine(painter_, line, title);
+    painter_.setOpacity(opacity);
+  }
+
+  void drawPill(const QRectF& rect, const Card& card, Mark mark) {
+    fillShape(rect, card, theme::kGrid);
+    painter_.setPen(theme::kText);
+    painter_.setFont(titleFont_);
+    drawTextLine(painter_, rect, markedTitle(card, mark), Qt::AlignHCenter);
+  }
+
+  void drawFarCard(const QRectF& rect, const Card& card, Mark mark) {
+    fillShape(rect, card, fillOf(card));
+    painter_.setFont(farFont_);
+    drawTitle(rect, markedTitle(card, mark));
+  }
+
+  void fillShape(const QRectF& rect, const Card& card, const QColor& fill) {
     painter_.setPen(Qt::NoPen);
     painter_.setBrush(fill);
     painter_.drawRoundedRect(rect, radiusOf(card), radiusOf(card));
-    painter_.setPen(text);
-    painter_.setFont(card.isPort ? titleFont_ : farFont_);
-    drawTextLine(painter_, rect, markedTitle(card, mark), Qt::AlignHCenter);
   }
 
   void drawCard(const QRectF& rect, const Card& card, Mark mark) {
     QRectF line(rect.topLeft(), QSizeF(rect.width(), Card::kTitleHeight));
-    painter_.setPen(Qt::NoPen);
-    painter_.setBrush(theme::kPanel);
-    painter_.drawRoundedRect(rect, kCardRadius, kCardRadius);
+    fillShape(rect, card, theme::kPanel);
     QPainterPath band;
     band.setFillRule(Qt::WindingFill);
     band.addRoundedRect(line, kCardRadius, kCardRadius);
     band.addRect(line.adjusted(0, kCardRadius, 0, 0));
     painter_.fillPath(band, fillOf(card));
-    painter_.setPen(theme::kPanel);
     painter_.setFont(titleFont_);
-    drawTextLine(painter_, line, markedTitle(card, mark));
+    drawTitle(line, markedTitle(card, mark));
 
     line = {rect.left(), line.bottom() + 4, rect.width(), Card::kLineHeight};
     const auto addLine = [&](const QString& text, const QFont& font, const QColor& color) {

@@ -15,8 +15,7 @@ std::vector<int> itemsTowards(const PaneContent& content, int item, Direction di
     return frame.itemsIn(area, content.state);
   }
   std::vector<int> items;
-  for (const int edge : frame.edgesIn(area.adjusted(-1, -1, 1, 1), content.state)) {
-    const drawing::Edge& ends = frame.scene().edges[edge].ends;
+  for (const drawing::Edge& ends : frame.edgesAt(item, content.state)) {
     if (direction == Direction::Up && ends.to == item) items.push_back(ends.from);
     if (direction == Direction::Down && ends.from == item) items.push_back(ends.to);
   }

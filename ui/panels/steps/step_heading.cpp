@@ -57,15 +57,15 @@ StepHeading::StepHeading(const Document& document, QWidget* parent)
   place_->setObjectName("stepPlace");
   auto* firstLine = new QHBoxLayout;
   firstLine->setSpacing(5);
-  firstLine->addWidget(title_, 0, Qt::AlignBottom);
-  firstLine->addWidget(place_, 1, Qt::AlignBottom);
+  firstLine->addWidget(title_);
+  firstLine->addWidget(place_, 1);
   auto* lines = new QVBoxLayout(this);
   lines->setContentsMargins(16, theme::kMargin, 16, 6);
   lines->setSpacing(4);
   lines->addLayout(firstLine);
   lines->addWidget(reason_);
   lines->addWidget(check_);
-  lines->addStretch();
+  lines->setAlignment(Qt::AlignTop);
   setMinimumHeight(kHeadingHeight);
 
   for (const auto signal : {&Document::conversionChanged, &Document::cursorChanged,
