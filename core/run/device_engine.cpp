@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/ops/tfl/opaque.h"
 #include "core/run/device/registry.h"
 #include "core/run/float_engine.h"
 
@@ -55,8 +56,9 @@ Result<NodeRunner> floatRunnerOf(const Graph& graph, const Node& node) {
 }
 
 Result<NodeRunner> runnerOf(const Graph& graph, const Node& node, Rounding rounding) {
+  if (const auto* opaque = node.as<tfl::Opaque>()) return fail("It cannot run. {}", opaque->reason);
   const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
-  if (!builtin) return fail("Lowerdeck has no kernel for this operator.");
+  if (!builtin) return fail("It is not a TFLite operator; lower the model first.");
   TRY(checkNodeShapes(graph, node));
   const device::Site site{graph, node, *builtin, rounding};
   const device::Prepare prepare = TRY(device::chooseKernel(site));

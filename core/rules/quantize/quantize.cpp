@@ -11,12 +11,6 @@ constexpr RuleInfo kSkipFloatDetour{"skip-float-detour", "Stay in integers", "Sh
 constexpr RuleInfo kQuantizeInput{"quantize-input", "Take a quantized input", "Quantize input"};
 constexpr RuleInfo kQuantizeOutput{"quantize-output", "Give a quantized output", "Quantize output"};
 
-void rememberConstants(const Patch& patch, QuantizedConstants& constants) {
-  for (const std::shared_ptr<const Value>& value : patch.values) {
-    if (value->constant && value->derivation) constants.emplace(value->derivation->from, value->id);
-  }
-}
-
 }  // namespace
 
 bool needsCalibration(const Graph& graph, Target target) {
@@ -28,18 +22,14 @@ bool needsCalibration(const Graph& graph, Target target) {
 Result<void> quantize(Rewriter& rewriter, const Calibration& calibration, Target target) {
   const Graph floatGraph = rewriter.graph();
   const QuantizationPlan plan = planInt8(floatGraph, calibration, target);
-  QuantizedConstants constants;
   int64_t done = 0;
   for (const Node* node : floatGraph.executionOrder()) {
     if (!plan.contains(node->id)) continue;
     TRY(rewriter.task().report("Quantizing", done++, std::ssize(plan)));
     const auto attempt = [&](const Graph& graph) -> Outcome {
-      return quantizeNode(graph, graph.node(node->id), TRY(plan.at(node->id)), constants);
+      return quantizeNode(graph, graph.node(node->id), TRY(plan.at(node->id)));
     };
-    if (rewriter.apply(kQuantizeNode, attempt, node->id)) {
-      const Timeline& timeline = rewriter.timeline();
-      rememberConstants(timeline.step(timeline.stepCount() - 1).patch, constants);
-    }
+    rewriter.apply(kQuantizeNode, attempt, node->id);
   }
   return rewriter.run({{kSkipFloatDetour, skipFloatDetour}});
 }

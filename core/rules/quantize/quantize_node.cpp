@@ -3,6 +3,8 @@
 
 #include "core/rules/quantize/quantize_node.h"
 
+#include <map>
+
 #include "core/base/text.h"
 #include "core/graph/patch_builder.h"
 #include "core/ops/tfl/quantize.h"
@@ -14,15 +16,10 @@ namespace {
 // Makes the quantized counterparts of a node's float operands.
 class OperandQuantizer {
  public:
-  OperandQuantizer(const Graph& graph, PatchBuilder& patch, const QuantizedConstants& constants)
-      : graph_(graph), patch_(patch), constants_(constants) {}
+  OperandQuantizer(const Graph& graph, PatchBuilder& patch) : graph_(graph), patch_(patch) {}
 
   ValueId constant(ValueId id, ElementType element, const QuantParams& quant,
                    const std::string& role) {
-    const auto [first, last] = constants_.equal_range(id);
-    for (auto made = first; made != last; ++made) {
-      if (isCoded(made->second, element, quant)) return made->second;
-    }
     const Constant floats = graph_.constant(id);
     const auto compute = [=] { return quantize(floats.load(), element, quant); };
     const ValueId codes =
@@ -37,7 +34,7 @@ class OperandQuantizer {
       source = id;
     } else {
       patch_.relyOn(*graph_.producer(id));
-      if (isCoded(source, ElementType::Int8, quant)) return source;
+      if (isCoded(source, quant)) return source;
       ++requantized_;
     }
     if (const Node* shared = existingQuantize(source, quant)) {
@@ -58,22 +55,20 @@ class OperandQuantizer {
   int64_t requantized() const { return requantized_; }
 
  private:
-  bool isCoded(ValueId id, ElementType element, const QuantParams& quant) const {
-    return graph_.type(id).element == element && graph_.type(id).quant == quant;
+  bool isCoded(ValueId id, const QuantParams& quant) const {
+    return graph_.type(id).element == ElementType::Int8 && graph_.type(id).quant == quant;
   }
 
   const Node* existingQuantize(ValueId source, const QuantParams& quant) const {
     for (const NodeId id : graph_.users(source)) {
       const Node& user = graph_.node(id);
-      if (user.as<tfl::Quantize>() && isCoded(user.output(), ElementType::Int8, quant))
-        return &user;
+      if (user.as<tfl::Quantize>() && isCoded(user.output(), quant)) return &user;
     }
     return nullptr;
   }
 
   const Graph& graph_;
   PatchBuilder& patch_;
-  const QuantizedConstants& constants_;
   int64_t requantized_ = 0;
 };
 
@@ -142,10 +137,9 @@ std::string scalesText(const NodePlan& plan, int64_t requantized) {
 
 }  // namespace
 
-Outcome quantizeNode(const Graph& graph, const Node& node, const NodePlan& plan,
-                     const QuantizedConstants& constants) {
+Outcome quantizeNode(const Graph& graph, const Node& node, const NodePlan& plan) {
   PatchBuilder patch(graph, node);
-  OperandQuantizer operands(graph, patch, constants);
+  OperandQuantizer operands(graph, patch);
   const ValueId old = node.output();
   const ValueId result = patch.rewrite(node.op, quantizedInputsOf(graph, node, plan, operands));
   if (plan.output) {

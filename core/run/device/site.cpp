@@ -15,12 +15,8 @@ Result<kernels::Coding> codingOf(const Value& value) {
   if (type.quant->perChannel()) {
     return fail("'{}' has {} scales; expected 1.", value.name, type.quant->scales.size());
   }
-  const int64_t zeroPoint = type.quant->zeroPoint();
-  if (zeroPoint != kernels::CodeRange{}.clamp(zeroPoint)) {
-    return fail("'{}' has zero point {}; expected -128 to 127.", value.name, zeroPoint);
-  }
   if (elementCount(type.shape) == 0) return fail("'{}' has no elements.", value.name);
-  return kernels::Coding{type.quant->scale(), static_cast<int32_t>(zeroPoint)};
+  return kernels::Coding{type.quant->scale(), static_cast<int32_t>(type.quant->zeroPoint())};
 }
 
 }  // namespace

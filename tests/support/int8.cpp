@@ -1,0 +1,49 @@
+#include "tests/support/int8.h"
+
+#include "core/formats/samples/npy.h"
+#include "core/formats/samples/sample_set.h"
+#include "core/rules/passes.h"
+#include "core/rules/quantize/quantize.h"
+#include "core/run/device_engine.h"
+
+namespace lowerdeck::test {
+
+Result<Calibration> calibrateOn(const Graph& graph, const std::vector<std::vector<float>>& samples,
+                                int threads) {
+  Shape shape = graph.shape(graph.inputs().at(0).value);
+  shape.insert(shape.begin(), std::ssize(samples));
+  std::vector<float> stacked;
+  for (const std::vector<float>& sample : samples) {
+    stacked.insert(stacked.end(), sample.begin(), sample.end());
+  }
+  const ScratchFolder folder;
+  must(writeFileAtomically(folder / "samples.npy", must(writeNpy(Tensor::of(shape, stacked)))));
+  return calibrate(graph, must(SampleSet::open({folder / "samples.npy"}, graph)),
+                   {.threads = threads});
+}
+
+std::string Int8Conversion::reasonFor(const std::string& node) const {
+  for (int64_t i = timeline.findPass(kQuantizePass.name)->begin; i < timeline.stepCount(); ++i) {
+    if (timeline.step(i).patch.subject == node) return timeline.step(i).patch.reason;
+  }
+  throw std::runtime_error("No step quantized " + node);
+}
+
+Int8Conversion convertToInt8(const std::string& text,
+                             const std::vector<std::vector<float>>& samples, IoType ioType) {
+  Timeline timeline = convertUntil(liftOnnxText(text), kLowerPass.name);
+  const Graph floatGraph = timeline.result();
+  const Task task;
+  Rewriter rewriter(timeline, kQuantizePass, task);
+  must(quantize(rewriter, must(calibrateOn(floatGraph, samples)), Target::Litert));
+  if (ioType == IoType::Quantized) must(quantizePorts(rewriter));
+  rewriter.finish();
+  return {std::move(timeline), floatGraph};
+}
+
+std::vector<float> runOnDevice(const Graph& graph, const std::vector<float>& input) {
+  const std::vector inputs = {Tensor::of(graph.shape(graph.inputs().at(0).value), input)};
+  return must(must(DeviceEngine::create(graph)).run(inputs)).at(0).toFloats();
+}
+
+}  // namespace lowerdeck::test
