@@ -56,13 +56,12 @@ std::optional<Tensor> RegionInputs::findKnown(const Value& value) const {
 
 Result<Tensor> RegionInputs::seed(const Value& value) const {
   constexpr int64_t kMaxSeededElements = int64_t{1} << 27;
-  constexpr int64_t kSizeOfFreeDim = 8;
   const ElementType element = value.type.element;
   if (!value.type.ranked || !isNumeric(element)) {
     return fail("'{}' is {}, so no input can be made up for it.", value.name, typeText(value.type));
   }
   Shape shape = value.type.shape;
-  std::ranges::replace(shape, kFreeDim, kSizeOfFreeDim);
+  std::ranges::replace(shape, kFreeDim, kind_ == Kind::Safe ? 1 : 8);
   if (TRY(checkedElementCount(shape)) > kMaxSeededElements) {
     return fail("'{}' is too large to check.", value.name);
   }

@@ -59,6 +59,12 @@ bool differsOnlyAtTies(const CheckedPair& pair) {
          codes.noise <= kCheckTolerance * static_cast<double>(pair.actual.size());
 }
 
+// A 16-bit float cannot resolve the tolerance: there the same result may be the next number.
+double toleranceFor(ElementType element) {
+  if (element == ElementType::Float16) return 0x1p-10;
+  return element == ElementType::BFloat16 ? 0x1p-7 : kCheckTolerance;
+}
+
 StepCheck judge(const std::vector<CheckedPair>& pairs, Claim claim, std::string_view inputs) {
   Difference total;
   for (const CheckedPair& pair : pairs) {
@@ -78,7 +84,8 @@ StepCheck judge(const std::vector<CheckedPair>& pairs, Claim claim, std::string_
     if (claim == Claim::Lossy) continue;
     const double largest = summarize(expected.data<float>()).largestMagnitude();
     const bool isSame = isFloat(pair.expectedType.realElement())
-                            ? found.largest <= kCheckTolerance * largest || differsOnlyAtTies(pair)
+                            ? found.largest <= toleranceFor(pair.expectedType.element) * largest ||
+                                  differsOnlyAtTies(pair)
                             : pair.expected.toInts() == pair.actual.toInts() && found.largest == 0;
     if (!isSame) {
       return {Verdict::Failed,

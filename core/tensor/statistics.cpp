@@ -12,7 +12,9 @@ void Summary::merge(const Summary& other) {
   notFinite += other.notFinite;
 }
 
-float Summary::largestMagnitude() const { return finite > 0 ? std::max(-min, max) : 0; }
+float Summary::largestMagnitude() const {
+  return finite > 0 ? std::max(std::abs(min), std::abs(max)) : 0;
+}
 
 Summary summarize(std::span<const float> values) {
   Summary summary;

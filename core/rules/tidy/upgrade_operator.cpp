@@ -12,7 +12,9 @@ Outcome upgradeOperator(const Graph& graph, const Node& node) {
   PatchBuilder patch(graph, node);
   const ValueIds outputs =
       TRY(op->spell(patch, node.inputs, static_cast<int>(node.outputs.size())));
-  for (size_t i = 0; i < outputs.size(); ++i) patch.replace(node.outputs[i], outputs[i]);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (graph.useCount(node.outputs[i]) > 0) patch.replace(node.outputs[i], outputs[i]);
+  }
   return patch.finish(Claim::Exact, "Wrote the {} '{}' of opset {} as opset {} spells it.",
                       op->type, node.name, op->opset, kModernOpset);
 }
