@@ -16,7 +16,10 @@ void declareRun(CLI::App& command, Arguments& arguments) {
       ->type_name("IN.npz");
   command.add_option("-o,--output", arguments.output, "The file to write")
       ->required()
-      ->type_name("OUT.npz");
+      ->type_name("OUT.npz")
+      ->check([](const std::string& path) {
+        return formatOf(path) ? path + " is a model's name; end it in .npz." : "";
+      });
   command.add_flag("--all-tensors", arguments.allTensors, "Also writes every other activation");
   command.add_option("--kernels", "The kernels that run a .tflite")
       ->type_name("reference")

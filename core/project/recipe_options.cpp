@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "core/base/text.h"
 #include "core/project/choices.h"
@@ -42,12 +43,16 @@ Result<void> setChoice(Enum& field, Text text) {
 template <class Number>
 Result<Number> parseNumber(Text text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
-  Number number = 0;
+  double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number)) {
-    return fail("'{}' is not a {}number.", text, std::is_integral_v<Number> ? "whole " : "");
+    return fail("'{}' is not a number.", text);
   }
-  return number;
+  if (std::is_integral_v<Number>) {
+    if (number != std::floor(number)) return fail("'{}' is not a whole number.", text);
+    if (std::abs(number) > std::numeric_limits<int>::max()) return fail("{} is too large.", text);
+  }
+  return static_cast<Number>(number);
 }
 
 template <class Number>

@@ -87,9 +87,11 @@ Result<size_t> findLabelColumn(const TextRow* header, std::span<const TextRow> r
 Result<Ints> labelsInColumn(std::span<const TextRow> rows, size_t column, size_t width) {
   Ints labels;
   for (const TextRow& row : rows) {
-    if (row.cells.size() <= column || row.cells.size() > width) {
-      return fail("line {} has {}; expected {}.", row.line,
-                  countText(std::ssize(row.cells), "column"), width);
+    if (row.cells.size() <= column) return fail("line {} has no label.", row.line);
+    if (row.cells.size() > width) {
+      return fail(
+          "line {} has {} columns, but the table starts with {}. Remove any title above it.",
+          row.line, row.cells.size(), width);
     }
     const std::optional<int64_t> label = asLabel(numberIn(row.cells[column]).value_or(-1));
     if (!label) {

@@ -55,7 +55,8 @@ Result<std::vector<TextRow>> parseTextTable(std::string_view text) {
   char separator = ' ';
   for (int64_t number = 1; !text.empty(); ++number) {
     const std::string_view line = withoutSpaces(takeLine(text));
-    if (line.starts_with('#')) continue;
+    // Excel may start a file with "sep=;".
+    if (line.starts_with('#') || line.starts_with("sep=")) continue;
     if (rows.empty()) separator = separatorOf(line);
     std::vector<std::string> cells = splitCells(line, separator);
     if (!cells.empty()) rows.push_back({number, std::move(cells)});

@@ -99,7 +99,7 @@ TEST(RecipeOptions, TakeTheCommandLinesSpelling) {
   Recipe recipe;
 
   must(setOption(recipe, "input-shape", "a=b:0=1,3"));
-  must(setOption(recipe, "input-shape", "c=2"));
+  must(setOption(recipe, "input-shape", "c=2.0"));
   must(setOption(recipe, "input-value", "training=false"));
   must(setOption(recipe, "mean", "-1.5, 2,3e1"));
 
