@@ -151,11 +151,23 @@ int64_t countCrossings(const Weave& weave, const Order& order) {
   return crossings;
 }
 
-// Lanes start on the left, away from the labels.
-Order lanesThenBoxes(const Weave& weave) {
+// Lanes start on the left, away from the labels. Boxes without inputs, such as constants, take
+// turns on the right and the left of the others.
+Order firstGuess(const Weave& weave) {
+  enum Side { Lane, Left, Middle, Right };
+  std::vector<Side> sides(weave.strandCount(), Right);
+  for (const std::vector<Wire>& wires : weave.gaps) {
+    for (const Wire& wire : wires) sides[wire.lower] = weave.isLane(wire.lower) ? Lane : Middle;
+  }
+  for (const std::vector<int>& row : weave.starting) {
+    int sources = 0;
+    for (const int strand : row) {
+      if (sides[strand] == Right && sources++ % 2 == 1) sides[strand] = Left;
+    }
+  }
   std::vector<int> strands(weave.strandCount());
   std::iota(strands.begin(), strands.end(), 0);
-  std::rotate(strands.begin(), strands.begin() + weave.boxCount, strands.end());
+  std::ranges::stable_sort(strands, {}, [&](int strand) { return sides[strand]; });
   return Order(std::move(strands));
 }
 
@@ -167,7 +179,7 @@ Order::Order(std::vector<int> leftToRight)
 }
 
 Order orderStrands(const Weave& weave) {
-  Order order = Sweep(weave, lanesThenBoxes(weave), /*downwards=*/false, /*flipTies=*/false).run();
+  Order order = Sweep(weave, firstGuess(weave), /*downwards=*/false, /*flipTies=*/false).run();
   Order best = order;
   int64_t fewest = countCrossings(weave, order);
   for (int sweep = 1; sweep < kSweeps && fewest > 0; ++sweep) {

@@ -34,6 +34,20 @@ TEST_F(StepsTest, AFoldShowsTheWeightsBeforeAndAfter) {
   EXPECT_EQ(values.index(1, 1).data().toString(), "−3");
 }
 
+TEST_F(StepsTest, WeightsInAConstantNodeShowInTheSource) {
+  open(writeModel("held.onnx", R"(
+    g (float[1,1,2,2] x) => (float[1,2,2,2] y) {
+      w = Constant<value = float[2,1,1,1] {4, -7}>()
+      y = Conv(x, w)
+    })"));
+
+  clickNode(after(), sourceNode("y"));
+  EXPECT_THAT(find<BarPlot>().barData().bars, ElementsAre(4, 7));
+
+  clickNode(after(), sourceNode("w"));
+  EXPECT_THAT(rowsOf("Statistics"), Contains("mean | −1.5"));
+}
+
 TEST_F(StepsTest, OnlyAttributesThatDifferArePickedOut) {
   openBlock();
 

@@ -7,7 +7,7 @@ namespace lowerdeck {
 namespace {
 
 constexpr double kLargestZoom = 4;
-constexpr double kReadableZoom = 0.7;
+constexpr double kReadableZoom = 0.6;
 constexpr double kViewMargin = 16;  // Pixels.
 constexpr int kGlideMs = 160;
 

@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 
 #include "core/base/text.h"
+#include "ui/canvas/framing.h"
 #include "ui/canvas/graph_canvas.h"
 #include "ui/canvas/minimap.h"
 #include "ui/theme/divider.h"
@@ -10,39 +11,6 @@
 #include "ui/theme/text.h"
 
 namespace lowerdeck {
-namespace {
-
-QRectF areaAround(const Frame& frame, const std::vector<int>& items) {
-  QRectF area;
-  for (const int item : items) area |= frame.placeOf(item);
-  return area;
-}
-
-// What the camera should show of some items, best first: all of them, with as many of their
-// neighbours as there is room for; or only `core`.
-std::vector<QRectF> viewsOf(const Frame& frame, const std::vector<int>& items, int core,
-                            const Camera& camera) {
-  // Room for the labels and arrows above and below.
-  const auto padded = [&](const QRectF& area) {
-    return area.adjusted(0, -50, 0, 50) & frame.bounds();
-  };
-  const QRectF area = areaAround(frame, items);
-  std::vector<QRectF> views{padded(area), padded(frame.placeOf(core))};
-  if (!camera.hasRoomFor(area)) return views;
-  for (const int item : items) {
-    for (const drawing::Edge& edge : frame.edgesAt(item, frame.after())) {
-      const QRectF wider = views.front() | areaAround(frame, {edge.from, edge.to});
-      if (camera.hasRoomFor(wider)) views.front() = wider;
-    }
-  }
-  return views;
-}
-
-int topmostOf(const Frame& frame, const std::vector<int>& items) {
-  return std::ranges::min(items, {}, [&](int item) { return frame.placeOf(item).top(); });
-}
-
-}  // namespace
 
 GraphPanes::GraphPanes(Document& document, QWidget* parent)
     : QWidget(parent),
@@ -181,7 +149,7 @@ bool GraphPanes::aimAtSelection(Camera::Motion motion) {
   std::vector<int> items = after_.canvas->content().selected;
   if (const auto item = frame_->itemOf(document_.selection())) items = {*item};
   if (items.empty()) return false;
-  camera_.show({areaAround(*frame_, items), frame_->placeOf(items.front())}, motion);
+  camera_.show(viewsOfItems(*frame_, items), motion);
   return true;
 }
 
@@ -191,12 +159,8 @@ void GraphPanes::aim(Camera::Motion motion) {
   const bool onStep = cursor.kind == Cursor::Kind::Step;
   if (!onStep && aimAtSelection(motion)) return;
 
-  const Frame& frame = *frame_;
-  std::vector<int> items = frame.marked();
-  if (items.empty()) items = frame.itemsIn(frame.bounds(), frame.after());
   const NodeId focus = onStep ? document_.timeline().step(cursor.index).patch.focus : NodeId::None;
-  const int core = frame.itemOf(focus).value_or(topmostOf(frame, items));
-  camera_.show(viewsOf(frame, items, core, camera_), motion);
+  camera_.show(viewsOfChange(*frame_, focus, camera_), motion);
 }
 
 }  // namespace lowerdeck

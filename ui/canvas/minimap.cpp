@@ -25,6 +25,7 @@ QRectF atLeast(const QRectF& rect, QSizeF size) {
 Minimap::Minimap(Camera& camera, QWidget* parent) : QWidget(parent), camera_(camera) {
   setFixedSize(kMapSize);
   setCursor(Qt::PointingHandCursor);
+  setAttribute(Qt::WA_Hover);
   setAccessibleName("Minimap");
   connect(&camera, &Camera::moved, this, qOverload<>(&QWidget::update));
 }
@@ -63,14 +64,23 @@ QPixmap Minimap::drawOverview() const {
     painter.fillRect(atLeast(transform.mapRect(frame.placeOf(item)), least), color);
   };
   for (const int item : frame.itemsIn(frame.bounds(), content_.state))
-    fill(item, {1, 0.4}, theme::kEdge);
+    fill(item, {2, 0.8}, theme::kEdge);
   for (const int item : frame.marked()) fill(item, {3, 1.5}, colorOf(frame.markOf(item)));
   return overview;
+}
+
+bool Minimap::hidesSomethingOfNote() const {
+  const Frame& frame = *content_.frame;
+  const QRectF covered = camera_.transform().inverted().mapRect(QRectF(geometry()));
+  return std::ranges::any_of(frame.itemsIn(covered, content_.state), [&](int item) {
+    return frame.markOf(item) != Mark::Unchanged || content_.isSelected(item);
+  });
 }
 
 void Minimap::paintEvent(QPaintEvent* /*event*/) {
   if (overview_.isNull()) overview_ = drawOverview();
   QPainter painter(this);
+  if (!underMouse() && hidesSomethingOfNote()) painter.setOpacity(0.25);
   painter.drawPixmap(0, 0, overview_);
   QColor tint = theme::kAccent;
   tint.setAlpha(36);

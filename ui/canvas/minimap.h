@@ -26,6 +26,7 @@ class Minimap : public QWidget {
  private:
   QTransform fromFrame() const;
   QPixmap drawOverview() const;
+  bool hidesSomethingOfNote() const;
 
   Camera& camera_;
   PaneContent content_;

@@ -13,6 +13,7 @@ namespace {
 constexpr double kNarrowestCard = 176;
 constexpr double kWidestCard = 240;
 constexpr double kNarrowestPill = 90;
+constexpr double kConstantWidth = 116;
 constexpr double kLabelMargin = 12;
 constexpr int kMostLabelledOutputs = 4;
 
@@ -32,7 +33,8 @@ class Ruler {
   QHash<QString, double> known_;
 };
 
-// All cards have one width, which fits the longest title and its mark, within reason.
+// All cards have one width, which fits the longest title and its mark, within reason. Constant
+// nodes come in rows beside their reader, so they are narrower.
 std::vector<drawing::Box> measureItems(const Scene& scene) {
   Ruler titles(theme::strongFont());
   const double margins = titles.widthOf("+ ") + 2 * Card::kPadding;
@@ -46,7 +48,12 @@ std::vector<drawing::Box> measureItems(const Scene& scene) {
       if (!card.isPort) cardWidth = std::max(cardWidth, width);
     }
   }
-  for (const auto& [node, item] : scene.itemOfNode) boxes[item].width = cardWidth;
+  for (const auto& [node, item] : scene.itemOfNode) {
+    const bool isConstant = std::ranges::all_of(
+        scene.items[item].versions,
+        [](const auto& version) { return version.card.category == OpCategory::Constant; });
+    boxes[item].width = isConstant ? std::max(boxes[item].width, kConstantWidth) : cardWidth;
+  }
   return boxes;
 }
 

@@ -73,6 +73,12 @@ Facts operandsOf(const Graph& graph, const Node& node, const OpDescription& name
   return facts;
 }
 
+bool comesFromConstantNode(const Graph& graph, ValueId value) {
+  const Node* producer = graph.producer(value);
+  return producer && producer->inputs.empty() &&
+         graph.describe(*producer).category == OpCategory::Constant;
+}
+
 Facts fileFactsOf(const Graph& graph) {
   const ModelInfo& info = graph.info();
   Facts facts;
@@ -82,8 +88,11 @@ Facts fileFactsOf(const Graph& graph) {
         {domain.empty() ? "opset" : "opset " + qText(domain), QString::number(version)});
   }
   int64_t bytes = 0;
-  for (const Value* value : graph.values())
-    bytes += value->constant ? value->constant.byteSize() : 0;
+  for (const Value* value : graph.values()) {
+    if (!value->constant && !comesFromConstantNode(graph, value->id)) continue;
+    if (value->type.hasStaticShape())
+      bytes += elementCount(value->type.shape) * sizeOf(value->type.element);
+  }
   facts.push_back({"nodes", integerText(graph.nodeCount())});
   facts.push_back({"constants", qText(bytesText(bytes))});
   return facts;

@@ -19,6 +19,8 @@ Facts attributesOf(const Graph& graph, const Node& node);
 // The inputs and outputs, with their shapes. `names` says what the inputs are called.
 Facts operandsOf(const Graph& graph, const Node& node, const OpDescription& names);
 
+bool comesFromConstantNode(const Graph& graph, ValueId value);
+
 Facts fileFactsOf(const Graph& graph);
 Facts portFactsOf(const Graph& graph, const std::vector<Port>& ports);
 // The most frequent first.

@@ -94,7 +94,9 @@ StepTreeModel::Entry StepTreeModel::entryOf(const Row& row) const {
     }
     case Kind::Step: {
       const Step& step = timeline.step(row.item);
-      return {qText(step.rule.label) + ' ' + qText(step.patch.subject),
+      // "Constant_7" needs no "Constant" in front.
+      const bool repeats = step.patch.subject.starts_with(step.rule.label);
+      return {(repeats ? QString() : qText(step.rule.label) + ' ') + qText(step.patch.subject),
               theme::kText,
               {},
               {},

@@ -6,14 +6,26 @@
 #include "ui/theme/text.h"
 
 namespace lowerdeck {
+namespace {
+
+// Null unless its elements are known. Those of a Constant node are, since Tidy makes a constant of
+// it.
+const Value* knownValue(const NodeState& state, ValueId id) {
+  const Value* value = comesFromConstantNode(state.graph, id)
+                           ? state.conversion->timeline.findValue(id)
+                           : state.graph.findValue(id);
+  return value && value->constant ? value : nullptr;
+}
+
+}  // namespace
 
 std::vector<NamedConstant> constantsOf(const NodeState& state) {
+  if (const Value* own = knownValue(state, state.node->output())) return {{"value", 0, *own}};
   const OpDescription description = state.graph.describe(*state.node);
   std::vector<NamedConstant> constants;
   for (size_t i = 0; i < state.node->inputs.size(); ++i) {
-    const ValueId input = state.node->inputs[i];
-    if (state.graph.constant(input)) {
-      constants.push_back({inputNameOf(description, i), i, state.graph.value(input)});
+    if (const Value* value = knownValue(state, state.node->inputs[i])) {
+      constants.push_back({inputNameOf(description, i), i, *value});
     }
   }
   return constants;
@@ -21,11 +33,10 @@ std::vector<NamedConstant> constantsOf(const NodeState& state) {
 
 std::optional<std::pair<Value, int64_t>> filtersOf(const NodeState& state) {
   const std::optional<int64_t> axis = state.graph.describe(*state.node).filterAxis;
-  const Constant weights = state.graph.constant(state.node->input(1));
-  if (!axis || !weights || !isNumeric(weights.element()) || weights.size() == 0)
-    return std::nullopt;
-  if (*axis < 0 || *axis >= std::ssize(weights.shape())) return std::nullopt;
-  return std::pair(state.graph.value(state.node->input(1)), *axis);
+  const Value* weights = knownValue(state, state.node->input(1));
+  if (!axis || !weights || *axis < 0 || *axis >= weights->type.rank()) return std::nullopt;
+  if (!isNumeric(weights->type.element) || weights->constant.size() == 0) return std::nullopt;
+  return std::pair(*weights, *axis);
 }
 
 Facts statisticsOf(const Value& constant) {

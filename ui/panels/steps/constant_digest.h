@@ -8,7 +8,7 @@
 
 namespace lowerdeck {
 
-// A constant input of a node.
+// A constant input of a node, or what a Constant node holds.
 struct NamedConstant {
   QString name;
   size_t input = 0;

@@ -25,6 +25,7 @@ FactTable::FactTable(const QString& name, QWidget* parent)
   setAccessibleName(name);
   header()->setSectionResizeMode(QHeaderView::Fixed);
   header()->setMinimumSectionSize(0);
+  header()->setStyleSheet("QHeaderView::section { padding: 0 11px 0 0; }");
 }
 
 void FactTable::showFacts(const std::optional<Facts>& before, const Facts& after,
@@ -72,7 +73,8 @@ void FactTable::shareWidth() {
   std::vector<std::pair<int, int>> needs;
   for (const int column : {NameColumn, BeforeColumn, AfterColumn}) {
     if (isColumnHidden(column)) continue;
-    const int heading = isHeaderHidden() ? 0 : header()->sectionSizeHint(column);
+    const int heading =
+        isHeaderHidden() ? 0 : header()->sectionSizeHint(column) + theme::kMargin / 2;
     needs.emplace_back(std::max(sizeHintForColumn(column), heading), column);
   }
   std::ranges::sort(needs);

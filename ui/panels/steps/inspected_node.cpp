@@ -44,8 +44,8 @@ bool isSame(const NodeState& a, const NodeState& b) {
 std::optional<InspectedNode> inspectedNodeOf(const Document& document) {
   if (!document.isOpen()) return std::nullopt;
   const Cursor& cursor = document.cursor();
-  NodeState before{document.graphBefore()};
-  NodeState after{document.graphAfter()};
+  NodeState before{document.conversion(), document.graphBefore()};
+  NodeState after{document.conversion(), document.graphAfter()};
   before.node = firstOf(before.graph, document.selectedIn(before.graph));
   after.node = firstOf(after.graph, document.selectedIn(after.graph));
   if (!before.node && !after.node && cursor.kind == Cursor::Kind::Step) {

@@ -8,6 +8,7 @@ namespace lowerdeck {
 
 // A node with the graph that it is in. A job may keep a copy.
 struct NodeState {
+  std::shared_ptr<const Conversion> conversion;
   Graph graph;
   NodePtr node;
 };

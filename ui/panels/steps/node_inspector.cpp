@@ -28,7 +28,7 @@ NodeInspector::NodeInspector(Document& document, QWidget* parent)
 }
 
 void NodeInspector::inspect(const InspectedNode& inspected) {
-  const auto& [graph, node] = inspected.shown;
+  const auto& [conversion, graph, node] = inspected.shown;
   const OpDescription description = graph.describe(*node);
   const bool removed = inspected.state < document_.cursor().after;
   header_->setTitle(qText(node->name));
