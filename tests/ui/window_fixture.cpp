@@ -1,10 +1,12 @@
 #include "tests/ui/window_fixture.h"
 
 #include <QComboBox>
+#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QProcess>
+#include <QPushButton>
 
 #include "core/base/files.h"
 #include "ui/shell/settle.h"
@@ -137,7 +139,12 @@ void WindowTest::answerFileDialog(const std::filesystem::path& path) {
   auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
   retype(*name, path.string());
   if (QWidget* completions = QApplication::activePopupWidget()) completions->hide();
-  QTest::keyClick(name, Qt::Key_Return);
+  const auto* buttons = dialog->findChild<QDialogButtonBox*>();
+  const bool saving = dialog->acceptMode() == QFileDialog::AcceptSave;
+  QTest::mouseClick(buttons->button(saving ? QDialogButtonBox::Save : QDialogButtonBox::Open),
+                    Qt::LeftButton);
+  if (dialog->isVisible())
+    throw std::runtime_error("The dialog did not take " + name->text().toStdString());
 }
 
 }  // namespace lowerdeck::test

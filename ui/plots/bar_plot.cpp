@@ -48,7 +48,7 @@ double useLogAxis(QCPAxis& axis, Interval extent) {
   auto ticker = QSharedPointer<QCPAxisTickerText>::create();
   for (int power = high; power >= low; power -= stride) {
     const double tick = std::pow(10.0, power);
-    ticker->addTick(tick, std::abs(power) <= 2 ? numberText(tick) : QString("1e%1").arg(power));
+    ticker->addTick(tick, power == 0 ? "1" : QString("1e%1").arg(power));
   }
   axis.setTicker(ticker);
   axis.setRange(std::pow(10.0, low), std::pow(10.0, high));
@@ -72,7 +72,7 @@ double useValueAxis(QCPAxis& axis, const BarData& data) {
 }
 
 QCPScatterStyle dotOf(const QColor& color, double size) {
-  return {QCPScatterStyle::ssCircle, Qt::NoPen, color, size};
+  return {QCPScatterStyle::ssCircle, color, color, size};
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ void MapPlot::fitCells() {
   const int spare = (qRound(room.height()) - size.height()) / 2;
   plot().axisRect()->setMargins({side, theme::kMargin + spare, side, kGap});
   const int scaleSide = std::max(kSide, std::min(side, width() / 2 - 70));
-  scale_->setMargins({scaleSide, 0, scaleSide, kScaleHeight - scale_->barWidth() + spare});
+  scale_->setMargins({scaleSide, 0, scaleSide, spare});
   plot().replot(QCustomPlot::rpQueuedReplot);
 }
 

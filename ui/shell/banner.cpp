@@ -27,11 +27,16 @@ QString stageName(Problem::Stage stage) {
 }
 
 // The first input whose shape the passes could not fix, as a sentence; or nothing.
-QString freeInputText(const Graph& graph) {
-  for (const Port& port : graph.inputs()) {
-    if (graph.type(port.value).hasStaticShape()) continue;
+QString freeInputText(const Conversion& conversion) {
+  const Graph& source = conversion.timeline.source();
+  for (const Port& port : conversion.floatGraph.inputs()) {
+    const auto original = std::ranges::find(source.inputs(), port.name, &Port::name);
+    if (conversion.floatGraph.type(port.value).hasStaticShape() ||
+        original == source.inputs().end())
+      continue;
+    // In the source's axis order, which is how the dialog takes it.
     return qText(fmt::format("Input '{}' is {}. Give its free dimensions in Model options.",
-                             port.name, typeText(graph.type(port.value))));
+                             port.name, typeText(source.type(original->value))));
   }
   return {};
 }
@@ -88,7 +93,7 @@ void Banner::showBlockers() {
   if (conversion.timeline.passes().empty()) return say(qText(first.message));
 
   const QString count = qText(countText(std::ssize(conversion.blockers), "blocker"));
-  const QString freeInput = freeInputText(conversion.floatGraph);
+  const QString freeInput = freeInputText(conversion);
   say("No .tflite yet, " + count + ". " + (freeInput.isEmpty() ? qText(first.message) : freeInput));
   offer("Model options…", [this] { emit optionsRequested(); });
   if (first.node != NodeId::None && freeInput.isEmpty()) {

@@ -67,9 +67,9 @@ ToolBar::ToolBar(Document& document, const Actions& actions, QWidget* parent)
 
 QPushButton* ToolBar::addButton(QAction* action, const QString& text) {
   auto* button = new QPushButton(text);
-  button->setAccessibleName(action->iconText());
-  button->setToolTip(action->iconText() + " (" +
-                     action->shortcut().toString(QKeySequence::NativeText) + ")");
+  const QString name = action->iconText().remove("…");
+  button->setAccessibleName(name);
+  button->setToolTip(name + " (" + action->shortcut().toString(QKeySequence::NativeText) + ")");
   button->setCheckable(action->isCheckable());
   button->setFocusPolicy(Qt::TabFocus);
   if (action->isCheckable()) {

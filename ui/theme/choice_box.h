@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QAbstractItemView>
 #include <QComboBox>
 #include <QStyledItemDelegate>
 #include <utility>
@@ -20,6 +21,17 @@ class ChoiceBox : public QComboBox {
       addItem(text);
       values_.push_back(value);
     }
+  }
+
+  // As wide as the current entry, not the longest, for a box without a frame.
+  void hugCurrentEntry() {
+    constexpr int kArrowAndPadding = 36;
+    view()->setMinimumWidth(sizeHint().width());
+    const auto hug = [this] {
+      setFixedWidth(fontMetrics().horizontalAdvance(currentText()) + kArrowAndPadding);
+    };
+    connect(this, &QComboBox::currentIndexChanged, this, hug);
+    hug();
   }
 
   T value() const { return values_.at(currentIndex()); }

@@ -72,6 +72,7 @@ SampleList::SampleList(JobRunner& jobs, QWidget* parent)
   view_->setUniformItemSizes(true);
   view_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
   auto* header = new SectionHeader("Samples");
+  order_->hugCurrentEntry();
   header->addControl(order_);
   fillWith(*this, stackOf({header, view_}));
 

@@ -35,6 +35,7 @@ LayerList::LayerList(Document& document, Order order, QWidget* parent)
   table_->setAccessibleName("Layers");
   table_->setSelectionMode(QAbstractItemView::SingleSelection);
   auto* header = new SectionHeader("Layers");
+  order_->hugCurrentEntry();
   header->addControl(order_);
   fillWith(*this, stackOf({header, table_}));
 
