@@ -1,12 +1,10 @@
 #include "tests/ui/window_fixture.h"
 
 #include <QComboBox>
-#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QProcess>
-#include <QPushButton>
 
 #include "core/base/files.h"
 #include "ui/shell/settle.h"
@@ -21,8 +19,16 @@ QWidget& childAt(QWidget& widget, QPoint position) {
   return child ? *child : widget;
 }
 
+void activate(QWidget& window) {
+  CHECK(QTest::qWaitForWindowExposed(&window));
+  window.activateWindow();
+  CHECK(QTest::qWaitForWindowActive(&window));
+}
+
 void retype(QLineEdit& field, const std::string& text) {
   CHECK(field.isEnabled());
+  activate(*field.window());
+  field.setFocus();
   QTest::keyClick(&field, Qt::Key_A, Qt::ControlModifier);
   QTest::keyClick(&field, Qt::Key_Delete);
   QTest::keyClicks(&field, QString::fromStdString(text));
@@ -114,8 +120,7 @@ void WindowTest::hoverAt(QWidget& widget, QPoint position) {
 
 void WindowTest::press(const QKeySequence& keys) {
   QWidget& target = front();
-  target.activateWindow();
-  CHECK(QTest::qWaitForWindowActive(&target));
+  activate(target);
   QTest::keySequence(target.focusWidget() ? target.focusWidget() : &target, keys);
 }
 
@@ -139,12 +144,8 @@ void WindowTest::answerFileDialog(const std::filesystem::path& path) {
   auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
   retype(*name, path.string());
   if (QWidget* completions = QApplication::activePopupWidget()) completions->hide();
-  const auto* buttons = dialog->findChild<QDialogButtonBox*>();
-  const bool saving = dialog->acceptMode() == QFileDialog::AcceptSave;
-  QTest::mouseClick(buttons->button(saving ? QDialogButtonBox::Save : QDialogButtonBox::Open),
-                    Qt::LeftButton);
-  if (dialog->isVisible())
-    throw std::runtime_error("The dialog did not take " + name->text().toStdString());
+  QTest::keyClick(name, Qt::Key_Return);
+  CHECK(!dialog->isVisible());
 }
 
 }  // namespace lowerdeck::test
