@@ -5,9 +5,11 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
+import flatbuffers
 import numpy as np
 import onnx
 import pytest
+from ai_edge_litert import schema_py_generated as schema
 
 import cli
 from closeness import sqnr_db
@@ -101,6 +103,10 @@ CASES = {
     "requantize": Case("CONCATENATION", "s = Sigmoid(x) t = Tanh(x) y = Concat<axis=2>(s, t, x)"),
     "pad": Case("PAD", "y = Pad(x, i<0,1,2,0,0,0,1,3>)"),
     "pad-with-value": Case("PADV2", "y = Pad(x, i<0,1,2,0,0,0,1,3>, six)", spread=1),
+    "pad-for-maximum": Case(
+        "PADV2", "p = Pad(x, i<0,0,1,1,0,0,1,1>, lowest) y = MaxPool<kernel_shape=[3,3]>(p)"
+    ),
+    "broadcast": Case("BROADCAST_TO", "y = Expand(x, i<3,5,7,9>)"),
     "mirror-pad": Case("MIRROR_PAD", 'y = Pad<mode="reflect">(x, i<0,0,2,1,0,0,1,3>)'),
     "slice": Case("STRIDED_SLICE", "y = Slice(x, i<1,7>, i<6,0>, i<2,3>, i<2,-3>)"),
     "gather": Case("GATHER", "y = Gather<axis=2>(x, i<6,0,3,3>)"),
@@ -110,7 +116,7 @@ CASES = {
 
 
 def write_model(case: Case, random: np.random.Generator, path: Path) -> None:
-    constants = {"zero": np.float32(0), "six": np.float32(6)}
+    constants = {"zero": np.float32(0), "six": np.float32(6), "lowest": np.finfo(np.float32).min}
 
     def name_constant(match: re.Match) -> str:
         numbers = np.array(match[2].split(","), np.int64)
@@ -148,18 +154,24 @@ def assert_equals_micro(path: Path, random: np.random.Generator) -> None:
         np.testing.assert_array_equal(ours[name], expected, err_msg=name, strict=True)
 
 
-@pytest.mark.parametrize("name", CASES)
-def test_kernel_equals_micro_and_follows_float(name, tmp_path):
-    case = CASES[name]
-    random = np.random.default_rng(zlib.crc32(name.encode()))
-    source, samples, converted = (tmp_path / file for file in ("a.onnx", "x.npy", "a.tflite"))
+def convert(case: Case, random: np.random.Generator, folder: Path) -> tuple[Path, np.ndarray, Path]:
+    """Gives the source, its calibration samples and the int8 file."""
+    source, samples, converted = (folder / file for file in ("a.onnx", "x.npy", "a.tflite"))
     write_model(case, random, source)
     shape = [int(size) for size in case.shape.split(",")]
     real = (case.spread * random.normal(0.3, 1, (8, *shape))).astype(np.float32)
     np.save(samples, real)
     options = ["--quantize", "int8", "--target", "micro", "--io-layout", "source"]
-
     cli.succeed("convert", source, *options, "--calibration", samples, "-o", converted)
+    return source, real, converted
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_kernel_equals_micro_and_follows_float(name, tmp_path):
+    case = CASES[name]
+    random = np.random.default_rng(zlib.crc32(name.encode()))
+
+    source, real, converted = convert(case, random, tmp_path)
 
     file = read_tflite(converted)
     assert file.named(case.operator)
@@ -170,6 +182,21 @@ def test_kernel_equals_micro_and_follows_float(name, tmp_path):
         codes = run(converted, {"x": file.inputs[0].from_real(real)})["y"]
         # One rounding of normally distributed values costs about 40 dB; a wrong scale leaves none.
         assert sqnr_db(file.outputs[0].to_real(codes), expected) > 20, run.__name__
+
+
+def test_squared_difference_equals_micro(tmp_path):
+    """No ONNX operator lowers to it, so it takes the place of a MUL."""
+    random = np.random.default_rng(1)
+    *_, path = convert(Case("MUL", "y = Mul(x, w<7,1>)", spread=1), random, tmp_path)
+    model = schema.ModelT.InitFromPackedBuf(path.read_bytes(), 0)
+    (code,), (operator,) = model.operatorCodes, model.subgraphs[0].operators
+    code.builtinCode = code.deprecatedBuiltinCode = schema.BuiltinOperator.SQUARED_DIFFERENCE
+    operator.builtinOptionsType, operator.builtinOptions = schema.BuiltinOptions.NONE, None
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), b"TFL3")
+    path.write_bytes(builder.Output())
+
+    assert_equals_micro(path, random)
 
 
 @pytest.mark.parametrize(
