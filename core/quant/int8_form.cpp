@@ -4,6 +4,7 @@
 #include "core/ops/onnx/parameters.h"
 #include "core/ops/tfl/quantize.h"
 #include "core/ops/tfl/support.h"
+#include "core/quant/divisors.h"
 #include "core/run/device/registry.h"
 
 namespace lowerdeck {
@@ -32,6 +33,37 @@ Result<void> checkHasElements(const Graph& graph, ValueId id) {
   if (value.type.hasStaticShape() && elementCount(value.type.shape) > 0) return {};
   return fail("It stays float: '{}' has shape {}, and int8 needs a fixed shape with elements.",
               value.name, shapeText(value.type.shape));
+}
+
+bool computesInFloat(const Graph& graph, const Node& node) {
+  return !node.as<tfl::Quantize>() &&
+         std::ranges::any_of(node.inputs, [&](ValueId id) { return isFloat32(graph, id); });
+}
+
+Result<Int8Form> int8FormOf(const Graph& graph, const Node& node, Target target) {
+  const std::optional<Builtin> builtin = tfl::builtinOf(node.op);
+  if (builtin && !tfl::hasInt8Kernel(target, *builtin)) {
+    return fail("It stays float: {} has no int8 kernel for {}.", tfl::runtimeNameOf(target),
+                tfl::nameOf(*builtin));
+  }
+  if (!builtin || !device::runsInt8(*builtin)) {
+    return fail("It stays float: Lowerdeck has no int8 kernel for {} to check the result with.",
+                builtin ? tfl::nameOf(*builtin) : node.op.name());
+  }
+
+  Int8Form form{*builtin, scaleRuleOf(graph, node, *builtin), {}, device::filterLayoutOf(node.op)};
+  if (form.filters) {
+    TRY(checkFloatConstant(graph, node.input(device::FilterLayout::kFilters)));
+    TRY(checkFloatConstant(graph, node.input(form.filters->bias)));
+    form.dataInputs = {form.filters->data};
+  } else {
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      if (isFloat32(graph, node.input(i))) form.dataInputs.push_back(i);
+    }
+  }
+  for (const size_t input : form.dataInputs) TRY(checkHasElements(graph, node.input(input)));
+  TRY(checkHasElements(graph, node.output()));
+  return form;
 }
 
 }  // namespace
@@ -80,35 +112,19 @@ QuantParams fixedOutputOf(Builtin builtin) {
   return {{coding.scale}, {coding.zeroPoint}};
 }
 
-bool computesInFloat(const Graph& graph, const Node& node) {
-  return !node.as<tfl::Quantize>() &&
-         std::ranges::any_of(node.inputs, [&](ValueId id) { return isFloat32(graph, id); });
-}
-
-Result<Int8Form> int8FormOf(const Graph& graph, const Node& node, Target target) {
-  const std::optional<Builtin> builtin = tfl::builtinOf(node.op);
-  if (builtin && !tfl::hasInt8Kernel(target, *builtin)) {
-    return fail("It stays float: {} has no int8 kernel for {}.", tfl::runtimeNameOf(target),
-                tfl::nameOf(*builtin));
-  }
-  if (!builtin || !device::runsInt8(*builtin)) {
-    return fail("It stays float: Lowerdeck has no int8 kernel for {} to check the result with.",
-                builtin ? tfl::nameOf(*builtin) : node.op.name());
-  }
-
-  Int8Form form{*builtin, scaleRuleOf(graph, node, *builtin), {}, device::filterLayoutOf(node.op)};
-  if (form.filters) {
-    TRY(checkFloatConstant(graph, node.input(device::FilterLayout::kFilters)));
-    TRY(checkFloatConstant(graph, node.input(form.filters->bias)));
-    form.dataInputs = {form.filters->data};
-  } else {
-    for (size_t i = 0; i < node.inputs.size(); ++i) {
-      if (isFloat32(graph, node.input(i))) form.dataInputs.push_back(i);
+std::vector<FloatNode> floatNodesOf(const Graph& graph, Target target) {
+  const std::unordered_map<NodeId, const Node*> divisors = findDivisorNodes(graph);
+  std::vector<FloatNode> nodes;
+  for (const Node* node : graph.executionOrder()) {
+    if (!computesInFloat(graph, *node)) continue;
+    Result<Int8Form> form = int8FormOf(graph, *node, target);
+    if (form && divisors.contains(node->id)) {
+      form = fail("It stays float: int8 would round small results to 0, and '{}' is infinite at 0.",
+                  divisors.at(node->id)->name);
     }
+    nodes.push_back({node, std::move(form)});
   }
-  for (const size_t input : form.dataInputs) TRY(checkHasElements(graph, node.input(input)));
-  TRY(checkHasElements(graph, node.output()));
-  return form;
+  return nodes;
 }
 
 ValueId codesBehind(const Graph& graph, ValueId id) {

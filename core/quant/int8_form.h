@@ -30,11 +30,13 @@ struct Int8Form {
   std::optional<device::FilterLayout> filters;
 };
 
-// Whether the node reads float32, other than to convert it to codes.
-bool computesInFloat(const Graph& graph, const Node& node);
+struct FloatNode {
+  const Node* node = nullptr;
+  Result<Int8Form> form;  // An error says why it stays float.
+};
 
-// For such a node. An error says why it stays float.
-Result<Int8Form> int8FormOf(const Graph& graph, const Node& node, Target target);
+// The nodes that read float32, other than to convert it to codes, in execution order.
+std::vector<FloatNode> floatNodesOf(const Graph& graph, Target target);
 
 // The int8 value with one scale that `id` was dequantized from, or ValueId::None.
 ValueId codesBehind(const Graph& graph, ValueId id);

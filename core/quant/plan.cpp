@@ -172,22 +172,15 @@ class Planner {
 }  // namespace
 
 QuantizationPlan planInt8(const Graph& graph, const Calibration& calibration, Target target) {
-  QuantizationPlan plan;
-  std::vector<std::pair<const Node*, Int8Form>> forms;
-  for (const Node* node : graph.executionOrder()) {
-    if (!computesInFloat(graph, *node)) continue;
-    if (Result<Int8Form> form = int8FormOf(graph, *node, target)) {
-      forms.emplace_back(node, std::move(*form));
-    } else {
-      plan.emplace(node->id, Failure(form.error()));
-    }
-  }
-
+  const std::vector<FloatNode> nodes = floatNodesOf(graph, target);
   Planner planner(graph, calibration);
-  for (auto entry = forms.rbegin(); entry != forms.rend(); ++entry) {
-    planner.pushRangeBack(*entry->first, entry->second);
+  for (auto entry = nodes.rbegin(); entry != nodes.rend(); ++entry) {
+    if (entry->form) planner.pushRangeBack(*entry->node, *entry->form);
   }
-  for (const auto& [node, form] : forms) plan.emplace(node->id, planner.plan(*node, form));
+  QuantizationPlan plan;
+  for (const auto& [node, form] : nodes) {
+    plan.emplace(node->id, form ? planner.plan(*node, *form) : Failure(form.error()));
+  }
   return plan;
 }
 

@@ -14,9 +14,8 @@ constexpr RuleInfo kQuantizeOutput{"quantize-output", "Give a quantized output",
 }  // namespace
 
 bool needsCalibration(const Graph& graph, Target target) {
-  return std::ranges::any_of(graph.nodes(), [&](const Node* node) {
-    return computesInFloat(graph, *node) && int8FormOf(graph, *node, target).has_value();
-  });
+  return std::ranges::any_of(floatNodesOf(graph, target),
+                             [](const FloatNode& node) { return node.form.has_value(); });
 }
 
 Result<void> quantize(Rewriter& rewriter, const Calibration& calibration, Target target) {

@@ -99,6 +99,25 @@ TEST(Quantize, AnOperatorWithoutAKernelStaysFloatAndSaysSo) {
   EXPECT_TRUE(needsCalibration(conversion.floatGraph, Target::Litert));
 }
 
+TEST(Quantize, ADivisorIsNotRoundedToZero) {
+  const Int8Conversion conversion = convertToInt8(R"(
+    g (float[1,2] x) => (float[1,2] y) <float epsilon = {1e-12}> {
+      t = Add(x, x)
+      squares = Mul(t, t)
+      sum = ReduceSum(squares)
+      guarded = Add(sum, epsilon)
+      norm = Sqrt(guarded)
+      y = Div(t, norm)
+    })",
+                                                  bytes());
+  EXPECT_THAT(runOnDevice(conversion.graph(), {0, 0}), ElementsAre(0, 0));
+  EXPECT_THAT(runOnDevice(conversion.graph(), {3, 4}), Pointwise(FloatNear(1e-6F), {0.6F, 0.8F}));
+  EXPECT_THAT(conversion.reasonFor("t"), HasSubstr("is now int8"));
+  EXPECT_THAT(test::declinedReasons(conversion.timeline),
+              Contains("guarded: It stays float: int8 would round small results to 0, and 'y' is "
+                       "infinite at 0."));
+}
+
 TEST(Quantize, AConcatenationPushesItsScaleBackThroughMovers) {
   const Int8Conversion conversion = convertToInt8(R"(
     g (float[1,2] x) => (float[2,2] y) <float k = {-3}, int64[2] shape = {2, 1}> {

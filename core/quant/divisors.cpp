@@ -1,0 +1,65 @@
+#include "core/quant/divisors.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/ops/tfl/builtin.h"
+
+namespace lowerdeck {
+namespace {
+
+using tfl::Builtin;
+
+bool isOneOf(const Node& node, const std::set<Builtin>& builtins) {
+  const std::optional<Builtin> builtin = tfl::builtinOf(node.op);
+  return builtin && builtins.contains(*builtin);
+}
+
+bool dividesBy(const Node& node, ValueId id) {
+  using enum Builtin;
+  return (node.input(1) == id && isOneOf(node, {Div, FloorDiv, FloorMod})) ||
+         (node.input(0) == id && isOneOf(node, {Log, Rsqrt}));
+}
+
+// What norms, variances and probabilities are made with. The search ends at any other operator.
+bool computesMagnitude(const Node& node) {
+  using enum Builtin;
+  static const std::set builtins = {Abs, Add,      Logistic, Maximum, Mean,   Minimum,
+                                    Mul, Reshape,  Softmax,  Sqrt,    Square, SquaredDifference,
+                                    Sum, Transpose};
+  return isOneOf(node, builtins);
+}
+
+bool keepsFromZero(const Graph& graph, const Node& node) {
+  const auto isOneNumber = [&](ValueId id) {
+    return graph.constant(id) && graph.constant(id).size() == 1;
+  };
+  return isOneOf(node, {Builtin::Add, Builtin::Maximum}) &&
+         std::ranges::any_of(node.inputs, isOneNumber);
+}
+
+}  // namespace
+
+std::unordered_map<NodeId, const Node*> findDivisorNodes(const Graph& graph) {
+  std::unordered_map<NodeId, const Node*> found;
+  std::vector<const Node*> order = graph.executionOrder();
+  std::ranges::reverse(order);
+  for (const Node* node : order) {
+    if (!computesMagnitude(*node)) continue;
+    const Node* divider = nullptr;
+    bool hasOtherReader = false;
+    for (const NodeId user : graph.users(node->output())) {
+      if (dividesBy(graph.node(user), node->output())) {
+        divider = &graph.node(user);
+      } else if (found.contains(user)) {
+        divider = found.at(user);
+      } else {
+        hasOtherReader = true;
+      }
+    }
+    if (divider && (!hasOtherReader || keepsFromZero(graph, *node))) found[node->id] = divider;
+  }
+  return found;
+}
+
+}  // namespace lowerdeck
