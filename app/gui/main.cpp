@@ -74,7 +74,7 @@ ExitStatus runInteractively(MainWindow& window, Document& document,
     if (!hasStep && (document.isConverting() || document.timeline().passes().empty())) return;
     QObject::disconnect(waiting);
     if (const Result<void> moved = goToStep(document, arguments.step); !moved) {
-      showError(&window, "No such step", qText(moved.error().message));
+      showMessage(&window, "No such step", qText(moved.error().message));
     }
   });
   QApplication::exec();

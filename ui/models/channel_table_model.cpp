@@ -18,7 +18,7 @@ constexpr std::array<ChannelHeading, 9> kChannelHeadings{{
     {"channel", "The output channel"},
     {"scale", "What one step of its weights stands for"},
     {"zero point", "The code that stands for 0"},
-    {"codes used", "How many different codes its weights have"},
+    {"codes", "How many different codes its weights have"},
     {"bias", "As stored, in steps of input scale × weight scale"},
     {"multiplier", "The device rescales its sums by multiplier × 2^(shift − 31)"},
     {"shift", "The device rescales its sums by multiplier × 2^(shift − 31)"},

@@ -226,7 +226,7 @@ void BarPlot::drawLimits() {
     place(label->position, limit, 0);
     label->setPositionAlignment(Qt::AlignTop | (upper ? Qt::AlignRight : Qt::AlignLeft));
     label->setPadding({5, 0, 5, 0});
-    label->setText(numberText(limit, 3));
+    label->setText(numberText(limit));
     label->setFont(theme::smallFont());
     label->setColor(theme::kWarning);
   }

@@ -130,7 +130,7 @@ void Banner::say(const QString& text) {
   const QString line = text.simplified();
   if (line.size() <= kMostCharacters) return text_->setText(line);
   text_->setText(line.left(kMostCharacters) + "…");
-  offer("Read all", [this, text] { showError(window(), "The whole message", text); });
+  offer("Read all", [this, text] { showMessage(window(), "The whole message", text); });
 }
 
 void Banner::offer(const QString& text, const std::function<void()>& action) {

@@ -68,7 +68,7 @@ void FileCommands::saveAs(const Then& then) {
 
 void FileCommands::saveTo(const std::filesystem::path& path, const Then& then) {
   const Result<void> saved = document_.saveRecipeAs(path);
-  if (!saved) return showError(window_, "The recipe was not saved", qText(saved.error().message));
+  if (!saved) return showMessage(window_, "The recipe was not saved", qText(saved.error().message));
   if (then) then();
 }
 
@@ -90,7 +90,7 @@ void FileCommands::chooseAndExport() {
 void FileCommands::afterAskingToSave(const Then& then) {
   if (!document_.history().isModified()) return then();
   auto* box =
-      new QMessageBox(QMessageBox::Question, "Unsaved changes",
+      new QMessageBox(QMessageBox::NoIcon, "Unsaved changes",
                       "The recipe has changes that are not saved. Save them?",
                       QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
   box->setAttribute(Qt::WA_DeleteOnClose);

@@ -28,6 +28,7 @@ namespace lowerdeck {
 namespace {
 
 constexpr QSize kPreferredSize(1440, 900);
+constexpr int kTitleBarRoom = 60;
 
 // Empty unless one local file is being dragged.
 QString draggedFile(const QDropEvent& event) {
@@ -52,15 +53,17 @@ MainWindow::MainWindow(Document& document, QWidget* parent)
   addToolBar(tools);
   setStatusBar(new StatusBar(document));
   setAcceptDrops(true);
-  resize(kPreferredSize.boundedTo(screen()->availableSize()));
+  const QSize room = screen()->availableSize();
+  resize(kPreferredSize.boundedTo(room));
+  // Or the title bar would push the status bar off the screen.
+  if (room.height() < kPreferredSize.height() + kTitleBarRoom) setWindowState(Qt::WindowMaximized);
 
   connect(tools, &ToolBar::precisionRequested, this, &MainWindow::choosePrecision);
   connect(&document, &Document::recipeChanged, this, &MainWindow::followRecipe);
   connect(&document, &Document::failed, this,
-          [this](const QString& title, const QString& text) { showError(this, title, text); });
+          [this](const QString& title, const QString& text) { showMessage(this, title, text); });
   followRecipe();
   showWorkspace(Workspace::Steps);
-  steps_->setFocus();
 }
 
 void MainWindow::addWorkspaces() {
@@ -144,7 +147,9 @@ Workspace MainWindow::workspace() const {
 }
 
 void MainWindow::showWorkspace(Workspace workspace) {
+  const bool changed = workspace != this->workspace() || !isVisible();
   workspaces_->setCurrentIndex(static_cast<int>(workspace));
+  if (changed) workspaces_->currentWidget()->setFocus();
   actions_.workspaces.at(static_cast<size_t>(workspace))->setChecked(true);
 }
 

@@ -10,11 +10,13 @@ namespace {
 // More than this could push the buttons off the screen.
 constexpr int kMostMessageLines = 12;
 
-void openBox(QWidget* window, QMessageBox::Icon icon, const QString& title, const QString& text) {
+}  // namespace
+
+void showMessage(QWidget* window, const QString& title, const QString& text) {
   const QString start = text.section('\n', 0, kMostMessageLines - 1);
   const bool cut = start.size() < text.size();
-  auto* box = new QMessageBox(icon, title, title + "\n\n" + start + (cut ? "\n…" : ""),
-                              QMessageBox::Ok, window);
+  auto* box = new QMessageBox(QMessageBox::NoIcon, title,
+                              title + "\n\n" + start + (cut ? "\n…" : ""), QMessageBox::Ok, window);
   if (cut) box->setDetailedText(text);
   box->setTextFormat(Qt::PlainText);
   box->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -22,16 +24,10 @@ void openBox(QWidget* window, QMessageBox::Icon icon, const QString& title, cons
   box->open();
 }
 
-}  // namespace
-
-void showError(QWidget* window, const QString& title, const QString& text) {
-  openBox(window, QMessageBox::Warning, title, text);
-}
-
 void showList(QWidget* window, const QString& title, const std::vector<std::string>& items) {
   QStringList lines;
   for (const std::string& item : items) lines << "• " + qText(item);
-  openBox(window, QMessageBox::Information, title, lines.join('\n'));
+  showMessage(window, title, lines.join('\n'));
 }
 
 }  // namespace lowerdeck

@@ -12,13 +12,16 @@
 namespace lowerdeck {
 namespace {
 
+// Longer ones were made up by an exporter, and would hide the other dimensions.
+constexpr int kLongestDimName = 15;
+
 // "batch, 3, height, ?"
 QString dimensionsText(const Port& port, const TensorType& type) {
   if (!type.ranked) return "shape unknown, such as 1, 3, 224, 224";
   QStringList dims;
   for (size_t axis = 0; axis < type.shape.size(); ++axis) {
-    const bool named = axis < port.dimNames.size() && !port.dimNames[axis].empty();
-    const QString freeName = named ? qText(port.dimNames[axis]) : "?";
+    const QString name = axis < port.dimNames.size() ? qText(port.dimNames[axis]) : QString();
+    const QString freeName = name.isEmpty() || name.size() > kLongestDimName ? "?" : name;
     dims << (type.shape[axis] == kFreeDim ? freeName : QString::number(type.shape[axis]));
   }
   return dims.join(", ");

@@ -20,7 +20,7 @@ RecipeDialog::RecipeDialog(Document& document, const QString& title, QWidget* pa
   setAttribute(Qt::WA_DeleteOnClose);
   form_->setHorizontalSpacing(16);
   form_->setVerticalSpacing(6);
-  form_->setLabelAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+  form_->setLabelAlignment(Qt::AlignLeft | Qt::AlignTop);
   error_->setAccessibleName("Error");
   error_->setWordWrap(true);
   error_->setMinimumHeight(2 * fontMetrics().lineSpacing());
@@ -64,8 +64,7 @@ QLineEdit* RecipeDialog::addField(const QString& label, const QString& text,
 
 void RecipeDialog::addRow(const QString& label, QWidget* control) {
   auto* name = new ElidedLabel(label);
-  name->setFixedWidth(110);
-  name->setMinimumHeight(theme::kRowHeight + 2);
+  name->setFixedSize(110, theme::kRowHeight + 2);
   form_->addRow(name, control);
 }
 

@@ -52,14 +52,16 @@ PathField* SamplesDialog::addPath(const QString& label, const std::filesystem::p
 void SamplesDialog::addSources() {
   const Recipe& recipe = document().recipe();
   addHeading("Data: a folder of pictures, an .npy or an .npz");
-  calibration_ = addPath("Calibration", recipe.calibration, "Sets the int8 ranges");
-  samples_ = addPath("Samples", recipe.samples,
-                     "Judge the result; without them the calibration data does");
-  for (PathField* field : {calibration_, samples_}) {
+  const auto addData = [this](const QString& label, const auto& path, const QString& hint) {
+    PathField* field = addPath(label, path, hint);
     field->addBrowseButton("Folder…", QFileDialog::Directory);
     field->addBrowseButton("File…", QFileDialog::ExistingFile,
                            "Arrays (*.npy *.npz);;All files (*)");
-  }
+    return field;
+  };
+  calibration_ = addData("Calibration", recipe.calibration, "Sets the int8 ranges");
+  samples_ = addData("Samples", recipe.samples,
+                     "Judge the result; without them the calibration data does");
   labels_ =
       addPath("Labels", recipe.labels, "Optional: an .npy or a text file. Class folders need none");
   labels_->addBrowseButton("File…", QFileDialog::ExistingFile);

@@ -49,8 +49,9 @@ QWidget* columnsOf(QWidget* left, QWidget* centre, QWidget* right) {
   splitter->setHandleWidth(1);
   splitter->setChildrenCollapsible(false);
   for (QWidget* column : {left, centre, right}) splitter->addWidget(column);
-  splitter->setStretchFactor(1, 1);
-  splitter->setSizes({theme::kLeftPanelWidth, 1, theme::kRightPanelWidth});
+  // In a window of another width, the three keep their proportions.
+  constexpr int kCentreWidth = 823;
+  splitter->setSizes({theme::kLeftPanelWidth, kCentreWidth, theme::kRightPanelWidth});
   return splitter;
 }
 

@@ -34,6 +34,7 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
   QWidget* right =
       stackOf({new SectionHeader("Outputs", "against the source model"), outputs_, layers_});
   addWidget(columnsOf(samples_, centre, right));
+  setFocusProxy(samples_);
 
   connect(&document, &Document::conversionChanged, this, &CompareWorkspace::showEvaluation);
   connect(&document, &Document::evaluationChanged, this, &CompareWorkspace::showEvaluation);

@@ -68,6 +68,7 @@ SampleList::SampleList(JobRunner& jobs, QWidget* parent)
       view_(new QListView) {
   view_->setAccessibleName("Sample list");
   view_->setModel(model_);
+  setFocusProxy(view_);
   view_->setItemDelegate(new SampleDelegate(view_));
   view_->setUniformItemSizes(true);
   view_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);

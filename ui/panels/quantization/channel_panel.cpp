@@ -2,6 +2,7 @@
 
 #include <QVBoxLayout>
 
+#include "ui/panels/quantization/activation_panel.h"
 #include "ui/panels/quantization/channel_table.h"
 #include "ui/plots/bar_plot.h"
 #include "ui/state/document.h"
@@ -9,31 +10,6 @@
 #include "ui/theme/text.h"
 
 namespace lowerdeck {
-namespace {
-
-constexpr int64_t kMostHistogramBars = 96;
-
-// Neighbouring bins are joined, so that each bar is wide enough to point at.
-BarData histogramBars(const Histogram& histogram) {
-  const std::vector<int64_t>& counts = histogram.counts();
-  const int64_t joined =
-      std::max<int64_t>(1, (std::ssize(counts) + kMostHistogramBars - 1) / kMostHistogramBars);
-  BarData data{.axis = ValueAxis::Log, .caption = "value"};
-  data.bars.resize((counts.size() + joined - 1) / joined);
-  for (int64_t bin = 0; bin < std::ssize(counts); ++bin) data.bars[bin / joined] += counts[bin];
-
-  const double low = histogram.edge(0);
-  const double width = histogram.binWidth() * joined;
-  data.span = Interval{low, low + width * data.bars.size()};
-  data.hoverText = [low, width, bars = data.bars](int bar) {
-    return QString("%1 … %2\n%3 values")
-        .arg(numberText(low + bar * width), numberText(low + (bar + 1) * width),
-             integerText(std::llround(bars[bar])));
-  };
-  return data;
-}
-
-}  // namespace
 
 ChannelPanel::ChannelPanel(Document& document, QWidget* parent)
     : QWidget(parent),
@@ -41,18 +17,18 @@ ChannelPanel::ChannelPanel(Document& document, QWidget* parent)
       scaleHeader_(new SectionHeader("Weight scale per channel")),
       zeroHeader_(new SectionHeader("Zero point per channel")),
       weightsHeader_(new SectionHeader("Weights")),
-      activationHeader_(new SectionHeader("Output activation")),
       scales_(new BarPlot),
       zeroPoints_(new BarPlot),
       weights_(new BarPlot),
-      activation_(new BarPlot),
+      input_(new ActivationPanel("Input activation")),
+      output_(new ActivationPanel("Output activation")),
       table_(new ChannelTable),
       channelsLane_(document.jobs()),
       weightsLane_(document.jobs()) {
   scales_->setAccessibleName("Weight scale per channel");
   zeroPoints_->setAccessibleName("Zero point per channel");
   weights_->setAccessibleName("Weights of the channel");
-  activation_->setAccessibleName("Output activation");
+  input_->hide();
   zeroPoints_->setFixedHeight(48);
 
   QWidget* top = stackOf({scaleHeader_, scales_, zeroHeader_, zeroPoints_});
@@ -62,8 +38,8 @@ ChannelPanel::ChannelPanel(Document& document, QWidget* parent)
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(top, 39);
-  layout->addWidget(stackOf({weights, stackOf({activationHeader_, activation_})}, Qt::Horizontal),
-                    28);
+  layout->addWidget(input_, 28);
+  layout->addWidget(stackOf({weights, output_}, Qt::Horizontal), 28);
   layout->addWidget(table_, 33);
 
   connect(scales_, &BarPlot::clicked, this, &ChannelPanel::choose);
@@ -77,7 +53,8 @@ void ChannelPanel::clear() {
   channelsLane_.drop();
   weightsLane_.drop();
   table_->setChannels({});
-  for (BarPlot* plot : {scales_, zeroPoints_, weights_, activation_}) plot->setData({});
+  for (BarPlot* plot : {scales_, zeroPoints_, weights_}) plot->setData({});
+  for (ActivationPanel* panel : {input_, output_}) panel->clear();
 }
 
 void ChannelPanel::showLayer(const QuantizedLayer& layer) {
@@ -93,7 +70,7 @@ void ChannelPanel::showLayer(const QuantizedLayer& layer) {
       [this](const Result<std::vector<ChannelStatistics>>& channels) {
         table_->setChannels(channels.value_or(std::vector<ChannelStatistics>()));
         showChannels();
-        showActivation();
+        showActivations();
         showCurrentChannel();
         if (!channels) scaleHeader_->setNote(qText(channels.error().message));
       });
@@ -159,19 +136,15 @@ void ChannelPanel::showWeights(int channel, const ChannelWeights& weights) {
        }});
 }
 
-void ChannelPanel::showActivation() {
-  const TensorScale& output = layer_.output;
+void ChannelPanel::showActivations() {
   const Calibration* calibration = conversion_->calibration.get();
-  const ActivationStatistics* seen = calibration ? calibration->find(output.floatValue) : nullptr;
-  BarData data = seen ? histogramBars(seen->histogram) : BarData();
-  if (seen) data.limits = Interval{output.low, output.high};
-  activation_->setData(std::move(data));
-
-  const QString note =
-      seen ? percentText(seen->histogram.fractionOutside(output.low, output.high), 2) + " clipped"
-           : "its scale came with the model, so no samples were counted";
-  activationHeader_->setNote(
-      layer_.channels > 0 ? note : qText(layer_.name) + " has no weights · " + note);
+  output_->showTensor(layer_.output, calibration);
+  // It takes the place of the weights.
+  const bool showsInput = layer_.channels == 0 && !layer_.inputs.empty();
+  input_->setVisible(showsInput);
+  if (showsInput)
+    input_->showTensor(layer_.inputs.front(), calibration,
+                       qText(layer_.name) + " has no weights · ");
 }
 
 void ChannelPanel::choose(int channel) {

@@ -8,6 +8,7 @@
 
 namespace lowerdeck {
 
+class ActivationPanel;
 class BarPlot;
 class ChannelTable;
 class Document;
@@ -30,7 +31,7 @@ class ChannelPanel : public QWidget {
   void showChannels();
   void showCurrentChannel();
   void showWeights(int channel, const ChannelWeights& weights);
-  void showActivation();
+  void showActivations();
   void choose(int channel);
 
   Document& document_;
@@ -40,11 +41,11 @@ class ChannelPanel : public QWidget {
   SectionHeader* scaleHeader_;
   SectionHeader* zeroHeader_;
   SectionHeader* weightsHeader_;
-  SectionHeader* activationHeader_;
   BarPlot* scales_;
   BarPlot* zeroPoints_;
   BarPlot* weights_;
-  BarPlot* activation_;
+  ActivationPanel* input_;
+  ActivationPanel* output_;
   ChannelTable* table_;
   QList<QWidget*> needChannels_;
 

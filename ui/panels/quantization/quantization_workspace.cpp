@@ -28,6 +28,7 @@ QuantizationWorkspace::QuantizationWorkspace(Document& document, QWidget* parent
       facts_(new LayerFacts),
       lane_(document.jobs()) {
   addWidget(columnsOf(layers_, channels_, facts_));
+  setFocusProxy(layers_);
   connect(&document, &Document::conversionChanged, this, [this] {
     lane_.drop();
     model_ = {};
