@@ -24,6 +24,7 @@ struct Column {
   std::vector<Limit> left;
   std::vector<Limit> right;
   std::vector<int> wiredTo;
+  double mass = 0.1;  // About its number of boxes.
   double x = 0;
 };
 
@@ -84,6 +85,7 @@ std::vector<Column> linkColumns(const Weave& weave, const Placement& placement,
   for (int strand = 0; strand < weave.strandCount(); ++strand) {
     separate(placement.leftNeighbour[strand], strand);
     separate(strand, placement.rightNeighbour[strand]);
+    if (!weave.isLane(strand)) ++columns[columnOf[strand]].mass;
   }
   for (const std::vector<Wire>& wires : weave.gaps) {
     for (const Wire& wire : wires) {
@@ -115,11 +117,16 @@ std::vector<int> packLeft(std::vector<Column>& columns) {
   return packed;
 }
 
+// Heavy columns pull hardest, so side branches gather at the main path and not around each other.
 void moveTowardsWires(const std::vector<Column>& columns, Column& column) {
   if (column.wiredTo.empty()) return;
   double sum = 0;
-  for (const int other : column.wiredTo) sum += columns[other].x;
-  double x = std::round(sum / static_cast<double>(column.wiredTo.size()));
+  double mass = 0;
+  for (const int other : column.wiredTo) {
+    sum += columns[other].mass * columns[other].x;
+    mass += columns[other].mass;
+  }
+  double x = std::round(sum / mass);
   for (const auto [other, distance] : column.left) x = std::max(x, columns[other].x + distance);
   for (const auto [other, distance] : column.right) x = std::min(x, columns[other].x - distance);
   column.x = x;

@@ -56,7 +56,10 @@ void Camera::zoomBy(double factor, QPointF pixel) {
   steerTo({pose_.centre + offset / pose_.zoom - offset / chosenZoom_, chosenZoom_});
 }
 
-void Camera::zoomBy(double factor) { zoomBy(factor, QRectF({}, paneSize_).center()); }
+void Camera::zoomBy(double factor) {
+  pose_ = goal_;
+  zoomBy(factor, QRectF({}, paneSize_).center());
+}
 
 void Camera::fit() {
   chosenZoom_ = std::min(zoomToFit(bounds_), 1.0);

@@ -32,7 +32,8 @@ class Camera : public QObject {
   void panBy(QPointF pixels);
   void centreOn(QPointF point);
   void zoomBy(double factor, QPointF pixel);
-  void zoomBy(double factor);
+  void zoomBy(double factor);  // About the middle of where the camera is heading.
+  void showActualSize() { zoomBy(1 / goal_.zoom); }
   void fit();
   // The user has moved the camera since the last show().
   bool isSteered() const { return steered_; }

@@ -10,7 +10,7 @@
 namespace lowerdeck {
 namespace {
 
-constexpr double kEdgeZoom = 0.02;  // Below it, edges are shorter than a pixel.
+constexpr double kEdgeZoom = 0.005;  // Below it, thousands of edges share a few pixels.
 constexpr double kCornerRadius = 18;
 constexpr double kArrowLength = 7;
 constexpr double kLabelIndent = 8;

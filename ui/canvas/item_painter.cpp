@@ -50,7 +50,10 @@ class ItemPainter {
     if (selected) drawHalo(rect, radiusOf(card));
     painter_.setOpacity(faded ? kFadedOpacity : 1);
     if (zoom_ < kTitleZoom) {
-      painter_.fillRect(rect, fillOf(card));
+      const QSizeF extra = rect.size().expandedTo(QSizeF(3, 1.2) / zoom_) - rect.size();
+      painter_.fillRect(
+          rect + QMarginsF(extra.width(), extra.height(), extra.width(), extra.height()) / 2,
+          fillOf(card));
     } else if (card.isPort) {
       drawPill(rect, card, mark);
     } else if (zoom_ < kDetailZoom) {

@@ -65,9 +65,13 @@ void StepTreeModel::dropIfEmpty(int row) {
 
 bool StepTreeModel::matches(const Row& row) const {
   if (!isFiltered()) return true;
-  const QString text = entryOf(row).text + '\n' + explanationOf(row);
-  return std::ranges::all_of(
-      filter_, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+  const QString text = entryOf(row).text;
+  // In a sentence, "add" should not find "padding".
+  const QString sentences = ' ' + explanationOf(row).replace('\n', ' ').remove('\'');
+  return std::ranges::all_of(filter_, [&](const QString& word) {
+    return text.contains(word, Qt::CaseInsensitive) ||
+           sentences.contains(' ' + word, Qt::CaseInsensitive);
+  });
 }
 
 StepTreeModel::Entry StepTreeModel::entryOf(const Row& row) const {
@@ -88,7 +92,7 @@ StepTreeModel::Entry StepTreeModel::entryOf(const Row& row) const {
       const int64_t steps = pass.end - pass.begin;
       return {qText(pass.info.title),
               theme::kText,
-              steps == 0 ? "no steps" : integerText(steps),
+              steps == 0 ? "no steps" : QString::number(steps),
               {},
               statusOfPass(document_, pass)};
     }
@@ -96,11 +100,11 @@ StepTreeModel::Entry StepTreeModel::entryOf(const Row& row) const {
       const Step& step = timeline.step(row.item);
       // "Constant_7" needs no "Constant" in front.
       const bool repeats = step.patch.subject.starts_with(step.rule.label);
-      return {(repeats ? QString() : qText(step.rule.label) + ' ') + qText(step.patch.subject),
-              theme::kText,
-              {},
-              {},
-              statusOfStep(document_, row.item)};
+      const QString label = repeats ? QString() : qText(step.rule.label) + ' ';
+      return {.text = label + qText(step.patch.subject),
+              .color = theme::kText,
+              .status = statusOfStep(document_, row.item),
+              .labelLength = label.size()};
     }
     case Kind::LeftAlone:
       return {counted("Left alone (%1)"), theme::kWarning, "why?"};

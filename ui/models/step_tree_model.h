@@ -21,6 +21,7 @@ class StepTreeModel : public QAbstractItemModel {
     QString note;    // On the right, before the badge.
     QString detail;  // Wrapped below the text.
     StepStatus status;
+    qsizetype labelLength = 0;  // What follows it in the text is a name, whose end says most.
   };
 
   // What picking a row shows.

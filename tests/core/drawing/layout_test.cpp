@@ -44,6 +44,13 @@ TEST(Layout, AConstantStandsDirectlyAboveItsReader) {
   EXPECT_EQ(drawing.boxes[3].left, drawing.boxes[0].left);
 }
 
+TEST(Layout, TwoConstantsStandOnEitherSideOfThePath) {
+  const Drawing drawing = layOut(uniformDiagram(5, {{0, 1}, {1, 2}, {3, 2}, {4, 2}}));
+
+  EXPECT_EQ(drawing.boxes[3].left - drawing.boxes[1].left,
+            drawing.boxes[1].left - drawing.boxes[4].left);
+}
+
 TEST(Layout, NestedSkipEdgesDoNotCross) {
   Diagram diagram = uniformDiagram(12, {});
   for (int i = 0; i < 11; ++i) diagram.edges.push_back({i, i + 1});

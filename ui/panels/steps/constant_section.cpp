@@ -40,7 +40,11 @@ ConstantSection::ConstantSection(JobRunner& jobs, QWidget* parent)
   table_->setTabKeyNavigation(false);
   table_->setCornerButtonEnabled(false);
   table_->setShowGrid(false);
-  table_->setStyleSheet("QHeaderView::section { border: none; height: 20px; padding: 0 4px; }");
+  table_->setStyleSheet(
+      "QHeaderView { font-size: 11px; }"
+      "QHeaderView::section { border: none; height: 14px; padding: 3px 0; }"
+      "QHeaderView::up-arrow, QHeaderView::down-arrow { width: 0; height: 0; }"
+      "QTableCornerButton::section { border: none; background: transparent; }");
   table_->horizontalHeader()->setDefaultSectionSize(70);
   table_->horizontalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
   table_->verticalHeader()->setMinimumSectionSize(kElementRowHeight);

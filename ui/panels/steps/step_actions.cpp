@@ -83,7 +83,7 @@ QList<QAction*> makeViewActions(GraphPanes& panes) {
           makeAction(&panes, "Zoom &Out", {Qt::CTRL | Qt::Key_Minus},
                      [camera] { camera->zoomBy(1 / kZoomStep); }),
           makeAction(&panes, "&Actual Size", {Qt::CTRL | Qt::Key_0},
-                     [camera] { camera->zoomBy(1 / camera->zoom()); }),
+                     [camera] { camera->showActualSize(); }),
           makeAction(&panes, "&Fit Graph", {Qt::Key_F}, [camera] { camera->fit(); }),
           makeAction(&panes, "Show C&hange", {Qt::Key_C}, [&panes] { panes.showChange(); })};
 }

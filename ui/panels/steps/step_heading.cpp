@@ -34,13 +34,12 @@ QString tallyOf(const Timeline& timeline, const PassRecord& pass) {
   QStringList parts;
   int64_t others = pass.end - pass.begin;
   for (size_t i = 0; i < std::min(rules.size(), kMostRules); ++i) {
-    parts << qText(rules[i].first) + ": " + integerText(rules[i].second) + '.';
+    parts << qText(rules[i].first) + ": " + QString::number(rules[i].second) + '.';
     others -= rules[i].second;
   }
-  if (others > 0) parts << "Others: " + integerText(others) + '.';
+  if (others > 0) parts << "Others: " + QString::number(others) + '.';
   if (rules.empty()) parts << "This pass changed nothing.";
-  if (!pass.declined.empty())
-    parts << "Left alone: " + integerText(std::ssize(pass.declined)) + '.';
+  if (!pass.declined.empty()) parts << "Left alone: " + QString::number(pass.declined.size()) + '.';
   return parts.join(' ');
 }
 

@@ -34,6 +34,7 @@ StepList::StepList(Document& document, QWidget* parent)
 
 void StepList::restoreAfterReset() {
   if (steps_.isFiltered()) expandAll();
+  scrollToTop();
   for (int row = 0; row < steps_.rowCount(); ++row) {
     const QModelIndex index = steps_.index(row, 0);
     if (steps_.kindOf(index) == StepTreeModel::Kind::Blockers) expand(index);

@@ -38,6 +38,13 @@ void drawDisclosure(QPainter& painter, QPointF centre, bool open) {
       QTransform::fromTranslate(centre.x(), centre.y()).rotate(open ? 90 : 0).map(arrow));
 }
 
+QString fittedText(const StepTreeModel::Entry& entry, const QFontMetrics& metrics, int width) {
+  const QString label = entry.text.left(entry.labelLength);
+  return label + metrics.elidedText(entry.text.mid(entry.labelLength),
+                                    label.isEmpty() ? Qt::ElideMiddle : Qt::ElideLeft,
+                                    width - metrics.horizontalAdvance(label));
+}
+
 // Draws at the right end of the line, and shortens the line.
 void drawTrailing(QPainter& painter, QRect& line, const QString& text, const QColor& color) {
   if (text.isEmpty()) return;
@@ -84,7 +91,7 @@ void StepRowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
   if (!index.parent().isValid()) painter->setFont(theme::strongFont());
   painter->setPen(entry.color);
   painter->drawText(line, Qt::AlignVCenter | Qt::TextSingleLine,
-                    painter->fontMetrics().elidedText(entry.text, Qt::ElideMiddle, line.width()));
+                    fittedText(entry, painter->fontMetrics(), line.width()));
   painter->restore();
 }
 

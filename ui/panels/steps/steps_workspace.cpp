@@ -24,6 +24,7 @@ QWidget* makePassPanel(Document& document, QLineEdit* filter) {
   filter->setPlaceholderText("Filter steps");
   filter->setAccessibleName("Filter steps");
   filter->setClearButtonEnabled(true);
+  filter->setStyleSheet("QToolButton { min-height: 0; }");
   QObject::connect(filter, &QLineEdit::textChanged, list, &StepList::setFilter);
   QObject::connect(filter, &QLineEdit::returnPressed, list, qOverload<>(&QWidget::setFocus));
   QObject::connect(&document, &Document::opened, filter, &QLineEdit::clear, Qt::QueuedConnection);
