@@ -1,6 +1,7 @@
 #include "core/formats/onnx/speller.h"
 
 #include "core/ops/onnx/onnx_op.h"
+#include "core/tensor/quantize.h"
 
 namespace lowerdeck {
 
@@ -9,12 +10,7 @@ Result<ValueIds> Speller::spell() {
     ValueIds inputs = node_.inputs;
     for (ValueId& input : inputs) {
       if (input == ValueId::None || !type(input).quant) continue;
-      // libonnx must see the codes, where inference would see the real numbers.
-      const TensorType quantized = type(input);
-      values_.try_emplace(input, value(input)).first->second.type.quant.reset();
-      const ValueId codes = input;
-      input = addConversion("DequantizeLinear", codes, quantized);
-      values_.erase(codes);
+      input = addRealValues(input);
     }
     ValueIds outputs = addMany(node_.op, inputs, static_cast<int>(node_.outputs.size()));
     for (size_t i = 0; i < outputs.size(); ++i) {
@@ -37,6 +33,21 @@ ValueIds Speller::addMany(const Op& op, const ValueIds& inputs, int outputCount)
   Result<ValueIds> outputs = op.spell(*this, inputs, outputCount);
   if (!outputs) throw OperandError(outputs.error().message);
   return *outputs;
+}
+
+ValueId Speller::addRealValues(ValueId codes) {
+  const Value stored = value(codes);
+  // DequantizeLinear stops at 32 bits.
+  if (stored.type.element == ElementType::Int64 && stored.constant) {
+    const ValueId real = constant(dequantize(stored.constant.load(), *stored.type.quant));
+    setName(real, stored.name);
+    return real;
+  }
+  // libonnx must see the codes, where inference would see the real numbers.
+  values_.try_emplace(codes, stored).first->second.type.quant.reset();
+  const ValueId real = addConversion("DequantizeLinear", codes, stored.type);
+  values_.erase(codes);
+  return real;
 }
 
 ValueId Speller::addConversion(const std::string& type, ValueId input,

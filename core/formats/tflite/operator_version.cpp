@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "core/ops/tfl/depthwise_conv_2d.h"
-#include "core/ops/tfl/fully_connected.h"
-#include "core/ops/tfl/resize.h"
-#include "core/ops/tfl/transpose_conv.h"
+#include "core/ops/tfl/operators.h"
 
 namespace lowerdeck {
 namespace {
@@ -24,7 +21,9 @@ int versionForInt8(Builtin builtin) {
     case DepthwiseConv2D:
     case Tile:
       return 3;
+    case Densify:
     case Elu:
+    case ExpandDims:
     case GatherNd:
     case HardSwish:
     case LeakyRelu:
@@ -33,22 +32,73 @@ int versionForInt8(Builtin builtin) {
     case ReluN1To1:
     case Reshape:
     case SelectV2:
+    case SequenceLstm:
+    case ShapeOf:
+    case Squeeze:
       return 1;
     default:
       return 2;
   }
 }
 
+int versionForInt16(Builtin builtin) {
+  using enum Builtin;
+  static const std::map<Builtin, int> versions{
+      {Abs, 3},
+      {Add, 3},
+      {AveragePool2D, 3},
+      {BatchMatMul, 3},
+      {BroadcastTo, 3},
+      {Concatenation, 3},
+      {Conv2D, 4},
+      {DepthwiseConv2D, 5},
+      {Dequantize, 3},
+      {Exp, 2},
+      {FullyConnected, 7},
+      {Gather, 4},
+      {GatherNd, 3},
+      {LeakyRelu, 2},
+      {Logistic, 3},
+      {Maximum, 4},
+      {MaxPool2D, 3},
+      {Mean, 3},
+      {Minimum, 4},
+      {MirrorPad, 3},
+      {Mul, 4},
+      {Pack, 3},
+      {Pad, 3},
+      {PadV2, 3},
+      {ReduceMax, 3},
+      {ReduceMin, 3},
+      {Relu, 3},
+      {Relu6, 3},
+      {ResizeBilinear, 4},
+      {ResizeNearestNeighbor, 4},
+      {Rsqrt, 3},
+      {Slice, 4},
+      {Softmax, 3},
+      {Split, 4},
+      {Sub, 5},
+      {Tanh, 3},
+      {Transpose, 5},
+      {Unpack, 4},
+  };
+  const auto found = versions.find(builtin);
+  return found == versions.end() ? 1 : found->second;
+}
+
 int versionForType(Builtin builtin, ElementType element) {
   using enum Builtin;
   using enum ElementType;
   if (element == Int8) return versionForInt8(builtin);
+  if (element == Int16) return versionForInt16(builtin);
   static const std::map<std::pair<Builtin, ElementType>, int> versions{
-      {{Add, Int64}, 4},      {{Sub, Int64}, 4},     {{Mul, Int64}, 5},
-      {{Abs, Int32}, 5},      {{Sign, Int32}, 2},    {{FloorDiv, Float32}, 2},
-      {{Gather, Bool}, 3},    {{GatherNd, Bool}, 5}, {{StridedSlice, Bool}, 3},
-      {{Transpose, Bool}, 3}, {{Cast, UInt32}, 2},   {{Cast, UInt16}, 4},
-      {{Cast, Float16}, 5},   {{Cast, Float64}, 5},  {{Dequantize, Float16}, 3},
+      {{Add, Int64}, 4},       {{Sub, Int64}, 4},     {{Mul, Int64}, 5},
+      {{Abs, Int32}, 5},       {{Sign, Int32}, 2},    {{FloorDiv, Float32}, 2},
+      {{Gather, Bool}, 3},     {{GatherNd, Bool}, 5}, {{StridedSlice, Bool}, 3},
+      {{Transpose, Bool}, 3},  {{Cast, UInt32}, 2},   {{Cast, UInt16}, 4},
+      {{Cast, Float16}, 5},    {{Cast, Float64}, 5},  {{Dequantize, Float16}, 3},
+      {{Dequantize, Int4}, 6}, {{Split, Int32}, 3},
   };
   const auto found = versions.find({builtin, element});
   return found == versions.end() ? 1 : found->second;
@@ -64,6 +114,8 @@ int versionForRank(Builtin builtin, int64_t rank) {
     case PadV2:
     case StridedSlice:
       return 4;
+    case Slice:
+      return 5;
     case Sub:
     case Maximum:
     case Minimum:
@@ -83,6 +135,40 @@ bool hasLargeMultiplier(const Graph& graph, const Node& mul) {
   return first && second && output && first->scale() * second->scale() / output->scale() >= 1;
 }
 
+// Integer weights for float data, int4 weights, and the named bias type of int16 data.
+int versionForWeights(Builtin builtin, const Graph& graph, const Node& node) {
+  if (!node.hasInput(1) || !graph.type(node.input(1)).quant) return 1;
+  const TensorType& weights = graph.type(node.input(1));
+  const ElementType data = graph.type(node.input(tfl::dataInputOf(builtin))).element;
+  const bool hybrid = data == ElementType::Float32;
+  const bool wide = data == ElementType::Int16;
+  const bool packed = weights.element == ElementType::Int4;
+  const bool perChannel = weights.quant->perChannel();
+  switch (builtin) {
+    case Builtin::Conv2D:
+      if (wide || packed) return wide ? 8 : 7;
+      return hybrid ? (perChannel ? 5 : 2) : 1;
+    case Builtin::DepthwiseConv2D:
+      if (packed) return 7;
+      return hybrid ? (perChannel ? 6 : 4) : 1;
+    case Builtin::FullyConnected:
+      if (wide) return packed ? 13 : 11;
+      if (hybrid && perChannel) return 12;
+      if (packed) return 10;
+      return hybrid ? (node.as<tfl::FullyConnected>()->asymmetricInputs ? 9 : 3) : 1;
+    case Builtin::TransposeConv:
+      return wide ? 5 : 1;
+    case Builtin::BatchMatMul:
+      return hybrid && node.as<tfl::BatchMatMul>()->asymmetricInputs ? 4 : 1;
+    case Builtin::SequenceLstm:
+      return hybrid ? (node.as<tfl::SequenceLstm>()->asymmetricInputs ? 3 : 2) : 1;
+    default:
+      return 1;
+  }
+}
+
+bool isPerChannel(const TensorType& type) { return type.quant && type.quant->perChannel(); }
+
 int versionForOptions(Builtin builtin, const Graph& graph, const Node& node) {
   switch (builtin) {
     case Builtin::BroadcastTo:
@@ -93,6 +179,11 @@ int versionForOptions(Builtin builtin, const Graph& graph, const Node& node) {
       return graph.shape(node.input(0))[3] != graph.shape(node.input(1))[3] ? 6 : 1;
     case Builtin::DepthwiseConv2D:
       return node.as<tfl::DepthwiseConv2D>()->dilations != Ints{1, 1} ? 2 : 1;
+    case Builtin::Dequantize:
+      return isPerChannel(graph.type(node.input(0))) ? 5 : 1;
+    case Builtin::Quantize:
+      if (isPerChannel(graph.type(node.output()))) return 3;
+      return graph.type(node.output()).element == ElementType::Int16 ? 2 : 1;
     case Builtin::FullyConnected:
       if (!node.hasInput(2)) return 6;
       return node.as<tfl::FullyConnected>()->keepNumDims ? 5 : 1;
@@ -114,8 +205,9 @@ int versionForOptions(Builtin builtin, const Graph& graph, const Node& node) {
 }  // namespace
 
 int operatorVersionOf(Builtin builtin, const Graph& graph, const Node& node) {
+  if (builtin == Builtin::MtkFullyConnected) return 1;
   const TensorType& data = graph.type(node.input(tfl::dataInputOf(builtin)));
-  return std::max({versionForType(builtin, data.element),
+  return std::max({versionForWeights(builtin, graph, node), versionForType(builtin, data.element),
                    versionForRank(builtin, graph.type(node.output()).rank()),
                    versionForOptions(builtin, graph, node)});
 }

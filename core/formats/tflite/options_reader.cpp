@@ -1,5 +1,7 @@
 #include "core/formats/tflite/options_reader.h"
 
+#include "core/formats/tflite/mediatek_options.h"
+#include "core/formats/tflite/tensor_reader.h"
 #include "core/ops/tfl/operators.h"
 
 namespace lowerdeck {
@@ -68,7 +70,8 @@ Result<Op> readFullyConnected(const schema::FullyConnectedOptions& options) {
   if (options.weights_format() != schema::FullyConnectedOptionsWeightsFormat::DEFAULT) {
     return fail("Its weights are shuffled.");
   }
-  return tfl::FullyConnected{TRY(activationIn(options)), options.keep_num_dims()};
+  return tfl::FullyConnected{TRY(activationIn(options)), options.keep_num_dims(),
+                             options.asymmetric_quantize_inputs()};
 }
 
 Result<Op> readConcatenation(const schema::ConcatenationOptions& options, int64_t rank) {
@@ -86,6 +89,29 @@ Result<Op> readStridedSlice(const schema::StridedSliceOptions& options) {
 Result<Op> readGather(const schema::GatherOptions& options) {
   if (options.batch_dims() != 0) return fail("It has batch dimensions.");
   return tfl::Gather{options.axis()};
+}
+
+Result<Op> readTransposeConv(const schema::TransposeConvOptions& options, const Shape& output) {
+  auto conv = TRY(readSliding<tfl::TransposeConv>(options));
+  conv.storedShape = output;
+  return conv;
+}
+
+Result<Op> readLstm(const schema::UnidirectionalSequenceLSTMOptions& options,
+                    const Types& intermediates) {
+  if (options.fused_activation_function() != schema::ActivationFunctionType::TANH ||
+      options.diagonal_recurrent_tensors()) {
+    return fail("Its activation is not tanh, or its recurrent weights are diagonal.");
+  }
+  return tfl::SequenceLstm{options.cell_clip(), options.time_major(),
+                           options.asymmetric_quantize_inputs(), intermediates};
+}
+
+// Without an options table a runtime takes it as false, though the field's default is true.
+bool hasPowerOfTwoScales(const schema::Operator& record) {
+  if (const auto* add = record.builtin_options_as_AddOptions()) return add->pot_scale_int16();
+  const auto* sub = record.builtin_options_as_SubOptions();
+  return sub && sub->pot_scale_int16();
 }
 
 template <class Table>
@@ -111,10 +137,11 @@ Result<Activation> binaryActivationIn(tfl::Builtin builtin, const schema::Operat
 }  // namespace
 
 Result<Op> readOptions(tfl::Builtin builtin, const schema::Operator& record,
-                       const TensorType& output) {
+                       const TensorType& output, const Types& intermediates) {
   if (tfl::Unary::covers(builtin)) return tfl::Unary{builtin};
   if (tfl::Binary::covers(builtin)) {
-    return tfl::Binary{builtin, TRY(binaryActivationIn(builtin, record))};
+    return tfl::Binary{builtin, TRY(binaryActivationIn(builtin, record)),
+                       hasPowerOfTwoScales(record)};
   }
   if (tfl::Reduce::covers(builtin)) {
     return tfl::Reduce{builtin, optionsOf<schema::ReducerOptions>(record).keep_dims()};
@@ -129,7 +156,8 @@ Result<Op> readOptions(tfl::Builtin builtin, const schema::Operator& record,
       return readPool(builtin, optionsOf<schema::Pool2DOptions>(record));
     case BatchMatMul: {
       const auto& options = optionsOf<schema::BatchMatMulOptions>(record);
-      return tfl::BatchMatMul{options.adj_x(), options.adj_y()};
+      return tfl::BatchMatMul{options.adj_x(), options.adj_y(),
+                              options.asymmetric_quantize_inputs()};
     }
     case BroadcastTo:
       return tfl::BroadcastTo{};
@@ -149,8 +177,12 @@ Result<Op> readOptions(tfl::Builtin builtin, const schema::Operator& record,
       return tfl::BlockMove{builtin, optionsOf<schema::DepthToSpaceOptions>(record).block_size()};
     case DepthwiseConv2D:
       return readDepthwise(optionsOf<schema::DepthwiseConv2DOptions>(record));
+    case Densify:
+      return tfl::Densify{};
     case Dequantize:
       return tfl::Dequantize{};
+    case ExpandDims:
+      return tfl::ExpandDims{};
     case FullyConnected:
       return readFullyConnected(optionsOf<schema::FullyConnectedOptions>(record));
     case Gather:
@@ -164,23 +196,40 @@ Result<Op> readOptions(tfl::Builtin builtin, const schema::Operator& record,
     case MirrorPad:
       return tfl::MirrorPad{optionsOf<schema::MirrorPadOptions>(record).mode() ==
                             schema::MirrorPadMode::SYMMETRIC};
+    case MtkFullyConnected:
+      return readMediaTekOptions(record);
+    case Pack:
+      return tfl::Pack{
+          TRY(normalizeAxis(optionsOf<schema::PackOptions>(record).axis(), output.rank()))};
     case Pad:
     case PadV2:
       return tfl::Pad{builtin};
     case Quantize:
       return tfl::Quantize{};
     case Reshape:
-      return tfl::Reshape{};
+      return tfl::Reshape{output.shape};
     case ResizeBilinear:
       return readResize(builtin, optionsOf<schema::ResizeBilinearOptions>(record));
     case ResizeNearestNeighbor:
       return readResize(builtin, optionsOf<schema::ResizeNearestNeighborOptions>(record));
     case SelectV2:
       return tfl::Select{};
+    case SequenceLstm:
+      return readLstm(optionsOf<schema::UnidirectionalSequenceLSTMOptions>(record), intermediates);
+    case ShapeOf:
+      return tfl::ShapeOf{output.element};
+    case Slice:
+      return tfl::Slice{};
     case Softmax:
       return tfl::Softmax{optionsOf<schema::SoftmaxOptions>(record).beta()};
     case SpaceToDepth:
       return tfl::BlockMove{builtin, optionsOf<schema::SpaceToDepthOptions>(record).block_size()};
+    case Split:
+    case SplitV:
+      return tfl::Split{builtin};
+    case Squeeze:
+      return tfl::Squeeze{
+          elementsOf<int64_t>(optionsOf<schema::SqueezeOptions>(record).squeeze_dims())};
     case StridedSlice:
       return readStridedSlice(optionsOf<schema::StridedSliceOptions>(record));
     case Tile:
@@ -190,7 +239,10 @@ Result<Op> readOptions(tfl::Builtin builtin, const schema::Operator& record,
     case Transpose:
       return tfl::Transpose{};
     case TransposeConv:
-      return TRY(readSliding<tfl::TransposeConv>(optionsOf<schema::TransposeConvOptions>(record)));
+      return readTransposeConv(optionsOf<schema::TransposeConvOptions>(record), output.shape);
+    case Unpack:
+      return tfl::Unpack{
+          TRY(normalizeAxis(optionsOf<schema::UnpackOptions>(record).axis(), output.rank() + 1))};
     default:
       throw InternalError("a struct for every builtin", __func__);
   }

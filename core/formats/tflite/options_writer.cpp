@@ -1,5 +1,6 @@
 #include "core/formats/tflite/options_writer.h"
 
+#include "core/formats/tflite/mediatek_options.h"
 #include "core/formats/tflite/tensor_types.h"
 #include "core/ops/tfl/operators.h"
 
@@ -19,12 +20,22 @@ schema::ActivationFunctionType inFile(Activation activation) {
   return static_cast<schema::ActivationFunctionType>(activation);
 }
 
+// FLOAT32 stands for no answer.
+schema::TensorType biasTypeOf(tfl::Builtin builtin, const Graph& graph, const Node& node,
+                              bool namesEveryBias) {
+  const ValueId bias = node.input(builtin == tfl::Builtin::TransposeConv ? 3 : 2);
+  const bool isWide =
+      graph.type(node.input(tfl::dataInputOf(builtin))).element == ElementType::Int16;
+  if (bias == ValueId::None || !(isWide || namesEveryBias)) return schema::TensorType::FLOAT32;
+  return *fileTypeOf(graph.type(bias).element);
+}
+
 // The file has the width before the height.
-WrittenOptions writeLayerOptions(File& file, const Op& op) {
+WrittenOptions writeLayerOptions(File& file, const Op& op, schema::TensorType bias) {
   if (const auto* conv = op.as<tfl::Conv2D>()) {
     return tagged(schema::CreateConv2DOptions(file, inFile(conv->padding), conv->strides[1],
                                               conv->strides[0], inFile(conv->activation),
-                                              conv->dilations[1], conv->dilations[0]));
+                                              conv->dilations[1], conv->dilations[0], bias));
   }
   if (const auto* conv = op.as<tfl::DepthwiseConv2D>()) {
     return tagged(schema::CreateDepthwiseConv2DOptions(
@@ -38,7 +49,8 @@ WrittenOptions writeLayerOptions(File& file, const Op& op) {
   }
   if (const auto* conv = op.as<tfl::TransposeConv>()) {
     return tagged(schema::CreateTransposeConvOptions(file, inFile(conv->padding), conv->strides[1],
-                                                     conv->strides[0], inFile(conv->activation)));
+                                                     conv->strides[0], inFile(conv->activation),
+                                                     bias));
   }
   if (const auto* pool = op.as<tfl::Pool2D>()) {
     return tagged(schema::CreatePool2DOptions(file, inFile(pool->padding), pool->strides[1],
@@ -46,9 +58,10 @@ WrittenOptions writeLayerOptions(File& file, const Op& op) {
                                               inFile(pool->activation)));
   }
   if (const auto* dense = op.as<tfl::FullyConnected>()) {
+    if (dense->mediaTek) return {.custom = file.CreateVector(writeMediaTekOptions(*dense))};
     return tagged(schema::CreateFullyConnectedOptions(
         file, inFile(dense->activation), schema::FullyConnectedOptionsWeightsFormat::DEFAULT,
-        dense->keepNumDims));
+        dense->keepNumDims, dense->asymmetricInputs, bias));
   }
   return {};
 }
@@ -57,9 +70,9 @@ WrittenOptions writeBinaryOptions(File& file, const tfl::Binary& binary) {
   const schema::ActivationFunctionType activation = inFile(binary.activation);
   switch (binary.builtin) {
     case tfl::Builtin::Add:
-      return tagged(schema::CreateAddOptions(file, activation, /*pot_scale_int16=*/false));
+      return tagged(schema::CreateAddOptions(file, activation, binary.powerOfTwoScales));
     case tfl::Builtin::Sub:
-      return tagged(schema::CreateSubOptions(file, activation, /*pot_scale_int16=*/false));
+      return tagged(schema::CreateSubOptions(file, activation, binary.powerOfTwoScales));
     case tfl::Builtin::Mul:
       return tagged(schema::CreateMulOptions(file, activation));
     case tfl::Builtin::Div:
@@ -72,14 +85,15 @@ WrittenOptions writeBinaryOptions(File& file, const tfl::Binary& binary) {
 
 }  // namespace
 
-WrittenOptions writeOptions(File& file, tfl::Builtin builtin, const Graph& graph,
-                            const Node& node) {
+WrittenOptions writeOptions(File& file, tfl::Builtin builtin, const Graph& graph, const Node& node,
+                            bool namesEveryBias) {
   if (const auto* binary = node.as<tfl::Binary>()) return writeBinaryOptions(file, *binary);
   if (const auto* reduce = node.as<tfl::Reduce>()) {
     return tagged(schema::CreateReducerOptions(file, reduce->keepDims));
   }
   const auto typeOf = [&](ValueId id) { return *fileTypeOf(graph.type(id).element); };
   const auto* resize = node.as<tfl::Resize>();
+  const auto outputCount = static_cast<int32_t>(node.outputs.size());
   using enum tfl::Builtin;
   switch (builtin) {
     case ArgMax:
@@ -88,7 +102,8 @@ WrittenOptions writeOptions(File& file, tfl::Builtin builtin, const Graph& graph
       return tagged(schema::CreateArgMinOptions(file, typeOf(node.output())));
     case BatchMatMul: {
       const auto& product = *node.as<tfl::BatchMatMul>();
-      return tagged(schema::CreateBatchMatMulOptions(file, product.adjointX, product.adjointY));
+      return tagged(schema::CreateBatchMatMulOptions(file, product.adjointX, product.adjointY,
+                                                     product.asymmetricInputs));
     }
     case Cast:
       return tagged(schema::CreateCastOptions(file, typeOf(node.input(0)), typeOf(node.output())));
@@ -112,12 +127,34 @@ WrittenOptions writeOptions(File& file, tfl::Builtin builtin, const Graph& graph
       return tagged(schema::CreateMirrorPadOptions(file, node.as<tfl::MirrorPad>()->symmetric
                                                              ? schema::MirrorPadMode::SYMMETRIC
                                                              : schema::MirrorPadMode::REFLECT));
+    case Pack:
+      return tagged(
+          schema::CreatePackOptions(file, node.inputs.size(), node.as<tfl::Pack>()->axis));
+    case Unpack:
+      return tagged(schema::CreateUnpackOptions(file, outputCount, node.as<tfl::Unpack>()->axis));
     case ResizeBilinear:
       return tagged(schema::CreateResizeBilinearOptions(file, resize->alignCorners,
                                                         resize->halfPixelCenters));
     case ResizeNearestNeighbor:
       return tagged(schema::CreateResizeNearestNeighborOptions(file, resize->alignCorners,
                                                                resize->halfPixelCenters));
+    case SequenceLstm: {
+      const auto& lstm = *node.as<tfl::SequenceLstm>();
+      return tagged(schema::CreateUnidirectionalSequenceLSTMOptions(
+          file, schema::ActivationFunctionType::TANH, lstm.cellClip, /*proj_clip=*/0,
+          lstm.timeMajor, lstm.asymmetricInputs));
+    }
+    case ShapeOf:
+      return tagged(schema::CreateShapeOptions(file, typeOf(node.output())));
+    case Split:
+      return tagged(schema::CreateSplitOptions(file, outputCount));
+    case SplitV:
+      return tagged(schema::CreateSplitVOptions(file, outputCount));
+    case Squeeze: {
+      const Ints& axes = node.as<tfl::Squeeze>()->axes;
+      return tagged(schema::CreateSqueezeOptions(
+          file, file.CreateVector(std::vector<int32_t>(axes.begin(), axes.end()))));
+    }
     case Softmax:
       return tagged(schema::CreateSoftmaxOptions(file, node.as<tfl::Softmax>()->beta));
     case StridedSlice: {
@@ -126,7 +163,7 @@ WrittenOptions writeOptions(File& file, tfl::Builtin builtin, const Graph& graph
                                                       slice.shrinkAxisMask));
     }
     default:
-      return writeLayerOptions(file, node.op);
+      return writeLayerOptions(file, node.op, biasTypeOf(builtin, graph, node, namesEveryBias));
   }
 }
 

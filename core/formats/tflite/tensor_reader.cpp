@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/formats/tflite/sparse_tensor.h"
 #include "core/formats/tflite/tensor_types.h"
+#include "core/tensor/quantize.h"
 
 namespace lowerdeck {
 namespace {
@@ -58,11 +60,25 @@ Result<Constant> constantIn(const SharedBytes& data, const TensorType& type) {
                            [data, shape = type.shape] { return unpackInt4(data.bytes, shape); });
 }
 
+Result<Constant> sparseConstantIn(const SharedBytes& data, const TensorType& type,
+                                  const schema::SparsityParameters& sparsity) {
+  const int64_t bits = type.element == ElementType::Int4 ? 4 : 8 * sizeOf(type.element);
+  if (bits == 0) return fail("sparse {} tensors are not supported.", nameOf(type.element));
+  const Constant values =
+      TRY(constantIn(data, {type.element, {std::ssize(data.bytes) * 8 / bits}}));
+  return Constant(TRY(densified(sparsity, values.load(), type.shape)));
+}
+
+// What a runtime resets a variable to.
+Tensor resetState(const TensorType& type) {
+  if (!type.quant || type.element != ElementType::Int8) return {type.element, type.shape};
+  return quantize(Tensor(ElementType::Float32, type.shape), type.element, *type.quant);
+}
+
 }  // namespace
 
 Result<Value> readTfliteTensor(const schema::Tensor& tensor, const schema::Model& model,
                                const SharedBytes& file) {
-  if (tensor.sparsity()) return fail("sparse tensors are not supported.");
   if (tensor.external_buffer() != 0) return fail("data in other files is not supported.");
 
   Value value{.type = {elementTypeOf(tensor.type()), elementsOf<int64_t>(tensor.shape())}};
@@ -71,13 +87,14 @@ Result<Value> readTfliteTensor(const schema::Tensor& tensor, const schema::Model
   TRY(checkQuantParams(value.type));
 
   const SharedBytes data = TRY(bufferBytes(tensor.buffer(), model, file));
-  if (!data.bytes.empty()) {
+  if (tensor.sparsity()) {
+    value.constant = TRY(sparseConstantIn(data, value.type, *tensor.sparsity()));
+  } else if (!data.bytes.empty()) {
     value.constant = TRY(constantIn(data, value.type));
   } else if (tensor.is_variable() || count == 0) {
     // A variable is shown in the state that it starts in.
-    value.constant = Constant::derived(value.type.element, value.type.shape, [type = value.type] {
-      return Tensor(type.element, type.shape);
-    });
+    value.constant = Constant::derived(value.type.element, value.type.shape,
+                                       [type = value.type] { return resetState(type); });
   }
   return value;
 }

@@ -115,11 +115,17 @@ class TfliteReader {
     }
 
     const std::string type = typeNameOf(code, kind);
-    const Result<Op> typed = typedOperator(kind, record, inputs, types);
+    const bool isKnown = kind == schema::BuiltinOperator::CUSTOM
+                             ? type == tfl::nameOf(tfl::Builtin::MtkFullyConnected)
+                             : std::ranges::count(known_, static_cast<tfl::Builtin>(kind)) > 0;
+    const Result<Op> typed = isKnown ? typedOperator(kind, record, inputs, types)
+                                     : Result<Op>(fail("Lowerdeck does not know it."));
     const NodeId id = parts_.ids.newNode();
     return Node{.id = id,
                 .name = outputs.empty() ? type : valueOf(outputs[0]).name,
-                .op = typed ? *typed : Op(tfl::Opaque{type, typed.error().message, types}),
+                .op = typed ? *typed
+                            : Op(tfl::Opaque{type, typed.error().message, types,
+                                             static_cast<uint32_t>(id)}),
                 .inputs = inputs,
                 .outputs = outputs,
                 .sources = {id},
@@ -147,10 +153,12 @@ class TfliteReader {
   // struct. So whoever runs one can trust its shapes.
   Result<Op> typedOperator(schema::BuiltinOperator kind, const schema::Operator& record,
                            const ValueIds& inputs, const Types& outputs) {
-    const auto builtin = static_cast<tfl::Builtin>(kind);
-    if (std::ranges::count(known_, builtin) == 0) return fail("Lowerdeck does not know it.");
     if (outputs.empty()) return fail("It has no output.");
-    Op op = TRY(readOptions(builtin, record, outputs[0]));
+    Types intermediates;
+    for (const ValueId id : TRY(idsOf(record.intermediates(), /*mayOmit=*/false))) {
+      intermediates.push_back(valueOf(id).type);
+    }
+    Op op = TRY(readOptions(static_cast<tfl::Builtin>(kind), record, outputs[0], intermediates));
     Operands operands;
     for (const ValueId id : inputs)
       operands.push_back(id == ValueId::None ? nullptr : &valueOf(id));

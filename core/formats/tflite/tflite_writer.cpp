@@ -10,6 +10,7 @@
 #include "core/formats/tflite/operator_version.h"
 #include "core/formats/tflite/options_writer.h"
 #include "core/formats/tflite/tensor_types.h"
+#include "core/ops/tfl/lstm.h"
 
 namespace lowerdeck {
 namespace {
@@ -19,7 +20,8 @@ using Tables = std::vector<flatbuffers::Offset<Table>>;
 
 class TfliteWriter {
  public:
-  explicit TfliteWriter(const Graph& graph) : graph_(graph), buffers_(file_) {}
+  TfliteWriter(const Graph& graph, TfliteDialect dialect)
+      : graph_(graph), dialect_(dialect), buffers_(file_) {}
 
   Result<std::string> write() {
     for (const auto* ports : {&graph_.inputs(), &graph_.outputs()}) {
@@ -50,13 +52,34 @@ class TfliteWriter {
   Result<void> addOperator(const Node& node) {
     const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
     if (!builtin) return fail("{} cannot be written to a .tflite.", node.op.name());
+    const auto* lstm = node.as<tfl::SequenceLstm>();
+    const std::vector<int32_t> intermediates =
+        lstm ? TRY(addStateOf(*lstm, node)) : std::vector<int32_t>();
     const std::vector<int32_t> inputs = TRY(indicesOf(node.inputs));
     const std::vector<int32_t> outputs = TRY(indicesOf(node.outputs));
     const uint32_t code = codeIndexOf(*builtin, operatorVersionOf(*builtin, graph_, node));
-    const WrittenOptions options = writeOptions(file_, *builtin, graph_, node);
-    operators_.push_back(
-        schema::CreateOperatorDirect(file_, code, &inputs, &outputs, options.type, options.table));
+    const WrittenOptions options = writeOptions(file_, *builtin, graph_, node, dialect_.mediaTek);
+    const auto inputList = file_.CreateVector(inputs);
+    const auto outputList = file_.CreateVector(outputs);
+    const auto intermediateList = lstm ? file_.CreateVector(intermediates) : 0;
+    operators_.push_back(schema::CreateOperator(file_, code, inputList, outputList, options.type,
+                                                options.table, options.custom, 0, {},
+                                                intermediateList));
     return {};
+  }
+
+  // Writes the variables and the intermediates, and gives the indices of the latter.
+  Result<std::vector<int32_t>> addStateOf(const tfl::SequenceLstm& lstm, const Node& node) {
+    for (const size_t state : {lstm.kHiddenState, lstm.kCellState}) {
+      const Value& value = graph_.value(node.input(state));
+      if (tensorIndices_.contains(value.id)) continue;
+      tensorIndices_[value.id] = TRY(addTensor(value, /*isVariable=*/true));
+    }
+    std::vector<int32_t> indices;
+    for (const TensorType& type : lstm.intermediates) {
+      indices.push_back(TRY(addTensor({.name = node.name + ".intermediate", .type = type})));
+    }
+    return indices;
   }
 
   uint32_t codeIndexOf(tfl::Builtin builtin, int version) {
@@ -65,8 +88,10 @@ class TfliteWriter {
       const auto code = static_cast<schema::BuiltinOperator>(builtin);
       const auto oldCode =
           std::min(code, schema::BuiltinOperator::PLACEHOLDER_FOR_GREATER_OP_CODES);
+      const auto name =
+          code == schema::BuiltinOperator::CUSTOM ? file_.CreateString(nameOf(builtin)) : 0;
       codes_.push_back(
-          schema::CreateOperatorCode(file_, static_cast<int8_t>(oldCode), {}, version, code));
+          schema::CreateOperatorCode(file_, static_cast<int8_t>(oldCode), name, version, code));
     }
     return entry->second;
   }
@@ -82,14 +107,15 @@ class TfliteWriter {
     std::vector<int32_t> indices;
     for (const ValueId id : ids) {
       if (!tensorIndices_.contains(id)) {
-        TRY(addTensor(graph_.value(id)).context("tensor '{}'", graph_.value(id).name));
+        tensorIndices_[id] =
+            TRY(addTensor(graph_.value(id)).context("tensor '{}'", graph_.value(id).name));
       }
       indices.push_back(tensorIndices_.at(id));
     }
     return indices;
   }
 
-  Result<void> addTensor(const Value& value) {
+  Result<int32_t> addTensor(const Value& value, bool isVariable = false) {
     const TensorType& type = value.type;
     const std::optional<schema::TensorType> element = fileTypeOf(type.element);
     if (!element || sizeOf(type.element) == 0) {
@@ -100,23 +126,32 @@ class TfliteWriter {
       return fail("{} is more elements than TFLite can count.", shapeText(type.shape));
     }
 
-    const uint32_t buffer = value.constant ? TRY(buffers_.add(value.constant)) : 0;
+    const uint32_t buffer = value.constant && !isVariable ? TRY(buffers_.add(value.constant)) : 0;
     const auto shape =
         file_.CreateVector(std::vector<int32_t>(type.shape.begin(), type.shape.end()));
     const auto name = file_.CreateString(uniqueNameOf(value));
     const auto quantization = quantizationOf(type);
-    tensorIndices_[value.id] = static_cast<int32_t>(tensors_.size());
     tensors_.push_back(schema::CreateTensor(file_, shape, *element, buffer, name, quantization,
-                                            /*is_variable=*/false, {}, {}, /*has_rank=*/true));
-    return {};
+                                            isVariable, {}, {}, /*has_rank=*/true));
+    return static_cast<int32_t>(tensors_.size()) - 1;
   }
 
   flatbuffers::Offset<schema::QuantizationParameters> quantizationOf(const TensorType& type) {
     if (!type.quant) return {};
     const auto axis = static_cast<int32_t>(type.quant->perChannel() ? type.quant->axis : 0);
-    return schema::CreateQuantizationParametersDirect(file_, nullptr, nullptr, &type.quant->scales,
-                                                      &type.quant->zeroPoints,
-                                                      schema::QuantizationDetails::NONE, {}, axis);
+    // The real numbers that each channel's lowest and highest codes stand for.
+    const bool hasEnds = dialect_.mediaTek && sizeOf(type.element) == 1 && type.quant->perChannel();
+    const IntegerRange codes = rangeOf(type.element);
+    std::vector<float> mins;
+    std::vector<float> maxes;
+    for (int64_t channel = 0; hasEnds && channel < std::ssize(type.quant->scales); ++channel) {
+      const int64_t zeroPoint = type.quant->zeroPoint(channel);
+      mins.push_back(type.quant->scale(channel) * static_cast<float>(codes.min - zeroPoint));
+      maxes.push_back(type.quant->scale(channel) * static_cast<float>(codes.max - zeroPoint));
+    }
+    return schema::CreateQuantizationParametersDirect(
+        file_, hasEnds ? &mins : nullptr, hasEnds ? &maxes : nullptr, &type.quant->scales,
+        &type.quant->zeroPoints, schema::QuantizationDetails::NONE, {}, axis);
   }
 
   std::string uniqueNameOf(const Value& value) {
@@ -138,6 +173,7 @@ class TfliteWriter {
   }
 
   const Graph& graph_;
+  TfliteDialect dialect_;
   flatbuffers::FlatBufferBuilder file_;
   BufferTable buffers_;
   Tables<schema::Tensor> tensors_;
@@ -152,6 +188,8 @@ class TfliteWriter {
 
 }  // namespace
 
-Result<std::string> writeTflite(const Graph& graph) { return TfliteWriter(graph).write(); }
+Result<std::string> writeTflite(const Graph& graph, TfliteDialect dialect) {
+  return TfliteWriter(graph, dialect).write();
+}
 
 }  // namespace lowerdeck

@@ -7,8 +7,9 @@ namespace lowerdeck::tfl {
 // Inputs: [..., M, K] and [..., K, N], whose leading axes broadcast.
 struct BatchMatMul {
   static constexpr Builtin kBuiltin = Builtin::BatchMatMul;
-  bool adjointX = false;  // The first input is [..., K, M].
-  bool adjointY = false;  // The second input is [..., N, K].
+  bool adjointX = false;          // The first input is [..., K, M].
+  bool adjointY = false;          // The second input is [..., N, K].
+  bool asymmetricInputs = false;  // As in FullyConnected.
 
   std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const;

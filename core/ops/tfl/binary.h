@@ -11,6 +11,8 @@ namespace lowerdeck::tfl {
 struct Binary {
   Builtin builtin = Builtin::Add;
   Activation activation = Activation::None;  // Only for ADD, SUB, MUL and DIV.
+  // pot_scale_int16: an int16 ADD or SUB only shifts if all its scales are powers of two.
+  bool powerOfTwoScales = false;
 
   static bool covers(Builtin builtin);
 

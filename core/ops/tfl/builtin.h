@@ -32,15 +32,19 @@ enum class Builtin : int32_t {
   Softmax = 25,
   SpaceToDepth = 26,
   Tanh = 28,
+  MtkFullyConnected = 32,  // The number is CUSTOM's: the file names the operator.
   Pad = 34,
   Gather = 36,
   Transpose = 39,
   Mean = 40,
   Sub = 41,
   Div = 42,
+  Squeeze = 43,
+  SequenceLstm = 44,
   StridedSlice = 45,
   Exp = 47,
   TopKV2 = 48,
+  Split = 49,
   LogSoftmax = 50,
   Cast = 53,
   Prelu = 54,
@@ -53,22 +57,27 @@ enum class Builtin : int32_t {
   Greater = 61,
   GreaterEqual = 62,
   LessEqual = 63,
+  Slice = 65,
   Sin = 66,
   TransposeConv = 67,
   Tile = 69,
+  ExpandDims = 70,
   Equal = 71,
   NotEqual = 72,
   Log = 73,
   Sum = 74,
   Sqrt = 75,
   Rsqrt = 76,
+  ShapeOf = 77,
   Pow = 78,
   ArgMin = 79,
   ReduceProd = 81,
   ReduceMax = 82,
+  Pack = 83,
   LogicalOr = 84,
   LogicalAnd = 86,
   LogicalNot = 87,
+  Unpack = 88,
   ReduceMin = 89,
   FloorDiv = 90,
   ReduceAny = 91,
@@ -79,6 +88,7 @@ enum class Builtin : int32_t {
   SquaredDifference = 99,
   MirrorPad = 100,
   Abs = 101,
+  SplitV = 102,
   Ceil = 104,
   GatherNd = 107,
   Cos = 108,
@@ -87,6 +97,7 @@ enum class Builtin : int32_t {
   Round = 116,
   HardSwish = 117,
   SelectV2 = 123,
+  Densify = 124,
   BatchMatMul = 126,
   Cumsum = 128,
   BroadcastTo = 130,
@@ -104,7 +115,7 @@ std::string opName(Builtin builtin);  // "tfl.CONV_2D"
 // Null for onnx.* and nn.* operators, and for an opaque one.
 std::optional<Builtin> builtinOf(const Op& op);
 
-// The input whose type chooses the kernel: 0, except for TRANSPOSE_CONV and SELECT_V2.
+// The input whose type chooses the kernel: 0, except for TRANSPOSE_CONV, SELECT_V2 and SPLIT.
 size_t dataInputOf(Builtin builtin);
 
 }  // namespace lowerdeck::tfl

@@ -9,10 +9,7 @@
 namespace lowerdeck::tfl {
 
 OpDescription Concatenation::describe(const Operands&) const {
-  return {.title = nameOf(kBuiltin),
-          .summary = fmt::format("axis {}", axis),
-          .category = OpCategory::Movement,
-          .properties = {{"axis", std::to_string(axis)}}};
+  return describeAlong(kBuiltin, axis);
 }
 
 Result<Types> Concatenation::infer(const Operands& operands, int) const {

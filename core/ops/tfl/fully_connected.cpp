@@ -8,7 +8,7 @@
 namespace lowerdeck::tfl {
 
 OpDescription FullyConnected::describe(const Operands& operands) const {
-  return describeLayer(kBuiltin, operands, activation, 0);
+  return describeLayer(builtin(), operands, activation, 0);
 }
 
 Result<Types> FullyConnected::infer(const Operands& operands, int outputCount) const {

@@ -11,13 +11,12 @@ OpDescription describeLayer(Builtin builtin, const Operands& operands, Activatio
   if (operands.size() > biasIndex && operands[biasIndex]) {
     summary += ", bias " + shapeText(operands[biasIndex]->type.shape);
   }
-  return {
-      .title = titleWith(nameOf(builtin), activation),
-      .summary = summary,
-      .category = builtin == Builtin::FullyConnected ? OpCategory::Dense : OpCategory::Convolution,
-      .properties = {{"activation", nameOf(activation)}},
-      .inputNames = {"input", "weights", "bias"},
-      .filterAxis = filterAxis};
+  return {.title = titleWith(nameOf(builtin), activation),
+          .summary = summary,
+          .category = operands[1]->type.rank() == 2 ? OpCategory::Dense : OpCategory::Convolution,
+          .properties = {{"activation", nameOf(activation)}},
+          .inputNames = {"input", "weights", "bias"},
+          .filterAxis = filterAxis};
 }
 
 void describeSliding(OpDescription& description, Padding padding, const Window& window) {

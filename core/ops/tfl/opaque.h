@@ -7,11 +7,12 @@
 namespace lowerdeck::tfl {
 
 // An operator of a TFLite file that has no struct here, or that uses options its struct lacks.
-// It can be inspected, but not run or written.
+// It can be inspected and written back, but not run.
 struct Opaque {
-  std::string type;    // "SVDF", or a custom operator's name.
-  std::string reason;  // Why it is opaque.
-  Types outputs;       // Their real types, as the file gives them.
+  std::string type;     // "SVDF", or a custom operator's name.
+  std::string reason;   // Why it is opaque.
+  Types outputs;        // Their real types, as the file gives them.
+  uint32_t record = 0;  // Its index among the file's operators.
 
   std::string name() const { return "tfl." + type; }
   OpDescription describe(const Operands& operands) const;

@@ -50,6 +50,13 @@ Result<int64_t> axisIn(const Value& operand, const Value& data) {
 
 std::string intsText(const Value& operand) { return listText(intsOf(operand).value_or(Ints{})); }
 
+OpDescription describeAlong(Builtin builtin, int64_t axis) {
+  return {.title = nameOf(builtin),
+          .summary = fmt::format("axis {}", axis),
+          .category = OpCategory::Movement,
+          .properties = {{"axis", std::to_string(axis)}}};
+}
+
 Operands operandsIn(const Builder& builder, const ValueIds& inputs) {
   Operands operands;
   for (const ValueId id : inputs) {

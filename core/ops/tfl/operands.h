@@ -18,6 +18,9 @@ Result<int64_t> axisIn(const Value& operand, const Value& data);
 // "0, 2, 1", or nothing where they are not constant.
 std::string intsText(const Value& operand);
 
+// For an operator that moves elements along one axis.
+OpDescription describeAlong(Builtin builtin, int64_t axis);
+
 Operands operandsIn(const Builder& builder, const ValueIds& inputs);
 
 // One output of this shape, with the real element type of `data`.

@@ -18,7 +18,7 @@ OpDescription Reshape::describe(const Operands& operands) const {
 Result<Types> Reshape::infer(const Operands& operands, int) const {
   TRY(checkOperands(operands, 2));
   const int64_t count = elementCount(operands[0]->type.shape);
-  Shape shape = TRY(intsOf(*operands[1]));
+  Shape shape = storedShape && !operands[1]->constant ? *storedShape : TRY(intsOf(*operands[1]));
   if (const auto rest = std::ranges::find(shape, -1); rest != shape.end()) {
     *rest = 1;
     *rest = count / std::max<int64_t>(TRY(checkedElementCount(shape)), 1);

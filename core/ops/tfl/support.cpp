@@ -124,6 +124,17 @@ const Kernel& kernelOf(Target target, Builtin builtin) {
       {TopKV2, {{kReal | kIndex | kNarrow}, {}}},
       {Transpose, {{kMovable, 6}, {kReal | kInt8 | kInt16, 5}}},
       {TransposeConv, {{kReal}, {kReal}}},
+      {Densify, {{kReal | kOtherNumbers}, {}}},
+      {ExpandDims, {{kMovable}, {kReal | kInt8, 6}}},
+      {MtkFullyConnected, {}},
+      {Pack, {{kReal | kIndex}, {kReal | kIndex, 6}}},
+      {SequenceLstm, {{kReal}, {kReal}}},
+      {ShapeOf, {{kMovable}, {kMovable}}},
+      {Slice, {{kMovable, 5}, {kReal | kInt32, 5}}},
+      {Split, {{kReal | kInt32}, {kReal | kInt32, 6}}},
+      {SplitV, {{kReal | kInt32}, {kReal | kInt32, 6}}},
+      {Squeeze, {{kMovable}, {kMovable}}},
+      {Unpack, {{kReal | kInt32}, {kReal | kInt32, 6}}},
   };
   const Kernels& kernels = table.at(builtin);
   return target == Target::Litert ? kernels.litert : kernels.micro;

@@ -8,7 +8,8 @@ namespace lowerdeck::tfl {
 namespace {
 
 Result<nn::ConvTranspose> meaningOf(const TransposeConv& conv, const Operands& operands) {
-  const Shape output = TRY(intsOf(*operands[0], 4));
+  const bool isStored = !operands[0]->constant && conv.storedShape.size() == 4;
+  const Shape output = isStored ? conv.storedShape : TRY(intsOf(*operands[0], 4));
   TRY(checkPositive("output's sizes", output));
   return nn::ConvTranspose{conv.window(operands[2]->type.shape, operands[1]->type.shape, output), 1,
                            conv.activation, AxisOrder::ChannelsLast};

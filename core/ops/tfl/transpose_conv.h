@@ -12,6 +12,7 @@ struct TransposeConv {
   Padding padding = Padding::Valid;
   Ints strides = {1, 1};  // Height, width.
   Activation activation = Activation::None;
+  Shape storedShape;  // The output's shape in the file, which holds if input 0 is not a constant.
 
   // The pads crop the result, as those of nn::ConvTranspose do.
   Window window(const Shape& data, const Shape& weights, const Shape& output) const;
