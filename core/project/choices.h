@@ -19,9 +19,20 @@ constexpr std::array<std::string_view, sizeof...(Names)> choices(Names... names)
 }
 
 template <>
-inline constexpr auto kChoices<Precision> = choices("none", "int8");
+inline constexpr auto kChoices<Precision> =
+    choices("none", "fp16", "dynamic", "int8", "int16", "int4");
 template <>
-inline constexpr auto kChoices<Target> = choices("litert", "micro");
+inline constexpr auto kChoices<WeightType> = choices("int4", "int8", "fp16", "float");
+template <>
+inline constexpr auto kChoices<ActivationType> = choices("int8", "int16", "float");
+template <>
+inline constexpr auto kChoices<WeightScales> = choices("per-channel", "per-tensor");
+template <>
+inline constexpr auto kChoices<WeightSymmetry> = choices("symmetric", "asymmetric");
+template <>
+inline constexpr auto kChoices<RangeMethod> = choices("minmax", "percentile", "mse", "kl");
+template <>
+inline constexpr auto kChoices<Target> = choices("litert", "micro", "neuropilot");
 template <>
 inline constexpr auto kChoices<IoLayout> = choices("nhwc", "source");
 template <>

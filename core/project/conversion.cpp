@@ -78,6 +78,9 @@ std::vector<std::string> floatStageNotes(const Conversion& conversion) {
 Result<void> calibrateAndQuantize(Conversion& conversion, Rewriter& rewriter) {
   const Recipe& recipe = conversion.recipe;
   if (!needsCalibration(conversion.floatGraph, recipe.passes.target)) return {};
+  if (conversion.calibration) {
+    return quantize(rewriter, *conversion.calibration, recipe.passes.target);
+  }
   if (recipe.calibration.empty()) {
     return fail(
         "int8 needs calibration samples. Give --calibration a folder of pictures, an .npy or an "
@@ -141,8 +144,13 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
   return conversion;
 }
 
-Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& task) {
+Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& task,
+                                      std::shared_ptr<const Calibration> earlier) {
   Conversion conversion = lowered;
+  if (earlier) conversion.calibration = std::move(earlier);
+  if (lowered.recipe.quantize != Precision::Float && lowered.recipe.quantize != Precision::Int8) {
+    return fail("Only int8 quantization is supported.");
+  }
   if (!lowered.awaitsQuantization()) return conversion;
   const Recipe& recipe = conversion.recipe;
   Rewriter rewriter(conversion.timeline, kQuantizePass, task);
@@ -151,6 +159,12 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
   rewriter.finish();
   conversion.blockers = findObstacles(conversion.timeline, recipe.passes.target);
   return conversion;
+}
+
+bool calibratesAlike(const Recipe& first, const Recipe& second) {
+  return first.model == second.model && first.passes == second.passes &&
+         first.until == second.until && first.calibration == second.calibration &&
+         first.preprocessing == second.preprocessing;
 }
 
 Result<Conversion> convert(const Graph& source, const Recipe& recipe, const Task& task) {

@@ -38,8 +38,15 @@ struct Conversion {
 Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task);
 
 // The second stage: calibration and the Quantize pass. It gives a copy of its argument unless that
-// awaits quantization, and fails if samples are needed and the recipe names none.
-Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& task);
+// awaits quantization, and fails if samples are needed and the recipe names none. Given the
+// `earlier` calibration of the same source and a recipe that calibrates alike, it runs no samples,
+// and hands that one on even if its own scheme does not need it.
+Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& task,
+                                      std::shared_ptr<const Calibration> earlier = nullptr);
+
+// Whether both give the same float graph and run the same samples through it. The scheme, the range
+// method and the overrides play no part.
+bool calibratesAlike(const Recipe& first, const Recipe& second);
 
 // Both stages.
 Result<Conversion> convert(const Graph& source, const Recipe& recipe, const Task& task);

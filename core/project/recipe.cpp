@@ -22,9 +22,20 @@ constexpr int kRecipeVersion = 1;
 constexpr int kMaxRecipeDepth = 8;
 constexpr const char* kVersionKey = "lowerdeck_recipe";
 constexpr const char* kPreprocessingKey = "preprocessing";
+constexpr const char* kLayersKey = "layers";
+
+// The object of a recipe file that holds an option.
+enum class Section { Top, Preprocessing, Layer };
+
+Section sectionOf(const RecipeOption& option) {
+  if (option.kind == RecipeOption::Kind::PerLayer) return Section::Layer;
+  return std::ranges::count(kPreprocessingOptions, option.name) > 0 ? Section::Preprocessing
+                                                                    : Section::Top;
+}
 
 std::string keyOf(const RecipeOption& option) {
-  std::string key = option.name;
+  std::string key =
+      option.name.substr(sectionOf(option) == Section::Layer ? kLayerOptionPrefix.size() : 0);
   std::ranges::replace(key, '-', '_');
   return key;
 }
@@ -64,6 +75,7 @@ Result<std::string> spelledOut(const Json& value) {
 struct RecipeReader {
   fs::path folder;
   Recipe recipe;
+  std::string layer;  // The one whose object is being read.
 
   Result<fs::path> pathOf(const Json& value) const {
     if (!value.is_string()) return fail("{} is not a path in quotes.", value.dump());
@@ -76,6 +88,9 @@ struct RecipeReader {
     if (option.kind == RecipeOption::Kind::Path) {
       return option.set(recipe, TRY(pathOf(value)).string());
     }
+    if (option.kind == RecipeOption::Kind::PerLayer) {
+      return option.set(recipe, layer + "=" + TRY(spelledOut(value)));
+    }
     if (option.kind != RecipeOption::Kind::PerInput) {
       return option.set(recipe, TRY(spelledOut(value)));
     }
@@ -87,20 +102,29 @@ struct RecipeReader {
     return {};
   }
 
-  Result<void> readKey(const std::string& key, const Json& value, bool inPreprocessing) {
+  Result<void> readKey(const std::string& key, const Json& value, Section section) {
     std::vector<std::string> known;
-    if (!inPreprocessing) known = {"model", kPreprocessingKey};
+    if (section == Section::Top) known = {"model", kPreprocessingKey, kLayersKey};
     for (const RecipeOption& option : recipeOptions()) {
-      if ((std::ranges::count(kPreprocessingOptions, option.name) > 0) != inPreprocessing) continue;
+      if (sectionOf(option) != section) continue;
       if (keyOf(option) == key) return readOption(option, value).context("\"{}\"", key);
       known.push_back(keyOf(option));
     }
     return fail("the key \"{}\" is not known here; the keys are {}.", key, listText(known));
   }
 
-  Result<void> readPreprocessing(const Json& object) {
+  Result<void> readSection(const Json& object, Section section) {
     if (!object.is_object()) return fail("{} is not an object.", object.dump());
-    for (const auto& item : object.items()) TRY(readKey(item.key(), item.value(), true));
+    for (const auto& item : object.items()) TRY(readKey(item.key(), item.value(), section));
+    return {};
+  }
+
+  Result<void> readLayers(const Json& object) {
+    if (!object.is_object()) return fail("{} is not an object keyed by node name.", object.dump());
+    for (const auto& item : object.items()) {
+      layer = item.key();
+      TRY(readSection(item.value(), Section::Layer).context("\"{}\"", layer));
+    }
     return {};
   }
 
@@ -117,9 +141,11 @@ struct RecipeReader {
       if (item.key() == "model") {
         recipe.model = TRY(pathOf(item.value()).context("\"model\""));
       } else if (item.key() == kPreprocessingKey) {
-        TRY(readPreprocessing(item.value()).context("\"{}\"", kPreprocessingKey));
+        TRY(readSection(item.value(), Section::Preprocessing).context("\"{}\"", kPreprocessingKey));
+      } else if (item.key() == kLayersKey) {
+        TRY(readLayers(item.value()).context("\"{}\"", kLayersKey));
       } else if (item.key() != kVersionKey) {
-        TRY(readKey(item.key(), item.value(), false));
+        TRY(readKey(item.key(), item.value(), Section::Top));
       }
     }
     if (recipe.model.empty()) return fail("it names no \"model\".");
@@ -136,6 +162,27 @@ Json preprocessingJson(const Preprocessing& preprocessing) {
           {"pad_value", preprocessing.padValue}};
 }
 
+Json layerJson(const LayerOverride& layer) {
+  Json json = Json::object();
+  if (layer.weights) json["weights"] = spellingOf(*layer.weights);
+  if (layer.activations) json["activations"] = spellingOf(*layer.activations);
+  if (layer.scales) json["weight_scales"] = spellingOf(*layer.scales);
+  if (layer.symmetry) json["weight_symmetry"] = spellingOf(*layer.symmetry);
+  if (layer.ranges) json["ranges"] = spellingOf(*layer.ranges);
+  if (layer.limits) json["limits"] = {layer.limits->min, layer.limits->max};
+  return json;
+}
+
+void addQuantization(const QuantizationOptions& options, Json& json) {
+  json["weight_scales"] = spellingOf(options.scales);
+  if (options.symmetry) json["weight_symmetry"] = spellingOf(*options.symmetry);
+  json["ranges"] = spellingOf(options.ranges);
+  json["percentile"] = options.percentile;
+  for (const auto& [name, layer] : options.layers) {
+    if (layer != LayerOverride()) json[kLayersKey][name] = layerJson(layer);
+  }
+}
+
 // Defaults are written too, so that a recipe keeps its meaning if they change.
 Result<std::string> recipeText(const Recipe& recipe, const fs::path& folder) try {
   Json json{{kVersionKey, kRecipeVersion}};
@@ -148,6 +195,7 @@ Result<std::string> recipeText(const Recipe& recipe, const fs::path& folder) try
   }
   json["quantize"] = spellingOf(recipe.quantize);
   json["target"] = spellingOf(recipe.passes.target);
+  addQuantization(recipe.quantization, json);
   json["io_layout"] = spellingOf(recipe.passes.ioLayout);
   if (recipe.ioType) json["io_type"] = spellingOf(*recipe.ioType);
   if (!recipe.passes.inputShapes.empty()) json["input_shape"] = recipe.passes.inputShapes;
@@ -158,7 +206,7 @@ Result<std::string> recipeText(const Recipe& recipe, const fs::path& folder) try
   json[kPreprocessingKey] = preprocessingJson(recipe.preprocessing);
   return json.dump(2) + "\n";
 } catch (const Json::type_error&) {
-  return fail("a path or an input name is not UTF-8, so JSON cannot hold it. Rename it.");
+  return fail("a path or a name is not UTF-8, so JSON cannot hold it. Rename it.");
 }
 
 }  // namespace

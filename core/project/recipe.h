@@ -7,11 +7,10 @@
 #include "core/base/result.h"
 #include "core/formats/samples/preprocessing.h"
 #include "core/kernels/rounding.h"
+#include "core/quant/scheme.h"
 #include "core/rules/options.h"
 
 namespace lowerdeck {
-
-enum class Precision { Float, Int8 };
 
 // With the files that it names, a recipe decides every byte of an export. An empty path is one that
 // was not given.
@@ -21,6 +20,7 @@ struct Recipe {
   std::string until;  // The name of the last pass to run; empty for all of them.
 
   Precision quantize = Precision::Float;
+  QuantizationOptions quantization;
   std::optional<IoType> ioType;  // Unless it is given, it follows the target.
   Rounding rounding = Rounding::Double;
 

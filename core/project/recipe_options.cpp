@@ -14,8 +14,6 @@ namespace {
 
 using Text = std::string_view;
 
-constexpr std::array<Text, 5> kUnsupportedChoices{"fp16", "dynamic", "int16", "int4", "neuropilot"};
-
 template <class Enum>
 std::vector<std::string> spellingsOf() {
   return {kChoices<Enum>.begin(), kChoices<Enum>.end()};
@@ -29,14 +27,20 @@ std::string choicesText() {
 Result<int64_t> findChoice(const std::vector<std::string>& names, Text text) {
   const auto found = std::ranges::find(names, text);
   if (found != names.end()) return found - names.begin();
-  return fail("'{}' is {}; choose one of {}.", text,
-              std::ranges::count(kUnsupportedChoices, text) ? "not supported" : "not known",
-              listText(names));
+  return fail("'{}' is not known; choose one of {}.", text, listText(names));
 }
 
 template <class Enum>
 Result<void> setChoice(Enum& field, Text text) {
   field = static_cast<Enum>(TRY(findChoice(spellingsOf<Enum>(), text)));
+  return {};
+}
+
+template <class Enum>
+Result<void> setChoice(std::optional<Enum>& field, Text text) {
+  Enum choice{};
+  TRY(setChoice(choice, text));
+  field = choice;
   return {};
 }
 
@@ -97,16 +101,16 @@ Result<void> setBgr(Recipe& recipe, Text text) {
 }
 
 // The name may itself contain "=".
-Result<std::pair<std::string, Text>> splitNamed(Text text, Text example) {
+Result<std::pair<std::string, Text>> splitNamed(Text text, Text noun, Text example) {
   const size_t equals = text.rfind('=');
   if (equals == text.npos || equals == 0) {
-    return fail("'{}' names no input; write it like {}.", text, example);
+    return fail("'{}' names no {}; write it like {}.", text, noun, example);
   }
   return std::pair(std::string(text.substr(0, equals)), text.substr(equals + 1));
 }
 
 Result<void> setInputShape(Recipe& recipe, Text text) {
-  const auto [name, dims] = TRY(splitNamed(text, "NAME=1,3,224,224"));
+  const auto [name, dims] = TRY(splitNamed(text, "input", "NAME=1,3,224,224"));
   Shape shape = TRY(parseNumbers<int64_t>(dims));
   if (std::ranges::min(shape) < 1) return fail("each dimension of '{}' must be 1 or more.", name);
   TRY(checkedElementCount(shape));
@@ -115,16 +119,39 @@ Result<void> setInputShape(Recipe& recipe, Text text) {
 }
 
 Result<void> setInputValue(Recipe& recipe, Text text) {
-  auto [name, value] = TRY(splitNamed(text, "NAME=16000"));
+  auto [name, value] = TRY(splitNamed(text, "input", "NAME=16000"));
   if (value == "true" || value == "false") value = value == "true" ? "1" : "0";
   recipe.passes.inputValues[name] = TRY(parseNumber<double>(value));
   return {};
 }
 
-Result<void> setIoType(Recipe& recipe, Text text) {
-  IoType type{};
-  TRY(setChoice(type, text));
-  recipe.ioType = type;
+Result<void> setPercentile(Recipe& recipe, Text text) {
+  const double share = TRY(parseNumber<double>(text));
+  if (share <= 50 || share > 100) return fail("{} is not above 50 and at most 100.", text);
+  recipe.quantization.percentile = share;
+  return {};
+}
+
+template <class Enum, std::optional<Enum> LayerOverride::* Field>
+RecipeOption layerOption(const std::string& name, const std::string& help) {
+  return {std::string(kLayerOptionPrefix) + name, "NODE=" + choicesText<Enum>(),
+          help + "; repeatable", RecipeOption::Kind::PerLayer,
+          [](Recipe& recipe, Text text) -> Result<void> {
+            const auto [node, word] = TRY(splitNamed(text, "node", "NODE=" + spellingOf(Enum{})));
+            std::optional<Enum> choice;
+            TRY(setChoice(choice, word));
+            recipe.quantization.layers[node].*Field = choice;
+            return {};
+          }};
+}
+
+Result<void> setLayerLimits(Recipe& recipe, Text text) {
+  const auto [node, numbers] = TRY(splitNamed(text, "node", "NODE=-1,6"));
+  const std::vector<float> limits = TRY(parseNumbers<float>(numbers));
+  if (limits.size() != 2 || limits[0] >= limits[1] || !std::isfinite(limits[1] - limits[0])) {
+    return fail("'{}' is not a lower limit followed by a higher one, like -1,6.", numbers);
+  }
+  recipe.quantization.layers[node].limits = {limits[0], limits[1]};
   return {};
 }
 
@@ -157,6 +184,24 @@ const std::vector<RecipeOption>& recipeOptions() {
        [](Recipe& recipe, Text text) { return setChoice(recipe.quantize, text); }},
       {"target", choicesText<Target>(), "Which operators may be written. Default: litert", Value,
        [](Recipe& recipe, Text text) { return setChoice(recipe.passes.target, text); }},
+      {"weight-scales", choicesText<WeightScales>(), "Default: per-channel", Value,
+       [](Recipe& recipe, Text text) { return setChoice(recipe.quantization.scales, text); }},
+      {"weight-symmetry", choicesText<WeightSymmetry>(),
+       "Default: symmetric; asymmetric for --target neuropilot", Value,
+       [](Recipe& recipe, Text text) { return setChoice(recipe.quantization.symmetry, text); }},
+      {"ranges", choicesText<RangeMethod>(),
+       "How activations get their ranges. Default: mse, the least squared error", Value,
+       [](Recipe& recipe, Text text) { return setChoice(recipe.quantization.ranges, text); }},
+      {"percentile", "P", "The share of values that --ranges percentile keeps. Default: 99.99",
+       Value, setPercentile},
+      layerOption<WeightType, &LayerOverride::weights>("weights", "One layer's weights"),
+      layerOption<ActivationType, &LayerOverride::activations>("activations",
+                                                               "One layer's input and output"),
+      layerOption<WeightScales, &LayerOverride::scales>("weight-scales", "For one layer"),
+      layerOption<WeightSymmetry, &LayerOverride::symmetry>("weight-symmetry", "For one layer"),
+      layerOption<RangeMethod, &LayerOverride::ranges>("ranges", "For one layer's output"),
+      {"layer-limits", "NODE=LOW,HIGH", "The range of one layer's output; repeatable", PerLayer,
+       setLayerLimits},
       {"calibration", "PATH", "Data that sets the ranges: a folder of pictures, .npy or .npz", Path,
        setPath<&Recipe::calibration>},
       {"samples", "PATH", "Data that judges the result; class folders give labels", Path,
@@ -181,7 +226,7 @@ const std::vector<RecipeOption>& recipeOptions() {
        "nhwc (default) makes image inputs and outputs channel-last", Value,
        [](Recipe& recipe, Text text) { return setChoice(recipe.passes.ioLayout, text); }},
       {"io-type", choicesText<IoType>(), "Default: float; quantized for --target micro", Value,
-       setIoType},
+       [](Recipe& recipe, Text text) { return setChoice(recipe.ioType, text); }},
       {"shared-weights", choicesText<SharedWeights>(),
        "Copy shared weights to fold into them: never, for up to 4 users (default), always", Value,
        [](Recipe& recipe, Text text) { return setChoice(recipe.passes.sharedWeights, text); }},

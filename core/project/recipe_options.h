@@ -16,6 +16,7 @@ struct RecipeOption {
     Path,
     Flag,      // Its value is "true" or "false".
     PerInput,  // Its value is "NAME=...", and it may be given once for each input.
+    PerLayer,  // Likewise for each layer. In a recipe file it is a key of that layer's object.
   };
 
   std::string name;       // "io-layout". In a recipe file it is "io_layout".
@@ -31,6 +32,9 @@ const std::vector<RecipeOption>& recipeOptions();
 // The options that say how pictures become inputs.
 inline constexpr std::array<std::string_view, 6> kPreprocessingOptions{
     "mean", "std", "bgr", "resize", "interpolation", "pad-value"};
+
+// The names of the PerLayer options start with it.
+inline constexpr std::string_view kLayerOptionPrefix = "layer-";
 
 // setOption(recipe, "input-shape", "x=1,3,48,192"). After an error the recipe is as it was.
 Result<void> setOption(Recipe& recipe, std::string_view name, std::string_view value);

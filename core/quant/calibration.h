@@ -5,6 +5,7 @@
 #include "core/base/task.h"
 #include "core/graph/graph.h"
 #include "core/quant/histogram.h"
+#include "core/quant/scheme.h"
 
 namespace lowerdeck {
 
@@ -15,10 +16,12 @@ struct ActivationStatistics {
   float min = 0;
   float max = 0;
   Histogram histogram;
+  std::vector<RealRange> channels;  // For each index of its last axis.
 };
 
 struct Calibration {
   int64_t sampleCount = 0;
+  std::vector<std::string> notes;  // What the samples' reader had to say.
   // Every float32 input and node output of the float graph that has elements.
   std::unordered_map<ValueId, ActivationStatistics> values;
 

@@ -3,18 +3,11 @@
 #include <span>
 #include <vector>
 
+#include "core/quant/scheme.h"
 #include "core/tensor/tensor_type.h"
 
 // From real ranges to scales and zero points.
 namespace lowerdeck {
-
-struct RealRange {
-  float min = 0;
-  float max = 0;
-
-  bool contains(RealRange other) const { return min <= other.min && other.max <= max; }
-  RealRange joined(RealRange other) const;
-};
 
 inline constexpr float kLargestWeightCode = 127;
 

@@ -137,7 +137,7 @@ const Kernel& kernelOf(Target target, Builtin builtin) {
       {Unpack, {{kReal | kInt32}, {kReal | kInt32, 6}}},
   };
   const Kernels& kernels = table.at(builtin);
-  return target == Target::Litert ? kernels.litert : kernels.micro;
+  return target == Target::Micro ? kernels.micro : kernels.litert;
 }
 
 unsigned typeSetOf(const TensorType& type) {
@@ -190,6 +190,7 @@ Result<void> checkOtherTypes(Target target, Builtin builtin, const Operands& inp
 }  // namespace
 
 std::string runtimeNameOf(Target target) {
+  if (target == Target::Neuropilot) return "NeuroPilot";
   return target == Target::Litert ? "LiteRT" : "TFLite Micro";
 }
 

@@ -3,6 +3,10 @@
 namespace lowerdeck {
 
 // Which operators and types may be written.
-enum class Target { Litert, Micro };
+enum class Target {
+  Litert,
+  Micro,
+  Neuropilot,  // LiteRT's operators, asymmetric weights and MTKEXT_FULLY_CONNECTED
+};
 
 }  // namespace lowerdeck

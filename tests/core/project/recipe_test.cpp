@@ -55,6 +55,30 @@ TEST(Recipe, ASavedOneMovesWithItsFolder) {
             unusualRecipe(canonical(scratch / "new/recipes")));
 }
 
+TEST(Recipe, KeepsEveryChoiceAboutQuantization) {
+  Recipe recipe = must(recipeFromText(R"({"lowerdeck_recipe": 1, "model": "m.onnx",
+    "quantize": "int4", "weight_scales": "per-tensor", "weight_symmetry": "asymmetric",
+    "ranges": "percentile", "percentile": 99.5,
+    "layers": {"a=b": {"weights": "int8", "activations": "int16", "weight_scales": "per-channel",
+                       "weight_symmetry": "symmetric", "ranges": "kl", "limits": [-0.1, 6]}}})"));
+  must(setOption(recipe, "layer-weights", "head=fp16"));
+  const ScratchFolder scratch;
+
+  must(saveRecipe(recipe, scratch / "r.json"));
+
+  const QuantizationOptions expected{
+      WeightScales::PerTensor,
+      WeightSymmetry::Asymmetric,
+      RangeMethod::Percentile,
+      99.5,
+      {{"a=b",
+        {WeightType::Int8, ActivationType::Int16, WeightScales::PerChannel,
+         WeightSymmetry::Symmetric, RangeMethod::KlDivergence, RealRange{-0.1F, 6}}},
+       {"head", {.weights = WeightType::Fp16}}}};
+  EXPECT_EQ(recipe.quantize, Precision::Int4);
+  EXPECT_EQ(must(readRecipe(scratch / "r.json")).quantization, expected);
+}
+
 TEST(Recipe, IsNeverSavedOverAModel) {
   const ScratchFolder scratch;
 
@@ -73,7 +97,8 @@ TEST(Recipe, ErrorsNameTheKey) {
   for (const auto& [entry, message] : {
            std::pair(R"("quantise": "int8")", R"(r.json: the key "quantise" is not known)"),
            std::pair(R"("quantize": "int7")", R"("quantize": 'int7' is not known)"),
-           std::pair(R"("quantize": "int16")", R"("quantize": 'int16' is not supported)"),
+           std::pair(R"("layers": {"c": {"bits": 4}})", R"("layers": "c": the key "bits" is not)"),
+           std::pair(R"("layers": {"c": {"limits": [6, 0]}})", "'6,0' is not a lower limit"),
            std::pair(R"("samples": 3)", R"("samples": 3 is not a path)"),
            std::pair(R"("mean": 3)", R"(the key "mean" is not known here)"),
            std::pair(R"("preprocessing": {"std": [0]})", R"("preprocessing": "std": pixels are)"),
