@@ -65,6 +65,21 @@ def run_litert_signature(model: Path, inputs: Named) -> Named:
     return _run_each(inputs, lambda feed: runner(**feed))
 
 
+def litert_activations(model: Path, inputs: Named) -> Named:
+    """The result of every operator on the reference kernels, for one sample."""
+    interpreter = Interpreter(
+        str(model),
+        experimental_op_resolver_type=OpResolverType.BUILTIN_REF,
+        experimental_preserve_all_tensors=True,
+    )
+    interpreter.allocate_tensors()
+    for tensor in interpreter.get_input_details():
+        interpreter.set_tensor(tensor["index"], inputs[tensor["name"]][0])
+    interpreter.invoke()
+    results = (tensor for operator in read_tflite(model).operators for tensor in operator.outputs)
+    return {tensor.name: interpreter.get_tensor(tensor.index)[None] for tensor in results}
+
+
 def run_micro(model: Path, inputs: Named, all_tensors: bool = False) -> Named:
     """With all_tensors, returns the result of every operator, in execution order."""
     file = read_tflite(model)

@@ -68,10 +68,26 @@ Result<void> embedSmallInitializers(onnx::GraphProto& graph, OnnxTensorReader& t
   return {};
 }
 
+// We read sparse initializers as dense constants, so inference must see dense tensors too. Returns
+// the initializers, which it takes out of the graph.
+auto declareSparseAsDense(onnx::GraphProto& graph) {
+  auto initializers = std::move(*graph.mutable_sparse_initializer());
+  graph.clear_sparse_initializer();
+  for (const onnx::SparseTensorProto& sparse : initializers) {
+    onnx::ValueInfoProto& info = *graph.add_value_info();
+    info.set_name(sparse.values().name());
+    const TensorType type{static_cast<ElementType>(sparse.values().data_type()),
+                          {sparse.dims().begin(), sparse.dims().end()}};
+    writeProto(type, *info.mutable_type());
+  }
+  return initializers;
+}
+
 // Leaves the inferred types in value_info, where they come before the outputs' declared ones.
 void inferTypes(onnx::ModelProto& model, const ModelInfo& info) {
   onnx::GraphProto& graph = *model.mutable_graph();
   auto outputs = forgetInferableShapes(graph, info);
+  auto sparse = declareSparseAsDense(graph);
   try {
     const onnx::ShapeInferenceOptions options(false, 0, /*data_prop_val=*/true);
     onnx::shape_inference::InferShapes(model, onnx::OpSchemaRegistry::Instance(), options);
@@ -79,6 +95,7 @@ void inferTypes(onnx::ModelProto& model, const ModelInfo& info) {
     // The types stay unknown from the faulty node on. It can still be viewed; Tidy names it.
   }
   *graph.mutable_output() = std::move(outputs);
+  *graph.mutable_sparse_initializer() = std::move(sparse);
 }
 
 // Stores the nodes in the graph's execution order.

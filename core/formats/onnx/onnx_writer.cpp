@@ -5,6 +5,7 @@
 
 #include "core/formats/onnx/speller.h"
 #include "core/ops/onnx/proto.h"
+#include "core/ops/onnx/schema.h"
 
 namespace lowerdeck {
 namespace {
@@ -235,6 +236,18 @@ class ScopeWriter {
   std::unordered_map<ValueId, std::string> names_;
 };
 
+// Opset 22 only added bfloat16 to some operators, and ONNX Runtime lacks kernels for several of
+// those versions. So a graph that has nothing newer runs as opset 21.
+int64_t runnableOpset(const Graph& graph, int64_t opset) {
+  const auto isNewer = [](const Node* node) {
+    const auto* op = node->as<OnnxOp>();
+    return op && (schemaVersionOf(*op) > kModernOpset + 1 || !node->bodies.empty());
+  };
+  if (opset <= kModernOpset) return opset;
+  return std::ranges::any_of(graph.nodes(), isNewer) ? std::min(opset, kNewestRunnableOpset)
+                                                     : kModernOpset;
+}
+
 // The oldest IR version that has all element types of the opset.
 int64_t irVersionFor(int64_t opset) {
   if (opset <= 18) return 8;
@@ -252,7 +265,7 @@ Result<std::string> writeModel(const Graph& graph, const std::vector<Port>& outp
   ModelWriting model{.keepsSourceOpset = opsets[""] >= 7 && isAtOpset(graph, opsets[""]),
                      .weights = weights};
   if (!model.keepsSourceOpset) opsets[""] = std::max(opsets[""], kModernOpset);
-  if (weights) opsets[""] = std::min(opsets[""], kNewestRunnableOpset);
+  if (weights) opsets[""] = runnableOpset(graph, opsets[""]);
 
   proto.set_ir_version(irVersionFor(opsets[""]));
   proto.clear_opset_import();

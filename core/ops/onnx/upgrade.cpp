@@ -146,12 +146,29 @@ Result<ValueIds> upgradeDropout(Upgrading& node) {
   return outputs;
 }
 
+// With spatial = 0, every element of a sample has its own parameters, as if it were a channel.
 Result<ValueIds> upgradeBatchNormalization(Upgrading& node) {
-  if (node.op.getInt("spatial", 1) == 0) {
-    return fail("Later opsets have no BatchNormalization with spatial = 0.");
-  }
+  const bool isPerElement = node.op.getInt("spatial", 1) == 0 && node.inputs.size() > 1 &&
+                            node.inputs[1] != ValueId::None &&
+                            node.builder.type(node.inputs[1]).rank() > 1;
   node.op.erase("spatial");
-  return node.add();
+  if (!isPerElement) return node.add();
+  const TensorType& data = node.builder.type(node.inputs[0]);
+  if (!data.hasStaticShape() || data.rank() < 2) {
+    return fail("With spatial = 0, the shape of its input must be fixed.");
+  }
+  const int64_t features = stridesOf(data.shape)[0];
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    const ValueId id = node.inputs[i];
+    if (i > 0 && (id == ValueId::None || elementCount(node.builder.shape(id)) != features)) {
+      return fail("With spatial = 0, each parameter needs {} values.", features);
+    }
+    node.inputs[i] =
+        addReshape(node.builder, id, i == 0 ? Shape{data.shape[0], features} : Shape{features});
+  }
+  ValueIds outputs = TRY(node.add());
+  outputs[0] = addReshape(node.builder, outputs[0], data.shape);
+  return outputs;
 }
 
 // Opset 18 has one scale and bias for each group, and opset 21 one for each channel.

@@ -45,7 +45,9 @@ Result<void> moveChannelsLast(Rewriter& rewriter, const PassOptions& options) {
       {{"transpose-as-reshape", "Transpose to Reshape", "Reshape for"}, transposeAsReshape},
       {{"merge-reshapes", "Merge reshapes", "Merge"}, mergeReshapes},
       {{"fold-transpose", "Fold transpose into dense layer", "Transpose into"},
-       foldTransposeIntoDense},
+       [&](const Graph& graph, const Node& node) {
+         return foldTransposeIntoDense(graph, node, options.sharedWeights);
+       }},
       kRemoveIdentity,
   }));
   return rewriter.run({{{"keep-transpose", "Keep transpose", "Keep"}, explainTranspose}});

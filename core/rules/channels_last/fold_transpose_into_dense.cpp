@@ -2,11 +2,12 @@
 #include "core/ops/nn/dense.h"
 #include "core/ops/onnx/parameters.h"
 #include "core/rules/channels_last/rules.h"
+#include "core/rules/fuse/layer.h"
 
 namespace lowerdeck {
 
 // Transpose -> Reshape to [batch, features] -> Dense  =>  Reshape -> Dense with reordered weights
-Outcome foldTransposeIntoDense(const Graph& graph, const Node& node) {
+Outcome foldTransposeIntoDense(const Graph& graph, const Node& node, SharedWeights sharing) {
   const Node* flatten = graph.producer(node.input(0));
   if (!node.as<nn::Dense>() || !matchOnnx(flatten, "Reshape")) return noMatch();
   const Node* transpose = graph.producer(flatten->input(0));
@@ -19,7 +20,7 @@ Outcome foldTransposeIntoDense(const Graph& graph, const Node& node) {
   if (permutation[0] != 0 || graph.shape(flatten->output()) != Shape{unfolded[0], weights[1]}) {
     return noMatch();
   }
-  if (!graph.constant(node.input(1))) return decline("Its weights are computed at run time.");
+  const std::string copyNote = TRY(permissionToChangeWeights(graph, node, sharing));
 
   // A filter's weights lie like one sample of the Transpose's output.
   unfolded[0] = weights[0];
@@ -34,8 +35,8 @@ Outcome foldTransposeIntoDense(const Graph& graph, const Node& node) {
   patch.replace(node.output(), patch.rewrite(node.op, inputs));
   return patch.finish(
       Claim::Rounding,
-      "Reordered the {} weights of each filter of '{}', so that it reads {} without a Transpose.",
-      weights[1], node.name, shapeText(graph.shape(transpose->input(0))));
+      "Reordered the {} weights of each filter of '{}', so that it reads {} without a Transpose{}.",
+      weights[1], node.name, shapeText(graph.shape(transpose->input(0))), copyNote);
 }
 
 }  // namespace lowerdeck

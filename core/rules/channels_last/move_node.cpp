@@ -1,3 +1,4 @@
+#include <ranges>
 #include "core/graph/patch_builder.h"
 #include "core/ops/nn/block_moves.h"
 #include "core/ops/nn/conv.h"
@@ -25,7 +26,8 @@ ValueId channelsLastForm(const Graph& graph, PatchBuilder& patch, ValueId id, in
     patch.relyOn(*producer);
     return producer->input(0);
   }
-  for (const NodeId user : graph.users(id)) {
+  // Backwards, because one that an earlier step added is the last of what may be many readers.
+  for (const NodeId user : std::views::reverse(graph.users(id))) {
     if (!transposesBy(graph, &graph.node(user), toChannelsLast)) continue;
     patch.relyOn(graph.node(user));
     return graph.node(user).output();
@@ -186,6 +188,7 @@ Outcome moveNode(const Graph& graph, const Node& node) {
     patch.setName(outputs[i], graph.value(old).name);
     patch.setQuantizationLike(outputs[i], old);
     patch.setDerivation(outputs[i], {old, permutation});
+    if (graph.useCount(old) == 0) continue;
     patch.replace(old, addTranspose(patch, outputs[i], inverseOf(permutation)));
   }
   const std::string oldShape = shapeText(graph.shape(node.output()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/rewrite/rule.h"
+#include "core/rules/options.h"
 
 namespace lowerdeck {
 
@@ -19,7 +20,7 @@ Outcome widenOutput(const Graph& graph, size_t index);
 Outcome mergeTransposes(const Graph& graph, const Node& node);
 Outcome transposeAsReshape(const Graph& graph, const Node& node);
 Outcome mergeReshapes(const Graph& graph, const Node& node);
-Outcome foldTransposeIntoDense(const Graph& graph, const Node& node);
+Outcome foldTransposeIntoDense(const Graph& graph, const Node& node, SharedWeights sharing);
 Outcome explainTranspose(const Graph& graph, const Node& node);
 
 }  // namespace lowerdeck

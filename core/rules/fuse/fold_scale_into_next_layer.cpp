@@ -19,19 +19,27 @@ void forEachWeight(std::vector<float>& values, const Shape& shape, int64_t group
   }
 }
 
+std::optional<FusableLayer> layerReading(const Graph& graph, ValueId data) {
+  for (const NodeId id : graph.users(data)) {
+    const std::optional<FusableLayer> layer = fusableLayerOf(graph, &graph.node(id));
+    if (layer && layer->node->input(0) == data) return layer;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 // Scale -> Layer  =>  Layer
 // w (x f + o) + b = (w f) x + (w o + b), unless taps fall on padding, which gets no offset.
 Outcome foldScaleIntoNextLayer(const Graph& graph, const Node& node, SharedWeights sharing) {
   const auto* scale = node.as<nn::Scale>();
-  if (!scale || graph.users(node.output()).empty()) return noMatch();
-  const Node& target = graph.node(graph.users(node.output())[0]);
-  const std::optional<FusableLayer> layer = fusableLayerOf(graph, &target);
-  if (!layer || target.input(0) != node.output()) {
+  if (!scale) return noMatch();
+  const std::optional<FusableLayer> layer = layerReading(graph, node.output());
+  if (!layer) {
     if (fusableLayerOf(graph, graph.producer(node.input(0)))) return noMatch();
     return decline("There is no convolution or dense layer next to it.");
   }
+  const Node& target = *layer->node;
   if (scale->axis != layer->channelAxis) {
     return decline("It scales axis {}, but the channels of '{}' are axis {}.", scale->axis,
                    target.name, layer->channelAxis);
@@ -40,7 +48,8 @@ Outcome foldScaleIntoNextLayer(const Graph& graph, const Node& node, SharedWeigh
   const std::vector<float> factors = graph.constant(node.input(1)).load().toFloats();
   const std::vector<float> offsets = graph.constant(node.input(2)).load().toFloats();
   if (!layer->seesOnlyInput && offsets != std::vector<float>(offsets.size())) {
-    return decline("'{}' pads with zeros, which must not get the offsets.", target.name);
+    return decline("'{}' reads zeros around or between its inputs, which must not get the offsets.",
+                   target.name);
   }
   const std::string copyNote = TRY(permissionToChangeWeights(graph, target, sharing));
 

@@ -25,11 +25,16 @@ Result<void> mergeConvolutions(Rewriter& rewriter, const PassOptions& /*options*
       {{"work-on-codes", "Merge quantized operator", "int8 for"}, workOnCodes},
       {{"merge-requantize", "Merge requantization", "Merge"}, mergeRequantize},
   }));
-  return rewriter.run({
+  TRY(rewriter.run({
       {{"dequantize-constants", "Dequantize constants", "Float constants for"},
        dequantizeConstants},
       kFoldConstants,
-  });
+  }));
+  WeightsByName seen;
+  const auto share = [&](const Graph& graph, const Node& node) {
+    return shareWeights(graph, node, seen);
+  };
+  return rewriter.run({{{"share-weights", "Share weights", "Weights of"}, share}});
 }
 
 std::string mergedOperandsText(const Graph& graph, const Node& node) {

@@ -6,7 +6,9 @@
 
 namespace lowerdeck {
 
-// LpNormalization  =>  x / max(norm, the smallest float), so that a zero vector stays zero
+// LpNormalization  =>  x / norm
+// The sum is at least the smallest float, so a zero vector stays zero, and one whose squares
+// underflow does not blow up.
 Outcome decomposeLpNorm(const Graph& graph, const Node& node) {
   const OnnxOp* op = matchOnnx(node, "LpNormalization");
   if (!op || !node.hasInput(0)) return noMatch();
@@ -18,8 +20,8 @@ Outcome decomposeLpNorm(const Graph& graph, const Node& node) {
   const ValueId x = node.input(0);
   const ValueId terms = p == 1 ? addOnnx(patch, "Abs", {x}) : addOnnx(patch, "Mul", {x, x});
   ValueId norm = addOnnx(patch, "ReduceSum", {terms, patch.int64s({axis}, "axes")});
-  if (p == 2) norm = addOnnx(patch, "Sqrt", {norm});
   norm = addOnnx(patch, "Max", {norm, patch.scalar(std::numeric_limits<float>::min())});
+  if (p == 2) norm = addOnnx(patch, "Sqrt", {norm});
   patch.replace(node.output(), addOnnx(patch, "Div", {x, norm}));
   return patch.finish(Claim::Rounding, "'{}' is now a division by the L{} norm along axis {}.",
                       node.name, p, axis);

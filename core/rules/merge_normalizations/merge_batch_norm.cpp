@@ -65,9 +65,7 @@ Outcome mergeBatchNorm(const Graph& graph, const Node& node) {
   const TensorType& data = graph.type(node.input(0));
   if (data.rank() < 2 || data.shape[1] < 0) return decline("The number of channels is not known.");
   const auto parameters = std::span(node.inputs).subspan(1);
-  if (const Result<void> fits = checkChannelParameters(graph, node); !fits) {
-    return refuse("{}", fits.error().message);
-  }
+  if (Outcome misfit = checkChannelParameters(graph, node); !misfit.declined.empty()) return misfit;
   const float epsilon = op->getFloat("epsilon", 1e-5F);
   const auto isConstant = [&](ValueId id) { return static_cast<bool>(graph.constant(id)); };
   return std::ranges::all_of(parameters, isConstant) ? scaleByConstants(graph, node, epsilon)

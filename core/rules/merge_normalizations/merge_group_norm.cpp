@@ -34,9 +34,7 @@ Outcome mergeGroupNorm(const Graph& graph, const Node& node) {
   if (groups < 1 || channels % groups != 0) {
     return refuse("{} channels do not divide into {} groups.", channels, groups);
   }
-  if (const Result<void> fits = checkChannelParameters(graph, node); !fits) {
-    return refuse("{}", fits.error().message);
-  }
+  if (Outcome misfit = checkChannelParameters(graph, node); !misfit.declined.empty()) return misfit;
 
   PatchBuilder patch(graph, node);
   const int64_t groupSize = stridesOf(data.shape)[0] / groups;

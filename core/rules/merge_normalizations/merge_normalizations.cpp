@@ -25,15 +25,18 @@ Result<void> mergeNormalizations(Rewriter& rewriter, const PassOptions& /*option
   });
 }
 
-Result<void> checkChannelParameters(const Graph& graph, const Node& node) {
+Outcome checkChannelParameters(const Graph& graph, const Node& node) {
   const int64_t channels = graph.shape(node.input(0))[1];
   for (const ValueId id : std::span(node.inputs).subspan(1)) {
+    if (!graph.type(id).hasStaticShape()) {
+      return decline("The shape of '{}' is not known.", graph.value(id).name);
+    }
     if (graph.shape(id) != Shape{channels}) {
-      return fail("'{}' has the shape {}, but the input has {}.", graph.value(id).name,
-                  shapeText(graph.shape(id)), countText(channels, "channel"));
+      return refuse("'{}' has the shape {}, but the input has {}.", graph.value(id).name,
+                    shapeText(graph.shape(id)), countText(channels, "channel"));
     }
   }
-  return {};
+  return noMatch();
 }
 
 }  // namespace lowerdeck

@@ -17,7 +17,7 @@ Outcome absorbIntoLayerNorm(const Graph& graph, const Node& node);
 Outcome recogniseGelu(const Graph& graph, const Node& node);
 Outcome recogniseHardSwish(const Graph& graph, const Node& node);
 
-// Fails unless each of the node's inputs after the first has one number for each channel.
-Result<void> checkChannelParameters(const Graph& graph, const Node& node);
+// No match if each of the node's inputs after the first has one number for each channel.
+Outcome checkChannelParameters(const Graph& graph, const Node& node);
 
 }  // namespace lowerdeck

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "core/graph/patch_builder.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/ops/onnx/schema.h"
@@ -21,7 +23,9 @@ ValueId float32Form(const Graph& graph, PatchBuilder& patch, ValueId id) {
       return wide.id;
     }
   }
-  for (const NodeId userId : graph.users(id)) {
+  if (graph.constant(id)) return addCast(patch, id, ElementType::Float32);
+  // Backwards, because one that an earlier step added is the last of what may be many readers.
+  for (const NodeId userId : std::views::reverse(graph.users(id))) {
     const Node& user = graph.node(userId);
     if (matchOnnx(user, "Cast") && graph.type(user.output()).element == ElementType::Float32) {
       patch.relyOn(user);

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <cmath>
 
 #include "core/base/text.h"
@@ -62,11 +64,18 @@ Result<std::vector<Shape>> wantedShapes(const Graph& graph, const PassOptions& o
     for (size_t axis = 0; axis < port.dimNames.size(); ++axis)
       named[port.dimNames[axis]] = shape[axis];
   }
+  // A free batch becomes 1 where it is an inner axis too, as in the state of a recurrent layer.
+  std::set<std::string> batches;
+  for (const Port& port : graph.inputs()) {
+    if (!port.dimNames.empty()) batches.insert(port.dimNames[0]);
+  }
+  batches.erase("");
   named.erase("");
   std::vector<Shape> shapes;
   for (const Port& port : graph.inputs()) {
     Shape& shape = shapes.emplace_back(graph.shape(port.value));
     for (size_t axis = 0; axis < port.dimNames.size(); ++axis) {
+      if (axis > 0 && batches.contains(port.dimNames[axis])) shape[axis] = 1;
       if (named.contains(port.dimNames[axis])) shape[axis] = named[port.dimNames[axis]];
     }
     if (options.inputShapes.contains(port.name)) shape = options.inputShapes.at(port.name);
