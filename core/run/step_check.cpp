@@ -83,8 +83,8 @@ StepCheck judge(const std::vector<CheckedPair>& pairs, Claim claim, std::string_
     total.merge(found);
     if (claim == Claim::Lossy) continue;
     const double largest = summarize(expected.data<float>()).largestMagnitude();
-    const bool isSame = isFloat(pair.expectedType.realElement())
-                            ? found.largest <= toleranceFor(pair.expectedType.element) * largest ||
+    const bool isSame = pair.expectedType.quant || isFloat(pair.expected.element())
+                            ? found.largest <= toleranceFor(pair.expected.element()) * largest ||
                                   differsOnlyAtTies(pair)
                             : pair.expected.toInts() == pair.actual.toInts() && found.largest == 0;
     if (!isSame) {

@@ -11,7 +11,7 @@ def seeded(seed: int, *shape: int) -> np.ndarray:
 
 
 def save_model(path: Path, nodes: list, inputs: dict, constants: dict, outputs: list[str]) -> Path:
-    """`inputs` and `constants` map names to arrays. Inputs are stacked, as the runtimes take them."""
+    """Both dictionaries hold arrays by name. Inputs are stacked, as the runtimes take them."""
     declare = onnx.helper.make_tensor_value_info
     graph = onnx.helper.make_graph(
         nodes,

@@ -40,6 +40,15 @@ TEST(OnnxReader, SaysWhatIsWrongWithAFile) {
               HasSubstr("initializer 'c': it has 4 bytes of data, but float32 2 needs 8"));
 }
 
+TEST(OnnxReader, TypesWhatFollowsAGroupNormalization) {
+  const Graph graph = liftOnnxText(R"(g (float[1,4,3] x, float[4] w_s) => (float[] y) {
+    n = GroupNormalization <num_groups = 2> (x, w_s, w_s)
+    y = Transpose(n)
+  })");
+  EXPECT_THAT(opNames(graph), ElementsAre("onnx.GroupNormalization", "onnx.Transpose"));
+  EXPECT_THAT(graph.shape(graph.outputs()[0].value), ElementsAre(3, 4, 1));
+}
+
 TEST(OnnxReader, InfersTypesOfUnsortedNodesAndIgnoresStaleOnes) {
   const Graph graph = liftOnnxText(R"(g (float[2,3] x) => (float[?,?] y) <float[7,7] a> {
     y = Transpose(a)
