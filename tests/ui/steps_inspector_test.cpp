@@ -1,3 +1,5 @@
+#include <QScrollArea>
+#include <QScrollBar>
 #include <QTableView>
 
 #include "tests/ui/steps_fixture.h"
@@ -46,6 +48,19 @@ TEST_F(StepsTest, WeightsInAConstantNodeShowInTheSource) {
 
   clickNode(after(), sourceNode("w"));
   EXPECT_THAT(rowsOf("Statistics"), Contains("mean | −1.5"));
+}
+
+TEST_F(StepsTest, TheWheelScrollsTheInspectorPastThePlot) {
+  openBlock();
+  goTo(Cursor::atStep(pass("fuse").begin));
+  QWidget* chart = find<BarPlot>().childAt(find<BarPlot>().rect().center());
+  const QPoint point = chart->rect().center();
+
+  QWheelEvent wheel(point, chart->mapToGlobal(point), {}, {0, -120}, Qt::NoButton, Qt::NoModifier,
+                    Qt::NoScrollPhase, false);
+  QApplication::sendEvent(chart, &wheel);
+
+  EXPECT_GT(find<QScrollArea>().verticalScrollBar()->value(), 0);
 }
 
 TEST_F(StepsTest, OnlyAttributesThatDifferArePickedOut) {

@@ -33,16 +33,33 @@ const Node* successorIn(const Patch& patch, const Node& node) {
   return successor;
 }
 
-// "Conv · Relu6", or "int8, 96 scales" for a quantized node.
-QString stateOf(const Timeline& timeline, const Node& node) {
+struct Looks {
+  std::string title;      // "Conv · Relu6"
+  std::string precision;  // "int8, 96 scales"; empty in float.
+};
+
+Looks looksOf(const Timeline& timeline, const Node& node) {
   Operands operands;
   for (const ValueId input : node.inputs) operands.push_back(timeline.findValue(input));
   const OpDescription description = node.op.describe(operands);
   const Value* telling = timeline.findValue(description.filterAxis ? node.input(1) : node.output());
-  if (!telling || !telling->type.quant) return qText(description.title);
+  if (!telling || !telling->type.quant) return {description.title};
   const TensorType& type = telling->type;
-  return qText(fmt::format("{}, {}, {}", description.title, nameOf(type.element),
-                           countText(std::ssize(type.quant->scales), "scale")));
+  return {description.title,
+          nameOf(type.element) + ", " + countText(std::ssize(type.quant->scales), "scale")};
+}
+
+// The most telling thing that a step did to a node.
+QString turnText(const Timeline& timeline, const Step& step, const Node& node,
+                 const Node* successor) {
+  if (successor) {
+    const Looks before = looksOf(timeline, node);
+    const Looks after = looksOf(timeline, *successor);
+    if (after.title != before.title) return qText(after.title);
+    if (after.precision != before.precision && !after.precision.empty())
+      return qText(after.precision);
+  }
+  return qText(step.rule.title);
 }
 
 }  // namespace
@@ -122,10 +139,8 @@ std::vector<Turn> futureOf(const Timeline& timeline, int64_t state, const Node& 
     if (next == steps.end()) break;
     const Step& step = timeline.step(*next);
     const Node* successor = successorIn(step.patch, *current);
-    const QString text = successor ? stateOf(timeline, *successor) : QString();
-    const bool telling = successor && text != stateOf(timeline, *current);
-    turns.push_back(
-        {*next, (successor ? successor : current)->id, telling ? text : qText(step.rule.title)});
+    turns.push_back({*next, (successor ? successor : current)->id,
+                     turnText(timeline, step, *current, successor)});
     current = successor;
     state = *next + 1;
   }
