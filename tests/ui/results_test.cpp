@@ -2,6 +2,7 @@
 #include <QListView>
 #include <QSpinBox>
 #include <QTreeWidget>
+#include <numeric>
 
 #include "tests/ui/quick_demo.h"
 #include "ui/plots/bar_plot.h"
@@ -76,6 +77,34 @@ TEST_F(ResultsTest, PlotsAndTableShowTheScalesAndShareAChannel) {
   settle();
   EXPECT_EQ(scales.highlighted(), 1);
   EXPECT_THAT(visibleText(), HasSubstr("Weights of channel 1"));
+}
+
+TEST_F(ResultsTest, AnExportedFileOpensWithItsScales) {
+  openThreeFilters();
+  show("Quantization");
+  document_.exportTo(scratch_ / "three.tflite");
+  settle();
+
+  open(scratch_ / "three.tflite");
+
+  EXPECT_THAT(find<BarPlot>("Weight scale per channel").barData().bars,
+              testing::Pointwise(testing::DoubleNear(1e-8), {0.01, 0.001, 0.02}));
+  EXPECT_THAT(visibleText(), HasSubstr("not measured on samples"));
+}
+
+TEST_F(ResultsTest, ALayerWithoutWeightsShowsItsInputAndOutput) {
+  open(writeQuickDemo(scratch_));
+  show("Quantization");
+  auto& layers = find<QTreeWidget>("Layers");
+  clickRow(layers, layers.indexFromItem(layers.findItems("head/softmax", Qt::MatchExactly).at(0)));
+  settle();
+
+  // 10 samples of 10 classes. TFLite fixes an int8 softmax's range at [0, 255/256].
+  const BarData& output = find<BarPlot>("Output activation").barData();
+  EXPECT_EQ(std::accumulate(output.bars.begin(), output.bars.end(), 0.0), 100);
+  EXPECT_EQ(output.limits->low, 0);
+  EXPECT_EQ(output.limits->high, 255.0 / 256);
+  EXPECT_FALSE(find<BarPlot>("Input activation").barData().bars.empty());
 }
 
 TEST_F(ResultsTest, MapsShowTheChosenChannelOfTheChosenSample) {

@@ -11,7 +11,7 @@ namespace lowerdeck {
 namespace {
 
 constexpr int kAxisWidth = 50;  // The same for all, so that plots above each other line up.
-constexpr double kQuietestDb = 80;
+constexpr double kWidestSpanDb = 45;
 constexpr int kMostBarsWithGaps = 160;
 
 // The extremes of all that can be drawn on the axis.
@@ -29,12 +29,12 @@ Interval extentOf(const BarData& data) {
 
 // Each of these sets an axis up and returns the value that bars grow from.
 
-double useLinearAxis(QCPAxis& axis, Interval extent) {
+double useLinearAxis(QCPAxis& axis, Interval extent, double headroom) {
   const QCPRange range(std::min(extent.low, 0.0), std::max(extent.high, 0.0));
-  const double room = range.size() > 0 ? range.size() * 0.05 : 1;
+  const double room = range.size() > 0 ? range.size() * headroom : 1;
   axis.setRange(range.lower < 0 || range.size() == 0 ? range.lower - room : 0, range.upper + room);
   if (range.size() > 0) {
-    axis.setTicker(QSharedPointer<RoundTicker>::create(3, 0));
+    axis.setTicker(QSharedPointer<RoundTicker>::create(2, 0));
   } else {
     axis.setTicker(QSharedPointer<RoundTicker>::create(1, 10));
   }
@@ -57,7 +57,9 @@ double useLogAxis(QCPAxis& axis, Interval extent) {
 }
 
 double useDecibelAxis(QCPAxis& axis, Interval extent) {
-  const double quietest = 10 * std::ceil((std::min(extent.high, kQuietestDb - 2) + 2) / 10);
+  // An exact layer should not flatten the others.
+  const double shown = std::min(extent.high, extent.low + kWidestSpanDb);
+  const double quietest = 10 * std::ceil((shown + 2) / 10);
   axis.setRange(std::min(10 * std::floor((extent.low - 1) / 10), quietest - 10), quietest);
   axis.setTicker(QSharedPointer<RoundTicker>::create(4, 10, " dB"));
   return quietest;
@@ -68,7 +70,8 @@ double useValueAxis(QCPAxis& axis, const BarData& data) {
   axis.setRangeReversed(data.axis == ValueAxis::Decibels);
   if (data.axis == ValueAxis::Log) return useLogAxis(axis, extentOf(data));
   if (data.axis == ValueAxis::Decibels) return useDecibelAxis(axis, extentOf(data));
-  return useLinearAxis(axis, extentOf(data));
+  // Dots alone sit in a low strip, where they need a larger share of it above and below.
+  return useLinearAxis(axis, extentOf(data), data.bars.empty() ? 0.25 : 0.05);
 }
 
 QCPScatterStyle dotOf(const QColor& color, double size) {

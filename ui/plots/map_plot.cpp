@@ -9,7 +9,7 @@
 namespace lowerdeck {
 namespace {
 
-constexpr int kScaleHeight = 52;  // The colour bar, its numbers and the caption.
+constexpr int kScaleHeight = 48;  // The colour bar, its numbers and the caption.
 // Cells are square, unless that would leave a sliver.
 constexpr double kWidestAspect = 6;
 
@@ -95,7 +95,7 @@ void MapPlot::fitCells() {
   const int spare = (qRound(room.height()) - size.height()) / 2;
   plot().axisRect()->setMargins({side, theme::kMargin + spare, side, kGap});
   const int scaleSide = std::max(kSide, std::min(side, width() / 2 - 70));
-  scale_->setMargins({scaleSide, 0, scaleSide, spare});
+  scale_->setMargins({scaleSide, 0, scaleSide, spare + kGap});
   plot().replot(QCustomPlot::rpQueuedReplot);
 }
 

@@ -5,6 +5,7 @@
 #include "core/quant/calibration.h"
 #include "core/quant/layers.h"
 #include "ui/plots/bar_plot.h"
+#include "ui/theme/labels.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
 
@@ -36,9 +37,14 @@ BarData histogramBars(const Histogram& histogram) {
 }  // namespace
 
 ActivationPanel::ActivationPanel(const QString& title, QWidget* parent)
-    : QWidget(parent), header_(new SectionHeader(title)), plot_(new BarPlot) {
+    : QWidget(parent),
+      header_(new SectionHeader(title)),
+      plot_(new BarPlot),
+      unmeasured_(
+          new EmptyState("Its scale came with the model, so it was not measured on samples.")) {
+  unmeasured_->hide();
   plot_->setAccessibleName(title);
-  fillWith(*this, stackOf({header_, plot_}));
+  fillWith(*this, stackOf({header_, plot_, unmeasured_}));
 }
 
 void ActivationPanel::clear() {
@@ -49,10 +55,10 @@ void ActivationPanel::clear() {
 void ActivationPanel::showTensor(const TensorScale& tensor, const Calibration* calibration,
                                  const QString& remark) {
   const ActivationStatistics* seen = calibration ? calibration->find(tensor.floatValue) : nullptr;
-  if (!seen) {
-    clear();
-    return header_->setNote(remark + "not measured on samples");
-  }
+  plot_->setVisible(seen != nullptr);
+  unmeasured_->setVisible(seen == nullptr);
+  if (!seen) return clear();
+
   BarData data = histogramBars(seen->histogram);
   data.limits = Interval{tensor.low, tensor.high};
   plot_->setData(std::move(data));

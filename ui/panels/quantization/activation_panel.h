@@ -5,6 +5,7 @@
 namespace lowerdeck {
 
 class BarPlot;
+class EmptyState;
 class SectionHeader;
 struct Calibration;
 struct TensorScale;
@@ -24,6 +25,7 @@ class ActivationPanel : public QWidget {
  private:
   SectionHeader* header_;
   BarPlot* plot_;
+  EmptyState* unmeasured_;
 };
 
 }  // namespace lowerdeck

@@ -11,8 +11,9 @@
 namespace lowerdeck {
 namespace {
 
-QString sizeAgainstFloat(int64_t bytes, int64_t floatBytes) {
-  return qText(fmt::format("{} (float {})", bytesText(bytes), bytesText(floatBytes)));
+void addWeightRows(TextTable& table, const QuantizedLayer& layer) {
+  table.addRow({"Weights", qText(bytesText(layer.weightBytes))});
+  table.addRow({"Weights as float", qText(bytesText(layer.floatWeightBytes))});
 }
 
 void addScaleRow(TextTable& table, const QString& name, const TensorScale& tensor) {
@@ -60,7 +61,7 @@ void LayerFacts::showModel(const QuantizedModel& model) {
   modelHeader_->setNote(qText(countText(std::ssize(model.layers), "quantized layer")));
   model_->clear();
   if (model.fileBytes) model_->addRow({".tflite file", qText(bytesText(*model.fileBytes))});
-  model_->addRow({"Weights", sizeAgainstFloat(total.weightBytes, total.floatWeightBytes)});
+  addWeightRows(*model_, total);
   model_->addRow({"Multiply-adds", magnitudeText(static_cast<double>(total.multiplyAdds))});
   if (model.calibrationSamples > 0) {
     model_->addRow({"Calibrated on", qText(countText(model.calibrationSamples, "sample"))});
@@ -82,9 +83,7 @@ void LayerFacts::showLayer(const QuantizedLayer& layer, int index) {
   layer_->addRow(
       {"Output range", numberText(layer.output.low) + " … " + numberText(layer.output.high)});
   if (layer.channels > 0) layer_->addRow({"Channels", integerText(layer.channels)});
-  if (layer.weightBytes > 0) {
-    layer_->addRow({"Weights", sizeAgainstFloat(layer.weightBytes, layer.floatWeightBytes)});
-  }
+  if (layer.weightBytes > 0) addWeightRows(*layer_, layer);
   if (layer.multiplyAdds > 0) {
     layer_->addRow({"Multiply-adds", magnitudeText(static_cast<double>(layer.multiplyAdds))});
   }

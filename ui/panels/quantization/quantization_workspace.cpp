@@ -12,7 +12,8 @@ namespace {
 
 QuantizedModel describeQuantized(const Conversion& conversion) {
   QuantizedModel model{quantizedLayers(conversion.timeline.result())};
-  if (model.layers.empty()) return model;
+  // A graph as it was read has no export yet.
+  if (model.layers.empty() || conversion.timeline.passes().empty()) return model;
   if (const auto file = exportBytes(conversion, ModelFormat::Tflite))
     model.fileBytes = file->size();
   if (conversion.calibration) model.calibrationSamples = conversion.calibration->sampleCount;
