@@ -22,8 +22,9 @@ Result<ExitStatus> runConvert(const Arguments& arguments, Console& console) {
   const ModelFormat format = TRY(formatOf(arguments.output));
   const Conversion conversion = TRY(convertWithNotes(trimmedFor(recipe, format), console));
   TRY(console.task().report("Writing"));
-  const int64_t size = TRY(exportModel(conversion, arguments.output));
+  TRY(exportedGraph(conversion, format));  // Blockers stop it before any file is written.
   TRY(saveRecipeIfAsked(recipe, arguments.recipe));
+  const int64_t size = TRY(exportModel(conversion, arguments.output));
 
   const Timeline& timeline = conversion.timeline;
   TRY(console.print(fmt::format("Wrote {} ({}): {} became {} in {}.\n", arguments.output.string(),

@@ -4,6 +4,7 @@
 
 #include "app/gui/arguments.h"
 #include "core/base/files.h"
+#include "core/project/model_file.h"
 #include "ui/panels/steps/steps_workspace.h"
 #include "ui/shell/demo.h"
 #include "ui/shell/main_window.h"
@@ -25,6 +26,8 @@ void startOpening(Document& document, const WindowArguments& arguments) {
   document.open(arguments.file.empty() ? demoRecipePath() : std::filesystem::path(arguments.file),
                 [options = arguments.recipe](const std::filesystem::path& path) -> Result<Recipe> {
                   Recipe recipe = TRY(resolveRecipe(path, options));
+                  // A mistyped model must not replace a good recipe.
+                  if (!options.saveRecipe.empty()) TRY(openModel(recipe.model));
                   TRY(saveRecipeIfAsked(recipe, options));
                   return recipe;
                 });

@@ -220,6 +220,11 @@ Result<Recipe> readRecipe(const fs::path& path) {
 
 Result<void> saveRecipe(const Recipe& recipe, const fs::path& path) {
   if (formatOf(path)) return fail("{}: that is a model's name; end it in .json.", path.string());
+  if (std::error_code unknown;
+      extensionOf(path) != ".json" && fs::exists(path, unknown) && !readRecipe(path)) {
+    return fail("{}: that file is no recipe, and would be lost; end the name in .json.",
+                path.string());
+  }
   const fs::path folder = TRY(anchoredPath(path)).parent_path();
   const std::string text = TRY(recipeText(recipe, folder).context("{}", path.string()));
   return writeFileAtomically(path, text);

@@ -184,3 +184,45 @@ def test_pickled_objects_are_refused_with_a_way_out(echo, tmp_path):
 
     with pytest.raises(AssertionError, match=r"ragged\.npy: .*pickled.*np\.stack"):
         echo((1, 2), tmp_path / "ragged.npy")
+
+
+def test_an_archive_may_hold_names_and_labels_beside_the_samples(write_onnx, tmp_path):
+    model = write_onnx(
+        '<ir_version: 8, opset_import: ["" : 17]> g (float[1,3] x) => (float[1,3] y) { y = Neg(x) }'
+    )
+    archive = tmp_path / "set.npz"
+    x = np.array([[0, 1, 2], [2, 0, 1]], np.float32)
+    np.savez(archive, x=x, names=np.array(["a", "b"]), labels=np.array([0, 2]))
+
+    report = cli.report("compare", model, "--samples", archive, "--labels", archive)
+
+    assert report["accuracy"]["float"] == 0.5
+
+
+def test_numbered_pictures_out_of_order_get_a_note(write_onnx, folder, tmp_path):
+    model = write_onnx(
+        '<ir_version: 8, opset_import: ["" : 17]> g (float[1,3,1,1] x) => (float[1,3] y)'
+        "{ y = Flatten(x) }"
+    )
+    for number in (1, 2, 10):
+        noise(1, 1).save(folder / f"{number}.png")
+    labels = tmp_path / "labels.txt"
+    labels.write_text("0\n1\n2\n")
+
+    result = cli.call("compare", model, "--samples", folder, "--labels", labels)
+
+    assert "10 comes before 2" in result.stderr
+
+
+def test_a_recipe_is_not_saved_over_samples(write_onnx, tmp_path):
+    model = write_onnx(
+        '<ir_version: 8, opset_import: ["" : 17]> g (float[1,3] x) => (float[1,3] y) { y = Neg(x) }'
+    )
+    samples, output = tmp_path / "x.npy", tmp_path / "out.tflite"
+    np.save(samples, np.ones((1, 3), np.float32))
+
+    result = cli.call("convert", model, "--save-recipe", samples, "-o", output)
+
+    assert result.returncode == 1
+    assert np.load(samples).tolist() == [[1, 1, 1]]
+    assert not output.exists()

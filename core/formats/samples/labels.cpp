@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "core/formats/samples/extension.h"
 #include "core/formats/samples/npy.h"
+#include "core/formats/samples/npz.h"
 #include "core/formats/samples/picture.h"
 #include "core/formats/samples/text_table.h"
 
@@ -193,6 +194,15 @@ Result<Ints> readLabels(const std::filesystem::path& path,
   if (extensionOf(path) == ".npy") {
     const Tensor array = TRY(readNpy(path));
     return labelsFromArray(array, std::ssize(sampleNames)).context("{}", path.string());
+  }
+  if (extensionOf(path) == ".npz") {
+    const std::vector<NamedTensor> arrays =
+        TRY(readNpz(path, std::vector<std::string>{"labels", "y"}));
+    if (arrays.size() != 1) {
+      return fail("{}: it has {} arrays that could be the labels. Name just one 'labels' or 'y'.",
+                  path.string(), arrays.size());
+    }
+    return labelsFromArray(arrays[0].tensor, std::ssize(sampleNames)).context("{}", path.string());
   }
   const std::string text = TRY(readFile(path));
   return labelsFromText(text, sampleNames).context("{}", path.string());

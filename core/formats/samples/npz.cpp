@@ -55,16 +55,21 @@ Result<Tensor> readEntry(zip_t* archive, int64_t index) {
   return parseNpy({owner, std::as_bytes(std::span(*owner))});
 }
 
-Result<std::vector<NamedTensor>> parseNpz(std::string_view file) {
+Result<std::vector<NamedTensor>> parseNpz(std::string_view file,
+                                          std::span<const std::string> preferred) {
   const ZipSource source = sourceOver(file);
   const ZipArchive archive = openArchive(source, ZIP_RDONLY);
   if (!archive) return fail("this is not a whole .npz archive. Save it with np.savez.");
+  const bool hasPreferred = std::ranges::any_of(preferred, [&](const std::string& name) {
+    return zip_name_locate(archive.get(), (name + std::string(kEntrySuffix)).c_str(), 0) >= 0;
+  });
   std::vector<NamedTensor> arrays;
   for (int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
     const char* entryName = zip_get_name(archive.get(), index, 0);
     std::string name = entryName ? entryName : "";
     if (!name.ends_with(kEntrySuffix)) continue;
     name.resize(name.size() - kEntrySuffix.size());
+    if (hasPreferred && std::ranges::count(preferred, name) == 0) continue;
     Tensor tensor = TRY(readEntry(archive.get(), index).context("array '{}'", name));
     arrays.push_back({std::move(name), std::move(tensor)});
   }
@@ -90,9 +95,10 @@ Result<void> addEntry(zip_t* archive, const std::string& name, std::string_view 
 
 }  // namespace
 
-Result<std::vector<NamedTensor>> readNpz(const std::filesystem::path& path) {
+Result<std::vector<NamedTensor>> readNpz(const std::filesystem::path& path,
+                                         std::span<const std::string> preferred) {
   const SharedBytes file = TRY(snapshotFile(path));
-  return parseNpz(file.text()).context("{}", path.string());
+  return parseNpz(file.text(), preferred).context("{}", path.string());
 }
 
 Result<std::string> writeNpz(std::span<const NamedTensor> arrays) {

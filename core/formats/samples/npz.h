@@ -15,7 +15,9 @@ struct NamedTensor {
 };
 
 // The arrays in the archive's order. Errors start with the path.
-Result<std::vector<NamedTensor>> readNpz(const std::filesystem::path& path);
+// If it has any of the `preferred` arrays, the others are not read.
+Result<std::vector<NamedTensor>> readNpz(const std::filesystem::path& path,
+                                         std::span<const std::string> preferred = {});
 
 // The same arrays always give the same bytes. Their names must differ.
 Result<std::string> writeNpz(std::span<const NamedTensor> arrays);

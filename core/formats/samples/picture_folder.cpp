@@ -29,10 +29,11 @@ bool leadsBack(const fs::path& root, const fs::path& relative) {
   return false;
 }
 
-Result<FolderContents> walkFolder(const fs::path& root) try {
+Result<FolderContents> walkFolder(const fs::path& root, const Task& task) try {
   FolderContents contents;
   fs::recursive_directory_iterator entry(root, fs::directory_options::follow_directory_symlink);
   for (; entry != fs::end(entry); ++entry) {
+    TRY(task.report("Listing pictures"));
     const fs::path relative = entry->path().lexically_relative(root);
     const bool isFolder = entry->is_directory();
     if (isHidden(relative.filename()) ||
@@ -63,15 +64,6 @@ std::string firstFewText(const std::vector<fs::path>& paths) {
   return fmt::format("{} and {} more", listText(names), paths.size() - kShown);
 }
 
-// "10" sorts before "2". Training tools number such folders that way too, but people may not.
-bool areNumbersOutOfOrder(const std::vector<std::string>& names) {
-  const auto isNumber = [](const std::string& name) {
-    return name.find_first_not_of("0123456789") == name.npos;
-  };
-  return std::ranges::all_of(names, isNumber) &&
-         !std::ranges::is_sorted(names, {}, &std::string::size);
-}
-
 void labelByFolder(const FolderContents& contents, PictureFolder& folder) {
   std::set<std::string> used;
   std::vector<fs::path> loose;
@@ -99,7 +91,7 @@ void labelByFolder(const FolderContents& contents, PictureFolder& folder) {
     folder.notes.push_back(
         fmt::format("folders without pictures count as classes too: {}.", firstFewText(unused)));
   }
-  if (areNumbersOutOfOrder(folder.classNames)) {
+  if (areNumberedOutOfOrder(folder.classNames)) {
     folder.notes.emplace_back(
         "class folders are in alphabetical order, so 10 comes before 2. If their numbers are the "
         "labels, name them 00, 01, 02 and so on.");
@@ -108,8 +100,18 @@ void labelByFolder(const FolderContents& contents, PictureFolder& folder) {
 
 }  // namespace
 
-Result<PictureFolder> listPictures(const fs::path& folder) {
-  const FolderContents contents = TRY(walkFolder(folder));
+bool areNumberedOutOfOrder(const std::vector<std::string>& names) {
+  const auto withoutDigits = [](std::string name) {
+    std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+    return name;
+  };
+  return std::ranges::adjacent_find(names, [&](const std::string& a, const std::string& b) {
+           return a.size() > b.size() && withoutDigits(a) == withoutDigits(b);
+         }) != names.end();
+}
+
+Result<PictureFolder> listPictures(const fs::path& folder, const Task& task) {
+  const FolderContents contents = TRY(walkFolder(folder, task));
   if (contents.pictures.empty()) {
     return fail(
         "the folder has no pictures{}. Give PNG, JPEG, BMP or WebP files, or one .npy or "

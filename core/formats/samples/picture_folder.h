@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/task.h"
 #include "core/tensor/shape.h"
 
 namespace lowerdeck {
@@ -16,6 +17,9 @@ struct PictureFolder {
 };
 
 // Finds the pictures at any depth. The folders at the top are the classes.
-Result<PictureFolder> listPictures(const std::filesystem::path& folder);
+Result<PictureFolder> listPictures(const std::filesystem::path& folder, const Task& task);
+
+// Whether sorted names differ only in numbers that are not in order: "10.png" before "2.png".
+bool areNumberedOutOfOrder(const std::vector<std::string>& names);
 
 }  // namespace lowerdeck

@@ -25,8 +25,10 @@ Result<PictureLayout> PictureLayout::of(const InputSlot& slot, ModelFormat forma
   Shape& shape = layout.sourceShape_ = slot.sourceShape;
   if (shape.size() == 4 && shape[0] == kFreeDim) shape[0] = 1;
   if (!slot.type.ranked || !isStatic(shape)) {
-    return fail("input '{0}' has no fixed size for pictures. Give one with --input-shape {0}=...",
-                slot.name);
+    return fail(
+        "input '{0}' has no fixed size for pictures. Convert the model with "
+        "--input-shape {0}=..., or give it an .npy or .npz.",
+        slot.name);
   }
   const Shape full = shape.size() == 3 ? paddedToRank(shape, 4) : shape;
   if (full.size() != 4 || full[0] != 1 || elementCount(full) == 0 ||

@@ -43,17 +43,19 @@ struct SampleSet::State {
 
   void note(const std::string& text) { notes.push_back(source.path.string() + ": " + text); }
 
-  Result<void> openPath() {
+  Result<void> openPath(const Task& task) {
     const std::filesystem::path& path = source.path;
     std::error_code error;
     const std::filesystem::file_status status = std::filesystem::status(path, error);
     if (error) return fail("{}: {}.", path.string(), error.message());
     if (is_directory(status) || hasPictureExtension(path)) {
-      return openPictures(is_directory(status)).context("{}", path.string());
+      return openPictures(is_directory(status), task).context("{}", path.string());
     }
     std::vector<NamedTensor> given;
     if (extensionOf(path) == ".npz") {
-      given = TRY(readNpz(path));
+      std::vector<std::string> inputNames;
+      for (const InputSlot& slot : ports) inputNames.push_back(slot.name);
+      given = TRY(readNpz(path, inputNames));
     } else if (extensionOf(path) == ".npy") {
       Tensor array = TRY(readNpy(path));
       given.push_back({ports[0].name, std::move(array)});
@@ -63,7 +65,7 @@ struct SampleSet::State {
     return openArrays(given).context("{}", path.string());
   }
 
-  Result<void> openPictures(bool isFolder) {
+  Result<void> openPictures(bool isFolder, const Task& task) {
     if (ports.size() > 1) return needsAnNpz();
     if (!layout) return Failure(layout.error());
     TRY(layout->check(source.preprocessing));
@@ -73,7 +75,7 @@ struct SampleSet::State {
       return {};
     }
     folder = source.path;
-    PictureFolder listed = TRY(listPictures(folder));
+    PictureFolder listed = TRY(listPictures(folder, task));
     names = std::move(listed.names);
     labels = std::move(listed.labels);
     classNames = std::move(listed.classNames);
@@ -129,17 +131,23 @@ struct SampleSet::State {
   }
 };
 
-Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph) {
+Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph,
+                                  const Task& task) {
   if (graph.inputs().empty()) return fail("{}: the model has no inputs.", source.path.string());
   auto state = std::make_shared<State>();
   state->source = source;
   for (const Port& port : graph.inputs()) state->ports.emplace_back(graph, port);
   state->layout = PictureLayout::of(state->ports[0], graph.info().format);
-  TRY(state->openPath());
+  TRY(state->openPath(task));
   if (!source.labels.empty()) {
     Ints labels = TRY(readLabels(source.labels, state->names));
     if (labels != state->labels) state->classNames.clear();
     state->labels = std::move(labels);
+    if (state->arrays.empty() && areNumberedOutOfOrder(state->names)) {
+      state->note(
+          "pictures are in alphabetical order, so 10 comes before 2. Unless the labels name "
+          "their pictures, they must be in that order too.");
+    }
   }
   SampleSet samples;
   samples.state_ = std::move(state);

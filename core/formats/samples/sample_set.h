@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/task.h"
 #include "core/formats/samples/picture.h"
 #include "core/formats/samples/preprocessing.h"
 #include "core/graph/graph.h"
@@ -23,7 +24,8 @@ class SampleSet {
  public:
   // Fits the samples to the graph's input ports. Arrays are in the source model's axis order, or
   // in a converted port's where only that one fits. A set is never empty.
-  static Result<SampleSet> open(const SampleSource& source, const Graph& graph);
+  static Result<SampleSet> open(const SampleSource& source, const Graph& graph,
+                                const Task& task = {});
 
   int64_t size() const;
   // "daisy/0012.png", or "test.npy[12]"

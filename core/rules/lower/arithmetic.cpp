@@ -10,15 +10,25 @@
 namespace lowerdeck::lowering {
 namespace {
 
-// Whether a reader of the node's result would turn a change in its last bit into a whole step.
+// Whether a node downstream would turn a change in its last bit into a whole step.
 bool feedsRounding(const Graph& graph, const Node& node) {
   static const std::set<std::string> kRounding{"Cast",    "Ceil",           "Equal", "Floor",
                                                "Greater", "GreaterOrEqual", "Less",  "LessOrEqual",
                                                "Mod",     "Round"};
-  return std::ranges::any_of(graph.users(node.output()), [&](NodeId user) {
-    const OnnxOp* op = matchOnnx(graph.node(user));
-    return op && kRounding.contains(op->type);
-  });
+  constexpr size_t kMostNodesFollowed = 256;
+  std::vector<const Node*> reached{&node};
+  for (size_t i = 0; i < std::min(reached.size(), kMostNodesFollowed); ++i) {
+    for (const ValueId output : reached[i]->outputs) {
+      for (const NodeId user : graph.users(output)) {
+        // The sums of a layer have no exact last bit to keep.
+        const OnnxOp* op = matchOnnx(graph.node(user));
+        if (op && kRounding.contains(op->type)) return true;
+        if (op && std::ranges::count(reached, &graph.node(user)) == 0)
+          reached.push_back(&graph.node(user));
+      }
+    }
+  }
+  return false;
 }
 
 // 1 / divisor, if multiplying by that is as good as dividing.
