@@ -7,7 +7,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+# The time goes into the modules marked HOT, which get -O3; for the rest -O1 shortens the first
+# build. When it optimizes, GCC 12 takes copies of std::optional for uninitialized reads.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -Wno-maybe-uninitialized")
 # The fastest to compile: only the modules marked HOT are optimized.
 set(CMAKE_CXX_FLAGS_QUICK "-O0 -D_GLIBCXX_ASSERTIONS")
 
