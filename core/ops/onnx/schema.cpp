@@ -13,6 +13,10 @@ const onnx::OpSchema* schemaOf(const OnnxOp& op) {
   return onnx::OpSchemaRegistry::Schema(op.type, static_cast<int>(op.opset), op.domain);
 }
 
+int64_t newestKnownOpset() {
+  return onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
+}
+
 // libonnx types a few operators only by expanding them; these others have the same result type.
 const onnx::OpSchema* inferringSchemaOf(const OnnxOp& op, const onnx::OpSchema& own) {
   if (own.has_type_and_shape_inference_function()) return &own;
@@ -92,6 +96,11 @@ Result<void> checkSignature(const OnnxOp& op, const onnx::OpSchema& schema,
   }
   for (const Attribute& attribute : op.attributes) {
     const auto formal = schema.attributes().find(attribute.name);
+    // Old exporters leave harmless extras, but a new attribute may change the meaning.
+    if (formal == schema.attributes().end() && op.domain.empty() && op.opset > newestKnownOpset()) {
+      return fail("The attribute '{}' is newer than opset {}. Export the model for an older opset.",
+                  attribute.name, newestKnownOpset());
+    }
     if (formal == schema.attributes().end() || std::holds_alternative<Constant>(attribute.value)) {
       continue;
     }

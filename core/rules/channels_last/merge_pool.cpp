@@ -66,7 +66,14 @@ Outcome mergePool(const Graph& graph, const Node& node) {
     pool.countedBefore = pool.window.padsBefore;
     pool.countedAfter = pool.window.padsAfter;
   }
+  const Window stated = pool.window;
   if (op->getInt("ceil_mode", 0) != 0) padForCeilMode(pool.window, spatial);
+  if (op->getInt("count_include_pad", 0) != 0 && pool.window != stated &&
+      stated.dilations != Ints(stated.dilations.size(), 1)) {
+    return decline(
+        "With dilations, ceil_mode and count_include_pad together, ONNX's reference and ONNX "
+        "Runtime divide the last window differently.");
+  }
   PatchBuilder patch(graph, node);
   patch.replace(node.output(), patch.rewrite(pool, {node.input(0)}));
   return patch.finish(Claim::Exact, "'{}' is now a {} pool with the explicit pads [{}].", node.name,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/base/text.h"
 #include "core/ops/tfl/opaque.h"
@@ -56,6 +57,13 @@ bool hasOpenShape(const Graph& graph, const ValueIds& ids) {
       ids, [&](ValueId id) { return id != ValueId::None && !graph.type(id).hasStaticShape(); });
 }
 
+// For a node that no rule gave a reason for.
+std::string formText(const Graph& graph, const Node& node) {
+  return hasOpenShape(graph, node.outputs)
+             ? "The shape of its output depends on values that are only known at run time."
+             : "No rule takes it in this form.";
+}
+
 // The near miss that best explains why a node is still there: an invalid one, or else the latest.
 std::map<NodeId, const Declined*> explanationsIn(const Timeline& timeline) {
   std::map<NodeId, const Declined*> explanations;
@@ -81,7 +89,7 @@ std::string reasonAgainstUnlowered(const Graph& graph, const Node& node, const D
   if (hasOpenShape(graph, node.inputs) || (inputsAreOpen && hasOpenShape(graph, node.outputs)))
     return "";
   return fmt::format("{} was not lowered. {} {}", type,
-                     declined ? declined->reason : "No rule takes it in this form.", kLastResort);
+                     declined ? declined->reason : formText(graph, node), kLastResort);
 }
 
 }  // namespace
@@ -97,12 +105,14 @@ std::vector<Blocker> findBlockers(const Timeline& timeline, Target target) {
   }
 
   std::map<NodeId, const Declined*> explanations = explanationsIn(timeline);
+  std::set<std::pair<std::vector<NodeId>, std::string>> seen;
   for (const Node* node : graph.executionOrder()) {
     const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node->op);
     std::string reason =
         builtin ? reasonAgainstLowered(graph, *node, *builtin, target)
                 : reasonAgainstUnlowered(graph, *node, explanations[node->id], inputsAreOpen);
-    if (reason.empty()) continue;
+    // One source node may have become many that share a fault.
+    if (reason.empty() || !seen.emplace(node->sources, reason).second) continue;
     blockers.push_back({node->id, node->name, sourceNamesOf(timeline, *node), std::move(reason)});
   }
   return blockers;

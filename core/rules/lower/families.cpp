@@ -20,7 +20,10 @@ const std::vector<Family>& families() {
 
 const std::vector<Route>& earlierRoutes() {
   static const std::vector<Route> all{
-      {"onnx.AveragePool", {}, "`nn.Pool`"},
+      {"onnx.AveragePool",
+       {},
+       "`nn.Pool`",
+       "Not dilations, `ceil_mode` and `count_include_pad` together."},
       {"onnx.BatchNormalization",
        {},
        "Part of the layer next to it, or `nn.Scale`",

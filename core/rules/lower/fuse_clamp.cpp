@@ -3,23 +3,39 @@
 #include "core/graph/patch_builder.h"
 #include "core/ops/onnx/parameters.h"
 #include "core/ops/tfl/binary.h"
+#include "core/ops/tfl/unary.h"
 
 namespace lowerdeck::lowering {
+namespace {
+
+// Before or after lowering, so that a near miss is still on record once the clamp is a RELU.
+Activation activationMadeBy(const Graph& graph, const Node& node) {
+  if (const auto* unary = node.as<tfl::Unary>()) {
+    if (unary->builtin == tfl::Builtin::Relu) return Activation::Relu;
+    return unary->builtin == tfl::Builtin::Relu6 ? Activation::Relu6 : Activation::None;
+  }
+  if (!matchOnnx(node, "Relu") && !matchOnnx(node, "Clip")) return Activation::None;
+  const Result<ClampRange> range = clampRangeOf(graph, node);
+  return range ? activationFor(range->low, range->high).value_or(Activation::None)
+               : Activation::None;
+}
+
+bool takesActivation(const tfl::Binary& op) {
+  using enum tfl::Builtin;
+  return op.activation == Activation::None &&
+         (op.builtin == Add || op.builtin == Sub || op.builtin == Mul);
+}
+
+}  // namespace
 
 Outcome fuseClampIntoArithmetic(const Graph& graph, const Node& clamp) {
-  if (!matchOnnx(clamp, "Relu") && !matchOnnx(clamp, "Clip")) return noMatch();
   const Node* arithmetic = graph.producer<tfl::Binary>(clamp.input(0));
-  if (!arithmetic) return noMatch();
-  tfl::Binary fused = *arithmetic->as<tfl::Binary>();
-  const bool takesActivation = fused.builtin == tfl::Builtin::Add ||
-                               fused.builtin == tfl::Builtin::Sub ||
-                               fused.builtin == tfl::Builtin::Mul;
-  const Result<ClampRange> range = clampRangeOf(graph, clamp);
-  if (!takesActivation || fused.activation != Activation::None || !range) return noMatch();
-  fused.activation = activationFor(range->low, range->high).value_or(Activation::None);
+  if (!arithmetic || !takesActivation(*arithmetic->as<tfl::Binary>())) return noMatch();
+  const tfl::Binary fused{arithmetic->as<tfl::Binary>()->builtin, activationMadeBy(graph, clamp)};
   const TensorType& between = graph.type(clamp.input(0));
-  if (fused.activation == Activation::None || between.realElement() != ElementType::Float32)
+  if (fused.activation == Activation::None || between.realElement() != ElementType::Float32) {
     return noMatch();
+  }
 
   if (const int64_t uses = graph.useCount(clamp.input(0)); uses > 1) {
     return decline("'{}' has {} uses; the others need it unclamped.", arithmetic->name, uses);
@@ -29,9 +45,8 @@ Outcome fuseClampIntoArithmetic(const Graph& graph, const Node& clamp) {
   }
   PatchBuilder patch(graph, *arithmetic);
   patch.replace(clamp.output(), patch.rewrite(fused, arithmetic->inputs));
-  return patch.finish(Claim::Exact,
-                      "The clamp to [{}, {}] of '{}' is now the {} activation of '{}'.", range->low,
-                      range->high, clamp.name, nameOf(fused.activation), arithmetic->name);
+  return patch.finish(Claim::Exact, "'{}' is now the {} activation of the {} '{}'.", clamp.name,
+                      nameOf(fused.activation), tfl::nameOf(fused.builtin), arithmetic->name);
 }
 
 }  // namespace lowerdeck::lowering

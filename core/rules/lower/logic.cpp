@@ -1,6 +1,8 @@
+#include <cmath>
 #include <limits>
 
 #include "core/rules/lower/formulas.h"
+#include "core/rules/lower/moves.h"
 
 // Comparisons, logic, Where and Cast  =>  TFLite's own
 namespace lowerdeck::lowering {
@@ -21,13 +23,33 @@ Outcome lowerCast(Lowering& patch) {
                       Claim::Exact);
 }
 
+// TFLite's ADD, SUB, MUL and DIV clamp an infinite result to the largest float32, so in a computed
+// tensor that counts as infinite.
+Term equalsInfinity(const Term& x, bool positive) {
+  const bool computed = !x.patch().graph().isInput(x.patch().input());
+  const double limit =
+      computed ? std::numeric_limits<float>::max() : std::numeric_limits<float>::infinity();
+  return positive ? compute(Builtin::GreaterEqual, x, limit)
+                  : compute(Builtin::LessEqual, x, -limit);
+}
+
+Outcome lowerEqual(Lowering& patch) {
+  callItByOperands(patch);
+  const Term x = inputTerm(patch);
+  const float number = constantScalar(patch.graph(), patch.input(1)).value_or(0);
+  if (!std::isinf(number)) {
+    return patch.become(compute(Builtin::Equal, x, inputTerm(patch, 1)).id(), Claim::Exact);
+  }
+  return patch.become(reshape(patch, equalsInfinity(x, number > 0).id(), patch.outputShape()),
+                      Claim::Rounding,
+                      ", since TFLite's arithmetic turns infinity into the largest float32");
+}
+
 Term isInfinite(const Term& x, const OnnxOp& op) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const bool negative = op.getInt("detect_negative", 1) != 0;
   const bool positive = op.getInt("detect_positive", 1) != 0;
-  if (negative && positive) return compute(Builtin::Equal, compute(Builtin::Abs, x), kInfinity);
-  if (!negative && !positive) return compute(Builtin::Greater, x, kInfinity);
-  return compute(Builtin::Equal, x, positive ? kInfinity : -kInfinity);
+  if (!negative && !positive) return compute(Builtin::Less, x, x);
+  return equalsInfinity(negative && positive ? compute(Builtin::Abs, x) : x, positive);
 }
 
 }  // namespace
@@ -35,7 +57,7 @@ Term isInfinite(const Term& x, const OnnxOp& op) {
 Family logicFamily() {
   using enum Builtin;
   return {{"lower-logic", "Lower comparison or conversion", "Lower"},
-          {directRoute("Equal", Equal),
+          {{"onnx.Equal", lowerEqual, "EQUAL"},
            directRoute("Less", Less),
            directRoute("LessOrEqual", LessEqual),
            directRoute("Greater", Greater),
@@ -49,8 +71,8 @@ Family logicFamily() {
            formulaRoute("IsInf", "x == ±infinity", isInfinite),
            {"onnx.Where", lowerWhere, "SELECT_V2"},
            {"onnx.Cast", lowerCast, "CAST, or NOT_EQUAL for bool",
-            "No strings, bfloat16, uint64, 8-bit floats or 4-bit types. For `micro`, only float32, "
-            "int32, int16, int8 and bool."}}};
+            "No strings, uint64, 8-bit floats or 4-bit types. For `micro`, only float32, int32, "
+            "int16, int8 and bool."}}};
 }
 
 }  // namespace lowerdeck::lowering

@@ -26,7 +26,7 @@ void deriveScales(const std::vector<ResizeAxis*>& axes, const std::vector<float>
   }
 }
 
-// In float32 and in this order of operations, so that ties fall as they do in ONNX Runtime.
+// With ONNX Runtime's precision and order of operations, so that both round the same way.
 std::optional<float> samplePosition(const ResizeAxis& axis, const std::string& grid, float index) {
   const auto from = static_cast<float>(axis.from);
   const auto to = static_cast<float>(axis.to);
@@ -37,7 +37,8 @@ std::optional<float> samplePosition(const ResizeAxis& axis, const std::string& g
   if (grid == "asymmetric") return index / axis.scale;
   if (grid == "align_corners") return axis.to > 1 ? index * (from - 1) / (to - 1) : 0;
   if (grid == "half_pixel_symmetric") {
-    return from / 2 * (1 - to / (axis.scale * from)) + centred - 0.5F;
+    const float offset = from / 2 * (1 - to / (axis.scale * from));
+    return static_cast<float>(offset + (index + 0.5) / axis.scale - 0.5);
   }
   if (grid != "tf_crop_and_resize") return std::nullopt;
   if (axis.to == 1) return 0.5F * (axis.regionStart + axis.regionEnd) * (from - 1);
@@ -49,8 +50,10 @@ Result<float> nearestTo(float position, const std::string& rounding) {
   if (rounding == "floor") return std::floor(position);
   if (rounding == "ceil") return std::ceil(position);
   const float below = std::floor(position);
-  if (rounding == "round_prefer_floor") return position - below > 0.5F ? below + 1 : below;
-  if (rounding == "round_prefer_ceil") return position - below >= 0.5F ? below + 1 : below;
+  // A scale such as 2 / 7 leaves a tie a few bits off.
+  const bool isTie = std::abs(position - below - 0.5F) <= 1e-6F;
+  if (rounding == "round_prefer_floor") return isTie ? below : std::round(position);
+  if (rounding == "round_prefer_ceil") return isTie ? below + 1 : std::round(position);
   return fail("Its nearest_mode, '{}', is not one of ONNX's.", rounding);
 }
 
