@@ -37,6 +37,7 @@ struct Kernels {
   Kernel micro;
 };
 
+// LiteRT's ranks are those that its default delegate takes too.
 const Kernel& kernelOf(Target target, Builtin builtin) {
   using enum Builtin;
   static const std::map<Builtin, Kernels> table{
@@ -51,7 +52,7 @@ const Kernel& kernelOf(Target target, Builtin builtin) {
       {Cast,
        {{(kMovable & ~kInt8Codes) | kOtherNumbers}, {kFloat | kInt32 | kInt16 | kInt8 | kBool, 6}}},
       {Ceil, {{kFloat}, {kFloat, 6}}},
-      {Concatenation, {{kMovable & ~kUInt8}, {kMovable & ~kUInt8, 6}}},
+      {Concatenation, {{kMovable & ~kUInt8, 6}, {kMovable & ~kUInt8, 6}}},
       {Conv2D, {{kReal}, {kReal}}},
       {Conv3D, {{kFloat}, {}}},
       {Cos, {{kFloat}, {kFloat}}},
@@ -84,7 +85,7 @@ const Kernel& kernelOf(Target target, Builtin builtin) {
       {LogSoftmax, {{kReal}, {kReal, 6}}},
       {Maximum, {{kReal | kIndex | kNarrow, 5}, {kReal | kIndex | kInt8 | kInt16, 5}}},
       {MaxPool2D, {{kReal}, {kReal}}},
-      {Mean, {{kReal | kIndex}, {kReal, 5}}},
+      {Mean, {{kReal | kIndex, 6}, {kReal, 5}}},
       {Minimum, {{kReal | kIndex | kNarrow, 5}, {kReal | kIndex | kInt8 | kInt16, 5}}},
       {MirrorPad, {{kReal | kIndex | kNarrow, 5}, {kReal | kInt8, 5}}},
       {Mul, {{kReal | kIndex, 6}, {kReal | kInt32, 6}}},
@@ -97,8 +98,8 @@ const Kernel& kernelOf(Target target, Builtin builtin) {
       {Quantize, {{kReal | kUInt8Codes}, {kReal | kUInt8Codes, 6}}},
       {ReduceAll, {{kBool}, {kBool, 5}}},
       {ReduceAny, {{kBool}, {}}},
-      {ReduceMax, {{kReal | kIndex}, {kReal, 5}}},
-      {ReduceMin, {{kReal | kIndex}, {kReal, 5}}},
+      {ReduceMax, {{kReal | kIndex, 6}, {kReal, 5}}},
+      {ReduceMin, {{kReal | kIndex, 6}, {kReal, 5}}},
       {ReduceProd, {{kFloat | kIndex}, {}}},
       {Relu, {{kReal}, {kReal, 6}}},
       {Relu6, {{kReal}, {kReal, 6}}},
@@ -111,14 +112,14 @@ const Kernel& kernelOf(Target target, Builtin builtin) {
       {SelectV2, {{kMovable, 5}, {kReal | kInt8 | kInt16, 5}}},
       {Sign, {{kFloat | kInt32}, {}}},
       {Sin, {{kFloat}, {kFloat}}},
-      {Softmax, {{kReal}, {kReal, 6}}},
+      {Softmax, {{kReal, 6}, {kReal, 6}}},
       {SpaceToDepth, {{kReal | kIndex | kInt8 | kUInt8}, {kReal | kInt8}}},
       {Sqrt, {{kFloat}, {kFloat}}},
       {Square, {{kFloat}, {kFloat}}},
       {SquaredDifference, {{kReal | kInt32, 4}, {kReal | kInt32, 4}}},
       {StridedSlice, {{kMovable, 5}, {kReal | kInt32 | kInt8 | kInt16 | kBool, 4}}},
       {Sub, {{kReal | kIndex, 6}, {kReal, 6}}},
-      {Sum, {{kReal | kIndex}, {kReal, 5}}},
+      {Sum, {{kReal | kIndex, 6}, {kReal, 5}}},
       {Tanh, {{kReal}, {kReal, 6}}},
       {Tile, {{kMovable & ~kInt16}, {}}},
       {TopKV2, {{kReal | kIndex | kNarrow}, {}}},

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/ops/tfl/cast.h"
 #include "core/rules/lower/formulas.h"
 #include "core/rules/lower/moves.h"
 #include "core/tensor/quantize.h"
@@ -42,8 +43,28 @@ std::optional<Tensor> reciprocalsOf(const Value& divisor) {
   return Tensor::of(divisor.type.shape, numbers);
 }
 
+// DIV has no int64 kernel, but indices such as TopK's were int32 a moment ago.
+std::optional<Term> quotientInInt32(Lowering& patch) {
+  const Graph& graph = patch.graph();
+  const Node* widening = graph.producer<tfl::Cast>(patch.input());
+  if (!widening || graph.type(widening->input(0)).element != ElementType::Int32 ||
+      graph.type(patch.input()).element != ElementType::Int64) {
+    return std::nullopt;
+  }
+  const std::optional<Ints> divisors = constantInts(graph, patch.input(1));
+  if (!divisors || std::ranges::min(*divisors) < 1) return std::nullopt;
+  patch.relyOn(*widening);
+  const Term divisor(patch,
+                     reshape(patch, patch.int32s(*divisors, "divisor"), patch.inputShape(1)));
+  return convert(Term(patch, widening->input(0)) / divisor, ElementType::Int64);
+}
+
 Outcome lowerDiv(Lowering& patch) {
   callItByOperands(patch);
+  if (const std::optional<Term> quotient = quotientInInt32(patch)) {
+    return patch.become(quotient->id(), Claim::Exact,
+                        ", dividing the int32 numbers it was cast from");
+  }
   const Term x = inputTerm(patch);
   const std::optional<Tensor> reciprocals = reciprocalsOf(patch.value(patch.input(1)));
   if (!reciprocals || feedsRounding(patch.graph(), patch.node())) {

@@ -53,6 +53,17 @@ TEST(LowerElementwise, DivisionBeforeFloorStaysExact) {
   EXPECT_THAT(runFloat(timeline.result(), {41}), ElementsAre(1));
 }
 
+TEST(LowerElementwise, IndicesOfTopKAreDividedInInt32) {
+  const Timeline timeline = lowerText(R"(
+    g (float[6] x) => (int64[2] row) <int64[1] k = {2}, int64 width = {2}> {
+      best, place = TopK(x, k)
+      row = Div(place, width)
+    })");
+
+  EXPECT_THAT(builtinNames(timeline), ElementsAre("TOPK_V2", "DIV", "CAST"));
+  EXPECT_THAT(runFloat(timeline.result(), {0, 1, 2, 8, 4, 9}), ElementsAre(2, 1));
+}
+
 TEST(LowerElementwise, HardSigmoidUsesOperatorsWithIntegerKernels) {
   const Timeline timeline = lowerText("g (float[3] x) => (float[3] y) { y = HardSigmoid(x) }");
 
