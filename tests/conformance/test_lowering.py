@@ -93,14 +93,17 @@ def pool(m: RandomModel):
     padded = m.random.random() < 0.8
     op_type = m.random.choice(["MaxPool", "AveragePool"])
     counting = {"count_include_pad": m.random.randint(0, 1)} if op_type == "AveragePool" else {}
+    dilations = m.sizes(rank, 1, m.random.choice([1, 1, 2]))
+    # With ceil_mode as well, this has no agreed meaning and is refused.
+    counts_dilated = counting.get("count_include_pad") and max(dilations) > 1
     m.add(
         op_type,
         [m.input([*m.sizes(2, 1, 3), *m.sizes(rank, 7, 10)])],
         kernel_shape=kernel,
         strides=m.sizes(rank, 1, 3),
-        dilations=m.sizes(rank, 1, m.random.choice([1, 1, 2])),
+        dilations=dilations,
         pads=[m.random.randrange(size) * padded for size in kernel * 2],
-        ceil_mode=m.random.randint(0, 1),
+        ceil_mode=0 if counts_dilated else m.random.randint(0, 1),
         **counting,
     )
 
