@@ -4,7 +4,7 @@
 #include "core/rules/lower/expansions/rules.h"
 #include "core/rules/lower/families.h"
 #include "core/rules/lower/fuse_clamp.h"
-#include "core/rules/lower/given_scales.h"
+#include "core/rules/lower/missing_scales.h"
 #include "core/rules/passes.h"
 
 namespace lowerdeck {
@@ -67,10 +67,7 @@ Result<void> lower(Rewriter& rewriter, const PassOptions& options) {
     rules.push_back(lowering::ruleFor(family, options.target));
   }
   TRY(rewriter.run(rules));
-  const auto matchScales = [&](const Graph& graph, const Node& node) {
-    return lowering::matchGivenScales(graph, node, options.target);
-  };
-  TRY(rewriter.run({{lowering::kMatchGivenScales, matchScales}}));
+  TRY(rewriter.run({{lowering::kComputeInFloat, lowering::computeInFloat}}));
 
   for (size_t index = 0; index < rewriter.graph().outputs().size(); ++index) {
     rewriter.apply(lowering::kCopyOutput,
