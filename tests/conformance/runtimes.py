@@ -22,7 +22,9 @@ MICRO_ARENA_BYTES = 128 << 20
 
 def _run_each(inputs: Named, run_one: Callable[[Named], Named]) -> Named:
     samples = zip(*inputs.values(), strict=True) if inputs else [()]
-    results = [run_one(dict(zip(inputs, map(np.asarray, sample), strict=True))) for sample in samples]
+    results = [
+        run_one(dict(zip(inputs, map(np.asarray, sample), strict=True))) for sample in samples
+    ]
     return {name: np.stack([result[name] for result in results]) for name in results[0]}
 
 

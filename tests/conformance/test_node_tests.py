@@ -1,4 +1,8 @@
-"""The node tests of the onnx package: each converts and matches, or is refused with a reason."""
+"""The node tests of the onnx package: each converts and matches, or is refused with a reason.
+
+Those of the usual float32 operators always run. The others take some minutes, and run with
+LOWERDECK_ALL_NODE_TESTS=1.
+"""
 
 import os
 import re
@@ -94,14 +98,14 @@ def load_node_tests() -> list[NodeTest]:
 
 
 def in_file_type(values: np.ndarray) -> np.ndarray:
-    """Float inputs and outputs of any width are float32 in a converted model."""
+    """A converted model computes floats of any width in float32."""
     is_float = values.dtype.name in ("float16", "bfloat16", "float64")
     return values.astype(np.float32) if is_float else values
 
 
 def check_output(actual: np.ndarray, given: np.ndarray) -> None:
-    expected = in_file_type(given)
-    if expected.dtype != np.float32:
+    expected = given if actual.dtype == given.dtype == np.float64 else in_file_type(given)
+    if not np.issubdtype(expected.dtype, np.floating):
         np.testing.assert_array_equal(actual, expected, strict=True)
         return
     # TFLite's arithmetic clamps infinity to the largest float32.
@@ -168,33 +172,28 @@ def usual(node_tests) -> list[NodeTest]:
     return [test for test in node_tests if test.is_usual_float32()]
 
 
-@pytest.fixture(scope="module")
-def for_litert(node_tests, tmp_path_factory) -> Verdicts:
-    return judge(node_tests, tmp_path_factory.mktemp("litert"), "litert")
+def documented_counts(row: str) -> tuple[int, int]:
+    """How many tests match, and how many are refused."""
+    page = (ROOT / "docs/operators.md").read_text()
+    found = re.search(rf"^\| {row}[^|]*\| \d+ \| (\d+) \| (\d+) \|$", page, re.MULTILINE)
+    return int(found[1]), int(found[2])
 
 
-def test_none_is_wrong_and_none_crashes(for_litert):
-    assert for_litert.faults == {}
-
-
-def test_nine_in_ten_of_the_usual_float32_operators_convert(for_litert, usual):
-    refused = [test.name for test in usual if test.name in for_litert.refused]
-
-    assert len(refused) <= 0.1 * len(usual), refused
-
-
-def test_the_usual_operators_are_right_or_refused_for_micro(usual, tmp_path):
-    verdicts = judge(usual, tmp_path, "micro")
+@pytest.mark.parametrize("target", RUNTIMES)
+def test_the_usual_convert_and_none_is_wrong(usual, target, tmp_path):
+    verdicts = judge(usual, tmp_path, target)
 
     assert verdicts.faults == {}
-    assert len(verdicts.matched) > len(verdicts.refused)
+    assert (len(verdicts.matched), len(verdicts.refused)) == documented_counts(f"Usual, `{target}`")
+    if target == "litert":
+        assert len(verdicts.matched) >= 0.9 * len(usual), verdicts.refused
 
 
-def test_the_documented_counts_are_current(for_litert, node_tests, usual):
-    text = " ".join((ROOT / "docs/operators.md").read_text().replace(",", "").split())
-    usual_matched = sum(test.name not in for_litert.refused for test in usual)
+@pytest.mark.skipif(
+    os.environ.get("LOWERDECK_ALL_NODE_TESTS") != "1", reason="needs LOWERDECK_ALL_NODE_TESTS=1"
+)
+def test_none_of_all_is_wrong_and_none_crashes(node_tests, tmp_path):
+    verdicts = judge(node_tests, tmp_path, "litert")
 
-    assert re.findall(r"\| (\d+) \| (\d+) \| (\d+) \|", text) == [
-        tuple(map(str, (total, matched, total - matched)))
-        for total, matched in [(len(node_tests), len(for_litert.matched)), (len(usual), usual_matched)]
-    ]
+    assert verdicts.faults == {}
+    assert (len(verdicts.matched), len(verdicts.refused)) == documented_counts("All")

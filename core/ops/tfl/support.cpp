@@ -228,6 +228,10 @@ Result<void> checkSupport(Target target, Builtin builtin, const Operands& inputs
     return fail("{}'s {} takes at most {} inputs, not {}.", runtime, nameOf(builtin),
                 maxInputs(target, builtin), inputs.size());
   }
+  if (target == Target::Micro && std::ranges::count(outputs[0]->type.shape, 0) > 0) {
+    return fail("{} cannot allocate the empty result, {}.", runtime,
+                shapeText(outputs[0]->type.shape));
+  }
   int64_t rank = outputs[0]->type.rank();
   for (const Value* input : inputs) rank = std::max(rank, input ? input->type.rank() : 0);
   if (rank > maxRank(target, builtin)) {
