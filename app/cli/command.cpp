@@ -11,7 +11,9 @@ void declareModel(CLI::App& command, Arguments& arguments) {
 }
 
 void declareConversion(CLI::App& command, Arguments& arguments) {
-  command.add_option("MODEL", arguments.input, "An .onnx file, or a recipe that options override")
+  command
+      .add_option("MODEL", arguments.input,
+                  "An .onnx or .tflite file, or a recipe that options override")
       ->required()
       ->type_name("");
   addRecipeOptions(command, arguments.recipe);

@@ -4,6 +4,7 @@
 #include "app/cli/table.h"
 #include "core/base/text.h"
 #include "core/project/evaluation.h"
+#include "core/project/footprint.h"
 #include "core/tensor/statistics.h"
 
 namespace lowerdeck::cli {
@@ -33,10 +34,25 @@ Json changedJson(const Evaluation& evaluation) {
   return changed;
 }
 
-Json comparisonJson(const Evaluation& evaluation) {
+Json arenaJson(const ArenaEstimate& arena, const Graph& graph) {
+  Json json{{"bytes", arena.totalBytes()},
+            {"planned_bytes", arena.plannedBytes},
+            {"persistent_bytes", arena.persistentBytes},
+            {"operators", Json::array()}};
+  for (const ArenaMoment& moment : arena.moments) {
+    json["operators"].push_back(
+        {{"name", graph.node(moment.node).name}, {"live_bytes", moment.liveBytes}});
+  }
+  return json;
+}
+
+Json comparisonJson(const Evaluation& evaluation, const Footprint& footprint, const Graph& graph) {
   const Comparison& comparison = evaluation.comparison;
   const std::optional<Accuracy>& accuracy = comparison.accuracy;
   Json json{{"samples", comparison.sampleCount},
+            {"reference", comparison.againstDequantized ? "dequantized" : "source"},
+            {"flash_bytes", footprint.flashBytes},
+            {"arena", footprint.arena ? arenaJson(*footprint.arena, graph) : Json()},
             {"outputs", Json::array()},
             {"accuracy",
              {{"float", accuracy ? Json(accuracy->floatTop1) : Json()},
@@ -73,10 +89,11 @@ std::string layersText(const std::vector<LayerComparison>& layers) {
   return "SQNR by layer, where higher is better\n" + tableText(rows, ">><<") + "\n";
 }
 
-std::string summaryText(const Comparison& comparison) {
+std::string summaryText(const Comparison& comparison, const Footprint& footprint) {
   Rows rows;
   if (const std::optional<Accuracy>& accuracy = comparison.accuracy) {
-    rows.push_back({"Float top-1", fmt::format("{:.2f}%", 100 * accuracy->floatTop1)});
+    rows.push_back({comparison.againstDequantized ? "Dequantized top-1" : "Float top-1",
+                    fmt::format("{:.2f}%", 100 * accuracy->floatTop1)});
     rows.push_back({"Converted top-1", fmt::format("{:.2f}%", 100 * accuracy->convertedTop1)});
   }
   if (!comparison.answers.empty()) {
@@ -93,7 +110,11 @@ std::string summaryText(const Comparison& comparison) {
     rows.push_back(
         {"Noisiest layer", fmt::format("'{}', {}", worst->name, decibelText(worst->localSqnrDb))});
   }
-  return fmt::format("On {}\n{}", countText(comparison.sampleCount, "sample"),
+  rows.push_back({"Flash", bytesText(footprint.flashBytes)});
+  if (footprint.arena)
+    rows.push_back({"TFLite Micro arena", "about " + bytesText(footprint.arena->totalBytes())});
+  return fmt::format("On {}{}\n{}", countText(comparison.sampleCount, "sample"),
+                     comparison.againstDequantized ? ", against the dequantized model" : "",
                      tableText(rows, "<<"));
 }
 
@@ -102,10 +123,12 @@ Result<ExitStatus> runCompare(const Arguments& arguments, Console& console) {
   const Conversion conversion = TRY(convertWithNotes(recipe, console));
   const Evaluation evaluation = TRY(evaluate(conversion, console.task()));
   const Comparison& comparison = evaluation.comparison;
+  const Footprint footprint = TRY(footprintOf(conversion));
   console.notes(comparison.notes);
   TRY(saveRecipeIfAsked(recipe, arguments.recipe));
-  TRY(arguments.json ? console.printJson(comparisonJson(evaluation))
-                     : console.print(layersText(comparison.layers) + summaryText(comparison)));
+  TRY(arguments.json
+          ? console.printJson(comparisonJson(evaluation, footprint, conversion.timeline.result()))
+          : console.print(layersText(comparison.layers) + summaryText(comparison, footprint)));
   return ExitStatus::Done;
 }
 

@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "core/base/text.h"
 #include "core/project/export.h"
+#include "core/project/footprint.h"
 #include "core/project/model_file.h"
 
 namespace lowerdeck::cli {
@@ -31,6 +32,11 @@ Result<ExitStatus> runConvert(const Arguments& arguments, Console& console) {
                                 bytesText(size), countText(timeline.source().nodeCount(), "node"),
                                 timeline.result().nodeCount(),
                                 countText(timeline.stepCount(), "step"))));
+  if (const auto arena = format == ModelFormat::Tflite ? arenaOf(conversion) : std::nullopt) {
+    TRY(console.print(
+        fmt::format("In TFLite Micro it takes {} of flash and an arena of about {}.\n",
+                    bytesText(size), bytesText(arena->totalBytes()))));
+  }
   return ExitStatus::Done;
 }
 

@@ -2,6 +2,7 @@
 #include "app/cli/table.h"
 #include "core/base/text.h"
 #include "core/ops/onnx/onnx_op.h"
+#include "core/ops/tfl/opaque.h"
 #include "core/project/model_file.h"
 
 namespace lowerdeck::cli {
@@ -57,6 +58,8 @@ Json modelJson(const Graph& graph) {
                              {"op", operatorName(*node)},
                              {"inputs", valueNamesJson(graph, node->inputs)},
                              {"outputs", valueNamesJson(graph, node->outputs)}});
+    if (const auto* opaque = node->as<tfl::Opaque>())
+      json["nodes"].back()["not_run"] = opaque->reason;
   }
   for (const Value* value : graph.values()) {
     json["tensors"].push_back(tensorJson(value->name, value->type));
@@ -77,7 +80,9 @@ std::string headlineText(const Graph& graph) {
   const ModelInfo& info = graph.info();
   int64_t constantBytes = 0;
   for (const Value* value : graph.values()) {
-    if (value->constant) constantBytes += value->constant.byteSize();
+    if (!value->constant) continue;
+    const int64_t bytes = value->constant.byteSize();
+    constantBytes += value->type.element == ElementType::Int4 ? (bytes + 1) / 2 : bytes;
   }
   std::vector<std::string> facts{info.format == ModelFormat::Onnx ? "ONNX" : "TFLite"};
   for (const auto& [domain, version] : info.opsets) {
@@ -86,7 +91,11 @@ std::string headlineText(const Graph& graph) {
   if (!info.producer.empty()) facts.push_back("from " + info.producer);
   facts.push_back(countText(graph.nodeCount(), "node"));
   facts.push_back(bytesText(constantBytes) + " of constants");
-  return listText(facts);
+  if (info.format == ModelFormat::Onnx) return listText(facts);
+  std::string text = listText(facts);
+  for (const Property& property : info.metadata)
+    text += fmt::format("\n{}: {}", property.name, property.text);
+  return text;
 }
 
 std::string portsText(const Graph& graph, const std::vector<Port>& ports) {
@@ -103,7 +112,8 @@ std::string nodesText(const Graph& graph) {
   for (const Node* node : graph.executionOrder()) {
     const TensorType type =
         node->output() == ValueId::None ? TensorType::unranked() : graph.type(node->output());
-    rows.push_back({operatorName(*node), typeText(type), quantizationText(type), node->name});
+    rows.push_back({operatorName(*node) + (node->as<tfl::Opaque>() ? " (not run)" : ""),
+                    typeText(type), quantizationText(type), node->name});
   }
   return tableText(rows, "<<<<");
 }

@@ -5,7 +5,10 @@
 namespace lowerdeck {
 
 Graph extractRegion(const Graph& graph, std::span<const NodeId> nodes, const ValueIds& outputs) {
-  GraphParts parts{.ids = graph.ids(), .info = graph.info()};
+  GraphParts parts{.ids = graph.ids(),
+                   .info = {.format = graph.info().format, .opsets = graph.info().opsets}};
+  // An ONNX header holds the functions that nodes call. A .tflite's is the whole file.
+  if (graph.info().format == ModelFormat::Onnx) parts.info = graph.info();
   std::set<ValueId> needed(outputs.begin(), outputs.end());
   std::set<ValueId> produced;
   for (const NodeId id : std::set<NodeId>(nodes.begin(), nodes.end())) {

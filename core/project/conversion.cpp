@@ -5,6 +5,9 @@
 
 #include "core/base/text.h"
 #include "core/formats/samples/sample_set.h"
+#include "core/ops/tfl/fully_connected.h"
+#include "core/ops/tfl/opaque.h"
+#include "core/rules/float_weights/float_weights.h"
 #include "core/rules/lower/blockers.h"
 #include "core/rules/passes.h"
 #include "core/rules/quantize/quantize.h"
@@ -20,6 +23,15 @@ std::string blockerText(const Blocker& blocker) {
   return fmt::format("'{}': {}", names, blocker.reason);
 }
 
+bool cameAsTflite(const Timeline& timeline) {
+  return timeline.source().info().format == ModelFormat::Tflite;
+}
+
+// What a .tflite came with is written back as it was, unless the user asks whether Micro runs it.
+bool isHandedOn(const Timeline& timeline, NodeId node, Target target) {
+  return cameAsTflite(timeline) && target != Target::Micro && timeline.stepsTouching(node).empty();
+}
+
 std::vector<Obstacle> findObstacles(const Timeline& timeline, Target target) {
   std::vector<Obstacle> obstacles;
   std::set<NodeId> invalid;
@@ -32,7 +44,8 @@ std::vector<Obstacle> findObstacles(const Timeline& timeline, Target target) {
   }
   if (!timeline.findPass(kLowerPass.name)) return obstacles;
   for (const Blocker& blocker : findBlockers(timeline, target)) {
-    if (!invalid.contains(blocker.node)) obstacles.push_back({blocker.node, blockerText(blocker)});
+    if (invalid.contains(blocker.node) || isHandedOn(timeline, blocker.node, target)) continue;
+    obstacles.push_back({blocker.node, blockerText(blocker)});
   }
   return obstacles;
 }
@@ -60,9 +73,36 @@ std::vector<std::string> freeBatchNotes(const Conversion& conversion) {
   return notes;
 }
 
+std::vector<std::string> tfliteSourceNotes(const Conversion& conversion) {
+  const Recipe& recipe = conversion.recipe;
+  const Graph& source = conversion.timeline.source();
+  std::set<std::string> notes;
+  for (const Node* node : source.nodes()) {
+    if (const auto* opaque = node->as<tfl::Opaque>()) {
+      notes.insert(
+          fmt::format("{} is kept as it is, and cannot be run. {}", opaque->type, opaque->reason));
+    } else if (const auto* dense = node->as<tfl::FullyConnected>(); dense && dense->mediaTek) {
+      notes.insert(
+          "MTKEXT_FULLY_CONNECTED is kept as it is; of the runtimes only MediaTek's has it.");
+    } else if (recipe.quantize != Precision::Float && source.type(node->output()).quant) {
+      notes.insert("Operators that came quantized keep their types and scales.");
+    }
+  }
+  if (!recipe.passes.inputShapes.empty() || !recipe.passes.inputValues.empty()) {
+    notes.insert("A .tflite keeps its inputs, so --input-shape and --input-value are unused.");
+  }
+  const auto isCodes = [&](const Port& port) { return source.type(port.value).quant.has_value(); };
+  if (recipe.ioType == IoType::Float && (std::ranges::any_of(source.inputs(), isCodes) ||
+                                         std::ranges::any_of(source.outputs(), isCodes))) {
+    notes.insert("Inputs and outputs that came quantized stay so.");
+  }
+  return {notes.begin(), notes.end()};
+}
+
 std::vector<std::string> floatStageNotes(const Conversion& conversion) {
   const Recipe& recipe = conversion.recipe;
-  std::vector<std::string> notes = freeBatchNotes(conversion);
+  std::vector<std::string> notes = cameAsTflite(conversion.timeline) ? tfliteSourceNotes(conversion)
+                                                                     : freeBatchNotes(conversion);
   if (recipe.quantize == Precision::Int8 && !conversion.awaitsQuantization()) {
     notes.push_back(conversion.blockers.empty()
                         ? fmt::format("Not quantized: the conversion stops after {}.", recipe.until)
@@ -94,6 +134,16 @@ Result<void> calibrateAndQuantize(Conversion& conversion, Rewriter& rewriter) {
   return quantize(rewriter, *conversion.calibration, recipe.passes.target);
 }
 
+// It waits for the second stage, since without quantization the file is to stay as it is.
+Result<void> prepareTflite(Conversion& conversion, const Task& task) {
+  Rewriter rewriter(conversion.timeline, kFloatWeightsPass, task);
+  TRY(restoreFloatWeights(rewriter));
+  rewriter.finish();
+  conversion.floatSteps = conversion.timeline.stepCount();
+  conversion.floatGraph = conversion.timeline.result();
+  return {};
+}
+
 // Empty if there are no samples or the graph cannot run, which leaves the checks to seeded inputs.
 Result<Captured> captureFirstSample(const Conversion& conversion) {
   const Recipe& recipe = conversion.recipe;
@@ -116,7 +166,7 @@ bool Conversion::isQuantized() const { return timeline.findPass(kQuantizePass.na
 
 bool Conversion::awaitsQuantization() const {
   if (isQuantized() || !blockers.empty() || !timeline.findPass(kLowerPass.name) ||
-      recipe.until == kLowerPass.name) {
+      (!recipe.until.empty() && recipe.until != kQuantizePass.name)) {
     return false;
   }
   // A model that came quantized needs the pass only for its inputs and outputs.
@@ -126,12 +176,9 @@ bool Conversion::awaitsQuantization() const {
 
 Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task) {
   Conversion conversion{.recipe = recipe, .timeline = Timeline(source), .floatGraph = source};
-  if (source.info().format == ModelFormat::Tflite) {
-    conversion.blockers.push_back(
-        {.message = "A .tflite model can be inspected and run, but not converted."});
-    return conversion;
-  }
-  for (const FloatPass& pass : kFloatPasses) {
+  const bool isLowered = cameAsTflite(conversion.timeline);
+  if (isLowered) conversion.timeline.beginPass(kLowerPass);
+  for (const FloatPass& pass : std::span(kFloatPasses).first(isLowered ? 0 : kFloatPasses.size())) {
     Rewriter rewriter(conversion.timeline, pass.info, task);
     TRY(pass.run(rewriter, recipe.passes));
     rewriter.finish();
@@ -153,6 +200,9 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
   }
   if (!lowered.awaitsQuantization()) return conversion;
   const Recipe& recipe = conversion.recipe;
+  if (cameAsTflite(conversion.timeline) && recipe.quantize != Precision::Float) {
+    TRY(prepareTflite(conversion, task));
+  }
   Rewriter rewriter(conversion.timeline, kQuantizePass, task);
   if (recipe.quantize == Precision::Int8) TRY(calibrateAndQuantize(conversion, rewriter));
   if (recipe.effectiveIoType() == IoType::Quantized) TRY(quantizePorts(rewriter));

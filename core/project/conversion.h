@@ -34,7 +34,7 @@ struct Conversion {
 };
 
 // The first stage: the float passes. A model that cannot be lowered still gives a conversion, with
-// blockers. A .tflite source gives one with no passes.
+// blockers. A .tflite source is lowered already, and gives one with no steps.
 Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task);
 
 // The second stage: calibration and the Quantize pass. It gives a copy of its argument unless that

@@ -1,12 +1,17 @@
 #include "core/project/evaluation.h"
 
 #include "core/project/export.h"
+#include "core/run/dequantized_model.h"
 
 namespace lowerdeck {
 
 ComparedModels comparedModels(const Conversion& conversion) {
-  return {conversion.timeline, conversion.floatGraph, conversion.recipe.passes.inputValues,
-          conversion.recipe.rounding};
+  const Graph& source = conversion.timeline.source();
+  const bool dequantized =
+      source.info().format == ModelFormat::Tflite && hasReducedPrecision(source);
+  return {conversion.timeline,
+          dequantized ? dequantizedModel(conversion.floatGraph) : conversion.floatGraph,
+          conversion.recipe.passes.inputValues, conversion.recipe.rounding, dequantized};
 }
 
 Result<Evaluation> evaluate(const Conversion& conversion, const Task& task) {
@@ -22,6 +27,11 @@ Result<Evaluation> evaluate(const Conversion& conversion, const Task& task) {
   Comparison comparison = TRY(compareModels(comparedModels(conversion), samples, task));
   std::vector<std::string>& notes = comparison.notes;
   notes.insert(notes.begin(), samples.notes().begin(), samples.notes().end());
+  if (comparison.againstDequantized) {
+    notes.emplace_back(
+        "There is no float source, so this compares against the dequantized model. That leaves out "
+        "the error of rounding the weights.");
+  }
   if (recipe.samples.empty()) {
     notes.emplace_back(
         "Judged on the calibration data, which flatters the result; --samples gives other data.");

@@ -2,6 +2,7 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/formats/onnx/channel_first.h"
 #include "core/formats/onnx/onnx_writer.h"
 #include "core/formats/tflite/tflite_writer.h"
 #include "core/project/model_file.h"
@@ -24,6 +25,17 @@ Result<void> checkBlockers(const Conversion& conversion, ModelFormat format) {
               countText(std::ssize(lines), "blocker"), listText(lines, "\n  "));
 }
 
+Result<std::string> bytesOf(const Graph& graph, const Conversion& conversion, ModelFormat format) {
+  const bool fromTflite = graph.info().format == ModelFormat::Tflite;
+  if (format == ModelFormat::Tflite) {
+    if (fromTflite && conversion.timeline.stepCount() == 0) return unchangedTflite(graph);
+    return writeTflite(graph, {.mediaTek = conversion.recipe.passes.target == Target::Neuropilot});
+  }
+  // Any other state is written as it is, for those who stop after a pass to look at it.
+  const bool isFinal = conversion.isQuantized() && conversion.recipe.quantize != Precision::Float;
+  return writeOnnx(fromTflite || isFinal ? TRY(spellChannelFirst(graph)) : graph);
+}
+
 }  // namespace
 
 Recipe trimmedFor(Recipe recipe, ModelFormat format) {
@@ -35,10 +47,6 @@ Recipe trimmedFor(Recipe recipe, ModelFormat format) {
 
 Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
   const Timeline& timeline = conversion.timeline;
-  if (timeline.source().info().format == ModelFormat::Tflite) {
-    return fail("{}: {}", conversion.recipe.model.filename().string(),
-                conversion.blockers.front().message);
-  }
   TRY(checkBlockers(conversion, format));
   if (format == ModelFormat::Tflite && !timeline.findPass(kLowerPass.name)) {
     return fail("A .tflite needs the lower pass, but --until stops after {}. Leave it out.",
@@ -55,7 +63,8 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
 
 Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format) {
   const Graph graph = TRY(exportedGraph(conversion, format));
-  return format == ModelFormat::Onnx ? writeOnnx(graph) : writeTflite(graph);
+  return bytesOf(graph, conversion, format)
+      .context("{}", conversion.recipe.model.filename().string());
 }
 
 Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path) {

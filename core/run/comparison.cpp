@@ -65,7 +65,7 @@ struct Comparer {
         if (input) probed.push_back(input->origin.from);
       }
     }
-    FloatEngine source = TRY(FloatEngine::create(models.timeline.source()));
+    FloatEngine source = TRY(FloatEngine::create(models.reference()));
     FloatProbe lowered = TRY(FloatProbe::create(models.floatGraph, probed));
     DeviceEngine device = TRY(DeviceEngine::create(models.timeline.result(), models.rounding));
     return Comparer{models,
@@ -103,13 +103,22 @@ struct Comparer {
     std::vector<Tensor> inputs;
     inputs.reserve(layer.inputs.size());
     for (const std::optional<ValueTwin>& input : layer.inputs) {
-      inputs.push_back(input ? input->stored(floats) : Tensor());
+      inputs.push_back(input ? input->stored(floats)
+                             : TRY(unpackedWeights(layer.node->input(inputs.size()))));
     }
     return errorAt(layer, TRY(device.runNode(layer.node->id, inputs))[0], floats);
   }
 
+  // Empty for a plain constant, which the engine has itself.
+  Result<Tensor> unpackedWeights(ValueId value) const {
+    const Node* unpacker = unpackerOf(models.timeline.result(), value);
+    if (!unpacker) return Tensor();
+    const Tensor stored = TRY(unpackedWeights(unpacker->input(0)));
+    return TRY(device.runNode(unpacker->id, {&stored, 1}))[0];
+  }
+
   std::vector<Tensor> sourceInputs(const Captured& floats) const {
-    const Graph& graph = models.timeline.source();
+    const Graph& graph = models.reference();
     const std::vector<Port>& ports = models.floatGraph.inputs();
     std::vector<Tensor> inputs;
     for (const Port& input : graph.inputs()) {
@@ -182,7 +191,9 @@ void scoreAnswers(const SampleSet& samples, int64_t classCount, Comparison& comp
 
 Comparison comparisonOf(const Comparer& comparer, const SampleSet& samples, Tally total) {
   const Timeline& timeline = comparer.models.timeline;
-  Comparison comparison{.sampleCount = samples.size(), .answers = std::move(total.answers)};
+  Comparison comparison{.sampleCount = samples.size(),
+                        .againstDequantized = comparer.models.dequantized,
+                        .answers = std::move(total.answers)};
   for (size_t i = 0; i < total.outputs.size(); ++i) {
     comparison.outputs.push_back(
         {timeline.result().outputs()[i].name, total.outputs[i].sqnrDb(), total.outputs[i].largest});
@@ -208,7 +219,7 @@ Result<Comparison> compareModels(const ComparedModels& models, const SampleSet& 
   const Comparer comparer = TRY(Comparer::create(models));
   Tally total;
   TRY(forEachInOrder(task, "Comparing", samples.size(), [&](int64_t index) -> Result<Merge> {
-    const std::vector<Tensor> sample = TRY(samples.load(index));
+    const std::vector<Tensor> sample = TRY(floatInputs(models, samples, index));
     Tally tally = TRY(comparer.measure(sample).context("{}", samples.name(index)));
     return Merge([&total, tally = std::move(tally)] { total.merge(tally); });
   }));

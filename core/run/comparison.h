@@ -13,12 +13,16 @@
 namespace lowerdeck {
 
 // The three graphs that are compared: a timeline's source, its lowered float graph and its result.
-// Samples must have been opened against the lowered float graph.
+// Samples must have been opened against the lowered graph, before any dequantizing.
 struct ComparedModels {
   const Timeline& timeline;
-  const Graph& floatGraph;
+  Graph floatGraph;
   std::map<std::string, double> inputValues;  // For source inputs that became constants.
   Rounding rounding = Rounding::Double;
+  // The source is not a float model, so floatGraph is its dequantizedModel() and stands in for it.
+  bool dequantized = false;
+
+  const Graph& reference() const { return dequantized ? floatGraph : timeline.source(); }
 };
 
 struct OutputComparison {
@@ -54,6 +58,9 @@ struct Accuracy {
 
 struct Comparison {
   int64_t sampleCount = 0;
+  // There is no float source: "float" means the dequantized model, which has the weights' error
+  // too.
+  bool againstDequantized = false;
   std::vector<OutputComparison> outputs;
   std::vector<LayerComparison> layers;  // In execution order.
   // By sample. Empty unless the first output is one row of class scores.

@@ -1,5 +1,7 @@
 #include "core/run/comparison_layers.h"
 
+#include "core/ops/tfl/densify.h"
+#include "core/ops/tfl/quantize.h"
 #include "core/rewrite/lineage.h"
 #include "core/run/device_engine.h"
 #include "core/run/float_probe.h"
@@ -43,7 +45,8 @@ std::optional<LayerTwin> LayerTwin::of(const ComparedModels& models, const Node&
   if (!output) return std::nullopt;
   LayerTwin layer{&node, {}, *output};
   for (const ValueId input : node.inputs) {
-    const bool computed = input != ValueId::None && !graph.constant(input);
+    const bool computed =
+        input != ValueId::None && !graph.constant(input) && !unpackerOf(graph, input);
     layer.inputs.push_back(computed ? ValueTwin::of(models, input) : std::nullopt);
     if (computed && !layer.inputs.back()) return std::nullopt;
   }
@@ -56,9 +59,28 @@ std::vector<LayerTwin> layerTwins(const ComparedModels& models) {
   for (const Node* node : graph.executionOrder()) {
     const bool added = !models.floatGraph.findNode(node->id);
     if (added && graph.describe(*node).category == OpCategory::Conversion) continue;
+    if (unpackerOf(graph, node->output())) continue;
     if (auto layer = LayerTwin::of(models, *node)) layers.push_back(std::move(*layer));
   }
   return layers;
+}
+
+Result<std::vector<Tensor>> floatInputs(const ComparedModels& models, const SampleSet& samples,
+                                        int64_t index) {
+  std::vector<Tensor> inputs = TRY(samples.load(index));
+  const Graph& source = models.timeline.source();
+  for (size_t i = 0; models.dequantized && i < inputs.size(); ++i) {
+    const TensorType& type = source.type(source.inputs()[i].value);
+    if (type.quant) inputs[i] = realValues(inputs[i], type);
+  }
+  return inputs;
+}
+
+const Node* unpackerOf(const Graph& graph, ValueId value) {
+  const Node* node = graph.producer(value);
+  if (!node || !(node->as<tfl::Dequantize>() || node->as<tfl::Densify>())) return nullptr;
+  const ValueId stored = node->input(0);
+  return graph.constant(stored) || graph.producer<tfl::Densify>(stored) ? node : nullptr;
 }
 
 Result<std::vector<Tensor>> convertedInputs(const ComparedModels& models, const Captured& floats) {
@@ -79,8 +101,8 @@ Result<LayerTensors> layerTensors(const ComparedModels& models, const SampleSet&
 
   const FloatProbe probe = TRY(FloatProbe::create(models.floatGraph, {layer->output.origin.from}));
   const DeviceEngine device = TRY(DeviceEngine::create(graph, models.rounding));
-  const std::vector<Tensor> floatInputs = TRY(samples.load(sample));
-  const Captured floats = TRY(probe.run(floatInputs));
+  const std::vector<Tensor> loaded = TRY(floatInputs(models, samples, sample));
+  const Captured floats = TRY(probe.run(loaded));
   const std::vector<Tensor> inputs = TRY(convertedInputs(models, floats));
   LayerTensors tensors{.reference = layer->output.reference(floats)};
   TRY(device.run(inputs, [&](const Node& done, std::span<const Tensor> outputs) {

@@ -21,7 +21,7 @@ struct ValueTwin {
 
 struct LayerTwin {
   const Node* node = nullptr;
-  std::vector<std::optional<ValueTwin>> inputs;  // Missing for constants and omitted ones.
+  std::vector<std::optional<ValueTwin>> inputs;  // Missing for weights and omitted ones.
   ValueTwin output;                              // The first.
 
   // Nothing unless the node's output is a tensor of real numbers that the float graph has too.
@@ -30,6 +30,13 @@ struct LayerTwin {
 
 // In execution order, without the conversions that quantization added.
 std::vector<LayerTwin> layerTwins(const ComparedModels& models);
+
+// A sample, as the float graph takes it.
+Result<std::vector<Tensor>> floatInputs(const ComparedModels& models, const SampleSet& samples,
+                                        int64_t index);
+
+// The node that unpacks this value from a constant, such as float16 weights; or null.
+const Node* unpackerOf(const Graph& graph, ValueId value);
 
 // A sample of the float graph, as the converted graph takes it.
 Result<std::vector<Tensor>> convertedInputs(const ComparedModels& models, const Captured& floats);

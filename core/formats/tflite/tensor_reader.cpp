@@ -9,24 +9,6 @@
 namespace lowerdeck {
 namespace {
 
-Result<SharedBytes> bufferBytes(uint32_t index, const schema::Model& model,
-                                const SharedBytes& file) {
-  if (index == 0) return SharedBytes{};
-  const uint32_t count = model.buffers() ? model.buffers()->size() : 0;
-  if (index >= count) return fail("it names buffer {}, but there are {}.", index, count);
-  const schema::Buffer& buffer = *model.buffers()->Get(index);
-  if (buffer.offset() > 1) {
-    if (buffer.offset() > file.bytes.size() ||
-        buffer.size() > file.bytes.size() - buffer.offset()) {
-      return fail("its data lies past the end of the file. Is the file cut short?");
-    }
-    return file.slice(buffer.offset(), buffer.size());
-  }
-  if (!buffer.data()) return SharedBytes{};
-  return SharedBytes{file.owner,
-                     std::as_bytes(std::span(buffer.data()->data(), buffer.data()->size()))};
-}
-
 Result<std::optional<QuantParams>> quantParamsOf(const schema::Tensor& tensor,
                                                  const TensorType& type) {
   const schema::QuantizationParameters* record = tensor.quantization();
@@ -76,6 +58,24 @@ Tensor resetState(const TensorType& type) {
 }
 
 }  // namespace
+
+Result<SharedBytes> bufferBytes(uint32_t index, const schema::Model& model,
+                                const SharedBytes& file) {
+  if (index == 0) return SharedBytes{};
+  const uint32_t count = model.buffers() ? model.buffers()->size() : 0;
+  if (index >= count) return fail("it names buffer {}, but there are {}.", index, count);
+  const schema::Buffer& buffer = *model.buffers()->Get(index);
+  if (buffer.offset() > 1) {
+    if (buffer.offset() > file.bytes.size() ||
+        buffer.size() > file.bytes.size() - buffer.offset()) {
+      return fail("its data lies past the end of the file. Is the file cut short?");
+    }
+    return file.slice(buffer.offset(), buffer.size());
+  }
+  if (!buffer.data()) return SharedBytes{};
+  return SharedBytes{file.owner,
+                     std::as_bytes(std::span(buffer.data()->data(), buffer.data()->size()))};
+}
 
 Result<Value> readTfliteTensor(const schema::Tensor& tensor, const schema::Model& model,
                                const SharedBytes& file) {

@@ -26,6 +26,10 @@ std::vector<To> elementsOf(const flatbuffers::Vector<From>* list) {
   return elements;
 }
 
+// The data of a buffer of `model`, which lies in `file`.
+Result<SharedBytes> bufferBytes(uint32_t index, const schema::Model& model,
+                                const SharedBytes& file);
+
 // The type and contents of a tensor of `model`, which lies in `file`.
 Result<Value> readTfliteTensor(const schema::Tensor& tensor, const schema::Model& model,
                                const SharedBytes& file);

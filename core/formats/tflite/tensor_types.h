@@ -12,6 +12,12 @@ std::optional<schema::TensorType> fileTypeOf(ElementType element);
 // Unknown for a type that we have no name for.
 ElementType elementTypeOf(schema::TensorType type);
 
+// Old files have the number in one field, and new ones in another.
+inline schema::BuiltinOperator operatorIn(const schema::OperatorCode& code) {
+  return std::max(code.builtin_code(),
+                  static_cast<schema::BuiltinOperator>(code.deprecated_builtin_code()));
+}
+
 // In a file two int4 elements share a byte, the first in its low half.
 Tensor packInt4(const Tensor& elements);
 Tensor unpackInt4(std::span<const std::byte> packed, const Shape& shape);

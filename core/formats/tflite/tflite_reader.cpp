@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/formats/tflite/options_reader.h"
 #include "core/formats/tflite/tensor_reader.h"
+#include "core/formats/tflite/tensor_types.h"
 #include "core/ops/tfl/opaque.h"
 
 namespace lowerdeck {
@@ -46,9 +47,16 @@ class TfliteReader {
     }
     parts_.info = {.format = ModelFormat::Tflite,
                    .name = flatbuffers::GetString(main_.name()),
-                   .producer = flatbuffers::GetString(model_.description())};
+                   .producer = flatbuffers::GetString(model_.description()),
+                   .foreign = std::string(file_.text())};
     if (const uint32_t count = model_.subgraphs()->size(); count > 1) {
       parts_.info.metadata.push_back({"subgraphs", fmt::format("{}; the first is shown", count)});
+    }
+    for (const auto* entry : elementsOf<const schema::Metadata*>(model_.metadata())) {
+      parts_.info.metadata.push_back({"metadata", flatbuffers::GetString(entry->name())});
+    }
+    for (const auto* entry : elementsOf<const schema::SignatureDef*>(model_.signature_defs())) {
+      parts_.info.metadata.push_back({"signature", flatbuffers::GetString(entry->signature_key())});
     }
     Graph graph(std::move(parts_));
     TRY(validate(graph));
@@ -99,8 +107,7 @@ class TfliteReader {
       return fail("it names operator code {}, but there are {}.", record.opcode_index(), codeCount);
     }
     const schema::OperatorCode& code = *model_.operator_codes()->Get(record.opcode_index());
-    const auto kind = std::max(
-        code.builtin_code(), static_cast<schema::BuiltinOperator>(code.deprecated_builtin_code()));
+    const auto kind = operatorIn(code);
     ValueIds inputs = TRY(idsOf(record.inputs(), /*mayOmit=*/true));
     const ValueIds outputs = TRY(idsOf(record.outputs(), /*mayOmit=*/false));
     Types types;

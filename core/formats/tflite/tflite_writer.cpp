@@ -9,8 +9,11 @@
 #include "core/formats/tflite/buffer_table.h"
 #include "core/formats/tflite/operator_version.h"
 #include "core/formats/tflite/options_writer.h"
+#include "core/formats/tflite/source_file.h"
+#include "core/formats/tflite/tensor_reader.h"
 #include "core/formats/tflite/tensor_types.h"
 #include "core/ops/tfl/lstm.h"
+#include "core/ops/tfl/opaque.h"
 
 namespace lowerdeck {
 namespace {
@@ -18,12 +21,33 @@ namespace {
 template <class Table>
 using Tables = std::vector<flatbuffers::Offset<Table>>;
 
+// The ports under the names that a signature gave to the tensors that were in their places.
+std::vector<Port> portsNamedBy(
+    const flatbuffers::Vector<flatbuffers::Offset<schema::TensorMap>>* names,
+    const flatbuffers::Vector<int32_t>* tensors, const std::vector<Port>& ports) {
+  const std::vector<uint32_t> places = elementsOf<uint32_t>(tensors);
+  std::vector<Port> named;
+  for (const auto* entry : elementsOf<const schema::TensorMap*>(names)) {
+    const auto place = std::ranges::find(places, entry->tensor_index());
+    if (place == places.end()) continue;
+    named.push_back(
+        {flatbuffers::GetString(entry->name()), ports.at(place - places.begin()).value});
+  }
+  return named;
+}
+
 class TfliteWriter {
  public:
   TfliteWriter(const Graph& graph, TfliteDialect dialect)
-      : graph_(graph), dialect_(dialect), buffers_(file_) {}
+      : graph_(graph), dialect_(dialect), source_(SourceFile::of(graph)), buffers_(file_) {}
 
   Result<std::string> write() {
+    if (source_ && source_->model().subgraphs()->size() > 1) {
+      return fail(
+          "The model has {} subgraphs, which Lowerdeck can keep only in an unchanged model. "
+          "Convert it with --quantize none.",
+          source_->model().subgraphs()->size());
+    }
     for (const auto* ports : {&graph_.inputs(), &graph_.outputs()}) {
       for (const Port& port : *ports) {
         portNames_.try_emplace(port.value, port.name);
@@ -38,26 +62,34 @@ class TfliteWriter {
 
     const Tables<schema::SubGraph> subgraphs{
         schema::CreateSubGraphDirect(file_, &tensors_, &inputs, &outputs, &operators_, "main")};
-    const Tables<schema::TensorMap> inputMap = tensorMapOf(graph_.inputs());
-    const Tables<schema::TensorMap> outputMap = tensorMapOf(graph_.outputs());
-    const Tables<schema::SignatureDef> signatures{
-        schema::CreateSignatureDefDirect(file_, &inputMap, &outputMap, "serving_default")};
+    const Tables<schema::SignatureDef> signatures = addSignatures();
+    const Tables<schema::Metadata> metadata = TRY(addMetadata());
     schema::FinishModelBuffer(
         file_, schema::CreateModelDirect(file_, /*version=*/3, &codes_, &subgraphs, "Lowerdeck",
-                                         &buffers_.buffers(), nullptr, nullptr, &signatures));
-    return std::string(reinterpret_cast<const char*>(file_.GetBufferPointer()), file_.GetSize());
+                                         &buffers_.buffers(), nullptr,
+                                         metadata.empty() ? nullptr : &metadata, &signatures));
+    std::string bytes(reinterpret_cast<const char*>(file_.GetBufferPointer()), file_.GetSize());
+    if (source_) bytes += TRY(source_->archiveAt(bytes.size()));
+    return bytes;
   }
 
  private:
   Result<void> addOperator(const Node& node) {
     const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
-    if (!builtin) return fail("{} cannot be written to a .tflite.", node.op.name());
+    if (const auto* opaque = node.as<tfl::Opaque>(); opaque && source_) {
+      return copyOperator(*source_->main().operators()->Get(opaque->record), node);
+    }
+    // DENSIFY needs a sparse tensor, and ours are dense.
+    if (!builtin || builtin == tfl::Builtin::Densify) {
+      return fail("{} cannot be written to a .tflite.", node.op.name());
+    }
     const auto* lstm = node.as<tfl::SequenceLstm>();
     const std::vector<int32_t> intermediates =
         lstm ? TRY(addStateOf(*lstm, node)) : std::vector<int32_t>();
     const std::vector<int32_t> inputs = TRY(indicesOf(node.inputs));
     const std::vector<int32_t> outputs = TRY(indicesOf(node.outputs));
-    const uint32_t code = codeIndexOf(*builtin, operatorVersionOf(*builtin, graph_, node));
+    const uint32_t code = codeIndexOf(static_cast<schema::BuiltinOperator>(*builtin),
+                                      nameOf(*builtin), operatorVersionOf(*builtin, graph_, node));
     const WrittenOptions options = writeOptions(file_, *builtin, graph_, node, dialect_.mediaTek);
     const auto inputList = file_.CreateVector(inputs);
     const auto outputList = file_.CreateVector(outputs);
@@ -65,6 +97,29 @@ class TfliteWriter {
     operators_.push_back(schema::CreateOperator(file_, code, inputList, outputList, options.type,
                                                 options.table, options.custom, 0, {},
                                                 intermediateList));
+    return {};
+  }
+
+  Result<void> copyOperator(const schema::Operator& record, const Node& node) {
+    ValueIds extras;
+    for (const int32_t index : elementsOf<int32_t>(record.intermediates())) {
+      if (!graph_.findValue(ValueId{index}))
+        return fail("its intermediate tensor {} is missing.", index);
+      extras.push_back(ValueId{index});
+    }
+    const auto inputs = file_.CreateVector(TRY(indicesOf(node.inputs)));
+    const auto outputs = file_.CreateVector(TRY(indicesOf(node.outputs)));
+    const auto intermediates = file_.CreateVector(TRY(indicesOf(extras)));
+    const auto mutating =
+        file_.CreateVector(elementsOf<uint8_t>(record.mutating_variable_inputs()));
+    const schema::OperatorCode& code =
+        *source_->model().operator_codes()->Get(record.opcode_index());
+    const uint32_t index =
+        codeIndexOf(operatorIn(code), flatbuffers::GetString(code.custom_code()), code.version());
+    const WrittenOptions options = TRY(source_->copyOptions(record, file_));
+    operators_.push_back(schema::CreateOperator(
+        file_, index, inputs, outputs, options.type, options.table, options.custom,
+        record.custom_options_format(), mutating, intermediates));
     return {};
   }
 
@@ -82,14 +137,13 @@ class TfliteWriter {
     return indices;
   }
 
-  uint32_t codeIndexOf(tfl::Builtin builtin, int version) {
-    const auto [entry, isNew] = codeIndices_.try_emplace({builtin, version}, codes_.size());
+  // Only a custom operator's name is written.
+  uint32_t codeIndexOf(schema::BuiltinOperator code, const std::string& type, int version) {
+    const auto [entry, isNew] = codeIndices_.try_emplace({code, type, version}, codes_.size());
     if (isNew) {
-      const auto code = static_cast<schema::BuiltinOperator>(builtin);
       const auto oldCode =
           std::min(code, schema::BuiltinOperator::PLACEHOLDER_FOR_GREATER_OP_CODES);
-      const auto name =
-          code == schema::BuiltinOperator::CUSTOM ? file_.CreateString(nameOf(builtin)) : 0;
+      const auto name = code == schema::BuiltinOperator::CUSTOM ? file_.CreateString(type) : 0;
       codes_.push_back(
           schema::CreateOperatorCode(file_, static_cast<int8_t>(oldCode), name, version, code));
     }
@@ -126,13 +180,16 @@ class TfliteWriter {
       return fail("{} is more elements than TFLite can count.", shapeText(type.shape));
     }
 
+    const schema::Tensor* original = source_ ? source_->tensor(value.id) : nullptr;
+    isVariable = isVariable || (original && original->is_variable());
+    const bool hasRank = !original || original->has_rank() || type.rank() > 0;
     const uint32_t buffer = value.constant && !isVariable ? TRY(buffers_.add(value.constant)) : 0;
     const auto shape =
         file_.CreateVector(std::vector<int32_t>(type.shape.begin(), type.shape.end()));
     const auto name = file_.CreateString(uniqueNameOf(value));
     const auto quantization = quantizationOf(type);
     tensors_.push_back(schema::CreateTensor(file_, shape, *element, buffer, name, quantization,
-                                            isVariable, {}, {}, /*has_rank=*/true));
+                                            isVariable, {}, {}, hasRank));
     return static_cast<int32_t>(tensors_.size()) - 1;
   }
 
@@ -163,6 +220,35 @@ class TfliteWriter {
     return name;
   }
 
+  Result<Tables<schema::Metadata>> addMetadata() {
+    Tables<schema::Metadata> entries;
+    if (!source_) return entries;
+    for (const auto& [name, bytes] : TRY(source_->lastingMetadata())) {
+      const uint32_t buffer = TRY(buffers_.add(bytes));
+      entries.push_back(schema::CreateMetadata(file_, file_.CreateString(name), buffer));
+    }
+    return entries;
+  }
+
+  Tables<schema::SignatureDef> addSignatures() {
+    Tables<schema::SignatureDef> signatures;
+    const auto add = [&](const std::string& key, const std::vector<Port>& inputs,
+                         const std::vector<Port>& outputs) {
+      const Tables<schema::TensorMap> inputMap = tensorMapOf(inputs);
+      const Tables<schema::TensorMap> outputMap = tensorMapOf(outputs);
+      signatures.push_back(
+          schema::CreateSignatureDefDirect(file_, &inputMap, &outputMap, key.c_str()));
+    };
+    const auto* given = source_ ? source_->model().signature_defs() : nullptr;
+    for (const auto* signature : elementsOf<const schema::SignatureDef*>(given)) {
+      add(flatbuffers::GetString(signature->signature_key()),
+          portsNamedBy(signature->inputs(), source_->main().inputs(), graph_.inputs()),
+          portsNamedBy(signature->outputs(), source_->main().outputs(), graph_.outputs()));
+    }
+    if (signatures.empty()) add("serving_default", graph_.inputs(), graph_.outputs());
+    return signatures;
+  }
+
   Tables<schema::TensorMap> tensorMapOf(const std::vector<Port>& ports) {
     Tables<schema::TensorMap> entries;
     for (const Port& port : ports) {
@@ -174,19 +260,33 @@ class TfliteWriter {
 
   const Graph& graph_;
   TfliteDialect dialect_;
+  std::optional<SourceFile> source_;
   flatbuffers::FlatBufferBuilder file_;
   BufferTable buffers_;
   Tables<schema::Tensor> tensors_;
   Tables<schema::Operator> operators_;
   Tables<schema::OperatorCode> codes_;
   std::unordered_map<ValueId, int32_t> tensorIndices_{{ValueId::None, -1}};
-  std::map<std::pair<tfl::Builtin, int>, uint32_t> codeIndices_;
+  std::map<std::tuple<schema::BuiltinOperator, std::string, int>, uint32_t> codeIndices_;
   std::unordered_map<ValueId, std::string> portNames_;
   std::unordered_set<std::string> takenNames_;
   std::unordered_map<std::string, int> repeats_;
 };
 
 }  // namespace
+
+std::string unchangedTflite(const Graph& graph) {
+  std::string bytes = graph.info().foreign;
+  CHECK(SourceFile::of(graph).has_value());
+  const schema::SubGraph& main = *schema::GetModel(bytes.data())->subgraphs()->Get(0);
+  for (const auto* tensor : elementsOf<const schema::Tensor*>(main.tensors())) {
+    if (!tensor->quantization() || !tensor->shape() || tensor->shape()->size() != 1) continue;
+    auto* record = reinterpret_cast<flatbuffers::Table*>(
+        const_cast<schema::QuantizationParameters*>(tensor->quantization()));
+    record->SetField<int32_t>(schema::QuantizationParameters::VT_QUANTIZED_DIMENSION, 0, 0);
+  }
+  return bytes;
+}
 
 Result<std::string> writeTflite(const Graph& graph, TfliteDialect dialect) {
   return TfliteWriter(graph, dialect).write();

@@ -101,13 +101,14 @@ TEST_F(Converting, AnInvalidNodeRulesOutOnnxToo) {
               AllOf(HasSubstr("1 blocker"), HasSubstr("'y'"), HasSubstr("bias")));
 }
 
-TEST_F(Converting, ATfliteIsShownButNotConverted) {
+TEST_F(Converting, ATfliteIsWrittenBackAsItWas) {
   must(exportModel(must(convert(convRelu_, {}, {})), folder_ / "m.tflite"));
 
   const Conversion again = must(convert(must(readTflite(folder_ / "m.tflite")), {}, {}));
 
   EXPECT_THAT(opNames(again.timeline.result()), ElementsAre("tfl.CONV_2D"));
-  EXPECT_THAT(errorOf(exportBytes(again, ModelFormat::Onnx)), HasSubstr("not converted"));
+  EXPECT_EQ(must(exportBytes(again, ModelFormat::Tflite)), must(readFile(folder_ / "m.tflite")));
+  EXPECT_TRUE(exportBytes(again, ModelFormat::Onnx));
 }
 
 TEST_F(Converting, CanBeCancelled) {
