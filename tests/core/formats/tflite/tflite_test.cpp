@@ -151,11 +151,7 @@ TEST(Tflite, ReadsTheFilesOfOtherConverters) {
     }
   }
 
-  EXPECT_THAT(opaque, Contains(HasSubstr("UNIDIRECTIONAL_SEQUENCE_LSTM")));
-  // The layers of SEANet take a transposed convolution's output shape as a model input.
-  EXPECT_THAT(opaque,
-              testing::Each(testing::AnyOf(HasSubstr("Lowerdeck does not know it."),
-                                           HasSubstr("conv/stack' is not an integer constant."))));
+  EXPECT_THAT(opaque, testing::IsEmpty());
 }
 
 }  // namespace

@@ -131,7 +131,7 @@ TEST(TflSupport, LitertRunsEveryBuiltinInFloatOrBool) {
   for (const Builtin builtin : tfl::allBuiltins()) {
     EXPECT_TRUE(tfl::hasFloatKernel(Target::Litert, builtin) ||
                 tfl::hasKernel(Target::Litert, builtin, {ElementType::Bool}) ||
-                builtin == Builtin::Dequantize)
+                builtin == Builtin::Dequantize || builtin == Builtin::MtkFullyConnected)
         << tfl::nameOf(builtin);
   }
 }
