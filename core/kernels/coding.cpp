@@ -4,19 +4,17 @@
 
 namespace lowerdeck::kernels {
 
-CodeRange codeRangeOf(Bounds bounds, Coding coding) {
-  const auto codeOf = [&](float real) {
-    const float steps = std::clamp(std::round(real / coding.scale), -256.0F, 256.0F);
-    return CodeRange{}.clamp(coding.zeroPoint + static_cast<int64_t>(steps));
-  };
-  return {codeOf(bounds.low), codeOf(bounds.high)};
+CodeRange codeRangeOf(ElementType type) {
+  const IntegerRange range = rangeOf(type);
+  return {static_cast<int32_t>(range.min), static_cast<int32_t>(range.max)};
 }
 
-std::vector<int16_t> centered(Codes codes, int32_t zeroPoint) {
-  std::vector<int16_t> result(codes.size());
-  std::ranges::transform(codes, result.begin(),
-                         [=](int8_t code) { return static_cast<int16_t>(code - zeroPoint); });
-  return result;
+CodeRange codeRangeOf(Bounds bounds, Coding coding) {
+  const auto codeOf = [&](float real) {
+    const float steps = std::clamp(std::round(real / coding.scale), -0x1p33F, 0x1p33F);
+    return codeRangeOf(coding.type).clamp(coding.zeroPoint + static_cast<int64_t>(steps));
+  };
+  return {codeOf(bounds.low), codeOf(bounds.high)};
 }
 
 }  // namespace lowerdeck::kernels

@@ -4,19 +4,21 @@
 #include <cstdint>
 #include <limits>
 #include <span>
-#include <vector>
 
 #include "core/kernels/multiplier.h"
+#include "core/tensor/element_type.h"
 
 namespace lowerdeck::kernels {
 
-using Codes = std::span<const int8_t>;
-using MutableCodes = std::span<int8_t>;
+// Kernels take and give codes as int32, whatever type stores them, so one kernel serves every type.
+using Codes = std::span<const int32_t>;
+using MutableCodes = std::span<int32_t>;
 
 // real = scale * (code - zeroPoint)
 struct Coding {
   float scale = 1;
   int32_t zeroPoint = 0;
+  ElementType type = ElementType::Int8;
 };
 
 // The real numbers that a fused activation lets through.
@@ -30,10 +32,11 @@ struct CodeRange {
   int32_t low = std::numeric_limits<int8_t>::min();
   int32_t high = std::numeric_limits<int8_t>::max();
 
-  int8_t clamp(int64_t code) const {
-    return static_cast<int8_t>(std::min<int64_t>(std::max<int64_t>(code, low), high));
+  int32_t clamp(int64_t code) const {
+    return static_cast<int32_t>(std::min<int64_t>(std::max<int64_t>(code, low), high));
   }
 };
+CodeRange codeRangeOf(ElementType type);
 CodeRange codeRangeOf(Bounds bounds, Coding coding);
 
 // The last stage of most kernels: from a 32-bit result to the output's code.
@@ -41,7 +44,7 @@ struct OutputStage {
   OutputStage(Coding output, Rounding mode, Bounds bounds = {})
       : coding(output), range(codeRangeOf(bounds, output)), rounding(mode) {}
 
-  int8_t encode(int32_t result, Multiplier multiplier) const {
+  int32_t encode(int32_t result, Multiplier multiplier) const {
     return range.clamp(int64_t{coding.zeroPoint} + rescale(result, multiplier, rounding));
   }
 
@@ -49,8 +52,5 @@ struct OutputStage {
   CodeRange range;
   Rounding rounding;
 };
-
-// Each code minus the zero point.
-std::vector<int16_t> centered(Codes codes, int32_t zeroPoint);
 
 }  // namespace lowerdeck::kernels

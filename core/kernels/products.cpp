@@ -2,18 +2,30 @@
 
 namespace lowerdeck::kernels {
 
-void IntegerProduct::finish(std::span<const int32_t> sums, int8_t* output) const {
-  // A copy, because a write through int8_t* might change any member as far as the compiler knows.
-  const IntegerProduct self = *this;
-  for (size_t c = 0; c < sums.size(); ++c) {
-    const int64_t total = int64_t{sums[c]} + (self.bias.empty() ? 0 : self.bias[c]);
-    output[c] = self.stage.encode(static_cast<int32_t>(total), self.multipliers[c]);
-  }
-}
+void IntegerProduct::finish(int64_t first, std::span<const int64_t> sums, MutableCodes output,
+                            ProductObserver* observer) const {
+  const bool wide = accumulatorBits == 64;
+  const OutputStage last = stage;  // A copy, which a write to the output cannot change.
+  for (int64_t c = 0; c < std::ssize(sums); ++c) {
+    const int64_t offset = bias.empty() ? 0 : bias[c];
+    const auto total = static_cast<int64_t>(static_cast<uint64_t>(sums[c]) + offset);
+    const auto wrapped = static_cast<int32_t>(total);
+    const Multiplier multiplier = multipliers[c];
+    const int32_t steps =
+        wide ? rescaleWide(total, multiplier) : rescale(wrapped, multiplier, last.rounding);
+    output[first + c] = last.range.clamp(int64_t{last.coding.zeroPoint} + steps);
 
-void FloatProduct::finish(std::span<const float> sums, float* output) const {
-  for (size_t c = 0; c < sums.size(); ++c) {
-    output[c] = std::clamp(sums[c] + (bias.empty() ? 0 : bias[c]), bounds.low, bounds.high);
+    if (!observer || observer->outputIndex != first + c) continue;
+    observer->sum = sums[c];
+    observer->bias = offset;
+    observer->accumulator = wide ? total : wrapped;
+    observer->multiplier = {wide ? upperHalfOf(multiplier) << 16 : multiplier.value,
+                            multiplier.shift};
+    if (!wide && last.rounding == Rounding::Double) {
+      observer->multiplied = multiplyHigh(wrapped, multiplier);
+    }
+    observer->rescaled = steps;
+    observer->code = output[first + c];
   }
 }
 

@@ -4,19 +4,21 @@
 #include <vector>
 
 #include "core/kernels/coding.h"
+#include "core/kernels/product_observer.h"
 
 namespace lowerdeck::kernels {
 
 // What turns the sums of an integer convolution or matrix product into codes:
-// code = stage.encode(bias[c] + sum of weight * (input - inputZeroPoint), multipliers[c]).
+// code = stage.encode(bias[c] + sum, multipliers[c]).
 struct IntegerProduct {
-  int32_t inputZeroPoint = 0;
-  std::span<const int32_t> bias;            // One for each output channel, or none.
-  std::span<const Multiplier> multipliers;  // One for each output channel.
+  std::vector<int64_t> bias;            // One for each output channel, or none.
+  std::vector<Multiplier> multipliers;  // One for each output channel.
   OutputStage stage;
+  int accumulatorBits = 32;  // Or 64.
 
-  // The codes of one position, from its sums.
-  void finish(std::span<const int32_t> sums, int8_t* output) const;
+  // Gives the codes of one position, which start at output[first].
+  void finish(int64_t first, std::span<const int64_t> sums, MutableCodes output,
+              ProductObserver* observer = nullptr) const;
 };
 
 // The same for floats: clamp(sum + bias[c]).
@@ -24,11 +26,13 @@ struct FloatProduct {
   std::span<const float> bias;
   Bounds bounds;
 
-  void finish(std::span<const float> sums, float* output) const;
+  float finish(float sum, size_t channel) const {
+    return std::clamp(sum + (bias.empty() ? 0 : bias[channel]), bounds.low, bounds.high);
+  }
 };
 
-// Both are input * weights / output. A convolution or a per-channel dense layer computes it in
-// double precision; other matrix products round input * weights to float32 first.
+// Both are input * weights / output. A signed convolution or a per-channel dense layer computes it
+// in double precision; the other products round input * weights to float32 first.
 Multiplier channelMultiplier(float inputScale, float weightScale, float outputScale);
 Multiplier matrixMultiplier(float inputScale, float weightScale, float outputScale);
 

@@ -3,7 +3,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "core/ops/tfl/opaque.h"
 #include "core/run/device/registry.h"
 #include "core/run/float_engine.h"
 
@@ -18,27 +17,6 @@ struct PreparedNode {
 };
 
 namespace {
-
-// The kernels trust shapes, and a file can say anything.
-Result<void> checkNodeShapes(const Graph& graph, const Node& node) {
-  for (const ValueIds& ids : {node.reads(), node.outputs}) {
-    for (const ValueId id : ids) {
-      const Value& value = graph.value(id);
-      if (!value.type.hasStaticShape()) return fail("The shape of '{}' is not fixed.", value.name);
-    }
-  }
-  const Types expected = TRY(node.op.infer(graph.operands(node), std::ssize(node.outputs)));
-  if (expected.size() != node.outputs.size()) {
-    return fail("It has {} outputs; expected {}.", node.outputs.size(), expected.size());
-  }
-  for (size_t i = 0; i < expected.size(); ++i) {
-    const Value& output = graph.value(node.output(i));
-    if (output.type.shape == expected[i].shape) continue;
-    return fail("'{}' has shape {}; expected {}.", output.name, shapeText(output.type.shape),
-                shapeText(expected[i].shape));
-  }
-  return {};
-}
 
 Result<NodeRunner> floatRunnerOf(const Graph& graph, const Node& node) {
   const Graph region = extractRegion(graph, {&node.id, 1}, node.outputs);
@@ -56,28 +34,22 @@ Result<NodeRunner> floatRunnerOf(const Graph& graph, const Node& node) {
 }
 
 Result<NodeRunner> runnerOf(const Graph& graph, const Node& node, Rounding rounding) {
-  if (const auto* opaque = node.as<tfl::Opaque>()) return fail("It cannot run. {}", opaque->reason);
-  const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
-  if (!builtin) return fail("It is not a TFLite operator; lower the model first.");
-  TRY(checkNodeShapes(graph, node));
-  const device::Site site{graph, node, *builtin, rounding};
+  device::Site site = TRY(device::siteOf(graph, node, rounding));
   const device::Prepare prepare = TRY(device::chooseKernel(site));
   if (!prepare) return floatRunnerOf(graph, node);
-  const device::Kernel kernel = TRY(prepare(site));
+  std::vector<device::Kernel> kernels;
+  for (; site.output < node.outputs.size(); ++site.output) kernels.push_back(TRY(prepare(site)));
   return NodeRunner([=](device::Inputs inputs) -> Result<std::vector<Tensor>> {
-    return std::vector{TRY(kernel(inputs))};
+    std::vector<Tensor> outputs;
+    outputs.reserve(kernels.size());
+    for (const device::Kernel& kernel : kernels) outputs.push_back(TRY(kernel(inputs)));
+    return outputs;
   });
 }
 
 template <class T>
 Result<T> atNode(Result<T> result, const Node& node) {
   return std::move(result).context("node '{}' ({})", node.name, node.op.name());
-}
-
-Result<void> checkFed(const std::string& name, const TensorType& type, const Tensor& tensor) {
-  if (tensor.element() == type.element && tensor.shape() == type.shape) return {};
-  return fail("'{}' was given {}; expected {}.", name, typeText({tensor.element(), tensor.shape()}),
-              typeText(type));
 }
 
 void markLastUses(const Graph& graph, std::vector<PreparedNode>& nodes) {
@@ -92,18 +64,10 @@ void markLastUses(const Graph& graph, std::vector<PreparedNode>& nodes) {
   }
 }
 
-// Constants come from the graph, and the other inputs from valueAt(index).
-template <class ValueAt>
 Result<std::vector<Tensor>> runPrepared(const Graph& graph, const PreparedNode& prepared,
-                                        const ValueAt& valueAt) {
+                                        const std::function<Tensor(size_t)>& valueAt) {
   const Node& node = *prepared.node;
-  std::vector<Tensor> inputs(node.inputs.size());
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!node.hasInput(i)) continue;
-    const Value& value = graph.value(node.input(i));
-    inputs[i] = value.constant ? value.constant.load() : valueAt(i);
-    TRY(atNode(checkFed(value.name, value.type, inputs[i]), node));
-  }
+  const std::vector<Tensor> inputs = TRY(atNode(device::inputsOf(graph, node, valueAt), node));
   return atNode(prepared.run(inputs), node);
 }
 
@@ -138,7 +102,7 @@ Result<std::vector<Tensor>> DeviceEngine::run(std::span<const Tensor> inputs,
   std::unordered_map<ValueId, Tensor> live;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Port& port = graph.inputs()[i];
-    TRY(checkFed(port.name, graph.type(port.value), inputs[i]));
+    TRY(device::checkFed(port.name, graph.type(port.value), inputs[i]));
     live[port.value] = inputs[i];
   }
 

@@ -4,24 +4,37 @@
 
 #include <cmath>
 
+#include "core/kernels/reference/sigmoid16.h"
+
 namespace lowerdeck::kernels::reference {
 namespace {
 
-// `function` takes a centered code and gives a code, which may be out of range.
+// `function` takes a centered code and gives a code, which is clamped to the input's type.
 template <class Function>
 CodeTable tabulate(Coding input, Function function) {
-  CodeTable table{};
-  for (int32_t code = -128; code < 128; ++code) {
-    table[code + 128] = CodeRange{}.clamp(function(code - input.zeroPoint));
+  const CodeRange range = codeRangeOf(input.type);
+  CodeTable table{range.low, std::vector<int32_t>(range.high - range.low + 1)};
+  for (int32_t code = range.low; code <= range.high; ++code) {
+    table.results[code - range.low] = range.clamp(function(code - input.zeroPoint));
   }
   return table;
+}
+
+int64_t nearestWhole(float x) { return std::llround(std::clamp(x, -0x1p31F, 0x1p31F)); }
+
+// How LiteRT computes a curve on uint8.
+CodeTable tabulateInFloat(Coding input, Coding output, float (*function)(float)) {
+  return tabulate(input, [&](int32_t x) {
+    const float real = function(input.scale * static_cast<float>(x));
+    return output.zeroPoint + nearestWhole(real * (1 / output.scale));
+  });
 }
 
 int64_t saturate16(int64_t x) { return std::clamp<int64_t>(x, -32768, 32767); }
 
 // x times the multiplier's upper 16 bits, without its shift.
 int64_t multiply16(int64_t x, Multiplier multiplier) {
-  return shiftRoundedUp(x * saturate16(shiftRoundedUp(multiplier.value, 16)), 15);
+  return shiftRoundedUp(x * upperHalfOf(multiplier), 15);
 }
 
 // Hard-swish's gate, clamp(x / 3, -1, 1), with 15 fractional bits.
@@ -48,17 +61,32 @@ CodeTable tabulateSigmoid(Coding input, Rounding rounding, Function function) {
 }  // namespace
 
 void lookUp(const CodeTable& table, Codes input, MutableCodes output) {
-  std::ranges::transform(input, output.begin(), [&](int8_t code) { return table[code + 128]; });
+  std::ranges::transform(input, output.begin(), [&](int32_t code) { return table[code]; });
 }
 
-CodeTable requantizeTable(Coding input, OutputStage stage) {
-  const Multiplier multiplier = toMultiplier(double{input.scale} / stage.coding.scale);
-  return tabulate(input, [&](int32_t x) { return stage.encode(x, multiplier); });
+void requantize(Codes input, Coding coding, OutputStage stage, MutableCodes output) {
+  const Multiplier multiplier = toMultiplier(double{coding.scale} / stage.coding.scale);
+  std::ranges::transform(input, output.begin(), [=](int64_t code) {
+    return stage.encode(static_cast<int32_t>(code - coding.zeroPoint), multiplier);
+  });
 }
 
-CodeTable reluTable(Coding input, OutputStage stage) { return leakyReluTable(input, 0, stage); }
+CodeTable concatenationTable(Coding input, Coding output) {
+  const float factor = input.scale * (1 / output.scale);
+  const float offset = static_cast<float>(-input.zeroPoint) * factor;
+  return tabulate(input, [&](int32_t x) {
+    const auto code = static_cast<float>(x + input.zeroPoint);
+    return output.zeroPoint + nearestWhole(code * factor + offset);
+  });
+}
 
-CodeTable relu6Table(Coding input) {
+CodeTable reluTable(Coding input, OutputStage stage) {
+  const Multiplier multiplier = toMultiplier(input.scale / stage.coding.scale);
+  return tabulate(input, [&](int32_t x) { return stage.encode(std::max(x, 0), multiplier); });
+}
+
+CodeTable relu6Table(Coding input, Coding output, Rounding rounding) {
+  if (input.type == ElementType::UInt8) return reluTable(input, {output, rounding, {0, 6}});
   const CodeRange range = codeRangeOf({0, 6}, input);
   return tabulate(input, [&](int32_t x) { return range.clamp(x + input.zeroPoint); });
 }
@@ -84,13 +112,32 @@ CodeTable hardSwishTable(Coding input, Coding output) {
   });
 }
 
+Coding probabilityCodingOf(ElementType type) {
+  if (type == ElementType::Int16) return kUnitCoding16;
+  return {kProbabilityCoding.scale, codeRangeOf(type).low, type};
+}
+
+Coding tanhCodingOf(ElementType type) {
+  if (type == ElementType::Int16) return kUnitCoding16;
+  return {kTanhCoding.scale, codeRangeOf(type).low + 128, type};
+}
+
 CodeTable logisticTable(Coding input, Rounding rounding) {
+  if (input.type == ElementType::Int16) return tabulate(input, Logistic16(input.scale));
+  if (input.type == ElementType::UInt8) {
+    return tabulateInFloat(input, probabilityCodingOf(input.type),
+                           [](float x) { return 1 / (1 + std::exp(-x)); });
+  }
   return tabulateSigmoid(input, rounding, [](SigmoidInput x) {
     return shiftRounded(gemmlowp::logistic(x).raw(), 23) + kProbabilityCoding.zeroPoint;
   });
 }
 
 CodeTable tanhTable(Coding input, Rounding rounding) {
+  if (input.type == ElementType::Int16) return tabulate(input, Tanh16(input.scale));
+  if (input.type == ElementType::UInt8) {
+    return tabulateInFloat(input, tanhCodingOf(input.type), [](float x) { return std::tanh(x); });
+  }
   return tabulateSigmoid(input, rounding,
                          [](SigmoidInput x) { return shiftRounded(gemmlowp::tanh(x).raw(), 24); });
 }

@@ -31,31 +31,41 @@ void combineAligned(CodedSpan a, CodedSpan b, int bits, int power, OutputStage s
   });
 }
 
+// TFLite Micro has no uint8 kernels, and LiteRT's differ from its others in the precision of
+// their scale arithmetic.
+bool followsLitert(OutputStage stage) { return stage.coding.type == ElementType::UInt8; }
+
+Multiplier productMultiplier(float first, float second, OutputStage stage) {
+  if (followsLitert(stage)) return toMultiplier(first * second / stage.coding.scale);
+  return toMultiplier(double{first} * second / stage.coding.scale);
+}
+
 }  // namespace
 
 void add(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output) {
-  combineAligned<double>(a, b, kAddBits, 1, stage, output, std::plus());
+  combineAligned<double>(a, b, addBitsOf(stage.coding.type), 1, stage, output, std::plus());
 }
 
 void subtract(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output) {
-  combineAligned<float>(a, b, kAddBits, 1, stage, output, std::minus());
+  const auto combine = followsLitert(stage) ? combineAligned<double, std::minus<>>
+                                            : combineAligned<float, std::minus<>>;
+  combine(a, b, addBitsOf(stage.coding.type), 1, stage, output, {});
 }
 
 void squaredDifference(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output) {
-  combineAligned<double>(a, b, 7, 2, stage, output,
-                         [](int32_t x, int32_t y) { return (x - y) * (x - y); });
+  combineAligned<double>(
+      a, b, stage.coding.type == ElementType::Int16 ? 0 : 7, 2, stage, output,
+      [](int64_t x, int64_t y) { return static_cast<int32_t>((x - y) * (x - y)); });
 }
 
 void multiply(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output) {
-  const Multiplier multiplier =
-      toMultiplier(double{a.coding.scale} * b.coding.scale / stage.coding.scale);
+  const Multiplier multiplier = productMultiplier(a.coding.scale, b.coding.scale, stage);
   forEachPair(a, b, output, [=](int32_t x, int32_t y) { return stage.encode(x * y, multiplier); });
 }
 
 void prelu(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output) {
-  const Multiplier positive = toMultiplier(double{a.coding.scale} / stage.coding.scale);
-  const Multiplier negative =
-      toMultiplier(double{a.coding.scale} * b.coding.scale / stage.coding.scale);
+  const Multiplier positive = productMultiplier(a.coding.scale, 1, stage);
+  const Multiplier negative = productMultiplier(a.coding.scale, b.coding.scale, stage);
   forEachPair(a, b, output, [=](int32_t x, int32_t slope) {
     return x >= 0 ? stage.encode(x, positive) : stage.encode(x * slope, negative);
   });

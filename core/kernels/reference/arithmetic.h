@@ -12,9 +12,9 @@ struct CodedSpan {
 
 using BinaryKernel = void (*)(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
 
-// ADD and SUB work in steps of 2^-kAddBits of twice the larger input scale. The device aborts
-// unless the output's step is larger than that.
-inline constexpr int kAddBits = 20;
+// ADD and SUB work in steps of 2^-addBitsOf(type) of twice the larger input scale. The device
+// aborts unless the output's step is larger than that.
+inline int addBitsOf(ElementType type) { return type == ElementType::Int16 ? 15 : 20; }
 
 void add(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
 void subtract(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);

@@ -1,14 +1,28 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace lowerdeck::kernels::reference {
 
 // Adds in index order, which is what a float result depends on.
-template <class Sum, class Input, class Weight>
-Sum dot(const Input* inputs, const Weight* weights, int64_t count) {
-  Sum sum = 0;
-  for (int64_t i = 0; i < count; ++i) sum += inputs[i] * static_cast<Input>(weights[i]);
+inline float dot(const float* inputs, const float* weights, int64_t count, bool /*wide*/) {
+  float sum = 0;
+  for (int64_t i = 0; i < count; ++i) sum += inputs[i] * weights[i];
+  return sum;
+}
+
+// Exact. Unless they are `wide`, the weights are within ±255, so that 256 products fit 32 bits,
+// which are much faster than 64.
+inline int64_t dot(const int16_t* inputs, const int16_t* weights, int64_t count, bool wide) {
+  const int64_t run = wide ? 1 : 256;
+  int64_t sum = 0;
+  for (int64_t first = 0; first < count; first += run) {
+    const int64_t last = std::min(first + run, count);
+    int32_t part = 0;
+    for (int64_t i = first; i < last; ++i) part += inputs[i] * weights[i];
+    sum += part;
+  }
   return sum;
 }
 

@@ -1,6 +1,7 @@
 #include "core/kernels/reference/pools.h"
 
 #include <functional>
+#include <vector>
 
 namespace lowerdeck::kernels::reference {
 namespace {
@@ -34,7 +35,7 @@ void averagePool(const Geometry& geometry, Codes input, CodeRange range, Mutable
 
 void maxPool(const Geometry& geometry, Codes input, CodeRange range, MutableCodes output) {
   pool(
-      geometry, input, CodeRange{}.low, [](int32_t a, int32_t b) { return std::max(a, b); },
+      geometry, input, range.low, [](int32_t a, int32_t b) { return std::max(a, b); },
       [=](int32_t largest, int32_t /*count*/) { return range.clamp(largest); }, output);
 }
 

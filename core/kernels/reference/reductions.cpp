@@ -1,6 +1,7 @@
 #include "core/kernels/reference/reductions.h"
 
 #include <bit>
+#include <vector>
 
 namespace lowerdeck::kernels::reference {
 namespace {

@@ -43,6 +43,22 @@ Blend blendOf(const Resizing& resizing, int64_t position, int64_t input, int64_t
   return {low, std::min((source + kWhole - 1) / kWhole, input - 1), source - kWhole * low};
 }
 
+struct FloatBlend {
+  int64_t low = 0;
+  int64_t high = 0;
+  float weight = 0;  // Of the second.
+};
+
+FloatBlend floatBlendOf(const Resizing& resizing, int64_t position, int64_t input, int64_t output) {
+  const auto [from, to] = stretchOf(resizing, input, output);
+  const float step = static_cast<float>(from) / static_cast<float>(to);
+  const float half = resizing.halfPixelCenters ? 0.5F : 0.0F;
+  const float source = (static_cast<float>(position) + half) * step - half;
+  const int64_t low = std::clamp<int64_t>(std::llround(std::floor(source)), 0, input - 1);
+  const int64_t high = std::min<int64_t>(std::llround(std::ceil(source)), input - 1);
+  return {low, high, source - static_cast<float>(low)};
+}
+
 }  // namespace
 
 void resizeNearest(const Resizing& resizing, Codes input, MutableCodes output) {
@@ -68,7 +84,26 @@ void resizeBilinear(const Resizing& resizing, Codes input, MutableCodes output) 
     for (int64_t c = 0; c < to.channels; ++c) {
       const int64_t sum =
           alongRow(rows.low, c) * (kWhole - rows.weight) + alongRow(rows.high, c) * rows.weight;
-      output[to.offsetOf(n, y, x) + c] = static_cast<int8_t>(shiftRounded(sum, 2 * kBlendBits));
+      output[to.offsetOf(n, y, x) + c] = static_cast<int32_t>(shiftRounded(sum, 2 * kBlendBits));
+    }
+  });
+}
+
+void resizeBilinearInFloat(const Resizing& resizing, Codes input, MutableCodes output) {
+  const ImageSize& from = resizing.input;
+  const ImageSize& to = resizing.output;
+  forEachPixel(to, [&](int64_t n, int64_t y, int64_t x) {
+    const auto [top, bottom, down] = floatBlendOf(resizing, y, from.height, to.height);
+    const auto [left, right, across] = floatBlendOf(resizing, x, from.width, to.width);
+    for (int64_t c = 0; c < to.channels; ++c) {
+      const auto at = [&](int64_t row, int64_t column) {
+        return static_cast<float>(input[from.offsetOf(n, row, column) + c]);
+      };
+      // The order of the operations decides the last bit, and so the rounding of ties.
+      const float sum = at(top, left) * (1 - down) * (1 - across) +
+                        at(bottom, left) * down * (1 - across) +
+                        at(top, right) * (1 - down) * across + at(bottom, right) * down * across;
+      output[to.offsetOf(n, y, x) + c] = static_cast<int32_t>(std::floor(sum + 0.5F));
     }
   });
 }

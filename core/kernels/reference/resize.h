@@ -15,5 +15,7 @@ struct Resizing {
 
 void resizeNearest(const Resizing& resizing, Codes input, MutableCodes output);
 void resizeBilinear(const Resizing& resizing, Codes input, MutableCodes output);
+// How LiteRT blends uint8.
+void resizeBilinearInFloat(const Resizing& resizing, Codes input, MutableCodes output);
 
 }  // namespace lowerdeck::kernels::reference

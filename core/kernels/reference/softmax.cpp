@@ -24,10 +24,11 @@ Exponentials exponentialsOf(double step, Rounding rounding) {
   return exponentials;
 }
 
-void softmaxOfRow(Codes input, const Exponentials& exponentials, MutableCodes output) {
+void softmaxOfRow(Codes input, const Exponentials& exponentials, ElementType outputType,
+                  MutableCodes output) {
   const int32_t largest = std::ranges::max(input);
   uint64_t sum = 0;  // With 19 fractional bits.
-  for (const int8_t code : input) sum += shiftRounded(exponentials[largest - code], 12);
+  for (const int32_t code : input) sum += shiftRounded(exponentials[largest - code], 12);
 
   // sum = (1 + fraction) * 2^(bits - 1)
   const int bits = static_cast<int>(std::bit_width(sum));
@@ -35,19 +36,22 @@ void softmaxOfRow(Codes input, const Exponentials& exponentials, MutableCodes ou
   const int64_t reciprocal = gemmlowp::one_over_one_plus_x_for_x_in_0_1(
                                  gemmlowp::FixedPoint<int32_t, 0>::FromRaw(fraction))
                                  .raw();
-  std::ranges::transform(input, output.begin(), [&](int8_t code) {
+  const CodeRange range = codeRangeOf(outputType);
+  const int shift = bits + 11 - 8 * static_cast<int>(sizeOf(outputType));
+  std::ranges::transform(input, output.begin(), [&](int32_t code) {
     const int64_t share = shiftRoundedUp(reciprocal * exponentials[largest - code], 31);
-    return CodeRange{}.clamp(shiftRounded(share, bits + 3) - 128);
+    return range.clamp(shiftRounded(share, shift) + range.low);
   });
 }
 
 }  // namespace
 
 void softmax(Codes input, int64_t classes, float scale, float beta, Rounding rounding,
-             MutableCodes output) {
+             ElementType outputType, MutableCodes output) {
   const Exponentials exponentials = exponentialsOf(double{beta} * scale, rounding);
   for (size_t row = 0; row < input.size(); row += classes) {
-    softmaxOfRow(input.subspan(row, classes), exponentials, output.subspan(row, classes));
+    softmaxOfRow(input.subspan(row, classes), exponentials, outputType,
+                 output.subspan(row, classes));
   }
 }
 

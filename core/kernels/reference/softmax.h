@@ -7,8 +7,12 @@ namespace lowerdeck::kernels::reference {
 // SOFTMAX works in steps of 2^-kSoftmaxBits. The device aborts unless beta * scale is larger.
 inline constexpr int kSoftmaxBits = 26;
 
-// Over each run of `classes` codes. The output has kProbabilityCoding.
+// Over each run of `classes` 8-bit codes. The output spreads [0, 1) over all codes of its type.
 void softmax(Codes input, int64_t classes, float scale, float beta, Rounding rounding,
-             MutableCodes output);
+             ElementType outputType, MutableCodes output);
+
+// The same from int16 to int16, whose output has scale 2^-15 and zero point 0.
+void softmax16(Codes input, int64_t classes, float scale, float beta, Rounding rounding,
+               MutableCodes output);
 
 }  // namespace lowerdeck::kernels::reference

@@ -4,6 +4,7 @@
 #include "core/kernels/reference/activations.h"
 #include "core/kernels/reference/arithmetic.h"
 #include "core/kernels/reference/softmax.h"
+#include "core/kernels/storage.h"
 #include "core/ops/tfl/binary.h"
 #include "core/ops/tfl/leaky_relu.h"
 #include "core/ops/tfl/softmax.h"
@@ -18,7 +19,9 @@ namespace reference = kernels::reference;
 using tfl::Builtin;
 
 Result<void> checkFixedOutput(const Site& site, kernels::Coding fixed) {
-  const kernels::Coding output = TRY(site.outputCoding());
+  const Value& value = site.graph.value(site.node.output());
+  const kernels::Coding output = TRY(codingOf(value));
+  TRY(checkElement(value, {fixed.type}));
   // Some converters write a scale that is only near the fixed one, and the device accepts it.
   if (std::abs(output.scale / fixed.scale - 1) < 0.01F && output.zeroPoint == fixed.zeroPoint) {
     return {};
@@ -39,7 +42,7 @@ Result<reference::CodeTable> activationTableOf(const Site& site) {
     case Builtin::Relu:
       return reference::reluTable(input, stage);
     case Builtin::Relu6:
-      return reference::relu6Table(input);
+      return reference::relu6Table(input, stage.coding, site.rounding);
     case Builtin::LeakyRelu:
       return reference::leakyReluTable(input, site.op<tfl::LeakyRelu>().alpha, stage);
     case Builtin::HardSwish:
@@ -47,15 +50,22 @@ Result<reference::CodeTable> activationTableOf(const Site& site) {
                            std::ldexp(input.scale, -reference::kHardSwishBits)));
       return reference::hardSwishTable(input, stage.coding);
     case Builtin::Logistic:
-      TRY(checkFixedOutput(site, reference::kProbabilityCoding));
+      TRY(checkFixedOutput(site, reference::probabilityCodingOf(input.type)));
       return reference::logisticTable(input, site.rounding);
-    case Builtin::Tanh:
-      TRY(checkFixedOutput(site, reference::kTanhCoding));
-      return reference::tanhTable(input, site.rounding);
     default:
-      CHECK(site.builtin == Builtin::Quantize);
-      return reference::requantizeTable(input, stage);
+      CHECK(site.builtin == Builtin::Tanh);
+      TRY(checkFixedOutput(site, reference::tanhCodingOf(input.type)));
+      return reference::tanhTable(input, site.rounding);
   }
+}
+
+Result<Kernel> prepareRequantize(const Site& site) {
+  const kernels::Coding input = TRY(codingOf(site.graph.value(site.node.input(0))));
+  const kernels::OutputStage stage(TRY(codingOf(site.graph.value(site.node.output()))),
+                                   site.rounding);
+  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
+    reference::requantize(kernels::widened(inputs[0]), input, stage, output);
+  });
 }
 
 }  // namespace
@@ -72,41 +82,54 @@ Result<Kernel> prepareBinary(const Site& site) {
   };
   const reference::BinaryKernel kernel = binaryKernels.at(site.builtin);
   const kernels::Coding first = TRY(site.coding(0));
-  const kernels::Coding second = TRY(site.coding(1));
+  // The slopes of an int16 PRELU are int8.
+  const bool hasNarrowSlopes = site.builtin == Builtin::Prelu && first.type == ElementType::Int16 &&
+                               site.type(1).element == ElementType::Int8;
+  const kernels::Coding second =
+      TRY(hasNarrowSlopes ? codingOf(site.graph.value(site.node.input(1))) : site.coding(1));
   const kernels::OutputStage stage = TRY(site.outputStage(site.op<tfl::Binary>().activation));
   if (site.builtin == Builtin::Add || site.builtin == Builtin::Sub) {
     const float larger = std::max(first.scale, second.scale);
-    TRY(checkOutputScale(stage.coding.scale, std::ldexp(larger, 1 - reference::kAddBits)));
+    TRY(checkOutputScale(stage.coding.scale,
+                         std::ldexp(larger, 1 - reference::addBitsOf(first.type))));
   }
   return site.givingCodes(
       [=, shape = site.outputShape()](Inputs inputs, kernels::MutableCodes output) {
         const Tensor a = broadcastTo(inputs[0], shape);
         const Tensor b = broadcastTo(inputs[1], shape);
-        kernel({a.data<int8_t>(), first}, {b.data<int8_t>(), second}, stage, output);
+        kernel({kernels::widened(a), first}, {kernels::widened(b), second}, stage, output);
       });
 }
 
 Result<Kernel> prepareActivation(const Site& site) {
   const reference::CodeTable table = TRY(activationTableOf(site));
   return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    reference::lookUp(table, inputs[0].data<int8_t>(), output);
+    reference::lookUp(table, kernels::widened(inputs[0]), output);
   });
 }
 
 Result<Kernel> prepareSoftmax(const Site& site) {
-  const float scale = TRY(site.coding(0)).scale;
-  TRY(checkFixedOutput(site, reference::kProbabilityCoding));
+  const kernels::Coding input = TRY(site.coding(0));
+  const ElementType to = site.outputType().element;
+  const bool widens = input.type != to && to == ElementType::Int16;
+  TRY(checkFixedOutput(site, widens ? kernels::Coding{0x1p-16F, -32768, to}
+                                    : reference::probabilityCodingOf(input.type)));
   const float beta = site.op<tfl::Softmax>().beta;
   if (!(beta > 0)) return fail("Beta is {}; expected a positive number.", beta);
   const int64_t classes = paddedToRank(site.shape(0), 1).back();
   return site.givingCodes(
       [=, rounding = site.rounding](Inputs inputs, kernels::MutableCodes output) {
-        reference::softmax(inputs[0].data<int8_t>(), classes, scale, beta, rounding, output);
+        const std::vector<int32_t> codes = kernels::widened(inputs[0]);
+        if (input.type == ElementType::Int16) {
+          reference::softmax16(codes, classes, input.scale, beta, rounding, output);
+        } else {
+          reference::softmax(codes, classes, input.scale, beta, rounding, to, output);
+        }
       });
 }
 
 Result<Kernel> prepareQuantize(const Site& site) {
-  if (site.type(0).element != ElementType::Float32) return prepareActivation(site);
+  if (site.type(0).element != ElementType::Float32) return prepareRequantize(site);
   const TensorType output = site.outputType();
   if (!output.quant) return fail("The output has no scale.");
   TRY(checkQuantParams(output));

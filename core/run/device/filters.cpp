@@ -10,6 +10,7 @@ std::optional<FilterLayout> filterLayoutOf(const Op& op) {
   switch (*builtin) {
     case tfl::Builtin::Conv2D:
     case tfl::Builtin::FullyConnected:
+    case tfl::Builtin::MtkFullyConnected:
       return FilterLayout{};
     case tfl::Builtin::DepthwiseConv2D:
       return FilterLayout{.axis = 3};
@@ -21,9 +22,11 @@ std::optional<FilterLayout> filterLayoutOf(const Op& op) {
 }
 
 kernels::Multiplier filterMultiplier(tfl::Builtin builtin, float inputScale,
-                                     const QuantParams& filters, int64_t channel,
-                                     float outputScale) {
-  if (builtin == tfl::Builtin::FullyConnected && !filters.perChannel()) {
+                                     const QuantParams& filters, int64_t channel, float outputScale,
+                                     ElementType data) {
+  const bool dense =
+      builtin == tfl::Builtin::FullyConnected || builtin == tfl::Builtin::MtkFullyConnected;
+  if ((dense || data == ElementType::UInt8) && !filters.perChannel()) {
     return kernels::matrixMultiplier(inputScale, filters.scale(), outputScale);
   }
   return kernels::channelMultiplier(inputScale, filters.scale(channel), outputScale);

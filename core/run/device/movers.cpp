@@ -1,20 +1,27 @@
+#include <numeric>
+
+#include "core/kernels/reference/activations.h"
+#include "core/kernels/storage.h"
 #include "core/ops/tfl/block_move.h"
 #include "core/ops/tfl/concatenation.h"
 #include "core/ops/tfl/gather.h"
+#include "core/ops/tfl/pack.h"
 #include "core/ops/tfl/pad.h"
+#include "core/ops/tfl/split.h"
 #include "core/ops/tfl/strided_slice.h"
 #include "core/run/device/registry.h"
 #include "core/tensor/movement.h"
 
-// These copy elements of any type. Like the device's, they do not rescale.
+// These copy elements of any type. Like the device's, they do not rescale, but for CONCATENATION of
+// uint8.
 namespace lowerdeck::device {
 namespace {
 
 // Gives the result of `move` the output's shape.
 Result<Kernel> mover(const Site& site, Kernel move) {
-  if (site.type(0).element != site.outputType().element) {
+  if (site.dataType().element != site.outputType().element) {
     return fail("The input is {} and the output {}; expected the same.",
-                nameOf(site.type(0).element), nameOf(site.outputType().element));
+                nameOf(site.dataType().element), nameOf(site.outputType().element));
   }
   return Kernel([move = std::move(move), shape = site.outputShape()](
                     Inputs inputs) -> Result<Tensor> { return TRY(move(inputs)).reshaped(shape); });
@@ -66,6 +73,29 @@ Result<Kernel> gatherAlongEachAxis(const Site& site,
   });
 }
 
+Result<Kernel> concatenateRescaling(const Site& site, int64_t axis) {
+  const kernels::Coding output = TRY(site.outputCoding());
+  std::vector<kernels::reference::CodeTable> tables;
+  tables.reserve(site.node.inputs.size());
+  for (size_t i = 0; i < site.node.inputs.size(); ++i) {
+    tables.push_back(kernels::reference::concatenationTable(TRY(site.coding(i)), output));
+  }
+  return mover(site, [=](Inputs inputs) {
+    std::vector<Tensor> parts(inputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      std::vector<int32_t> codes = kernels::widened(inputs[i]);
+      kernels::reference::lookUp(tables[i], codes, codes);
+      parts[i] = kernels::narrowed(codes, output.type, inputs[i].shape());
+    }
+    return concat(parts, axis);
+  });
+}
+
+Result<void> checkAllCodedLikeOutput(const Site& site) {
+  for (size_t i = 0; i < site.node.inputs.size(); ++i) TRY(checkCodedLikeOutput(site, i));
+  return {};
+}
+
 }  // namespace
 
 Result<Kernel> prepareReshape(const Site& site) {
@@ -79,8 +109,12 @@ Result<Kernel> prepareTranspose(const Site& site) {
 }
 
 Result<Kernel> prepareConcatenation(const Site& site) {
-  for (size_t i = 0; i < site.node.inputs.size(); ++i) TRY(checkCodedLikeOutput(site, i));
   const int64_t axis = site.op<tfl::Concatenation>().axis;
+  const Result<void> alike = checkAllCodedLikeOutput(site);
+  if (!alike && site.outputType().element == ElementType::UInt8) {
+    return concatenateRescaling(site, axis);
+  }
+  TRY(alike);
   return mover(site, [=](Inputs inputs) { return concat(inputs, axis); });
 }
 
@@ -140,6 +174,48 @@ Result<Kernel> prepareBlockMove(const Site& site) {
           : Shape{in.batch * in.height / block, block, in.width / block, block * in.channels};
   return mover(site,
                [=](Inputs inputs) { return transpose(inputs[0].reshaped(split), {0, 2, 1, 3}); });
+}
+
+Result<Kernel> prepareSlice(const Site& site) {
+  const Ints starts = TRY(site.ints(1));
+  return mover(site, [=, shape = site.outputShape()](Inputs inputs) {
+    return slice(inputs[0], starts, Ints(starts.size(), 1), shape);
+  });
+}
+
+Result<Kernel> preparePack(const Site& site) {
+  TRY(checkAllCodedLikeOutput(site));
+  const int64_t axis = site.op<tfl::Pack>().axis;
+  Shape layer = site.outputShape();
+  layer[axis] = 1;
+  return mover(site, [=](Inputs inputs) {
+    std::vector<Tensor> layers(inputs.size());
+    std::ranges::transform(inputs, layers.begin(),
+                           [&](const Tensor& input) { return input.reshaped(layer); });
+    return concat(layers, axis);
+  });
+}
+
+Result<Kernel> prepareUnpack(const Site& site) {
+  const int64_t axis = site.op<tfl::Unpack>().axis;
+  const auto index = static_cast<int64_t>(site.output);
+  return mover(site, [=](Inputs inputs) { return sliceAxis(inputs[0], axis, index, 1); });
+}
+
+Result<Kernel> prepareSplit(const Site& site) {
+  const tfl::Split::Cuts cuts = TRY(site.op<tfl::Split>().cuts(
+      site.graph.operands(site.node), static_cast<int>(site.node.outputs.size())));
+  const std::span before = std::span(cuts.sizes).first(site.output);
+  const int64_t start = std::accumulate(before.begin(), before.end(), int64_t{0});
+  return mover(site, [start, axis = cuts.axis, size = cuts.sizes[site.output],
+                      data = tfl::dataInputOf(site.builtin)](Inputs inputs) {
+    return sliceAxis(inputs[data], axis, start, size);
+  });
+}
+
+Result<Kernel> prepareShape(const Site& site) {
+  const Tensor sizes = cast(Tensor::list(site.shape(0)), site.outputType().element);
+  return Kernel([=](Inputs) { return sizes; });
 }
 
 }  // namespace lowerdeck::device

@@ -1,126 +1,75 @@
-#include "core/kernels/reference/convolution.h"
-#include "core/kernels/reference/matrix_product.h"
+#include "core/kernels/reference/hybrid.h"
+#include "core/kernels/storage.h"
 #include "core/ops/tfl/batch_matmul.h"
-#include "core/ops/tfl/conv_2d.h"
-#include "core/ops/tfl/depthwise_conv_2d.h"
 #include "core/ops/tfl/fully_connected.h"
-#include "core/ops/tfl/transpose_conv.h"
-#include "core/run/device/filters.h"
+#include "core/run/device/layer.h"
 #include "core/run/device/registry.h"
 #include "core/tensor/movement.h"
 
 namespace lowerdeck::device {
 namespace {
 
-using IntegerConvolution = void (*)(const kernels::Geometry&, kernels::Codes, kernels::Codes,
-                                    const kernels::IntegerProduct&, kernels::MutableCodes);
-using FloatConvolution = void (*)(const kernels::Geometry&, std::span<const float>,
-                                  std::span<const float>, const kernels::FloatProduct&,
-                                  std::span<float>);
+namespace reference = kernels::reference;
 
-template <class T>
-std::span<const T> optionalData(Inputs inputs, size_t index) {
-  if (index >= inputs.size() || inputs[index].bytes().empty()) return {};
-  return inputs[index].data<T>();
-}
-
-Result<void> checkElement(const Site& site, ValueId id, ElementType expected) {
-  const Value& value = site.graph.value(id);
-  if (value.type.element != expected) {
-    return fail("'{}' is {}; Lowerdeck has this kernel only for {} there.", value.name,
-                nameOf(value.type.element), nameOf(expected));
+// A kernel that makes a float32 output and has `fill` compute it from float32 data and bias.
+Result<Kernel> givingFloats(
+    const Site& site, const Layer& layer,
+    std::function<void(Inputs, kernels::FloatProduct, std::span<float>)> fill) {
+  for (const ValueId id : {site.node.input(layer.layout.data), site.node.output()}) {
+    TRY(checkElement(site.graph.value(id), {ElementType::Float32}));
   }
-  if (elementCount(value.type.shape) == 0) return fail("'{}' has no elements.", value.name);
-  return {};
-}
-
-Result<void> checkBias(const Site& site, size_t input, ElementType expected) {
-  if (!site.node.hasInput(input)) return {};
-  TRY(checkElement(site, site.node.input(input), expected));
-  const int64_t count = elementCount(site.shape(input));
-  const int64_t channels = site.outputShape().back();
-  if (count != channels) return fail("The bias has {} values for {} channels.", count, channels);
-  return {};
-}
-
-Result<void> checkFilters(const Site& site, const FilterLayout& layout) {
-  const Value& filters = site.graph.value(site.node.input(FilterLayout::kFilters));
-  TRY(checkElement(site, filters.id, ElementType::Int8));
-  if (!filters.type.quant) return fail("'{}' has no scale.", filters.name);
-  TRY(checkQuantParams(filters.type).context("'{}'", filters.name));
-  const QuantParams& quant = *filters.type.quant;
-  if (quant.perChannel() && quant.axis != layout.axis) {
-    return fail("'{}' has its scales on axis {}; expected axis {}.", filters.name, quant.axis,
-                layout.axis);
-  }
-  if (site.builtin == tfl::Builtin::FullyConnected && !quant.perChannel()) return {};
-  for (const int64_t zeroPoint : quant.zeroPoints) {
-    if (zeroPoint != 0) return fail("'{}' has zero point {}; expected 0.", filters.name, zeroPoint);
-  }
-  return {};
-}
-
-// An int8 convolution or dense layer.
-struct FilterLayer {
-  FilterLayout layout;
-  int32_t inputZeroPoint = 0;
-  std::vector<kernels::Multiplier> multipliers;
-  kernels::OutputStage stage;
-
-  kernels::Codes data(Inputs inputs) const { return inputs[layout.data].data<int8_t>(); }
-  static kernels::Codes filters(Inputs inputs) {
-    return inputs[FilterLayout::kFilters].data<int8_t>();
-  }
-  kernels::IntegerProduct product(Inputs inputs) const {
-    return {inputZeroPoint, optionalData<int32_t>(inputs, layout.bias), multipliers, stage};
-  }
-};
-
-Result<FilterLayer> filterLayerOf(const Site& site, Activation activation) {
-  const FilterLayout layout = *filterLayoutOf(site.node.op);
-  const kernels::Coding input = TRY(site.coding(layout.data));
-  FilterLayer layer{layout, input.zeroPoint, {}, TRY(site.outputStage(activation))};
-  TRY(checkFilters(site, layout));
-  TRY(checkBias(site, layout.bias, ElementType::Int32));
-  const TensorType& filters = site.type(FilterLayout::kFilters);
-  for (int64_t c = 0; c < filters.shape[layout.axis]; ++c) {
-    layer.multipliers.push_back(
-        filterMultiplier(site.builtin, input.scale, *filters.quant, c, layer.stage.coding.scale));
-  }
-  return layer;
-}
-
-Result<Kernel> integerConvolution(const Site& site, const kernels::Geometry& geometry,
-                                  Activation activation, IntegerConvolution convolve) {
-  const FilterLayer layer = TRY(filterLayerOf(site, activation));
-  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    convolve(geometry, layer.data(inputs), FilterLayer::filters(inputs), layer.product(inputs),
-             output);
-  });
-}
-
-Result<Kernel> floatConvolution(const Site& site, const kernels::Geometry& geometry,
-                                Activation activation, FloatConvolution convolve) {
-  for (const ValueId id : {site.node.input(0), site.node.input(1), site.node.output()}) {
-    TRY(checkElement(site, id, ElementType::Float32));
-  }
-  TRY(checkBias(site, 2, ElementType::Float32));
-  return Kernel([=, shape = site.outputShape()](Inputs inputs) {
+  TRY(checkBias(site, layer, {ElementType::Float32}));
+  const bool hasBias = site.node.hasInput(layer.layout.bias);
+  return Kernel([=, fill = std::move(fill), shape = site.outputShape()](Inputs inputs) {
     Tensor output(ElementType::Float32, shape);
-    convolve(geometry, inputs[0].data<float>(), inputs[1].data<float>(),
-             {optionalData<float>(inputs, 2), boundsOf(activation)}, output.mutableData<float>());
+    const auto bias = hasBias ? inputs[layer.layout.bias].data<float>() : reference::Floats();
+    fill(inputs, {bias, boundsOf(layer.activation)}, output.mutableData<float>());
     return output;
   });
 }
 
-template <class Conv>
-Result<Kernel> convolution(const Site& site, IntegerConvolution onCodes,
-                           FloatConvolution onFloats) {
-  const auto& conv = site.op<Conv>();
-  const kernels::Geometry geometry =
-      geometryOf(conv.window(site.shape(0), site.shape(1)), site.shape(0), site.outputShape());
-  if (site.type(0).quant) return integerConvolution(site, geometry, conv.activation, onCodes);
-  return floatConvolution(site, geometry, conv.activation, onFloats);
+Result<Kernel> prepareFloatLayer(const Site& site, const Layer& layer) {
+  TRY(checkElement(site.graph.value(site.node.input(FilterLayout::kFilters)),
+                   {ElementType::Float32}));
+  return givingFloats(
+      site, layer, [=](Inputs inputs, kernels::FloatProduct product, std::span<float> output) {
+        reference::convolve(layer.convolution, inputs[layer.layout.data].data<float>(),
+                            inputs[FilterLayout::kFilters].data<float>(), product, output);
+      });
+}
+
+// How LiteRT's kernel for the operator rounds its input and scales its sums.
+reference::HybridProduct hybridProductOf(const Site& site, const Layer& layer,
+                                         const QuantParams& filters) {
+  reference::HybridProduct product{.asymmetric = true};
+  const kernels::Geometry& geometry = layer.convolution.geometry;
+  for (int64_t c = 0; c < geometry.output.channels; ++c) {
+    product.weightScales.push_back(filters.scale(c));
+  }
+  if (const auto* dense = site.node.as<tfl::FullyConnected>()) {
+    product.asymmetric = dense->asymmetricInputs;
+  } else if (site.builtin == tfl::Builtin::Conv2D) {
+    const bool scalesDiffer = std::ranges::min(filters.scales) != std::ranges::max(filters.scales);
+    const bool grouped = site.shape(FilterLayout::kFilters).back() != geometry.input.channels;
+    product.asymmetric = product.scalesInTurn = scalesDiffer || grouped;
+  }
+  return product;
+}
+
+Result<Kernel> prepareHybridLayer(const Site& site, const Layer& layer) {
+  if (site.builtin == tfl::Builtin::TransposeConv) {
+    return fail("Lowerdeck has no dynamic-range kernel for this operator.");
+  }
+  const QuantParams filters = TRY(filterScalesOf(site, layer));
+  const reference::HybridProduct scaling = hybridProductOf(site, layer, filters);
+  return givingFloats(
+      site, layer, [=](Inputs inputs, kernels::FloatProduct floats, std::span<float> output) {
+        reference::HybridProduct product = scaling;
+        product.floats = floats;
+        reference::convolveHybrid(layer.convolution, inputs[0].data<float>(),
+                                  kernels::centered(inputs[FilterLayout::kFilters], filters),
+                                  product, output);
+      });
 }
 
 // The operand with the output's leading axes, and its last two swapped if asked.
@@ -135,29 +84,15 @@ Tensor matricesOf(const Tensor& operand, bool swap, const Shape& output) {
 
 }  // namespace
 
-Result<Kernel> prepareConv(const Site& site) {
-  return convolution<tfl::Conv2D>(site, kernels::reference::convolve, kernels::reference::convolve);
-}
-
-Result<Kernel> prepareDepthwiseConv(const Site& site) {
-  return convolution<tfl::DepthwiseConv2D>(site, kernels::reference::convolveDepthwise,
-                                           kernels::reference::convolveDepthwise);
-}
-
-Result<Kernel> prepareTransposeConv(const Site& site) {
-  const auto& conv = site.op<tfl::TransposeConv>();
-  const Window window = conv.window(site.shape(2), site.shape(1), site.outputShape());
-  return integerConvolution(site, geometryOf(window, site.shape(2), site.outputShape()),
-                            conv.activation, kernels::reference::convolveTransposed);
-}
-
-Result<Kernel> prepareFullyConnected(const Site& site) {
-  const FilterLayer layer = TRY(filterLayerOf(site, site.op<tfl::FullyConnected>().activation));
-  const auto zeroPoint = static_cast<int32_t>(site.type(1).quant->zeroPoint());
-  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    kernels::reference::multiplyMatrices(layer.data(inputs), FilterLayer::filters(inputs),
-                                         zeroPoint, layer.product(inputs), output);
-  });
+Result<Kernel> prepareLayer(const Site& site) {
+  if (site.dataType().quant) {
+    const IntegerLayer layer = TRY(integerLayerOf(site));
+    return site.givingCodes(
+        [=](Inputs inputs, kernels::MutableCodes output) { layer.run(inputs, output); });
+  }
+  const Layer layer = layerOf(site);
+  return site.type(FilterLayout::kFilters).quant ? prepareHybridLayer(site, layer)
+                                                 : prepareFloatLayer(site, layer);
 }
 
 Result<Kernel> prepareBatchMatMul(const Site& site) {
@@ -168,19 +103,24 @@ Result<Kernel> prepareBatchMatMul(const Site& site) {
   const Shape shape = site.outputShape();
   const int64_t rows = shape.rbegin()[1];
   const int64_t columns = shape.back();
-  const std::vector multipliers(
-      columns, kernels::matrixMultiplier(left.scale, right.scale, stage.coding.scale));
+  const kernels::IntegerProduct product{
+      {},
+      std::vector(columns, kernels::matrixMultiplier(left.scale, right.scale, stage.coding.scale)),
+      stage,
+      left.type == ElementType::Int16 ? 64 : 32};
+  TRY(checkMultipliers(product));
+  const int64_t depth = site.shape(0).rbegin()[op.adjointX ? 1 : 0];
+  reference::Convolution matrices = reference::matrixProduct(rows, depth, columns);
+  matrices.wideFilters = right.type == ElementType::Int16;
 
-  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    const Tensor a = matricesOf(inputs[0], op.adjointX, shape);
-    const Tensor b = matricesOf(inputs[1], !op.adjointY, shape);
-    const int64_t depth = a.shape().back();
+  return site.givingCodes([=, leftQuant = *site.type(0).quant, rightQuant = *site.type(1).quant](
+                              Inputs inputs, kernels::MutableCodes output) {
+    const auto a = kernels::centered(matricesOf(inputs[0], op.adjointX, shape), leftQuant);
+    const auto b = kernels::centered(matricesOf(inputs[1], !op.adjointY, shape), rightQuant);
     for (int64_t i = 0; i < std::ssize(output) / (rows * columns); ++i) {
-      kernels::reference::multiplyMatrices(
-          a.data<int8_t>().subspan(i * rows * depth, rows * depth),
-          b.data<int8_t>().subspan(i * columns * depth, columns * depth), right.zeroPoint,
-          {left.zeroPoint, {}, multipliers, stage},
-          output.subspan(i * rows * columns, rows * columns));
+      reference::convolve(matrices, std::span(a).subspan(i * rows * depth, rows * depth),
+                          std::span(b).subspan(i * columns * depth, columns * depth), product,
+                          output.subspan(i * rows * columns, rows * columns));
     }
   });
 }

@@ -10,14 +10,12 @@ using Prepare = Result<Kernel> (*)(const Site&);
 // Which of the engine's kernels runs the node. Null where the float engine does.
 Result<Prepare> chooseKernel(const Site& site);
 
-// Whether the engine runs the operator on quantized int8.
+// Whether the engine runs the operator on quantized data of this type: int8, uint8 or int16.
+bool runsCodes(tfl::Builtin builtin, ElementType data);
 bool runsInt8(tfl::Builtin builtin);
 
 // products.cpp
-Result<Kernel> prepareConv(const Site& site);
-Result<Kernel> prepareDepthwiseConv(const Site& site);
-Result<Kernel> prepareTransposeConv(const Site& site);
-Result<Kernel> prepareFullyConnected(const Site& site);
+Result<Kernel> prepareLayer(const Site& site);
 Result<Kernel> prepareBatchMatMul(const Site& site);
 
 // elementwise.cpp
@@ -43,5 +41,13 @@ Result<Kernel> prepareGather(const Site& site);
 Result<Kernel> prepareTile(const Site& site);
 Result<Kernel> prepareBroadcastTo(const Site& site);
 Result<Kernel> prepareBlockMove(const Site& site);
+Result<Kernel> prepareSlice(const Site& site);
+Result<Kernel> preparePack(const Site& site);
+Result<Kernel> prepareUnpack(const Site& site);
+Result<Kernel> prepareSplit(const Site& site);
+Result<Kernel> prepareShape(const Site& site);
+
+// recurrent.cpp
+Result<Kernel> prepareLstm(const Site& site);
 
 }  // namespace lowerdeck::device

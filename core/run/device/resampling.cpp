@@ -3,6 +3,7 @@
 #include "core/kernels/reference/pools.h"
 #include "core/kernels/reference/reductions.h"
 #include "core/kernels/reference/resize.h"
+#include "core/kernels/storage.h"
 #include "core/ops/tfl/pool_2d.h"
 #include "core/ops/tfl/resize.h"
 #include "core/run/device/registry.h"
@@ -32,7 +33,7 @@ Result<Kernel> preparePool(const Site& site) {
   const auto kernel =
       site.builtin == Builtin::MaxPool2D ? reference::maxPool : reference::averagePool;
   return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    kernel(geometry, inputs[0].data<int8_t>(), range, output);
+    kernel(geometry, kernels::widened(inputs[0]), range, output);
   });
 }
 
@@ -50,7 +51,7 @@ Result<Kernel> prepareReduce(const Site& site) {
   const Ints axes = TRY(site.ints(1));
   const Permutation permutation = TRY(reducedAxesFirst(axes, site.type(0).rank()));
   return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    kernel(transpose(inputs[0], permutation).data<int8_t>(), coding, stage, output);
+    kernel(kernels::widened(transpose(inputs[0], permutation)), coding, stage, output);
   });
 }
 
@@ -60,10 +61,12 @@ Result<Kernel> prepareResize(const Site& site) {
   const auto& resize = site.op<tfl::Resize>();
   const reference::Resizing resizing{imageSizeOf(site.shape(0)), imageSizeOf(site.outputShape()),
                                      resize.alignCorners, resize.halfPixelCenters};
-  const auto kernel = site.builtin == Builtin::ResizeBilinear ? reference::resizeBilinear
-                                                              : reference::resizeNearest;
+  const auto bilinear = site.type(0).element == ElementType::UInt8
+                            ? reference::resizeBilinearInFloat
+                            : reference::resizeBilinear;
+  const auto kernel = site.builtin == Builtin::ResizeBilinear ? bilinear : reference::resizeNearest;
   return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    kernel(resizing, inputs[0].data<int8_t>(), output);
+    kernel(resizing, kernels::widened(inputs[0]), output);
   });
 }
 

@@ -14,7 +14,7 @@ namespace lowerdeck::device {
 
 // One for each of a node's inputs, constants included; Tensor() for an omitted one.
 using Inputs = std::span<const Tensor>;
-// A prepared node. It holds no reference to the Site.
+// Computes one output of a prepared node. It holds no reference to the Site.
 using Kernel = std::function<Result<Tensor>(Inputs)>;
 
 // A node that is being prepared. Its shapes are static and agree with its operator; the types are
@@ -24,6 +24,7 @@ struct Site {
   const Node& node;
   tfl::Builtin builtin;
   Rounding rounding;
+  size_t output = 0;  // Which of its outputs the kernel is for.
 
   template <class T>
   const T& op() const {
@@ -31,10 +32,13 @@ struct Site {
   }
   const TensorType& type(size_t input) const { return graph.type(node.input(input)); }
   const Shape& shape(size_t input) const { return type(input).shape; }
-  const TensorType& outputType() const { return graph.type(node.output()); }
+  const TensorType& outputType() const { return graph.type(node.output(output)); }
   const Shape& outputShape() const { return outputType().shape; }
 
-  // These fail unless the tensor is int8 with one scale, and has elements.
+  const TensorType& dataType() const { return type(tfl::dataInputOf(builtin)); }
+
+  // As codingOf(). They also fail unless the tensor has the data's type, and for int16 zero point
+  // 0.
   Result<kernels::Coding> coding(size_t input) const;
   Result<kernels::Coding> outputCoding() const;
   Result<kernels::OutputStage> outputStage(Activation activation = Activation::None) const;
@@ -44,9 +48,22 @@ struct Site {
   // Fails unless the input is a constant.
   Result<Ints> ints(size_t input) const;
 
-  // A kernel that makes the int8 output and has `fill` compute it.
+  // A kernel that makes the quantized output and has `fill` compute it.
   Kernel givingCodes(std::function<void(Inputs, kernels::MutableCodes)> fill) const;
 };
+
+// Fails unless the node is a TFLite operator whose shapes are static and agree with it.
+Result<Site> siteOf(const Graph& graph, const Node& node, Rounding rounding);
+
+Result<void> checkFed(const std::string& name, const TensorType& type, const Tensor& tensor);
+// Constants come from the graph, and the other inputs from valueAt(index).
+Result<std::vector<Tensor>> inputsOf(const Graph& graph, const Node& node,
+                                     const std::function<Tensor(size_t)>& valueAt);
+
+// Fails unless the value has elements and one scale, and is int8, uint8, int16 or int32.
+Result<kernels::Coding> codingOf(const Value& value);
+// Fails unless the value has elements, of one of these types.
+Result<void> checkElement(const Value& value, const std::vector<ElementType>& expected);
 
 kernels::Bounds boundsOf(Activation activation);
 kernels::ImageSize imageSizeOf(const Shape& nhwc);

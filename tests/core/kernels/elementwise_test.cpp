@@ -36,7 +36,7 @@ void expectTableOf(const CodeTable& table, Coding output, double (*function)(dou
   for (int code = -128; code < 128; ++code) {
     const double real = function(double{kSixteenths.scale} * (code - kSixteenths.zeroPoint));
     const double expected = std::clamp(real / output.scale + output.zeroPoint, -128.0, 127.0);
-    EXPECT_NEAR(table[code + 128], expected, 1) << "for code " << code;
+    EXPECT_NEAR(table[code], expected, 1) << "for code " << code;
   }
 }
 
@@ -44,7 +44,6 @@ TEST(Activations, FollowTheirFunctionsInBothRoundings) {
   constexpr Coding kOutput{0.04F, -90};
   for (const Rounding rounding : {Rounding::Double, Rounding::Single}) {
     const OutputStage stage(kOutput, rounding);
-    expectTableOf(requantizeTable(kSixteenths, stage), kOutput, [](double x) { return x; });
     expectTableOf(reluTable(kSixteenths, stage), kOutput,
                   [](double x) { return std::max(x, 0.0); });
     expectTableOf(leakyReluTable(kSixteenths, -0.25F, stage), kOutput,
@@ -54,15 +53,26 @@ TEST(Activations, FollowTheirFunctionsInBothRoundings) {
     expectTableOf(tanhTable(kSixteenths, rounding), kTanhCoding,
                   [](double x) { return std::tanh(x); });
   }
-  expectTableOf(relu6Table(kSixteenths), kSixteenths,
+  expectTableOf(relu6Table(kSixteenths, kSixteenths, Rounding::Double), kSixteenths,
                 [](double x) { return std::clamp(x, 0.0, 6.0); });
   expectTableOf(hardSwishTable(kSixteenths, kOutput), kOutput,
                 [](double x) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; });
 }
 
+TEST(Requantize, GoesFromInt32ToInt16AndSaturates) {
+  const auto requantized = [](Rounding rounding) {
+    return codesFrom(3, [&](MutableCodes output) {
+      requantize(CodeList{1, -4000, 2'000'000'000}, {1, 0, ElementType::Int32},
+                 {{4, 0, ElementType::Int16}, rounding}, output);
+    });
+  };
+  EXPECT_THAT(requantized(Rounding::Double), ElementsAre(1, -1000, 32767));
+  EXPECT_THAT(requantized(Rounding::Single), ElementsAre(0, -1000, 32767));
+}
+
 std::vector<int> softmaxOf(const CodeList& input, int64_t classes, float scale) {
   return codesFrom(input.size(), [&](MutableCodes output) {
-    softmax(input, classes, scale, 1, Rounding::Double, output);
+    softmax(input, classes, scale, 1, Rounding::Double, ElementType::Int8, output);
   });
 }
 

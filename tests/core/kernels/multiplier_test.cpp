@@ -39,6 +39,12 @@ TEST(Rescale, FactorsAboveOneAreExact) {
   EXPECT_EQ(rescale(-7, toMultiplier(3), Rounding::Single), -21);
 }
 
+TEST(Rescale, AWideAccumulatorUsesSixteenBitsOfTheMultiplier) {
+  // 0.1 becomes 26214 / 2^18.
+  EXPECT_EQ(rescaleWide(int64_t{1} << 33, toMultiplier(0.1)), 26214 << 15);
+  EXPECT_EQ(rescaleWide(-6, toMultiplier(0.25)), -1);
+}
+
 TEST(CodeRange, IsTheActivationCutToInt8) {
   const CodeRange relu6 = codeRangeOf({0, 6}, {0.25F, -100});
   EXPECT_EQ(std::pair(relu6.low, relu6.high), std::pair(-100, -76));

@@ -3,6 +3,7 @@
 #include "core/ops/tfl/conv_2d.h"
 #include "core/ops/tfl/pool_2d.h"
 #include "core/ops/tfl/unary.h"
+#include "tests/core/run/lone_node.h"
 #include "tests/support/int8.h"
 
 namespace lowerdeck {
@@ -10,30 +11,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-// A graph of one node, as a file might describe it. values[0] is its input, the last its output.
-struct LoneNode {
-  Op op;
-  std::vector<Value> values;
-
-  Graph graph() const {
-    GraphParts parts{.values = values};
-    Node node{.id = parts.ids.newNode(), .name = "layer", .op = op};
-    for (Value& value : parts.values) {
-      value.id = parts.ids.newValue();
-      (&value == &parts.values.back() ? node.outputs : node.inputs).push_back(value.id);
-    }
-    parts.inputs = {{"x", node.inputs[0]}};
-    parts.outputs = {{"y", node.outputs[0]}};
-    parts.nodes = {node};
-    return Graph(std::move(parts));
-  }
-  std::string error() const { return test::errorOf(DeviceEngine::create(graph())); }
-};
-
-Value coded(const std::string& name, const Shape& shape, const QuantParams& quant) {
-  return {.name = name, .type = {ElementType::Int8, shape, quant}};
-}
 
 // Two filters that stand for 0.25 and 3.
 LoneNode loneConv() {
@@ -57,6 +34,13 @@ TEST(DeviceEngine, RoundsAsAsked) {
   EXPECT_THAT(run(Rounding::Single), ElementsAre(10, 13));
 }
 
+TEST(DeviceEngine, SubtractsEachChannelsWeightZeroPoint) {
+  LoneNode conv = loneConv();
+  conv.values[1].type.quant->zeroPoints = {-7, 5};  // The filters now stand for 2 and -2.
+  const DeviceEngine engine = test::must(DeviceEngine::create(conv.graph()));
+  EXPECT_THAT(test::must(engine.run(codeOfOne()))[0].toInts(), ElementsAre(12, 8));
+}
+
 TEST(DeviceEngine, RunsOneNodeWithItsOwnConstants) {
   const DeviceEngine engine = test::must(DeviceEngine::create(loneConv().graph()));
   const std::vector inputs = {codeOfOne()[0], Tensor()};
@@ -78,10 +62,10 @@ TEST(DeviceEngine, NamesTheNodeAndWhatIsWrongWithIt) {
   };
   EXPECT_THAT(errorAfter([](auto& v) { v[1].type.quant = {{1, 1, 1}, {0, 0, 0}}; }),
               HasSubstr("3 scales"));
-  EXPECT_THAT(errorAfter([](auto& v) { v[1].type.quant->zeroPoints[1] = 7; }),
-              HasSubstr("'w' has zero point 7; expected 0"));
+  EXPECT_THAT(errorAfter([](auto& v) { v[1].type.quant->zeroPoints = {0}; }),
+              HasSubstr("2 scales but 1 zero points"));
   EXPECT_THAT(errorAfter([](auto& v) { v[0].type.element = ElementType::Int16; }),
-              HasSubstr("'x' is int16"));
+              HasSubstr("'x' is int16 with zero point 4"));
   EXPECT_THAT(errorAfter([](auto& v) { v[0].type.quant->zeroPoints[0] = 200; }),
               HasSubstr("is 200, which int8 cannot hold"));
   EXPECT_THAT(errorAfter([](auto& v) { v[2].type.shape = {1, 9, 9, 2}; }),

@@ -1,0 +1,69 @@
+#include "core/kernels/reference/hybrid.h"
+
+#include <cmath>
+
+namespace lowerdeck::kernels::reference {
+namespace {
+
+// The codes that one image is rounded to, minus their zero point.
+struct DynamicCoding {
+  float scale = 1;
+  float stepsPerUnit = 0;
+  float lowest = 0;
+  float highest = 0;
+};
+
+DynamicCoding dynamicCodingOf(Floats values, bool asymmetric) {
+  float low = 0;
+  float high = 0;
+  for (const float value : values) {
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  if (low == high) return {};
+  if (!asymmetric) {
+    const float largest = std::max(-low, high);
+    return {largest / 127, 127 / largest, -127, 127};
+  }
+  const double exact = (double{high} - low) / 255;
+  // The zero point is worked out from the end that is nearer to zero.
+  const double zeroPoint =
+      128 - low / exact < 127 + high / exact ? -128 - low / exact : 127 - high / exact;
+  const auto whole = static_cast<float>(std::round(std::clamp(zeroPoint, -128.0, 127.0)));
+  const auto scale = static_cast<float>(exact);
+  return {scale, 1 / scale, -128 - whole, 127 - whole};
+}
+
+}  // namespace
+
+void convolveHybrid(const Convolution& convolution, Floats input, Centered filters,
+                    const HybridProduct& product, std::span<float> output) {
+  const int64_t images = convolution.geometry.input.batch;
+  const int64_t inputSize = std::ssize(input) / images;
+  const int64_t outputSize = std::ssize(output) / images;
+  std::vector<int16_t> codes(input.size());
+  std::vector<float> scales(images);
+  for (int64_t n = 0; n < images; ++n) {
+    const Floats image = input.subspan(n * inputSize, inputSize);
+    const DynamicCoding coding = dynamicCodingOf(image, product.asymmetric);
+    scales[n] = coding.scale;
+    std::ranges::transform(image, &codes[n * inputSize], [&](float value) {
+      const float steps =
+          std::clamp(std::round(value * coding.stepsPerUnit), coding.lowest, coding.highest);
+      return static_cast<int16_t>(std::isfinite(steps) ? steps : 0);
+    });
+  }
+
+  sumProducts(convolution, codes, filters, [&](int64_t first, std::span<const int64_t> sums) {
+    const float inputScale = scales[first / outputSize];
+    for (size_t c = 0; c < sums.size(); ++c) {
+      const auto sum = static_cast<float>(sums[c]);
+      const float weightScale = product.weightScales[c];
+      output[first + c] = product.floats.finish(
+          product.scalesInTurn ? sum * weightScale * inputScale : sum * (weightScale * inputScale),
+          c);
+    }
+  });
+}
+
+}  // namespace lowerdeck::kernels::reference

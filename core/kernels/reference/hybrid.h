@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/kernels/reference/convolution.h"
+
+namespace lowerdeck::kernels::reference {
+
+// A dynamic-range layer takes and gives floats. It rounds each image, or each row of a dense
+// layer, to int8 with a scale of its own, and multiplies codes.
+struct HybridProduct {
+  bool asymmetric = false;          // The input's codes get a zero point too.
+  bool scalesInTurn = false;        // (sum * weight scale) * input scale, and not by their product.
+  std::vector<float> weightScales;  // One for each output channel.
+  FloatProduct floats;
+};
+
+void convolveHybrid(const Convolution& convolution, Floats input, Centered filters,
+                    const HybridProduct& product, std::span<float> output);
+
+}  // namespace lowerdeck::kernels::reference
