@@ -38,10 +38,19 @@ def run_onnx_runtime(model: Path, inputs: Named) -> Named:
     return _run_each(inputs, lambda feed: dict(zip(names, session.run(names, feed), strict=True)))
 
 
-def _run_litert(model: Path, inputs: Named, kernels: OpResolverType) -> Named:
-    interpreter = Interpreter(str(model), num_threads=1, experimental_op_resolver_type=kernels)
+def _run_litert(
+    model: Path, inputs: Named, kernels: OpResolverType, all_tensors: bool = False
+) -> Named:
+    interpreter = Interpreter(
+        str(model),
+        num_threads=1,
+        experimental_op_resolver_type=kernels,
+        experimental_preserve_all_tensors=all_tensors,
+    )
     interpreter.allocate_tensors()
     given, taken = interpreter.get_input_details(), interpreter.get_output_details()
+    if all_tensors:
+        taken = [vars(t) for operator in read_tflite(model).operators for t in operator.outputs]
 
     def run_one(feed: Named) -> Named:
         for tensor in given:
@@ -52,8 +61,8 @@ def _run_litert(model: Path, inputs: Named, kernels: OpResolverType) -> Named:
     return _run_each(inputs, run_one)
 
 
-def run_litert_reference(model: Path, inputs: Named) -> Named:
-    return _run_litert(model, inputs, OpResolverType.BUILTIN_REF)
+def run_litert_reference(model: Path, inputs: Named, all_tensors: bool = False) -> Named:
+    return _run_litert(model, inputs, OpResolverType.BUILTIN_REF, all_tensors)
 
 
 def run_litert_default(model: Path, inputs: Named) -> Named:
@@ -98,6 +107,7 @@ def run_micro(model: Path, inputs: Named, all_tensors: bool = False) -> Named:
         return np.array(interpreter.GetTensor(tensor.index, 0)["tensor_data"])
 
     def run_one(feed: Named) -> Named:
+        interpreter.reset()  # An LSTM would keep its state.
         for position, tensor in enumerate(file.inputs):
             interpreter.set_input(feed[tensor.name], position)
         interpreter.invoke()

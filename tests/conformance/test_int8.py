@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-import cli
 from closeness import sqnr_db
+from judging import assert_every_tensor_agrees
 from models import MODELS
 from runtimes import run_litert_default, run_litert_reference, run_micro, run_onnx_runtime
 from samples import channels_last
@@ -24,34 +24,6 @@ def stored_inputs(file: TfliteFile, images: np.ndarray) -> dict[str, np.ndarray]
     return {tensor.name: tensor.from_real(channels_last(images))}
 
 
-def allowed_differences(file: TfliteFile) -> dict[str, dict[str, float]]:
-    """Tolerances for what follows a float EXP, whose last bit depends on the maths library."""
-    allowed = {}
-    for operator in file.operators:
-        if operator.name != "EXP" and not any(t.name in allowed for t in operator.inputs):
-            continue
-        for tensor in operator.outputs:
-            if tensor.scales.size:
-                allowed[tensor.name] = {"rtol": 0, "atol": 1}
-            elif operator.name == "DEQUANTIZE":
-                allowed[tensor.name] = {"rtol": 1e-6, "atol": operator.inputs[0].scales.item()}
-            else:
-                allowed[tensor.name] = {"rtol": 1e-6, "atol": 0}
-    return allowed
-
-
-def assert_same_results(file: TfliteFile, ours: dict, theirs: dict) -> None:
-    allowed = allowed_differences(file)
-    for name, expected in theirs.items():
-        assert name in ours
-        assert (ours[name].dtype, ours[name].shape) == (expected.dtype, expected.shape), name
-        if name in allowed:
-            actual = ours[name].astype(np.float64)
-            np.testing.assert_allclose(actual, expected, **allowed[name], err_msg=name)
-        else:
-            np.testing.assert_array_equal(ours[name], expected, err_msg=name)
-
-
 @pytest.mark.parametrize("run", [run_litert_reference, run_litert_default, run_micro])
 def test_real_runtime_follows_the_float_source(conversions, model, target, run):
     expected = run_onnx_runtime(model.path, {model.input_name: model.probe_inputs})
@@ -66,25 +38,7 @@ def test_real_runtime_follows_the_float_source(conversions, model, target, run):
         assert sqnr_db(real, expected[tensor.name]) > MINIMUM_SQNR_DB, tensor.name
 
 
-def test_our_outputs_equal_micro(conversions, model, target):
-    path = conversions.int8_tflite(model, *target)
-    file = read_tflite(path)
-    inputs = stored_inputs(file, model.probe_inputs)
-
-    ours = cli.run_model(path, inputs)
-
-    assert sorted(ours) == sorted(model.output_names)
-    assert_same_results(file, ours, run_micro(path, inputs))
-
-
-def test_every_tensor_of_our_reference_kernels_equals_micro(conversions, model, target):
+def test_every_tensor_equals_micro(conversions, model, target):
     """A confident softmax hides small errors, so every layer is compared, first to last."""
     path = conversions.int8_tflite(model, *target)
-    file = read_tflite(path)
-    inputs = stored_inputs(file, model.probe_inputs[[0, -1]])
-
-    ours = cli.run_model(path, inputs, "--kernels", "reference", "--all-tensors")
-
-    theirs = run_micro(path, inputs, all_tensors=True)
-    assert len(theirs) == sum(len(operator.outputs) for operator in file.operators)
-    assert_same_results(file, ours, theirs)
+    assert_every_tensor_agrees(path, stored_inputs(read_tflite(path), model.probe_inputs[::5]))

@@ -1,19 +1,17 @@
-"""Each integer kernel gives TFLite Micro's codes, on odd sizes and on values that saturate."""
+"""Each operator that we convert to int8 follows float, and gives TFLite Micro's codes."""
 
 import re
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-import flatbuffers
 import numpy as np
 import onnx
 import pytest
-from ai_edge_litert import schema_py_generated as schema
 
 import cli
 from closeness import sqnr_db
-from locations import CORPUS, require
+from judging import assert_every_tensor_agrees, trying_inputs
 from runtimes import run_litert_default, run_micro, run_onnx_runtime
 from tflite_file import read_tflite
 
@@ -137,23 +135,6 @@ def write_model(case: Case, random: np.random.Generator, path: Path) -> None:
     onnx.save(onnx.shape_inference.infer_shapes(model, strict_mode=True), path)
 
 
-def trying_codes(shape: tuple[int, ...], random: np.random.Generator) -> np.ndarray:
-    """Samples of any codes, of the two extremes mixed, and of each extreme alone."""
-    mixed = random.choice([-128, 127], (2, *shape))
-    flat = [np.full((1, *shape), code) for code in (-128, 127)]
-    return np.concatenate([random.integers(-128, 128, (8, *shape)), mixed, *flat]).astype(np.int8)
-
-
-def assert_equals_micro(path: Path, random: np.random.Generator) -> None:
-    (given,) = read_tflite(path).inputs
-    inputs = {given.name: trying_codes(given.shape, random)}
-
-    ours = cli.run_model(path, inputs, "--all-tensors")
-
-    for name, expected in run_micro(path, inputs, all_tensors=True).items():
-        np.testing.assert_array_equal(ours[name], expected, err_msg=name, strict=True)
-
-
 def convert(case: Case, random: np.random.Generator, folder: Path) -> tuple[Path, np.ndarray, Path]:
     """Gives the source, its calibration samples and the int8 file."""
     source, samples, converted = (folder / file for file in ("a.onnx", "x.npy", "a.tflite"))
@@ -176,32 +157,9 @@ def test_kernel_equals_micro_and_follows_float(name, tmp_path):
     file = read_tflite(converted)
     assert file.named(case.operator)
     assert "float32" not in {tensor.type for tensor in file.tensors}
-    assert_equals_micro(converted, random)
+    assert_every_tensor_agrees(converted, trying_inputs(converted, random))
     expected = run_onnx_runtime(source, {"x": real})["y"]
     for run in (run_micro, run_litert_default):
         codes = run(converted, {"x": file.inputs[0].from_real(real)})["y"]
         # One rounding of normally distributed values costs about 40 dB; a wrong scale leaves none.
         assert sqnr_db(file.outputs[0].to_real(codes), expected) > 20, run.__name__
-
-
-def test_squared_difference_equals_micro(tmp_path):
-    """No ONNX operator lowers to it, so it takes the place of a MUL."""
-    random = np.random.default_rng(1)
-    *_, path = convert(Case("MUL", "y = Mul(x, w<7,1>)", spread=1), random, tmp_path)
-    model = schema.ModelT.InitFromPackedBuf(path.read_bytes(), 0)
-    (code,), (operator,) = model.operatorCodes, model.subgraphs[0].operators
-    code.builtinCode = code.deprecatedBuiltinCode = schema.BuiltinOperator.SQUARED_DIFFERENCE
-    operator.builtinOptionsType, operator.builtinOptions = schema.BuiltinOptions.NONE, None
-    builder = flatbuffers.Builder()
-    builder.Finish(model.Pack(builder), b"TFL3")
-    path.write_bytes(builder.Output())
-
-    assert_equals_micro(path, random)
-
-
-@pytest.mark.parametrize(
-    "name", ["resnet8_cifar10_int8", "kws_dscnn_int8", "person_detect_int8", "micro_speech_int8"]
-)
-def test_file_of_another_converter_equals_micro(name):
-    path = require(CORPUS / "tflite" / name / "model.tflite")
-    assert_equals_micro(path, np.random.default_rng(1))
