@@ -33,8 +33,4 @@ Multiplier channelMultiplier(float inputScale, float weightScale, float outputSc
   return toMultiplier(double{inputScale} * weightScale / outputScale);
 }
 
-Multiplier matrixMultiplier(float inputScale, float weightScale, float outputScale) {
-  return toMultiplier(double{inputScale * weightScale} / outputScale);
-}
-
 }  // namespace lowerdeck::kernels

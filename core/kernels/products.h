@@ -31,9 +31,7 @@ struct FloatProduct {
   }
 };
 
-// Both are input * weights / output. A signed convolution or a per-channel dense layer computes it
-// in double precision; the other products round input * weights to float32 first.
+// input * weights / output, in double precision.
 Multiplier channelMultiplier(float inputScale, float weightScale, float outputScale);
-Multiplier matrixMultiplier(float inputScale, float weightScale, float outputScale);
 
 }  // namespace lowerdeck::kernels

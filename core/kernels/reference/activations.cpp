@@ -81,7 +81,7 @@ CodeTable concatenationTable(Coding input, Coding output) {
 }
 
 CodeTable reluTable(Coding input, OutputStage stage) {
-  const Multiplier multiplier = toMultiplier(input.scale / stage.coding.scale);
+  const Multiplier multiplier = toMultiplier(double{input.scale} / stage.coding.scale);
   return tabulate(input, [&](int32_t x) { return stage.encode(std::max(x, 0), multiplier); });
 }
 
@@ -92,8 +92,9 @@ CodeTable relu6Table(Coding input, Coding output, Rounding rounding) {
 }
 
 CodeTable leakyReluTable(Coding input, float alpha, OutputStage stage) {
-  const Multiplier positive = toMultiplier(input.scale / stage.coding.scale);
-  const Multiplier negative = toMultiplier(input.scale * std::abs(alpha) / stage.coding.scale);
+  const Multiplier positive = toMultiplier(double{input.scale} / stage.coding.scale);
+  const Multiplier negative =
+      toMultiplier(double{input.scale} * std::abs(alpha) / stage.coding.scale);
   return tabulate(input, [&](int32_t x) {
     const int64_t steps = rescale(x, x >= 0 ? positive : negative, stage.rounding);
     return stage.coding.zeroPoint + (x < 0 && alpha < 0 ? -steps : steps);

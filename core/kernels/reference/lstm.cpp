@@ -15,7 +15,7 @@ std::vector<int32_t> gateInput(const Lstm& lstm, const LstmGate& gate, Centered 
   const auto dense = [&](Centered values, float scale, const LstmWeights& weights,
                          const std::vector<int64_t>& bias) {
     const std::vector multipliers(hidden.size(),
-                                  matrixMultiplier(scale, weights.scale, kGateCoding.scale));
+                                  channelMultiplier(scale, weights.scale, kGateCoding.scale));
     std::vector<int32_t> codes(hidden.size());
     convolve(matrixProduct(1, std::ssize(values), std::ssize(hidden)), values, weights.centered,
              {bias, multipliers, stage, accumulatorBits}, codes);

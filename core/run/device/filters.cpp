@@ -21,14 +21,9 @@ std::optional<FilterLayout> filterLayoutOf(const Op& op) {
   }
 }
 
-kernels::Multiplier filterMultiplier(tfl::Builtin builtin, float inputScale,
-                                     const QuantParams& filters, int64_t channel, float outputScale,
-                                     ElementType data) {
-  const bool dense =
-      builtin == tfl::Builtin::FullyConnected || builtin == tfl::Builtin::MtkFullyConnected;
-  if ((dense || data == ElementType::UInt8) && !filters.perChannel()) {
-    return kernels::matrixMultiplier(inputScale, filters.scale(), outputScale);
-  }
+kernels::Multiplier filterMultiplier(tfl::Builtin /*builtin*/, float inputScale,
+                                     const QuantParams& filters, int64_t channel,
+                                     float outputScale) {
   return kernels::channelMultiplier(inputScale, filters.scale(channel), outputScale);
 }
 

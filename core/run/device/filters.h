@@ -20,7 +20,7 @@ std::optional<FilterLayout> filterLayoutOf(const Op& op);
 
 // What the device rescales one output channel's sums by.
 kernels::Multiplier filterMultiplier(tfl::Builtin builtin, float inputScale,
-                                     const QuantParams& filters, int64_t channel, float outputScale,
-                                     ElementType data = ElementType::Int8);
+                                     const QuantParams& filters, int64_t channel,
+                                     float outputScale);
 
 }  // namespace lowerdeck::device

@@ -9,13 +9,11 @@
 namespace lowerdeck::device {
 namespace {
 
-// With int16 data the accumulator is as wide as the bias.
+// With int16 data the accumulator has 64 bits, unless the bias has 32.
 int accumulatorBitsOf(const Site& site, const Layer& layer) {
-  if (site.dataType().element != ElementType::Int16) return 32;
-  if (site.node.hasInput(layer.layout.bias)) {
-    return site.type(layer.layout.bias).element == ElementType::Int64 ? 64 : 32;
-  }
-  return layer.convolution.kind == kernels::reference::FilterKind::Grouped ? 32 : 64;
+  const bool hasNarrowBias = site.node.hasInput(layer.layout.bias) &&
+                             site.type(layer.layout.bias).element == ElementType::Int32;
+  return site.dataType().element == ElementType::Int16 && !hasNarrowBias ? 64 : 32;
 }
 
 }  // namespace
@@ -103,7 +101,7 @@ Result<IntegerLayer> integerLayerOf(const Site& site) {
   kernels::IntegerProduct product{{}, {}, stage, accumulatorBitsOf(site, layer)};
   for (int64_t c = 0; c < layer.convolution.geometry.output.channels; ++c) {
     product.multipliers.push_back(
-        filterMultiplier(site.builtin, input.scale, filters, c, stage.coding.scale, input.type));
+        kernels::channelMultiplier(input.scale, filters.scale(c), stage.coding.scale));
   }
   TRY(checkMultipliers(product));
   return IntegerLayer{layer, input, filters, site.node.hasInput(layer.layout.bias), product};

@@ -105,7 +105,7 @@ Result<Kernel> prepareBatchMatMul(const Site& site) {
   const int64_t columns = shape.back();
   const kernels::IntegerProduct product{
       {},
-      std::vector(columns, kernels::matrixMultiplier(left.scale, right.scale, stage.coding.scale)),
+      std::vector(columns, kernels::channelMultiplier(left.scale, right.scale, stage.coding.scale)),
       stage,
       left.type == ElementType::Int16 ? 64 : 32};
   TRY(checkMultipliers(product));
