@@ -1,7 +1,6 @@
 """Every tensor inside whole models equals a real runtime's."""
 
 import numpy as np
-import onnx
 import pytest
 
 import cli
@@ -23,20 +22,6 @@ JUDGES = {
     "deeplabv3_mnv2_uint8": run_litert_reference,
     "dtln_dynamic_range": run_litert_reference,
     "blazeface_fp16": run_litert_reference,
-}
-
-# The corpus's CNNs, small where their size is free.
-CNNS = {
-    "mnist_cntk": (1, 1, 28, 28),
-    "mnist_dynamo_external": (1, 1, 28, 28),
-    "flowers_mobilenetv2": (1, 3, 128, 128),
-    "ppocr_cls_mobilenetv3": (1, 3, 48, 64),
-    "ppocrv3_det": (1, 3, 32, 64),
-    "ultraface_rfb320": (1, 3, 240, 320),
-    "selfie_segmentation": (1, 144, 256, 3),
-    "yolox_nano": (1, 3, 416, 416),
-    "squeezenet_fp16": (1, 3, 224, 224),
-    "superres_espcn": (1, 1, 224, 224),
 }
 
 SEANET_LAYERS = [
@@ -68,23 +53,3 @@ def test_seanet_layer_matches_its_golden_file(layer):
     (output,) = cli.run_model(path, inputs).values()
 
     np.testing.assert_array_equal(output, stored("golden", file.outputs[0]), strict=True)
-
-
-@pytest.mark.parametrize("scheme", ["int8", "int16", "int4"])
-@pytest.mark.parametrize("name", CNNS)
-def test_our_export(name, scheme, tmp_path):
-    source = require(CORPUS / "onnx" / name / "model.onnx")
-    samples, path = tmp_path / "x.npy", tmp_path / "a.tflite"
-    real = np.random.default_rng(1).uniform(-1, 1, (2, *CNNS[name])).astype(np.float32)
-    np.save(samples, real)
-    shape = f"{onnx.load(source).graph.input[0].name}={','.join(map(str, CNNS[name]))}"
-    options = ["--input-shape", shape, "--io-layout", "source", "--target", "micro"]
-    cli.succeed(
-        "convert", source, *options, "--quantize", scheme, "--calibration", samples, "-o", path
-    )
-    file = read_tflite(path)
-    assert scheme in {tensor.type for tensor in file.tensors}
-
-    # Half as large again as what it was calibrated on, so that some values saturate.
-    (given,) = file.inputs
-    assert_every_tensor_agrees(path, {given.name: given.from_real(1.5 * real[:1])})

@@ -15,6 +15,7 @@ import random_operators as operators
 from judging import assert_same_tensors, trying_inputs
 from random_operators import Draw, Types
 from runtimes import run_litert_reference, run_micro
+from tflite_builder import TfliteBuilder
 
 OPERATORS_PER_FILE = 10
 
@@ -142,3 +143,15 @@ def test_kernel_agrees_with_its_judge(case, tmp_path):
     assert_same_tensors(cli.run_model(path, inputs), expected, case.steps)
     # Outputs that all saturate would agree whatever the kernel did.
     assert max(len(np.unique(values)) for values in expected.values()) > 4
+
+
+@pytest.mark.parametrize("operator", ["FULLY_CONNECTED", "BATCH_MATMUL", "MUL"])
+def test_multiplier_is_worked_out_in_double_precision(operator, tmp_path):
+    """With these scales, a multiplier worked out in float32 rounds the codes ±16 the other way."""
+    file = TfliteBuilder()
+    operands = [file.input("int8", [256, 1], 0.646), file.constant("int8", [[100]], 0.625)]
+    file.add(operator, operands, [file.tensor("int8", [256, 1], 12.8)])
+    path = file.save(tmp_path / "a.tflite")
+    inputs = {"t0": np.arange(-128, 128).astype(np.int8).reshape(1, 256, 1)}
+
+    assert_same_tensors(cli.run_model(path, inputs), run_micro(path, inputs))
