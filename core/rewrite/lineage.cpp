@@ -6,6 +6,7 @@ namespace lowerdeck {
 
 std::vector<std::string> sourceNamesOf(const Timeline& timeline, const Node& node) {
   std::vector<std::string> names;
+  names.reserve(node.sources.size());
   for (const NodeId source : node.sources) names.push_back(timeline.sourceName(source));
   return names;
 }

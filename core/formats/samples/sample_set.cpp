@@ -54,6 +54,7 @@ struct SampleSet::State {
     std::vector<NamedTensor> given;
     if (extensionOf(path) == ".npz") {
       std::vector<std::string> inputNames;
+      inputNames.reserve(ports.size());
       for (const InputSlot& slot : ports) inputNames.push_back(slot.name);
       given = TRY(readNpz(path, inputNames));
     } else if (extensionOf(path) == ".npy") {

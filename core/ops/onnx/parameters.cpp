@@ -65,7 +65,7 @@ Result<Permutation> permutationOf(const Graph& graph, const Node& transpose) {
   const int64_t rank = TRY(inputRank(graph, transpose));
   Permutation reversal = identityPermutation(rank);
   std::ranges::reverse(reversal);
-  const Permutation permutation = transpose.as<OnnxOp>()->getInts("perm", reversal);
+  Permutation permutation = transpose.as<OnnxOp>()->getInts("perm", reversal);
   if (std::ssize(permutation) != rank || !isPermutation(permutation)) {
     return fail("[{}] is not a permutation of {} axes.", listText(permutation), rank);
   }
