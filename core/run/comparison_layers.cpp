@@ -11,8 +11,10 @@
 namespace lowerdeck {
 namespace {
 
-Tensor inTwinOrder(const Tensor& tensor, const Derivation& origin) {
-  return origin.permutation.empty() ? tensor : transpose(tensor, origin.permutation);
+// Quantizing may reshape a layer's data too, as for MTKEXT_FULLY_CONNECTED.
+Tensor inTwinOrder(const Tensor& tensor, const ValueTwin& twin) {
+  const Permutation& order = twin.origin.permutation;
+  return (order.empty() ? tensor : transpose(tensor, order)).reshaped(twin.type.shape);
 }
 
 }  // namespace
@@ -25,12 +27,12 @@ std::optional<ValueTwin> ValueTwin::of(const ComparedModels& models, ValueId val
 }
 
 Tensor ValueTwin::reference(const Captured& floats) const {
-  return inTwinOrder(realValues(floats.at(origin.from), originType), origin);
+  return inTwinOrder(realValues(floats.at(origin.from), originType), *this);
 }
 
 Tensor ValueTwin::stored(const Captured& floats) const {
   if (type.element == originType.element && type.quant == originType.quant) {
-    return inTwinOrder(floats.at(origin.from), origin);
+    return inTwinOrder(floats.at(origin.from), *this);
   }
   return type.quant ? quantize(reference(floats), type.element, *type.quant)
                     : cast(reference(floats), type.element);

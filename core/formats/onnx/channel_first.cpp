@@ -21,17 +21,16 @@ bool isOneOf(const OnnxOp& op, std::initializer_list<std::string_view> types) {
 }
 
 bool isElementwise(const OnnxOp& op) {
-  return isOneOf(op, {"Abs",         "Add",      "And",       "Atan",
-                      "Cast",        "Ceil",     "Clip",      "Cos",
-                      "Div",         "Elu",      "Equal",     "Exp",
-                      "Floor",       "Gelu",     "Greater",   "GreaterOrEqual",
-                      "HardSwish",   "Identity", "LeakyRelu", "Less",
-                      "LessOrEqual", "Log",      "Max",       "Min",
-                      "Mod",         "Mul",      "Neg",       "Not",
-                      "Or",          "Pow",      "PRelu",     "Reciprocal",
-                      "Relu",        "Round",    "Sigmoid",   "Sign",
-                      "Sin",         "Sqrt",     "Sub",       "Tanh",
-                      "Where"});
+  return isOneOf(op, {"Abs",       "Add",       "And",        "Atan",
+                      "Cast",      "Ceil",      "Clip",       "Cos",
+                      "Div",       "Elu",       "Equal",      "Exp",
+                      "Floor",     "Gelu",      "Greater",    "GreaterOrEqual",
+                      "HardSwish", "LeakyRelu", "Less",       "LessOrEqual",
+                      "Log",       "Max",       "Min",        "Mod",
+                      "Mul",       "Neg",       "Not",        "Or",
+                      "Pow",       "PRelu",     "Reciprocal", "Relu",
+                      "Round",     "Sigmoid",   "Sign",       "Sin",
+                      "Sqrt",      "Sub",       "Tanh",       "Where"});
 }
 
 Ints intsIn(const View& constant) { return constant.stored->value.constant.load().toInts(); }
@@ -134,6 +133,19 @@ Call withoutTransposes(const Call& call, int64_t resultRank) {
   return onStoredAxes(call).value_or(call);
 }
 
+// Whether it only moves real numbers that come from codes of one scale.
+bool movesCodes(const Call& call) {
+  const LazyTransposes::Stored& data = *call.inputs[0].stored;
+  return isOneOf(call.op, {"Reshape", "Slice"}) && !call.inputs[0].isConstant() &&
+         !data.packed.empty() && !data.unpack.find<int64_t>("axis");
+}
+
+bool isQuantizedNext(const Speller& speller, const Node& part) {
+  return std::ranges::any_of(speller.nodes(), [&](const Node& other) {
+    return other.input(0) == part.output() && matchOnnx(other, "QuantizeLinear");
+  });
+}
+
 class ChannelFirstSpeller {
  public:
   explicit ChannelFirstSpeller(const Graph& graph) : graph_(graph) {}
@@ -198,28 +210,52 @@ class ChannelFirstSpeller {
       call.inputs.push_back(id == ValueId::None ? View() : viewOf(speller.value(id)));
     }
     const Value first = plain(speller.value(part.output()));
-    if (call.op.type == "Transpose") {
+    if (isOneOf(call.op, {"Transpose", "Identity"})) {
       views_[first.id] = call.inputs[0].transposed(call.op.getInts("perm"));
       return;
     }
-    if (call.op.type == "DequantizeLinear" && call.inputs[0].isConstant()) {
-      const int64_t* axis = call.op.find<int64_t>("axis");
-      views_[first.id] = LazyTransposes::dequantized(first, call.inputs,
-                                                     axis ? std::optional(*axis) : std::nullopt);
-      return;
-    }
     call = withoutTransposes(call, first.type.rank());
+    std::vector<Value> outputs;
+    for (const ValueId id : part.outputs) {
+      Value& output = outputs.emplace_back(plain(speller.value(id)));
+      output.type = permuted(output.type, inverseOf(call.after));
+    }
+    std::vector<View> results;
+    if (call.op.type == "DequantizeLinear" ||
+        (call.op.type == "Cast" && call.inputs[0].isConstant())) {
+      results = {LazyTransposes::unpacked(outputs[0], call.op, call.inputs)};
+    } else if (movesCodes(call) && !isQuantizedNext(speller, part)) {
+      results = {addOnCodes(name, call, outputs[0])};
+    } else {
+      results = addCall(name, call, outputs);
+    }
+    for (size_t i = 0; i < results.size(); ++i)
+      views_[part.outputs[i]] = results[i].transposed(call.after);
+  }
+
+  std::vector<View> addCall(const std::string& name, const Call& call,
+                            const std::vector<Value>& outputs) {
     ValueIds inputs;
     for (const View& input : call.inputs) inputs.push_back(result_.write(input));
-    ValueIds outputs;
-    for (const ValueId id : part.outputs) {
-      Value output = plain(speller.value(id));
-      output.type = permuted(output.type, inverseOf(call.after));
-      const View stored = result_.declare(output);
-      outputs.push_back(result_.write(stored));
-      views_[id] = stored.transposed(call.after);
+    std::vector<View> results;
+    ValueIds written;
+    for (const Value& output : outputs) {
+      written.push_back(result_.write(results.emplace_back(result_.declare(output))));
     }
-    result_.addNode(name, call.op, inputs, outputs);
+    result_.addNode(name, call.op, inputs, written);
+    return results;
+  }
+
+  // DequantizeLinear -> mover  =>  mover -> DequantizeLinear. Runtimes look for that directly in
+  // front of a layer, and ONNX Runtime's optimizer fails on int8 with a mover in between.
+  View addOnCodes(const std::string& name, Call call, const Value& output) {
+    const View real = call.inputs[0];
+    std::vector<View> packed = real.stored->packed;
+    call.inputs[0] = packed[0].transposed(real.permutation);
+    const Value codes{.name = output.name + "/codes",
+                      .type = {packed[0].stored->value.type.element, output.type.shape}};
+    packed[0] = addCall(name, call, {codes})[0];
+    return LazyTransposes::unpacked(output, real.stored->unpack, packed);
   }
 
   const Graph& graph_;

@@ -13,7 +13,7 @@ LazyTransposes::View LazyTransposes::View::transposed(const Permutation& further
 }
 
 bool LazyTransposes::View::isConstant() const {
-  return stored->value.constant || !stored->dequantized.empty();
+  return stored->value.constant || (!stored->packed.empty() && stored->packed[0].isConstant());
 }
 
 bool LazyTransposes::View::keepsElementOrder() const {
@@ -27,24 +27,23 @@ LazyTransposes::View LazyTransposes::constant(Value value) {
   return {std::make_shared<Stored>(Stored{.value = std::move(value)}), order};
 }
 
-LazyTransposes::View LazyTransposes::dequantized(Value result, std::vector<View> inputs,
-                                                 std::optional<int64_t> axis) {
+LazyTransposes::View LazyTransposes::unpacked(Value result, OnnxOp op, std::vector<View> inputs) {
   View view = constant(std::move(result));
-  view.stored->dequantized = std::move(inputs);
-  view.stored->axis = axis;
+  view.stored->packed = std::move(inputs);
+  view.stored->unpack = std::move(op);
   return view;
 }
 
 LazyTransposes::View LazyTransposes::raisedToRank(const View& constant, int64_t rank) {
   const int64_t added = rank - std::ssize(constant.permutation);
   if (added == 0) return constant;
-  Stored raised{constant.stored->value, constant.stored->dequantized, constant.stored->axis};
+  Stored raised{constant.stored->value, constant.stored->packed, constant.stored->unpack};
   Shape& shape = raised.value.type.shape;
   shape = paddedToRank(shape, rank);
   if (raised.value.constant) raised.value.constant = raised.value.constant.reshaped(shape);
-  if (!raised.dequantized.empty())
-    raised.dequantized[0] = raisedToRank(raised.dequantized[0], rank);
-  if (raised.axis) *raised.axis += added;
+  if (!raised.packed.empty()) raised.packed[0] = raisedToRank(raised.packed[0], rank);
+  if (const auto* axis = raised.unpack.find<int64_t>("axis"))
+    raised.unpack.set({"axis", *axis + added});
   Permutation order = identityPermutation(added);
   for (const int64_t axis : constant.permutation) order.push_back(axis + added);
   return {std::make_shared<Stored>(std::move(raised)), order};
@@ -92,11 +91,13 @@ ValueId LazyTransposes::writeNew(const View& view) {
   }
   OnnxOp op{"Transpose", {{"perm", view.permutation}}};
   ValueIds inputs;
-  if (!stored.dequantized.empty()) {
-    op = {"DequantizeLinear"};
-    if (stored.axis) op.set({"axis", inverseOf(view.permutation)[*stored.axis]});
-    inputs = {write(stored.dequantized[0].transposed(view.permutation)),
-              write(stored.dequantized[1]), write(stored.dequantized[2])};
+  if (!stored.packed.empty()) {
+    op = stored.unpack;
+    if (const auto* axis = op.find<int64_t>("axis"))
+      op.set({"axis", inverseOf(view.permutation)[*axis]});
+    for (const View& input : stored.packed) {
+      inputs.push_back(write(inputs.empty() ? input.transposed(view.permutation) : input));
+    }
   } else {
     inputs = {stored.written.at(identityPermutation(value.type.rank()))};
     if (view.keepsElementOrder() && elementCount(value.type.shape) > 0) {

@@ -24,15 +24,16 @@ class LazyTransposes {
   };
   struct Stored {
     Value value;
-    // For a DequantizeLinear of a constant, which is written for each order that it is needed in.
-    std::vector<View> dequantized;
-    std::optional<int64_t> axis;
+    // The inputs and operator of a DequantizeLinear or Cast that is written once for each order
+    // that it is needed in, so that the Transpose comes before it.
+    std::vector<View> packed;
+    OnnxOp unpack;
     std::map<Permutation, ValueId> written;
   };
 
   // Nothing is written yet for either.
   static View constant(Value value);
-  static View dequantized(Value result, std::vector<View> inputs, std::optional<int64_t> axis);
+  static View unpacked(Value result, OnnxOp op, std::vector<View> inputs);
   // A constant with leading axes of size 1.
   static View raisedToRank(const View& constant, int64_t rank);
 

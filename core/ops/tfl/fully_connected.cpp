@@ -28,13 +28,12 @@ Result<Types> FullyConnected::infer(const Operands& operands, int outputCount) c
 }
 
 Result<ValueIds> FullyConnected::spell(Builder& builder, const ValueIds& inputs, int) const {
+  const Shape shape = TRY(infer(operandsIn(builder, inputs), 1))[0].shape;
+  const int64_t width = builder.shape(inputs[1])[1];
   ValueIds asRows = inputs;
-  if (!keepNumDims) {
-    const int64_t width = builder.shape(inputs[1])[1];
-    asRows[0] =
-        addReshape(builder, inputs[0], {elementCount(builder.shape(inputs[0])) / width, width});
-  }
-  return ValueIds{builder.add(nn::Dense{activation}, asRows)};
+  asRows[0] =
+      addReshape(builder, inputs[0], {elementCount(builder.shape(inputs[0])) / width, width});
+  return ValueIds{addReshape(builder, builder.add(nn::Dense{activation}, asRows), shape)};
 }
 
 }  // namespace lowerdeck::tfl
