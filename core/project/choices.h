@@ -30,7 +30,7 @@ inline constexpr auto kChoices<WeightScales> = choices("per-channel", "per-tenso
 template <>
 inline constexpr auto kChoices<WeightSymmetry> = choices("symmetric", "asymmetric");
 template <>
-inline constexpr auto kChoices<RangeMethod> = choices("minmax", "percentile", "mse", "kl");
+inline constexpr auto kChoices<RangeMethod> = choices("minmax", "percentile", "mse", "kl", "auto");
 template <>
 inline constexpr auto kChoices<Target> = choices("litert", "micro", "neuropilot");
 template <>

@@ -7,9 +7,11 @@
 #include "core/formats/samples/sample_set.h"
 #include "core/ops/tfl/fully_connected.h"
 #include "core/ops/tfl/opaque.h"
+#include "core/project/choices.h"
 #include "core/rules/float_weights/float_weights.h"
 #include "core/rules/lower/blockers.h"
 #include "core/rules/passes.h"
+#include "core/rules/quantize/overrides.h"
 #include "core/rules/quantize/quantize.h"
 #include "core/run/float_probe.h"
 
@@ -103,7 +105,7 @@ std::vector<std::string> floatStageNotes(const Conversion& conversion) {
   const Recipe& recipe = conversion.recipe;
   std::vector<std::string> notes = cameAsTflite(conversion.timeline) ? tfliteSourceNotes(conversion)
                                                                      : freeBatchNotes(conversion);
-  if (recipe.quantize == Precision::Int8 && !conversion.awaitsQuantization()) {
+  if (recipe.quantize != Precision::Float && !conversion.awaitsQuantization()) {
     notes.push_back(conversion.blockers.empty()
                         ? fmt::format("Not quantized: the conversion stops after {}.", recipe.until)
                         : "Not quantized: the model must be lowered first.");
@@ -112,26 +114,50 @@ std::vector<std::string> floatStageNotes(const Conversion& conversion) {
       !hasQuantizedValues(conversion.floatGraph)) {
     notes.emplace_back("Inputs and outputs stay float, since the model is not quantized.");
   }
+  if (recipe.quantize == Precision::Float && !recipe.quantization.layers.empty()) {
+    notes.emplace_back("The settings of single layers are unused, since --quantize is none.");
+  }
   return notes;
 }
 
-Result<void> calibrateAndQuantize(Conversion& conversion, Rewriter& rewriter) {
+SchemeRequest schemesOf(const Conversion& lowered) {
+  const Recipe& recipe = lowered.recipe;
+  return schemeRequestFor(lowered.timeline, recipe.quantize, recipe.passes.target,
+                          recipe.quantization);
+}
+
+Result<Calibration> runCalibration(const Conversion& conversion, const Task& task) {
   const Recipe& recipe = conversion.recipe;
-  if (!needsCalibration(conversion.floatGraph, recipe.passes.target)) return {};
-  if (conversion.calibration) {
-    return quantize(rewriter, *conversion.calibration, recipe.passes.target);
-  }
   if (recipe.calibration.empty()) {
     return fail(
-        "int8 needs calibration samples. Give --calibration a folder of pictures, an .npy or an "
-        ".npz.");
+        "{} needs calibration samples. Give --calibration a folder of pictures, an .npy or an "
+        ".npz.",
+        needsSamples(recipe.quantize) ? spellingOf(recipe.quantize)
+                                      : "A layer with integer activations");
   }
   const SampleSet samples =
       TRY(SampleSet::open({recipe.calibration, {}, recipe.preprocessing}, conversion.floatGraph));
-  std::ranges::copy(samples.notes(), std::back_inserter(conversion.notes));
-  conversion.calibration = std::make_shared<const Calibration>(
-      TRY(calibrate(conversion.floatGraph, samples, rewriter.task())));
-  return quantize(rewriter, *conversion.calibration, recipe.passes.target);
+  return calibrate(conversion.floatGraph, samples, task);
+}
+
+Result<void> calibrateAndQuantize(Conversion& conversion, Rewriter& rewriter) {
+  conversion.schemes = schemesOf(conversion);
+  const bool readsRanges = needsCalibration(conversion.floatGraph, conversion.schemes);
+  if (readsRanges && !conversion.calibration) {
+    conversion.calibration =
+        std::make_shared<const Calibration>(TRY(runCalibration(conversion, rewriter.task())));
+  }
+  const Calibration none;
+  const Calibration& calibration = readsRanges ? *conversion.calibration : none;
+  const auto notes = std::back_inserter(conversion.notes);
+  std::ranges::copy(calibration.notes, notes);
+  for (const std::string& name : conversion.schemes.unmatched) {
+    conversion.notes.push_back(fmt::format(
+        "The settings of layer '{}' are unused: no node has that name or came from one that had.",
+        name));
+  }
+  std::ranges::copy(TRY(quantize(rewriter, calibration, conversion.schemes)), notes);
+  return {};
 }
 
 // It waits for the second stage, since without quantization the file is to stay as it is.
@@ -170,7 +196,7 @@ bool Conversion::awaitsQuantization() const {
     return false;
   }
   // A model that came quantized needs the pass only for its inputs and outputs.
-  return recipe.quantize == Precision::Int8 ||
+  return recipe.quantize != Precision::Float ||
          (recipe.effectiveIoType() == IoType::Quantized && hasQuantizedValues(floatGraph));
 }
 
@@ -186,6 +212,7 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
   }
   conversion.floatSteps = conversion.timeline.stepCount();
   conversion.floatGraph = conversion.timeline.result();
+  conversion.schemes = schemesOf(conversion);
   conversion.blockers = findObstacles(conversion.timeline, recipe.passes.target);
   conversion.notes = floatStageNotes(conversion);
   return conversion;
@@ -195,16 +222,13 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
                                       std::shared_ptr<const Calibration> earlier) {
   Conversion conversion = lowered;
   if (earlier) conversion.calibration = std::move(earlier);
-  if (lowered.recipe.quantize != Precision::Float && lowered.recipe.quantize != Precision::Int8) {
-    return fail("Only int8 quantization is supported.");
-  }
   if (!lowered.awaitsQuantization()) return conversion;
   const Recipe& recipe = conversion.recipe;
   if (cameAsTflite(conversion.timeline) && recipe.quantize != Precision::Float) {
     TRY(prepareTflite(conversion, task));
   }
   Rewriter rewriter(conversion.timeline, kQuantizePass, task);
-  if (recipe.quantize == Precision::Int8) TRY(calibrateAndQuantize(conversion, rewriter));
+  if (recipe.quantize != Precision::Float) TRY(calibrateAndQuantize(conversion, rewriter));
   if (recipe.effectiveIoType() == IoType::Quantized) TRY(quantizePorts(rewriter));
   rewriter.finish();
   conversion.blockers = findObstacles(conversion.timeline, recipe.passes.target);

@@ -6,6 +6,7 @@
 
 #include "core/project/recipe.h"
 #include "core/quant/calibration.h"
+#include "core/quant/scheme_request.h"
 #include "core/rewrite/timeline.h"
 #include "core/run/step_check.h"
 
@@ -24,6 +25,7 @@ struct Conversion {
   Timeline timeline;
   int64_t floatSteps = 0;  // The steps before the Quantize pass.
   Graph floatGraph;        // The graph after them.
+  SchemeRequest schemes;   // What the recipe asks of its nodes.
   std::vector<Obstacle> blockers;
   std::vector<std::string> notes;
   std::shared_ptr<const Calibration> calibration;  // Of floatGraph; null unless samples were run.

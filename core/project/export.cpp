@@ -15,7 +15,7 @@ namespace {
 Result<void> checkBlockers(const Conversion& conversion, ModelFormat format) {
   const bool needsLowering =
       format == ModelFormat::Tflite ||
-      (conversion.recipe.quantize == Precision::Int8 && !conversion.isQuantized());
+      (conversion.recipe.quantize != Precision::Float && !conversion.isQuantized());
   std::vector<std::string> lines;
   for (const Obstacle& blocker : conversion.blockers) {
     if (blocker.invalid || needsLowering) lines.push_back(blocker.message);

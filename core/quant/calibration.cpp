@@ -1,6 +1,7 @@
 #include "core/quant/calibration.h"
 
 #include "core/formats/samples/sample_set.h"
+#include "core/quant/scales.h"
 #include "core/run/float_engine.h"
 #include "core/tensor/statistics.h"
 
@@ -27,13 +28,17 @@ Result<void> measure(const Graph& graph, ValueId id, const Tensor& tensor,
   if (summary.notFinite > 0) {
     const Node* layer = graph.producer(id);
     return fail(
-        "{} of the {} values of {} '{}' are NaN or infinite, so no int8 range holds them. Check "
+        "{} of the {} values of {} '{}' are NaN or infinite, so no range holds them. Check "
         "the sample and its preprocessing.",
         summary.notFinite, tensor.size(), layer ? "layer" : "input",
         layer ? layer->name : graph.value(id).name);
   }
+  const Tensor rows =
+      tensor.reshaped(paddedToRank(tensor.shape(), std::max<int64_t>(tensor.rank(), 1)));
   statistics.push_back(
-      {id, {summary.min, summary.max, Histogram(tensor.data<float>(), summary.min, summary.max)}});
+      {id,
+       {summary.min, summary.max, Histogram(tensor.data<float>(), summary.min, summary.max),
+        channelRanges(rows, rows.rank() - 1)}});
   return {};
 }
 
@@ -60,6 +65,9 @@ void mergeSample(const SampleStatistics& sample, Calibration& calibration) {
     total.min = std::min(total.min, more.min);
     total.max = std::max(total.max, more.max);
     total.histogram.merge(more.histogram);
+    for (size_t c = 0; c < std::min(total.channels.size(), more.channels.size()); ++c) {
+      total.channels[c] = total.channels[c].joined(more.channels[c]);
+    }
   }
 }
 
@@ -71,7 +79,7 @@ Result<Calibration> calibrate(const Graph& graph, const SampleSet& samples, cons
   if (activations.empty()) activations.push_back(graph.outputs().at(0).value);
   const FloatEngine engine = TRY(FloatEngine::create(graph, activations));
 
-  Calibration calibration;
+  Calibration calibration{.notes = samples.notes()};
   TRY(forEachInOrder(task, "Calibrating", samples.size(), [&](int64_t index) -> Result<Merge> {
     const std::vector<Tensor> inputs = TRY(samples.load(index));
     SampleStatistics statistics = TRY(measureSample(graph, engine, activations, inputs)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/quant/layers.h"
 #include "core/quant/scales.h"
 #include "core/run/device/filters.h"
 #include "core/tensor/movement.h"
@@ -13,6 +14,10 @@ namespace {
 
 constexpr double kOutlierRatio = 10;
 constexpr double kNearDeadRatio = 0.01;
+
+Tensor realsOf(const Tensor& stored, const QuantParams& quant) {
+  return isFloat(stored.element()) ? cast(stored, ElementType::Float32) : dequantize(stored, quant);
+}
 
 // A layer's filters, loaded.
 struct StoredFilters {
@@ -29,7 +34,7 @@ struct StoredFilters {
   ChannelWeights weightsOf(int64_t channel) const {
     const QuantParams own{{quant.scale(channel)}, {quant.zeroPoint(channel)}};
     return {floats ? channelOf(*floats, channel).toFloats() : std::vector<float>(),
-            dequantize(channelOf(codes, channel), own).toFloats()};
+            realsOf(channelOf(codes, channel), own).toFloats()};
   }
 };
 
@@ -39,21 +44,38 @@ std::optional<Tensor> floatsBehind(const Value& filters, const Graph& floatGraph
   if (!original || !original->constant || original->type.quant) return std::nullopt;
   const Permutation& permutation = filters.derivation->permutation;
   const Tensor floats = original->constant.load();
-  return permutation.empty() ? floats : transpose(floats, permutation);
+  return (permutation.empty() ? floats : transpose(floats, permutation))
+      .reshaped(filters.type.shape);
 }
 
-std::optional<StoredFilters> storedFiltersOf(const Graph& graph, const Node& node,
-                                             const Graph& floatGraph) {
-  const std::optional<device::FilterLayout> layout = device::filterLayoutOf(node.op);
-  if (!layout || !graph.constant(node.input(device::FilterLayout::kFilters))) return std::nullopt;
-  const Value& filters = graph.value(node.input(device::FilterLayout::kFilters));
-  const TensorType& type = filters.type;
-  if (!type.quant || type.rank() <= layout->axis || filters.constant.size() == 0 ||
-      !checkQuantParams(type) || (type.quant->perChannel() && type.quant->axis != layout->axis)) {
-    return std::nullopt;
+std::optional<StoredFilters> loadFilters(const Graph& graph, const Node& node,
+                                         const Graph& floatGraph) {
+  const Value* filters = storedFiltersOf(graph, node);
+  if (!filters) return std::nullopt;
+  const device::FilterLayout layout = *device::filterLayoutOf(node.op);
+  const TensorType& type = filters->type;
+  const bool isCoded = type.quant && checkQuantParams(type) &&
+                       (!type.quant->perChannel() || type.quant->axis == layout.axis);
+  if (!isCoded && type.element != ElementType::Float16) return std::nullopt;
+  return StoredFilters{*tfl::builtinOf(node.op), layout, type.quant.value_or(QuantParams{{1}, {0}}),
+                       filters->constant.load(), floatsBehind(*filters, floatGraph)};
+}
+
+// The channels whose scale is coarser than their float weights need.
+std::vector<bool> widenedChannels(const StoredFilters& filters, std::span<const RealRange> ranges) {
+  std::vector<bool> widened(ranges.size());
+  if (!filters.floats || isFloat(filters.codes.element())) return widened;
+  const bool isSymmetric =
+      std::ranges::count(filters.quant.zeroPoints, 0) == std::ssize(filters.quant.zeroPoints);
+  const FilterFormat format{
+      .element = filters.codes.element(),
+      .symmetry = isSymmetric ? WeightSymmetry::Symmetric : WeightSymmetry::Asymmetric};
+  const RealRange all = joinedRange(ranges);
+  for (int64_t c = 0; c < std::ssize(ranges); ++c) {
+    widened[c] = filters.quant.scale(c) >
+                 format.codesFor(filters.quant.perChannel() ? ranges[c] : all).scale();
   }
-  return StoredFilters{*tfl::builtinOf(node.op), *layout, *type.quant, filters.constant.load(),
-                       floatsBehind(filters, floatGraph)};
+  return widened;
 }
 
 template <class T>
@@ -63,7 +85,7 @@ T medianOf(std::vector<T> values) {
   return *middle;
 }
 
-int64_t distinctCount(Ints codes) {
+int64_t distinctCount(std::vector<float> codes) {
   std::ranges::sort(codes);
   return std::unique(codes.begin(), codes.end()) - codes.begin();
 }
@@ -101,11 +123,12 @@ std::string_view nameOf(ChannelNote note) {
 
 std::vector<ChannelStatistics> channelStatistics(const Graph& graph, NodeId node,
                                                  const Graph& floatGraph) {
-  const std::optional<StoredFilters> filters = storedFiltersOf(graph, graph.node(node), floatGraph);
+  const std::optional<StoredFilters> filters = loadFilters(graph, graph.node(node), floatGraph);
   if (!filters) return {};
-  const std::vector<float> magnitudes = largestMagnitudes(
-      filters->floats ? *filters->floats : dequantize(filters->codes, filters->quant),
-      filters->layout.axis);
+  const Tensor reals = filters->floats ? *filters->floats : realsOf(filters->codes, filters->quant);
+  const std::vector<float> magnitudes = largestMagnitudes(reals, filters->layout.axis);
+  const std::vector<RealRange> ranges = channelRanges(reals, filters->layout.axis);
+  const std::vector<bool> widened = widenedChannels(*filters, ranges);
   const float medianMagnitude = medianOf(magnitudes);
   const double medianScale = medianOf(filters->quant.scales);
 
@@ -115,14 +138,13 @@ std::vector<ChannelStatistics> channelStatistics(const Graph& graph, NodeId node
     channel.scale = filters->quant.scale(c);
     channel.zeroPoint = filters->quant.zeroPoint(c);
     channel.timesMedian = channel.scale / medianScale;
-    channel.codesUsed = distinctCount(filters->channelOf(filters->codes, c).toInts());
-    const bool isOurs = filters->floats.has_value();
-    if (isOurs && magnitudes[c] > 0) {
+    channel.codesUsed = distinctCount(filters->channelOf(filters->codes, c).toFloats());
+    channel.range = ranges[c];
+    if (filters->floats && magnitudes[c] > 0) {
       const ChannelWeights weights = filters->weightsOf(c);
       channel.sqnrDb = difference(weights.original, weights.dequantized).sqnrDb();
     }
-    const bool isWidened = isOurs && channel.scale > magnitudes[c] / kLargestWeightCode;
-    channel.note = noteOf(magnitudes[c], medianMagnitude, isWidened);
+    channel.note = noteOf(magnitudes[c], medianMagnitude, widened[c]);
   }
   addBiasAndMultipliers(graph, graph.node(node), *filters, channels);
   return channels;
@@ -130,7 +152,7 @@ std::vector<ChannelStatistics> channelStatistics(const Graph& graph, NodeId node
 
 ChannelWeights channelWeights(const Graph& graph, NodeId node, int64_t channel,
                               const Graph& floatGraph) {
-  const std::optional<StoredFilters> filters = storedFiltersOf(graph, graph.node(node), floatGraph);
+  const std::optional<StoredFilters> filters = loadFilters(graph, graph.node(node), floatGraph);
   if (!filters || channel < 0 || channel >= filters->channels()) return {};
   return filters->weightsOf(channel);
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/graph/graph.h"
+#include "core/quant/scheme.h"
 
 namespace lowerdeck {
 
@@ -17,7 +18,8 @@ enum class ChannelNote {
 };
 std::string_view nameOf(ChannelNote note);  // "", "outlier", "near dead", "dead", "widened"
 
-// One output channel of a quantized convolution or dense layer.
+// One output channel of a quantized convolution or dense layer. float16 weights have scale 1, and
+// a layer with float activations has no integer bias and no multiplier.
 struct ChannelStatistics {
   float scale = 0;
   int64_t zeroPoint = 0;
@@ -28,13 +30,14 @@ struct ChannelStatistics {
   int32_t multiplier = 0;
   int shift = 0;
   std::optional<double> sqnrDb;  // Of its weights; missing if the float ones are unknown or zero.
+  RealRange range;               // Of its weights: the float ones, if they are known.
   ChannelNote note = ChannelNote::None;
 };
 
 // In both functions `floatGraph` is the graph from before quantization. For a model that came
 // quantized, pass `graph` again.
 
-// Empty unless the node has constant quantized filters.
+// Empty unless the node has constant quantized or float16 filters.
 std::vector<ChannelStatistics> channelStatistics(const Graph& graph, NodeId node,
                                                  const Graph& floatGraph);
 

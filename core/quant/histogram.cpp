@@ -23,6 +23,7 @@ Histogram::Histogram(std::span<const float> values, float min, float max) {
   first_ = binOf(low);
   counts_.resize(binOf(high) - first_ + 1);
 
+  zeros_ = std::ranges::count(values, 0.0F);
   const double binsPerUnit = 1 / binWidth();
   for (const float value : values) {
     const double position = value * binsPerUnit;
@@ -38,6 +39,7 @@ void Histogram::merge(const Histogram& other) {
     return;
   }
   Histogram merged;
+  merged.zeros_ = zeros_ + other.zeros_;
   const auto binOf = [&](const Histogram& part, int64_t index) {
     return coarserBin(part.first_ + index, merged.exponent_ - part.exponent_);
   };

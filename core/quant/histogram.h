@@ -10,7 +10,7 @@ namespace lowerdeck {
 // two and one edge lies at 0, so histograms of different ranges merge without any error.
 class Histogram {
  public:
-  static constexpr int64_t kMaxBins = 512;
+  static constexpr int64_t kMaxBins = 2048;
 
   Histogram() = default;
   // The values are finite, and `min` and `max` are their extremes.
@@ -22,6 +22,8 @@ class Histogram {
   const std::vector<int64_t>& counts() const { return counts_; }
   double edge(int64_t bin) const { return static_cast<double>(first_ + bin) * binWidth(); }
   double binWidth() const;
+  int64_t binOfZero() const { return -first_; }
+  int64_t zeros() const { return zeros_; }  // How many of that bin's values are exactly 0.
 
   // The share of the values that lie in bins wholly outside [low, high].
   double fractionOutside(double low, double high) const;
@@ -29,6 +31,7 @@ class Histogram {
  private:
   int exponent_ = 0;   // The bin width is 2^exponent_.
   int64_t first_ = 0;  // The first bin's lower edge, in bin widths.
+  int64_t zeros_ = 0;
   std::vector<int64_t> counts_;
 };
 

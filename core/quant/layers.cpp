@@ -1,6 +1,7 @@
 #include "core/quant/layers.h"
 
 #include "core/ops/tfl/batch_matmul.h"
+#include "core/ops/tfl/quantize.h"
 #include "core/run/device/filters.h"
 
 namespace lowerdeck {
@@ -11,6 +12,7 @@ bool hasOneScale(const Graph& graph, ValueId id) {
 }
 
 TensorScale tensorScaleOf(const Value& value) {
+  if (!value.type.quant) return {value.id, value.id, value.type.element};
   const float scale = value.type.quant->scale();
   const int64_t zeroPoint = value.type.quant->zeroPoint();
   const IntegerRange codes = rangeOf(value.type.element);
@@ -32,8 +34,10 @@ int64_t sizeIfKnown(const TensorType& type) {
 
 void addFilters(const Graph& graph, const Node& node, const device::FilterLayout& layout,
                 QuantizedLayer& layer) {
-  const Constant filters = graph.constant(node.input(device::FilterLayout::kFilters));
-  if (!filters || std::ssize(filters.shape()) <= layout.axis || filters.size() == 0) return;
+  const Value* stored = storedFiltersOf(graph, node);
+  if (!stored) return;
+  const Constant& filters = stored->constant;
+  layer.filterElement = stored->type.element;
   layer.filterShape = filters.shape();
   layer.channels = layer.filterShape[layout.axis];
   // Every weight is used once for each pixel that the window slides over.
@@ -45,7 +49,10 @@ void addFilters(const Graph& graph, const Node& node, const device::FilterLayout
 }
 
 void addWeightBytes(const Value& value, QuantizedLayer& layer) {
-  if (!value.constant || !value.type.quant) return;
+  if (!value.constant || value.type.realElement() == ElementType::Int32 ||
+      value.type.realElement() == ElementType::Int64) {
+    return;
+  }
   const bool isPacked = value.type.element == ElementType::Int4;
   layer.weightBytes += isPacked ? (value.constant.size() + 1) / 2 : value.constant.byteSize();
   layer.floatWeightBytes += value.constant.size() * sizeOf(ElementType::Float32);
@@ -56,8 +63,10 @@ QuantizedLayer layerOf(const Graph& graph, const Node& node, std::string title) 
   layer.output = tensorScaleOf(graph.value(node.output()));
   const std::optional<device::FilterLayout> layout = device::filterLayoutOf(node.op);
   for (size_t i = 0; i < node.inputs.size(); ++i) {
-    if (node.hasInput(i)) addWeightBytes(graph.value(node.input(i)), layer);
-    if (hasOneScale(graph, node.input(i)) && (!layout || i == layout->data)) {
+    if (!node.hasInput(i)) continue;
+    const Node* widening = graph.producer<tfl::Dequantize>(node.input(i));
+    addWeightBytes(graph.value(widening ? widening->input(0) : node.input(i)), layer);
+    if (layout ? i == layout->data : hasOneScale(graph, node.input(i))) {
       layer.inputs.push_back(tensorScaleOf(graph.value(node.input(i))));
     }
   }
@@ -71,10 +80,23 @@ QuantizedLayer layerOf(const Graph& graph, const Node& node, std::string title) 
 
 }  // namespace
 
+const Value* storedFiltersOf(const Graph& graph, const Node& node) {
+  const std::optional<device::FilterLayout> layout = device::filterLayoutOf(node.op);
+  if (!layout) return nullptr;
+  const ValueId read = node.input(device::FilterLayout::kFilters);
+  const Node* widening = graph.producer<tfl::Dequantize>(read);
+  const Value& filters = graph.value(widening ? widening->input(0) : read);
+  const bool suits =
+      filters.constant && filters.type.rank() > layout->axis && filters.constant.size() > 0;
+  return suits ? &filters : nullptr;
+}
+
 std::vector<QuantizedLayer> quantizedLayers(const Graph& graph) {
   std::vector<QuantizedLayer> layers;
   for (const Node* node : graph.executionOrder()) {
-    if (!hasOneScale(graph, node->output())) continue;
+    const Value* filters = storedFiltersOf(graph, *node);
+    const bool hasNarrowFilters = filters && filters->type.element != ElementType::Float32;
+    if (!hasNarrowFilters && !hasOneScale(graph, node->output())) continue;
     OpDescription description = graph.describe(*node);
     if (description.category == OpCategory::Movement ||
         description.category == OpCategory::Conversion) {

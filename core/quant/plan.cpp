@@ -1,10 +1,15 @@
 #include "core/quant/plan.h"
 
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "core/kernels/reference/softmax.h"
 #include "core/ops/tfl/quantize.h"
 #include "core/ops/tfl/softmax.h"
+#include "core/quant/ranges.h"
+#include "core/run/visible_range.h"
+#include "core/tensor/quantize.h"
 #include "core/tensor/statistics.h"
 
 namespace lowerdeck {
@@ -16,12 +21,64 @@ using tfl::Builtin;
 // than 128 and LiteRT's default delegate less than 256; at 64, a finer output could show nothing
 // more.
 constexpr float kLargestMultiplier = 64;
+constexpr float kLargestFloat16 = 65504;
+
+// A layer's float weights, as far as their scales depend on them.
+struct FloatFilters {
+  Tensor weights;
+  std::vector<RealRange> ranges;
+  std::vector<float> bias;
+  FilterFormat format;
+};
+
+Result<FloatFilters> floatFiltersOf(const Graph& graph, const Node& node,
+                                    const QuantizedForm& form) {
+  const Tensor weights = graph.constant(node.input(device::FilterLayout::kFilters)).load();
+  const Constant bias = graph.constant(node.input(form.filters->bias));
+  FloatFilters filters{weights,
+                       channelRanges(weights, form.filters->axis),
+                       bias ? bias.load().toFloats() : std::vector<float>(),
+                       {elementOf(form.scheme.weights), form.scheme.scales, form.scheme.symmetry,
+                        form.filters->axis}};
+  if (summarize(weights.data<float>()).notFinite + summarize(filters.bias).notFinite > 0) {
+    return fail("It stays float: some of its weights are NaN or infinite.");
+  }
+  return filters;
+}
+
+// As weights that were trained for symmetric codes do.
+bool fitSymmetricCodes(const FloatFilters& filters) {
+  constexpr double kExactDb = 100;
+  FilterFormat format = filters.format;
+  format.symmetry = WeightSymmetry::Symmetric;
+  const QuantParams quant = filterScalesOf(filters.ranges, {}, format, std::nullopt).weights;
+  const Tensor coded = dequantize(quantize(filters.weights, format.element, quant), quant);
+  return difference(filters.weights.data<float>(), coded.data<float>()).sqnrDb() > kExactDb;
+}
+
+Result<NodePlan> planWeightsOnly(const Graph& graph, const Node& node, const QuantizedForm& form) {
+  if (form.scheme.weights != WeightType::Fp16) {
+    const FloatFilters filters = TRY(floatFiltersOf(graph, node, form));
+    return NodePlan{.form = form,
+                    .filters = filterScalesOf(filters.ranges, {}, filters.format, std::nullopt)};
+  }
+  const Tensor weights = graph.constant(node.input(device::FilterLayout::kFilters)).load();
+  const float largest = summarize(weights.data<float>()).largestMagnitude();
+  if (largest > kLargestFloat16) {
+    return fail("It stays float: its weights reach {:.4g}, and float16 ends at {}.", largest,
+                kLargestFloat16);
+  }
+  return NodePlan{.form = form};
+}
 
 // What one step of the kernel's result is worth before it is rescaled; 0 where no limit applies.
-float innerStepOf(const NodePlan& plan, std::span<const float> magnitudes) {
+float innerStepOf(const NodePlan& plan, const std::optional<FloatFilters>& filters) {
   const float first = plan.inputs.front().scale();
   const float last = plan.inputs.back().scale();
-  if (plan.form.filters) return first * std::ranges::max(magnitudes) / kLargestWeightCode;
+  if (filters) {
+    const RealRange range = joinedRange(filters->ranges);
+    return range == RealRange() ? 0 : first * filters->format.codesFor(range).scale();
+  }
   switch (plan.form.builtin) {
     case Builtin::Add:
     case Builtin::Sub:
@@ -39,35 +96,47 @@ float innerStepOf(const NodePlan& plan, std::span<const float> magnitudes) {
 
 class Planner {
  public:
-  Planner(const Graph& graph, const Calibration& calibration)
-      : graph_(graph), calibration_(calibration) {}
+  Planner(const Graph& graph, const SchemeRequest& request, const Calibration& calibration,
+          const KnownRanges& known, const std::vector<FloatNode>& nodes)
+      : graph_(graph), request_(request), calibration_(calibration), known_(known) {
+    for (const auto& [node, form] : nodes) {
+      if (form && form->activations() == ElementType::Int8) int8Nodes_.insert(node->id);
+    }
+  }
 
   // Call it from the last node to the first. An operator that joins values asks their producers
   // for its own range, where nothing else reads them, and so saves a requantization.
-  void pushRangeBack(const Node& node, const Int8Form& form) {
-    if (form.rule == ScaleRule::Joins) {
-      wanted_.try_emplace(node.output(), joinedRangeOf(node, form));
+  void pushRangeBack(const Node& node, const QuantizedForm& form) {
+    const Coded output{node.output(), form.activations()};
+    if (form.scheme.limits) {
+      wanted_[output] = *form.scheme.limits;
+    } else if (form.rule == ScaleRule::Joins) {
+      wanted_.try_emplace(output, joinedRangeOf(node, form));
     }
     const bool sharesScale = form.rule == ScaleRule::Joins || form.rule == ScaleRule::Follows;
-    if (!sharesScale || !wanted_.contains(node.output())) return;
-    const RealRange range = wanted_.at(node.output());
+    if (!sharesScale || !wanted_.contains(output)) return;
+    const RealRange range = wanted_.at(output);
     for (const size_t index : form.dataInputs) {
-      const ValueId input = node.input(index);
-      if (graph_.useCount(input) == 1 && range.contains(rangeOf(input))) wanted_[input] = range;
+      const Coded input{node.input(index), form.activations()};
+      if (graph_.useCount(input.first) == 1 && range.contains(chosenRangeOf(input))) {
+        wanted_[input] = range;
+      }
     }
   }
 
   // Call it from the first node to the last.
-  Result<NodePlan> plan(const Node& node, const Int8Form& form) {
+  Result<NodePlan> plan(const Node& node, const QuantizedForm& form) {
+    if (!form.hasIntegerActivations()) return planWeightsOnly(graph_, node, form);
     NodePlan plan{.form = form};
-    for (const size_t index : form.dataInputs)
+    for (const size_t index : form.dataInputs) {
       plan.inputs.push_back(inputScaleOf(node, form, index));
+    }
     switch (form.rule) {
       case ScaleRule::Own:
         TRY(planRescaling(node, plan));
         break;
       case ScaleRule::Fixed:
-        plan.output = fixedOutputOf(form.builtin);
+        plan.output = fixedOutputOf(form.builtin, form.activations());
         break;
       case ScaleRule::Follows:
       case ScaleRule::Joins:
@@ -77,52 +146,77 @@ class Planner {
       case ScaleRule::None:
         return plan;
     }
-    chosen_[node.output()] = *plan.output;
+    for (const ValueId output : node.outputs) chosen_[{output, form.activations()}] = *plan.output;
     return plan;
   }
 
  private:
-  RealRange rangeOf(ValueId id) const {
+  // A value as int8 or as int16. One at a border between the two has a scale for each.
+  using Coded = std::pair<ValueId, ElementType>;
+
+  // By the settings of the node that gives it.
+  RealRange chosenRangeOf(Coded value) const {
+    const auto [id, element] = value;
+    if (known_.contains(id)) return known_.at(id);
     if (const Constant constant = graph_.constant(id)) {
       const Summary summary = summarize(constant.load().data<float>());
       return summary.finite > 0 ? RealRange{summary.min, summary.max} : RealRange{};
     }
+    const Node* producer = graph_.producer(id);
+    const LayerOverride& layer = request_.overrideOf(producer ? producer->id : NodeId::None);
     const ActivationStatistics* statistics = calibration_.find(id);
     CHECK(statistics != nullptr);
-    return {statistics->min, statistics->max};
+    const RangeMethod method = layer.ranges.value_or(request_.options.ranges);
+    const RealRange range =
+        chooseRange(*statistics, method, rangeOf(element).max - rangeOf(element).min,
+                    request_.options.percentile);
+    return method == RangeMethod::Auto ? narrowedForReaders(id, range) : range;
+  }
+
+  // Codes are wasted on values that the next operators cannot tell apart.
+  RealRange narrowedForReaders(ValueId id, RealRange range) const {
+    const auto isInt8 = [&](NodeId reader) { return int8Nodes_.contains(reader); };
+    if (!std::ranges::all_of(graph_.users(id), isInt8)) return range;
+    const auto [low, high] = visibleRangeOf(graph_, id);
+    return {std::clamp(range.min, low, high), std::clamp(range.max, low, high)};
   }
 
   // Constants count only as far as they reach the output: the bound of a MINIMUM may be huge.
-  RealRange joinedRangeOf(const Node& node, const Int8Form& form) const {
-    RealRange range = rangeOf(node.output());
+  RealRange joinedRangeOf(const Node& node, const QuantizedForm& form) const {
+    RealRange range = chosenRangeOf({node.output(), form.activations()});
     for (const size_t index : form.dataInputs) {
-      if (!graph_.constant(node.input(index))) range = range.joined(rangeOf(node.input(index)));
+      if (graph_.constant(node.input(index))) continue;
+      range = range.joined(chosenRangeOf({node.input(index), form.activations()}));
     }
     return range;
   }
 
   // The scale that the model itself gives a value, by a DEQUANTIZE before it or a QUANTIZE after.
-  std::optional<QuantParams> givenScaleOf(ValueId id) const {
-    if (const ValueId codes = codesBehind(graph_, id); codes != ValueId::None) {
-      return graph_.type(codes).quant;
-    }
-    const Node* user = graph_.soleUser(id);
-    if (!user || !user->as<tfl::Quantize>()) return std::nullopt;
-    const TensorType& type = graph_.type(user->output());
-    const bool suits = type.element == ElementType::Int8 && type.quant && !type.quant->perChannel();
-    return suits ? type.quant : std::nullopt;
+  std::optional<QuantParams> givenScaleOf(Coded value) const {
+    ValueId codes = codesBehind(graph_, value.first);
+    const Node* user = graph_.soleUser(value.first);
+    if (codes == ValueId::None && user && user->as<tfl::Quantize>()) codes = user->output();
+    if (codes == ValueId::None) return std::nullopt;
+    const TensorType& type = graph_.type(codes);
+    return type.element == value.second && holdsActivationCodes(type) ? type.quant : std::nullopt;
   }
 
-  QuantParams scaleOf(ValueId id) const {
-    if (chosen_.contains(id)) return chosen_.at(id);
-    if (const std::optional<QuantParams> given = givenScaleOf(id)) return *given;
-    return asymmetricInt8(wanted_.contains(id) ? wanted_.at(id) : rangeOf(id));
+  QuantParams scaleOf(Coded value) const {
+    if (chosen_.contains(value)) return chosen_.at(value);
+    if (const std::optional<QuantParams> given = givenScaleOf(value)) return *given;
+    return activationCodes(wanted_.contains(value) ? wanted_.at(value) : chosenRangeOf(value),
+                           value.second);
   }
 
-  QuantParams inputScaleOf(const Node& node, const Int8Form& form, size_t index) const {
-    const ValueId input = node.input(index);
-    if (form.builtin == Builtin::BatchMatMul && graph_.constant(input)) {
-      return symmetricInt8(rangeOf(input));
+  QuantParams outputScaleOf(const Node& node, const QuantizedForm& form) const {
+    return form.scheme.limits ? activationCodes(*form.scheme.limits, form.activations())
+                              : scaleOf({node.output(), form.activations()});
+  }
+
+  QuantParams inputScaleOf(const Node& node, const QuantizedForm& form, size_t index) const {
+    const Coded input{node.input(index), form.activations()};
+    if (form.builtin == Builtin::BatchMatMul && graph_.constant(input.first)) {
+      return symmetricCodes(chosenRangeOf(input), input.second);
     }
     QuantParams quant = scaleOf(input);
     if (const auto* softmax = node.as<tfl::Softmax>()) {
@@ -135,45 +229,50 @@ class Planner {
   QuantParams sharedScaleOf(const Node& node, const NodePlan& plan) const {
     const QuantParams& first = plan.inputs.front();
     const bool agree = std::ranges::count(plan.inputs, first) == std::ssize(plan.inputs);
-    return plan.form.rule == ScaleRule::Follows || agree ? first : scaleOf(node.output());
+    const bool follows =
+        plan.form.rule == ScaleRule::Follows || (agree && !plan.form.scheme.limits);
+    return follows ? first : outputScaleOf(node, plan.form);
   }
 
   Result<void> planRescaling(const Node& node, NodePlan& plan) const {
-    const std::optional<device::FilterLayout>& layout = plan.form.filters;
-    std::vector<float> magnitudes;
-    std::vector<float> bias;
-    if (layout) {
-      const Tensor filters = graph_.constant(node.input(device::FilterLayout::kFilters)).load();
-      const Constant biasConstant = graph_.constant(node.input(layout->bias));
-      if (biasConstant) bias = biasConstant.load().toFloats();
-      if (summarize(filters.data<float>()).notFinite + summarize(bias).notFinite > 0) {
-        return fail("It stays float: some of its weights are NaN or infinite.");
+    std::optional<FloatFilters> filters;
+    if (plan.form.filters) {
+      filters = TRY(floatFiltersOf(graph_, node, plan.form));
+      const bool isAsked = request_.options.symmetry || request_.overrideOf(node.id).symmetry;
+      if (!isAsked && filters->format.symmetry == WeightSymmetry::Asymmetric &&
+          fitSymmetricCodes(*filters)) {
+        plan.form.scheme.symmetry = filters->format.symmetry = WeightSymmetry::Symmetric;
+        plan.form.fallbacks.emplace_back(
+            "The weights fit symmetric codes exactly, so they get those.");
       }
-      magnitudes = largestMagnitudes(filters, layout->axis);
     }
-
-    plan.output = scaleOf(node.output());
-    const float finest = innerStepOf(plan, magnitudes) / kLargestMultiplier;
+    plan.output = outputScaleOf(node, plan.form);
+    const float finest = innerStepOf(plan, filters) / kLargestMultiplier;
     plan.outputWidened = plan.output->scale() < finest;
     if (plan.outputWidened) plan.output->scales[0] = finest;
-    if (layout) {
-      plan.filters = filterScalesOf(magnitudes, bias, layout->axis, plan.inputs.front().scale(),
-                                    plan.output->scale());
+    if (filters) {
+      const LayerScales layer{plan.inputs.front().scale(), plan.output->scale(),
+                              plan.biasElement()};
+      plan.filters = filterScalesOf(filters->ranges, filters->bias, filters->format, layer);
     }
     return {};
   }
 
   const Graph& graph_;
+  const SchemeRequest& request_;
   const Calibration& calibration_;
-  std::unordered_map<ValueId, RealRange> wanted_;
-  std::unordered_map<ValueId, QuantParams> chosen_;  // For the outputs of int8 nodes.
+  const KnownRanges& known_;
+  std::set<NodeId> int8Nodes_;
+  std::map<Coded, RealRange> wanted_;
+  std::map<Coded, QuantParams> chosen_;  // For the outputs of integer nodes.
 };
 
 }  // namespace
 
-QuantizationPlan planInt8(const Graph& graph, const Calibration& calibration, Target target) {
-  const std::vector<FloatNode> nodes = floatNodesOf(graph, target);
-  Planner planner(graph, calibration);
+QuantizationPlan planQuantization(const Graph& graph, const SchemeRequest& request,
+                                  const Calibration& calibration, const KnownRanges& known) {
+  const std::vector<FloatNode> nodes = floatNodesOf(graph, request);
+  Planner planner(graph, request, calibration, known, nodes);
   for (auto entry = nodes.rbegin(); entry != nodes.rend(); ++entry) {
     if (entry->form) planner.pushRangeBack(*entry->node, *entry->form);
   }

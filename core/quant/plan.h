@@ -5,24 +5,32 @@
 #include <vector>
 
 #include "core/quant/calibration.h"
-#include "core/quant/int8_form.h"
+#include "core/quant/quantized_form.h"
 #include "core/quant/scales.h"
 
 namespace lowerdeck {
 
-// The scales of one int8 node.
+// The scales of one quantized node.
 struct NodePlan {
-  Int8Form form;
+  QuantizedForm form;
   std::vector<QuantParams> inputs;  // One for each of form.dataInputs.
   std::optional<QuantParams> output;
   bool outputWidened = false;  // Its range alone would need a multiplier that the kernel refuses.
-  std::optional<FilterScales> filters;
+  std::optional<FilterScales> filters;  // Unless they are float16.
+
+  ElementType biasElement() const {
+    return form.activations() == ElementType::Int16 ? ElementType::Int64 : ElementType::Int32;
+  }
 };
 
-// An entry for every node that computes in float. An error says why the node stays so.
+// An entry for each of floatNodesOf(). An error says why the node stays float.
 using QuantizationPlan = std::unordered_map<NodeId, Result<NodePlan>>;
 
+// The ranges of values that were made after calibration.
+using KnownRanges = std::unordered_map<ValueId, RealRange>;
+
 // Chooses all scales at once, because some operators tie the scales of their inputs together.
-QuantizationPlan planInt8(const Graph& graph, const Calibration& calibration, Target target);
+QuantizationPlan planQuantization(const Graph& graph, const SchemeRequest& request,
+                                  const Calibration& calibration, const KnownRanges& known = {});
 
 }  // namespace lowerdeck

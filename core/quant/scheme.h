@@ -27,7 +27,7 @@ enum class WeightType { Int4, Int8, Fp16, Float };
 enum class ActivationType { Int8, Int16, Float };
 enum class WeightScales { PerChannel, PerTensor };
 enum class WeightSymmetry { Symmetric, Asymmetric };
-enum class RangeMethod { MinMax, Percentile, LeastSquares, KlDivergence };
+enum class RangeMethod { MinMax, Percentile, LeastSquares, KlDivergence, Auto };
 
 struct RealRange {
   float min = 0;
@@ -44,7 +44,7 @@ struct LayerScheme {
   ActivationType activations = ActivationType::Int8;
   WeightScales scales = WeightScales::PerChannel;
   WeightSymmetry symmetry = WeightSymmetry::Symmetric;
-  RangeMethod ranges = RangeMethod::LeastSquares;
+  RangeMethod ranges = RangeMethod::Auto;
   std::optional<RealRange> limits;  // Of its output, in place of what `ranges` would give.
 
   bool operator==(const LayerScheme&) const = default;
@@ -66,7 +66,7 @@ struct LayerOverride {
 struct QuantizationOptions {
   WeightScales scales = WeightScales::PerChannel;
   std::optional<WeightSymmetry> symmetry;  // Unless it is given, it follows the target.
-  RangeMethod ranges = RangeMethod::LeastSquares;
+  RangeMethod ranges = RangeMethod::Auto;
   double percentile = 99.99;  // The share of the values that RangeMethod::Percentile keeps.
   // By the name of a source node, for all that became of it. A lowered node's name is its source's
   // or else addresses it alone, so Node::name is always a valid key.

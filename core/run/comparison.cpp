@@ -95,8 +95,9 @@ struct Comparer {
   }
 
   static Difference errorAt(const LayerTwin& layer, const Tensor& output, const Captured& floats) {
-    return difference(layer.output.reference(floats).data<float>(),
-                      realValues(output, layer.output.type).data<float>());
+    std::vector<float> reference = layer.output.reference(floats).toFloats();
+    for (float& value : reference) value = std::clamp(value, layer.visible.low, layer.visible.high);
+    return difference(reference, realValues(output, layer.output.type).data<float>());
   }
 
   Result<Difference> localError(const LayerTwin& layer, const Captured& floats) const {

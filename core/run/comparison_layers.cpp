@@ -5,6 +5,7 @@
 #include "core/rewrite/lineage.h"
 #include "core/run/device_engine.h"
 #include "core/run/float_probe.h"
+#include "core/run/visible_range.h"
 #include "core/tensor/movement.h"
 #include "core/tensor/quantize.h"
 
@@ -15,6 +16,25 @@ namespace {
 Tensor inTwinOrder(const Tensor& tensor, const ValueTwin& twin) {
   const Permutation& order = twin.origin.permutation;
   return (order.empty() ? tensor : transpose(tensor, order)).reshaped(twin.type.shape);
+}
+
+// What the output's codes reach, or its readers tell apart, whichever goes further.
+kernels::Bounds visibleRangeAt(const ComparedModels& models, const Node& node,
+                               const ValueTwin& output) {
+  const Graph& graph = models.timeline.result();
+  const auto givesInt8 = [&](NodeId reader) {
+    return graph.type(graph.node(reader).output()).element == ElementType::Int8;
+  };
+  if (output.type.element != ElementType::Int8 || !output.type.quant ||
+      !std::ranges::all_of(graph.users(node.output()), givesInt8)) {
+    return {};
+  }
+  const std::vector<float> ends =
+      dequantize(Tensor::list<int8_t>({-128, 127}),
+                 {{output.type.quant->scale()}, {output.type.quant->zeroPoint()}})
+          .toFloats();
+  const kernels::Bounds visible = visibleRangeOf(models.floatGraph, output.origin.from);
+  return {std::min(visible.low, ends[0]), std::max(visible.high, ends[1])};
 }
 
 }  // namespace
@@ -45,7 +65,7 @@ std::optional<LayerTwin> LayerTwin::of(const ComparedModels& models, const Node&
   }
   const std::optional<ValueTwin> output = ValueTwin::of(models, node.output());
   if (!output) return std::nullopt;
-  LayerTwin layer{&node, {}, *output};
+  LayerTwin layer{&node, {}, *output, visibleRangeAt(models, node, *output)};
   for (const ValueId input : node.inputs) {
     const bool computed =
         input != ValueId::None && !graph.constant(input) && !unpackerOf(graph, input);

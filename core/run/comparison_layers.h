@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernels/coding.h"
 #include "core/run/comparison.h"
 #include "core/run/step_check.h"
 
@@ -23,6 +24,7 @@ struct LayerTwin {
   const Node* node = nullptr;
   std::vector<std::optional<ValueTwin>> inputs;  // Missing for weights and omitted ones.
   ValueTwin output;                              // The first.
+  kernels::Bounds visible;  // Float values beyond it count as its ends: no reader can tell.
 
   // Nothing unless the node's output is a tensor of real numbers that the float graph has too.
   static std::optional<LayerTwin> of(const ComparedModels& models, const Node& node);

@@ -3,6 +3,7 @@
 #include "core/formats/samples/npy.h"
 #include "core/formats/samples/sample_set.h"
 #include "core/rules/passes.h"
+#include "core/rules/quantize/overrides.h"
 #include "core/rules/quantize/quantize.h"
 #include "core/run/device_engine.h"
 
@@ -31,14 +32,22 @@ std::string Int8Conversion::reasonFor(const std::string& node) const {
 
 Int8Conversion convertToInt8(const std::string& text,
                              const std::vector<std::vector<float>>& samples, IoType ioType) {
+  return convertToScheme(text, samples, {}, ioType);
+}
+
+Int8Conversion convertToScheme(const std::string& text,
+                               const std::vector<std::vector<float>>& samples,
+                               const SchemeRequest& wish, IoType ioType) {
   Timeline timeline = convertUntil(liftOnnxText(text), kLowerPass.name);
   const Graph floatGraph = timeline.result();
+  const SchemeRequest request =
+      schemeRequestFor(timeline, wish.precision, wish.target, wish.options);
   const Task task;
   Rewriter rewriter(timeline, kQuantizePass, task);
-  must(quantize(rewriter, must(calibrateOn(floatGraph, samples)), Target::Litert));
+  const auto notes = must(quantize(rewriter, must(calibrateOn(floatGraph, samples)), request));
   if (ioType == IoType::Quantized) must(quantizePorts(rewriter));
   rewriter.finish();
-  return {std::move(timeline), floatGraph};
+  return {std::move(timeline), floatGraph, request, notes};
 }
 
 std::vector<float> runOnDevice(const Graph& graph, const std::vector<float>& input) {

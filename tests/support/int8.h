@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/quant/calibration.h"
+#include "core/quant/scheme_request.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {
@@ -12,6 +13,8 @@ Result<Calibration> calibrateOn(const Graph& graph, const std::vector<std::vecto
 struct Int8Conversion {
   Timeline timeline;
   Graph floatGraph;  // Lowered.
+  SchemeRequest request;
+  std::vector<std::string> notes;
 
   const Graph& graph() const { return timeline.result(); }
   // The reason of the step that quantized the node.
@@ -22,6 +25,10 @@ struct Int8Conversion {
 Int8Conversion convertToInt8(const std::string& text,
                              const std::vector<std::vector<float>>& samples,
                              IoType ioType = IoType::Float);
+// Likewise, in any scheme.
+Int8Conversion convertToScheme(const std::string& text,
+                               const std::vector<std::vector<float>>& samples,
+                               const SchemeRequest& wish, IoType ioType = IoType::Float);
 
 // The first output on the device engine, for one float input.
 std::vector<float> runOnDevice(const Graph& graph, const std::vector<float>& input);

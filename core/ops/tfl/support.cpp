@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <set>
+
+#include "core/ops/tfl/weight_support.h"
 
 namespace lowerdeck::tfl {
 namespace {
@@ -19,6 +22,7 @@ constexpr unsigned kInt8 = 1U << 6;  // Plain numbers, without a scale.
 constexpr unsigned kUInt8 = 1U << 7;
 constexpr unsigned kInt16 = 1U << 8;
 constexpr unsigned kOtherNumbers = 1U << 9;  // float16, float64, uint16 and uint32
+constexpr unsigned kInt16Codes = 1U << 10;
 
 constexpr unsigned kReal = kFloat | kInt8Codes;
 constexpr unsigned kIndex = kInt32 | kInt64;
@@ -38,7 +42,7 @@ struct Kernels {
 };
 
 // LiteRT's ranks are those that its default delegate takes too.
-const Kernel& kernelOf(Target target, Builtin builtin) {
+const Kernel& commonKernelOf(Target target, Builtin builtin) {
   using enum Builtin;
   static const std::map<Builtin, Kernels> table{
       {Abs, {{kReal | kInt32}, {kReal}}},
@@ -141,10 +145,54 @@ const Kernel& kernelOf(Target target, Builtin builtin) {
   return target == Target::Micro ? kernels.micro : kernels.litert;
 }
 
+bool takesInt16Codes(Target target, Builtin builtin) {
+  using enum Builtin;
+  static const std::set everywhere{Add,
+                                   AveragePool2D,
+                                   BatchMatMul,
+                                   BroadcastTo,
+                                   Concatenation,
+                                   Conv2D,
+                                   DepthwiseConv2D,
+                                   Dequantize,
+                                   FullyConnected,
+                                   LeakyRelu,
+                                   Logistic,
+                                   Maximum,
+                                   MaxPool2D,
+                                   Mean,
+                                   Minimum,
+                                   Mul,
+                                   Pad,
+                                   PadV2,
+                                   Quantize,
+                                   Relu,
+                                   Relu6,
+                                   Reshape,
+                                   ResizeNearestNeighbor,
+                                   Softmax,
+                                   StridedSlice,
+                                   Sub,
+                                   Sum,
+                                   Tanh,
+                                   Transpose,
+                                   TransposeConv};
+  static const std::set notOnMicro{Gather, MirrorPad, ReduceMax, ReduceMin, ResizeBilinear};
+  return everywhere.contains(builtin) || (target != Target::Micro && notOnMicro.contains(builtin));
+}
+
+Kernel kernelOf(Target target, Builtin builtin) {
+  if (builtin == Builtin::MtkFullyConnected && target == Target::Neuropilot) return {kInt8Codes};
+  Kernel kernel = commonKernelOf(target, builtin);
+  if (takesInt16Codes(target, builtin)) kernel.types |= kInt16Codes;
+  return kernel;
+}
+
 unsigned typeSetOf(const TensorType& type) {
   using enum ElementType;
   if (type.quant) {
     if (type.element == Int8) return kInt8Codes;
+    if (type.element == Int16) return kInt16Codes;
     return type.element == UInt8 ? kUInt8Codes : kNoKernel;
   }
   static const std::map<ElementType, unsigned> sets{
@@ -203,10 +251,6 @@ bool hasFloatKernel(Target target, Builtin builtin) {
   return (kernelOf(target, builtin).types & kFloat) != 0;
 }
 
-bool hasInt8Kernel(Target target, Builtin builtin) {
-  return (kernelOf(target, builtin).types & kInt8Codes) != 0;
-}
-
 int64_t maxRank(Target target, Builtin builtin) { return kernelOf(target, builtin).maxRank; }
 
 int64_t maxInputs(Target target, Builtin builtin) {
@@ -221,7 +265,9 @@ Result<void> checkSupport(Target target, Builtin builtin, const Operands& inputs
     return fail("{} has no {}.", runtime, nameOf(builtin));
   }
   const TensorType& data = inputs[dataInputOf(builtin)]->type;
-  if (!hasKernel(target, builtin, data)) {
+  TRY(checkWeights(target, builtin, inputs));
+  const bool widensHalves = builtin == Builtin::Dequantize && data.element == ElementType::Float16;
+  if (!widensHalves && !hasKernel(target, builtin, data)) {
     return fail("{} has no {} for {}.", runtime, nameOf(builtin), storageText(data));
   }
   if (std::ssize(inputs) > maxInputs(target, builtin)) {

@@ -14,7 +14,6 @@ std::string runtimeNameOf(Target target);  // "LiteRT", "TFLite Micro"
 // whether it is quantized, matter.
 bool hasKernel(Target target, Builtin builtin, const TensorType& data);
 bool hasFloatKernel(Target target, Builtin builtin);
-bool hasInt8Kernel(Target target, Builtin builtin);  // For quantized int8.
 
 // The most axes that an input or output may have.
 int64_t maxRank(Target target, Builtin builtin);

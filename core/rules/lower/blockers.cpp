@@ -46,10 +46,13 @@ std::string reasonAgainstLowered(const Graph& graph, const Node& node, tfl::Buil
   };
   const Result<void> supported = check(target);
   if (supported) return "";
-  return fmt::format("{} {}", supported.error().message,
-                     check(Target::Litert)
-                         ? "Convert with --target litert, or replace it in the source model."
-                         : kLastResort);
+  std::string_view wayOut = kLastResort;
+  if (check(Target::Litert)) {
+    wayOut = "Convert with --target litert, or replace it in the source model.";
+  } else if (check(Target::Neuropilot)) {
+    wayOut = "Use symmetric weights or --target neuropilot, or export to .onnx.";
+  }
+  return fmt::format("{} {}", supported.error().message, wayOut);
 }
 
 bool hasOpenShape(const Graph& graph, const ValueIds& ids) {

@@ -2,7 +2,7 @@
 
 #include "core/graph/patch_builder.h"
 #include "core/ops/tfl/quantize.h"
-#include "core/quant/int8_form.h"
+#include "core/quant/scale_rules.h"
 
 namespace lowerdeck {
 namespace {
@@ -26,10 +26,7 @@ Outcome skipFloatDetour(const Graph& graph, const Node& quantize) {
   if (!quantize.as<tfl::Quantize>()) return noMatch();
   const ValueId codes = codesBehind(graph, quantize.input(0));
   const TensorType& result = graph.type(quantize.output());
-  if (codes == ValueId::None || result.element != ElementType::Int8 || !result.quant ||
-      result.quant->perChannel()) {
-    return noMatch();
-  }
+  if (codes == ValueId::None || !holdsActivationCodes(result)) return noMatch();
 
   PatchBuilder patch(graph, quantize);
   patch.relyOn(*graph.producer(quantize.input(0)));
@@ -50,7 +47,7 @@ Outcome takeCodesAtInput(const Graph& graph, size_t input) {
   const Port& port = graph.inputs()[input];
   if (graph.type(port.value).element != ElementType::Float32) return noMatch();
   const Node* quantize = finestQuantizeOf(graph, port.value);
-  if (!quantize) return decline("Input '{}' stays float: no int8 operator reads it.", port.name);
+  if (!quantize) return decline("Input '{}' stays float: no integer operator reads it.", port.name);
 
   const TensorType& type = graph.type(quantize->output());
   PatchBuilder patch(graph, port);
@@ -70,7 +67,7 @@ Outcome giveCodesAtOutput(const Graph& graph, size_t output) {
   if (graph.type(port.value).element != ElementType::Float32) return noMatch();
   const Node* dequantize = graph.producer<tfl::Dequantize>(port.value);
   if (!dequantize || !graph.type(dequantize->input(0)).quant) {
-    return decline("Output '{}' stays float: no int8 operator gives it.", port.name);
+    return decline("Output '{}' stays float: no integer operator gives it.", port.name);
   }
 
   const TensorType& type = graph.type(dequantize->input(0));

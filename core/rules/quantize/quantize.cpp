@@ -1,26 +1,82 @@
 #include "core/rules/quantize/quantize.h"
 
+#include "core/base/text.h"
 #include "core/rules/quantize/conversions.h"
+#include "core/rules/quantize/hard_swish.h"
+#include "core/rules/quantize/mediatek_dense.h"
 #include "core/rules/quantize/quantize_node.h"
 
 namespace lowerdeck {
 namespace {
 
-constexpr RuleInfo kQuantizeNode{"quantize-node", "Quantize to int8", "Quantize"};
+constexpr RuleInfo kDecomposeHardSwish{"decompose-hard-swish", "Decompose hard-swish", "Decompose"};
+constexpr RuleInfo kQuantizeNode{"quantize-node", "Quantize an operator", "Quantize"};
+constexpr RuleInfo kMediaTekDense{"mediatek-dense", "Use MediaTek's dense layer", "Replace"};
 constexpr RuleInfo kSkipFloatDetour{"skip-float-detour", "Stay in integers", "Shorten"};
 constexpr RuleInfo kQuantizeInput{"quantize-input", "Take a quantized input", "Quantize input"};
 constexpr RuleInfo kQuantizeOutput{"quantize-output", "Give a quantized output", "Quantize output"};
 
-}  // namespace
-
-bool needsCalibration(const Graph& graph, Target target) {
-  return std::ranges::any_of(floatNodesOf(graph, target),
-                             [](const FloatNode& node) { return node.form.has_value(); });
+// The parts of each one join the request, as int16.
+KnownRanges decomposeInt16HardSwishes(Rewriter& rewriter, SchemeRequest& request) {
+  KnownRanges known;
+  const Graph before = rewriter.graph();
+  for (const FloatNode& entry : floatNodesOf(before, request)) {
+    if (!entry.form || entry.form->builtin != tfl::Builtin::HardSwish ||
+        entry.form->activations() != ElementType::Int16) {
+      continue;
+    }
+    const NodeId id = entry.node->id;
+    CHECK(rewriter.apply(kDecomposeHardSwish, [=](const Graph& graph) {
+      return decomposeHardSwish(graph, graph.node(id));
+    }));
+    const Patch& patch = rewriter.timeline().step(rewriter.timeline().stepCount() - 1).patch;
+    known.merge(innerRangesOf(patch));
+    for (const NodePtr& part : patch.added) {
+      request.overrides[part->id].activations = ActivationType::Int16;
+    }
+  }
+  return known;
 }
 
-Result<void> quantize(Rewriter& rewriter, const Calibration& calibration, Target target) {
+// Why a node did not get what the recipe asks for.
+std::vector<std::string> shortfallsOf(const Result<NodePlan>& plan, const LayerOverride& layer) {
+  if (plan) return plan->form.fallbacks;
+  const bool asksForFloat =
+      layer.weights == WeightType::Float || layer.activations == ActivationType::Float;
+  if (asksForFloat || layer == LayerOverride()) return {};
+  return {plan.error().message};
+}
+
+std::vector<std::string> shortfallNotes(const Graph& graph, const QuantizationPlan& plan,
+                                        const SchemeRequest& request) {
+  std::map<std::string, std::vector<std::string>> names;
+  for (const Node* node : graph.executionOrder()) {
+    if (!plan.contains(node->id)) continue;
+    for (const std::string& text : shortfallsOf(plan.at(node->id), request.overrideOf(node->id))) {
+      names[text].push_back(node->name);
+    }
+  }
+  std::vector<std::string> notes;
+  notes.reserve(names.size());
+  for (const auto& [text, layers] : names) {
+    notes.push_back(fmt::format("'{}': {}", listText(layers, "', '"), text));
+  }
+  return notes;
+}
+
+}  // namespace
+
+bool needsCalibration(const Graph& graph, const SchemeRequest& request) {
+  return std::ranges::any_of(floatNodesOf(graph, request), [](const FloatNode& node) {
+    return node.form && node.form->hasIntegerActivations();
+  });
+}
+
+Result<std::vector<std::string>> quantize(Rewriter& rewriter, const Calibration& calibration,
+                                          SchemeRequest request) {
+  const KnownRanges known = decomposeInt16HardSwishes(rewriter, request);
   const Graph floatGraph = rewriter.graph();
-  const QuantizationPlan plan = planInt8(floatGraph, calibration, target);
+  const QuantizationPlan plan = planQuantization(floatGraph, request, calibration, known);
   int64_t done = 0;
   for (const Node* node : floatGraph.executionOrder()) {
     if (!plan.contains(node->id)) continue;
@@ -30,7 +86,10 @@ Result<void> quantize(Rewriter& rewriter, const Calibration& calibration, Target
     };
     rewriter.apply(kQuantizeNode, attempt, node->id);
   }
-  return rewriter.run({{kSkipFloatDetour, skipFloatDetour}});
+  std::vector<Rule> rules{{kSkipFloatDetour, skipFloatDetour}};
+  if (request.target == Target::Neuropilot) rules.push_back({kMediaTekDense, useMediaTekDense});
+  TRY(rewriter.run(rules));
+  return shortfallNotes(floatGraph, plan, request);
 }
 
 Result<void> quantizePorts(Rewriter& rewriter) {

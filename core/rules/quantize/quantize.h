@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/quant/calibration.h"
+#include "core/quant/scheme_request.h"
 #include "core/rewrite/rewriter.h"
 #include "core/rules/options.h"
 
@@ -8,13 +9,15 @@
 // IoType::Quantized. Either may be left out. The caller calls Rewriter::finish().
 namespace lowerdeck {
 
-// Whether a lowered graph has a float operator that int8 could replace. If not, quantize() would
-// make no step, and needs no samples.
-bool needsCalibration(const Graph& graph, Target target);
+// Whether the request gives any float operator of a lowered graph integer activations. If not,
+// quantize() reads nothing of its calibration.
+bool needsCalibration(const Graph& graph, const SchemeRequest& request);
 
-// Makes the rewriter's graph int8, one node per step. `calibration` is of that graph. Inputs and
-// outputs stay float. What must stay float is declined with the reason.
-Result<void> quantize(Rewriter& rewriter, const Calibration& calibration, Target target);
+// Quantizes the rewriter's graph, one node per step. `calibration` and `request` are of that graph.
+// Inputs and outputs stay float. What must stay float is declined with the reason. Gives a note for
+// each way in which layers got something other than what was asked for.
+Result<std::vector<std::string>> quantize(Rewriter& rewriter, const Calibration& calibration,
+                                          SchemeRequest request);
 
 // Removes the QUANTIZE after each float input and the DEQUANTIZE before each float output, so that
 // the model takes and gives codes. A port that has none stays as it is.

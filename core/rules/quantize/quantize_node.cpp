@@ -1,5 +1,6 @@
-// float -> node -> float  =>  float -> QUANTIZE -> int8 node -> DEQUANTIZE -> float
+// float -> node -> float  =>  float -> QUANTIZE -> integer node -> DEQUANTIZE -> float
 // Where a DEQUANTIZE gave the input, the node reads the codes before it instead.
+// With float activations only the weights change; float16 ones are read through a DEQUANTIZE.
 
 #include "core/rules/quantize/quantize_node.h"
 
@@ -7,6 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/patch_builder.h"
+#include "core/ops/tfl/fully_connected.h"
 #include "core/ops/tfl/quantize.h"
 #include "core/tensor/quantize.h"
 
@@ -28,23 +30,32 @@ class OperandQuantizer {
     return codes;
   }
 
-  ValueId activation(ValueId id, const QuantParams& quant) {
+  ValueId activation(ValueId id, ElementType element, const QuantParams& quant) {
     ValueId source = codesBehind(graph_, id);
     if (source == ValueId::None) {
       source = id;
     } else {
       patch_.relyOn(*graph_.producer(id));
-      if (isCoded(source, quant)) return source;
+      if (isCoded(source, element, quant)) return source;
       ++requantized_;
     }
-    if (const Node* shared = existingQuantize(source, quant)) {
+    if (const Node* shared = existingQuantize(source, element, quant)) {
       patch_.relyOn(*shared);
       return shared->output();
     }
     const ValueId codes = patch_.add(tfl::Quantize{}, {source});
-    markAsCodesOf(id, codes, ElementType::Int8, quant);
-    patch_.setName(codes, graph_.value(id).name + (source == id ? ".int8" : ".requantized"));
+    markAsCodesOf(id, codes, element, quant);
+    patch_.setName(codes,
+                   graph_.value(id).name + "." + (source == id ? nameOf(element) : "requantized"));
     return codes;
+  }
+
+  ValueId halved(ValueId id) {
+    const ValueId halves =
+        patch_.constant(graph_.constant(id).castTo(ElementType::Float16), "weight");
+    const ValueId floats = patch_.add(tfl::Dequantize{}, {halves});
+    for (const ValueId made : {halves, floats}) patch_.setDerivation(made, {id});
+    return floats;
   }
 
   void markAsCodesOf(ValueId floats, ValueId codes, ElementType element, const QuantParams& quant) {
@@ -55,14 +66,15 @@ class OperandQuantizer {
   int64_t requantized() const { return requantized_; }
 
  private:
-  bool isCoded(ValueId id, const QuantParams& quant) const {
-    return graph_.type(id).element == ElementType::Int8 && graph_.type(id).quant == quant;
+  bool isCoded(ValueId id, ElementType element, const QuantParams& quant) const {
+    return graph_.type(id).element == element && graph_.type(id).quant == quant;
   }
 
-  const Node* existingQuantize(ValueId source, const QuantParams& quant) const {
+  const Node* existingQuantize(ValueId source, ElementType element,
+                               const QuantParams& quant) const {
     for (const NodeId id : graph_.users(source)) {
       const Node& user = graph_.node(id);
-      if (user.as<tfl::Quantize>() && isCoded(user.output(), quant)) return &user;
+      if (user.as<tfl::Quantize>() && isCoded(user.output(), element, quant)) return &user;
     }
     return nullptr;
   }
@@ -75,23 +87,37 @@ class OperandQuantizer {
 ValueIds quantizedInputsOf(const Graph& graph, const Node& node, const NodePlan& plan,
                            OperandQuantizer& operands) {
   ValueIds inputs = node.inputs;
+  const ElementType element = plan.form.activations();
   std::map<ValueId, ValueId> done;  // A node may read one value twice.
   for (size_t i = 0; i < plan.inputs.size(); ++i) {
     ValueId& input = inputs[plan.form.dataInputs[i]];
     if (!done.contains(input)) {
       done[input] = graph.constant(input)
-                        ? operands.constant(input, ElementType::Int8, plan.inputs[i], "constant")
-                        : operands.activation(input, plan.inputs[i]);
+                        ? operands.constant(input, element, plan.inputs[i], "constant")
+                        : operands.activation(input, element, plan.inputs[i]);
     }
     input = done[input];
   }
+  constexpr size_t kWeights = device::FilterLayout::kFilters;
+  const WeightType weights = plan.form.scheme.weights;
+  if (weights == WeightType::Fp16 && !plan.form.hasIntegerActivations()) {
+    inputs[kWeights] = operands.halved(inputs[kWeights]);
+  }
   if (!plan.filters) return inputs;
-  ValueId& filters = inputs[device::FilterLayout::kFilters];
-  filters = operands.constant(filters, ElementType::Int8, plan.filters->weights, "weight");
-  if (const size_t bias = plan.form.filters->bias; node.hasInput(bias)) {
-    inputs[bias] = operands.constant(inputs[bias], ElementType::Int32, plan.filters->bias, "bias");
+  inputs[kWeights] =
+      operands.constant(inputs[kWeights], elementOf(weights), plan.filters->weights, "weight");
+  if (const size_t bias = plan.form.filters->bias; node.hasInput(bias) && plan.filters->bias) {
+    inputs[bias] = operands.constant(inputs[bias], plan.biasElement(), *plan.filters->bias, "bias");
   }
   return inputs;
+}
+
+Op quantizedOpOf(const Node& node, const NodePlan& plan) {
+  const auto* dense = node.as<tfl::FullyConnected>();
+  if (!dense || !plan.filters || plan.form.hasIntegerActivations()) return node.op;
+  tfl::FullyConnected dynamic = *dense;
+  dynamic.asymmetricInputs = true;  // As the convolutions always do; it saves a bit after a Relu.
+  return dynamic;
 }
 
 // "channel 3", "channels 0, 3" or "17 channels"
@@ -101,19 +127,25 @@ std::string channelsText(const Ints& channels) {
   return (channels.size() == 1 ? "channel " : "channels ") + listText(channels);
 }
 
-std::string filtersText(const FilterScales& filters) {
+std::string filtersText(const NodePlan& plan) {
+  const FilterScales& filters = *plan.filters;
   const auto [finest, coarsest] = std::ranges::minmax(filters.weights.scales);
   std::string text = filters.weights.perChannel()
-                         ? fmt::format(", and its {} weight scales run from {:.3g} to {:.3g}",
+                         ? fmt::format("its {} weight scales run from {:.3g} to {:.3g}",
                                        filters.weights.scales.size(), finest, coarsest)
-                         : fmt::format(", and its weights have scale {:.3g}", finest);
+                         : fmt::format("its weights have scale {:.3g}", finest);
+  if (plan.form.scheme.symmetry == WeightSymmetry::Asymmetric) {
+    const auto [lowest, highest] = std::ranges::minmax(filters.weights.zeroPoints);
+    text += lowest == highest ? fmt::format(", with zero point {}", lowest)
+                              : fmt::format(", with zero points from {} to {}", lowest, highest);
+  }
   if (!filters.dead.empty()) {
     text += fmt::format("; the weights of {} are all zero, so only the bias counts there",
                         channelsText(filters.dead));
   }
   if (!filters.widened.empty()) {
-    text += fmt::format("; the scale of {} is widened so that bias and multiplier fit int32",
-                        channelsText(filters.widened));
+    text += fmt::format("; the scale of {} is widened so that bias and multiplier fit {}",
+                        channelsText(filters.widened), nameOf(plan.biasElement()));
   }
   return text;
 }
@@ -128,11 +160,28 @@ std::string scalesText(const NodePlan& plan, int64_t requantized) {
                                  : rule == ScaleRule::Joins   ? "inputs and output share"
                                                               : "input has",
                                  quant.scale(), quant.zeroPoint());
+  if (const std::optional<RealRange>& limits = plan.form.scheme.limits) {
+    text += fmt::format(" for the given limits {:.4g} and {:.4g}", limits->min, limits->max);
+  }
   if (plan.outputWidened) text += " (widened to keep the kernel's multiplier in range)";
-  if (plan.filters) text += filtersText(*plan.filters);
+  if (plan.filters) text += ", and " + filtersText(plan);
   if (requantized > 0)
     text += fmt::format(", which requantizes {}", countText(requantized, "input"));
   return text;
+}
+
+// Ends the sentence "'conv1' ...".
+std::string outcomeText(const NodePlan& plan, int64_t requantized) {
+  const std::string weights = nameOf(elementOf(plan.form.scheme.weights));
+  if (!plan.form.hasIntegerActivations()) {
+    return plan.filters ? fmt::format("now has {} weights, and quantizes its input as it runs: {}",
+                                      weights, filtersText(plan))
+                        : "now has float16 weights, which a DEQUANTIZE widens to float32";
+  }
+  const std::string activations = nameOf(plan.form.activations());
+  return fmt::format("is now {}{}: {}", activations,
+                     plan.filters && weights != activations ? " with " + weights + " weights" : "",
+                     scalesText(plan, requantized));
 }
 
 }  // namespace
@@ -140,18 +189,26 @@ std::string scalesText(const NodePlan& plan, int64_t requantized) {
 Outcome quantizeNode(const Graph& graph, const Node& node, const NodePlan& plan) {
   PatchBuilder patch(graph, node);
   OperandQuantizer operands(graph, patch);
-  const ValueId old = node.output();
-  const ValueId result = patch.rewrite(node.op, quantizedInputsOf(graph, node, plan, operands));
-  if (plan.output) {
-    operands.markAsCodesOf(old, result, ElementType::Int8, *plan.output);
-    // An output's float value stays in the file, beside its codes.
-    patch.setName(result, graph.value(old).name + (graph.isOutput(old) ? ".int8" : ""));
-    patch.replace(old, patch.add(tfl::Dequantize{}, {result}));
-  } else {
+  const ValueIds results =
+      patch.rewriteMany(quantizedOpOf(node, plan), quantizedInputsOf(graph, node, plan, operands),
+                        static_cast<int>(node.outputs.size()));
+  const ElementType element = plan.form.activations();
+  for (size_t i = 0; i < results.size(); ++i) {
+    const ValueId old = node.outputs[i];
+    ValueId result = results[i];
+    if (plan.output) {
+      operands.markAsCodesOf(old, result, element, *plan.output);
+      // An output's float value stays in the file, beside its codes.
+      patch.setName(result,
+                    graph.value(old).name + (graph.isOutput(old) ? "." + nameOf(element) : ""));
+      result = patch.add(tfl::Dequantize{}, {result});
+    }
     patch.replace(old, result);
   }
-  return patch.finish(Claim::Lossy, "'{}' is now int8: {}.", node.name,
-                      scalesText(plan, operands.requantized()));
+  std::vector<std::string> sentences = plan.form.fallbacks;
+  sentences.insert(sentences.begin(),
+                   fmt::format("'{}' {}.", node.name, outcomeText(plan, operands.requantized())));
+  return patch.finish(Claim::Lossy, "{}", listText(sentences, " "));
 }
 
 }  // namespace lowerdeck

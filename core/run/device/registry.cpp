@@ -114,6 +114,4 @@ bool runsCodes(Builtin builtin, ElementType data) {
          (data == Int8 || data == UInt8 || data == Int16);
 }
 
-bool runsInt8(Builtin builtin) { return runsCodes(builtin, ElementType::Int8); }
-
 }  // namespace lowerdeck::device

@@ -12,7 +12,6 @@ Result<Prepare> chooseKernel(const Site& site);
 
 // Whether the engine runs the operator on quantized data of this type: int8, uint8 or int16.
 bool runsCodes(tfl::Builtin builtin, ElementType data);
-bool runsInt8(tfl::Builtin builtin);
 
 // products.cpp
 Result<Kernel> prepareLayer(const Site& site);

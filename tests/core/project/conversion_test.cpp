@@ -59,6 +59,23 @@ TEST_F(Converting, TheFirstStageIsNeverExportedAsInt8) {
   EXPECT_THAT(must(exportBytes(quantized, ModelFormat::Onnx)), HasSubstr("DequantizeLinear"));
 }
 
+TEST_F(Converting, AnotherSchemeRunsNoSamples) {
+  const Conversion first = must(convert(convRelu_, int8(), {}));
+  std::filesystem::remove(int8().calibration);
+  Recipe other = int8();
+  other.quantize = Precision::Int16;
+  other.quantization = {.ranges = RangeMethod::Percentile, .layers = {{"gone", {}}}};
+  ASSERT_TRUE(calibratesAlike(int8(), other));
+
+  const Conversion second =
+      must(quantizeConversion(must(convertFloat(convRelu_, other, {})), {}, first.calibration));
+
+  EXPECT_EQ(second.calibration, first.calibration);
+  EXPECT_THAT(second.notes, testing::Contains(HasSubstr("layer 'gone' are unused")));
+  other.preprocessing.bgr = true;
+  EXPECT_FALSE(calibratesAlike(int8(), other));
+}
+
 TEST_F(Converting, Int8WithoutSamplesSaysWhatToGive) {
   EXPECT_THAT(errorOf(convert(convRelu_, {.quantize = Precision::Int8}, {})),
               HasSubstr("--calibration"));

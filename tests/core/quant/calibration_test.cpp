@@ -14,12 +14,13 @@ Histogram histogramOf(const std::vector<float>& values) {
 }
 
 TEST(Histogram, HasPowerOfTwoBinsWithAnEdgeAtZero) {
-  const Histogram histogram = histogramOf({-0.5F, 0, 0.5F, 300});
+  const Histogram histogram = histogramOf({-0.5F, 0, 0.5F, 1200});
   EXPECT_EQ(histogram.binWidth(), 1);
   EXPECT_EQ(histogram.edge(0), -1);
-  ASSERT_EQ(histogram.counts().size(), 302U);
+  ASSERT_EQ(histogram.counts().size(), 1202U);
   EXPECT_EQ(histogram.counts()[0], 1);
   EXPECT_EQ(histogram.counts()[1], 2);
+  EXPECT_EQ(histogram.zeros(), 1);
   EXPECT_EQ(histogram.counts().back(), 1);
   EXPECT_EQ(histogram.fractionOutside(0, 6), 0.5);
 }
@@ -32,7 +33,8 @@ TEST(Histogram, MergingEqualsCountingEverythingAtOnce) {
     merged.merge(histogramOf(part));
     all.insert(all.end(), part.begin(), part.end());
   }
-  EXPECT_EQ(merged.binWidth(), 4);
+  EXPECT_EQ(merged.binWidth(), 1);
+  EXPECT_EQ(merged.zeros(), 2);
   EXPECT_EQ(merged.edge(0), -700);
   EXPECT_EQ(merged.counts(), histogramOf(all).counts());
 }
@@ -53,6 +55,8 @@ TEST(Calibrate, MeasuresEveryValueOverAllSamples) {
     EXPECT_EQ(rangeOf(graph.inputs()[0].value), std::pair(0.5F, 18.0F));
     EXPECT_EQ(rangeOf(test::nodeNamed(graph, "s").output()), std::pair(1.0F, 36.0F));
     EXPECT_EQ(rangeOf(graph.outputs()[0].value), std::pair(1.0F, 6.0F));
+    EXPECT_THAT(calibration.find(graph.inputs()[0].value)->channels,
+                testing::ElementsAre(RealRange{0.5F, 18}, RealRange{1, 8}));
     const Ints& counts = calibration.find(graph.outputs()[0].value)->histogram.counts();
     EXPECT_EQ(std::reduce(counts.begin(), counts.end()), 6);
   }

@@ -95,8 +95,8 @@ TEST(Quantize, AnOperatorWithoutAKernelStaysFloatAndSaysSo) {
                           "tfl.MUL", "tfl.DEQUANTIZE"));
   EXPECT_THAT(test::declinedReasons(conversion.timeline),
               Contains("e: It stays float: LiteRT has no int8 kernel for EXP."));
-  EXPECT_FALSE(needsCalibration(conversion.graph(), Target::Litert));
-  EXPECT_TRUE(needsCalibration(conversion.floatGraph, Target::Litert));
+  EXPECT_FALSE(needsCalibration(conversion.graph(), {}));
+  EXPECT_TRUE(needsCalibration(conversion.floatGraph, {}));
 }
 
 TEST(Quantize, ADivisorIsNotRoundedToZero) {
@@ -195,8 +195,8 @@ TEST(QuantizePorts, APortOfAFloatOperatorStaysFloatAndSaysSo) {
   const Int8Conversion conversion = convertToInt8(
       "g (float[1,2] x) => (float[1,2] y) { y = Sqrt(x) }", bytes(), IoType::Quantized);
   EXPECT_THAT(test::declinedReasons(conversion.timeline),
-              testing::IsSupersetOf({"y: Input 'x' stays float: no int8 operator reads it.",
-                                     "y: Output 'y' stays float: no int8 operator gives it."}));
+              testing::IsSupersetOf({"y: Input 'x' stays float: no integer operator reads it.",
+                                     "y: Output 'y' stays float: no integer operator gives it."}));
 }
 
 }  // namespace

@@ -1,0 +1,64 @@
+#include "core/ops/tfl/weight_support.h"
+
+#include <algorithm>
+
+#include "core/ops/tfl/support.h"
+
+namespace lowerdeck::tfl {
+
+Result<void> checkWeightKind(Target target, const WeightForm& form) {
+  const std::string runtime = runtimeNameOf(target);
+  if (form.data == ElementType::Float32 && form.weights != ElementType::Float32 &&
+      target != Target::Litert) {
+    return fail("{} does not run {} weights with float activations; only LiteRT does.", runtime,
+                nameOf(form.weights));
+  }
+  if (!form.asymmetric) return {};
+  if (target != Target::Neuropilot) {
+    return fail("{} does not run asymmetric weights: it ignores or rejects their zero points.",
+                runtime);
+  }
+  if (form.data != ElementType::Int8) return fail("Asymmetric weights need int8 activations.");
+  return {};
+}
+
+Result<void> checkWeightKernel(Target target, Builtin builtin, const WeightForm& form) {
+  const std::string runtime = runtimeNameOf(target);
+  const bool isInt4 = form.weights == ElementType::Int4;
+  const bool isDynamic = form.data == ElementType::Float32 && isInteger(form.weights);
+  if (isInt4 && builtin == Builtin::TransposeConv) {
+    return fail("{} has no int4 TRANSPOSE_CONV.", runtime);
+  }
+  if (isInt4 && target == Target::Micro && form.data != ElementType::Int8) {
+    return fail("{}'s int4 weights need int8 activations.", runtime);
+  }
+  if (isInt4 && target == Target::Micro && builtin == Builtin::FullyConnected && form.scales > 1) {
+    return fail("{}'s int4 FULLY_CONNECTED takes only one scale.", runtime);
+  }
+  if (isDynamic && builtin == Builtin::DepthwiseConv2D && form.scales != form.channels) {
+    return fail("{}'s dynamic-range DEPTHWISE_CONV_2D needs a scale for each channel.", runtime);
+  }
+  return {};
+}
+
+Result<void> checkWeights(Target target, Builtin builtin, const Operands& inputs) {
+  using enum Builtin;
+  if (builtin == Dequantize && inputs[0]->type.element == ElementType::Float16) {
+    return checkWeightKind(target, {ElementType::Float32, ElementType::Float16});
+  }
+  constexpr std::array kLayers{Conv2D, DepthwiseConv2D, FullyConnected, TransposeConv};
+  if (std::ranges::count(kLayers, builtin) == 0) return {};
+  const TensorType& weights = inputs[1]->type;
+  if (!weights.quant || weights.element == ElementType::UInt8) return {};
+  const WeightForm form{
+      .data = inputs[dataInputOf(builtin)]->type.element,
+      .weights = weights.element,
+      .channels = builtin == DepthwiseConv2D ? weights.shape.back() : weights.shape.front(),
+      .scales = std::ssize(weights.quant->scales),
+      .asymmetric =
+          std::ranges::any_of(weights.quant->zeroPoints, [](int64_t point) { return point != 0; })};
+  TRY(checkWeightKind(target, form));
+  return checkWeightKernel(target, builtin, form);
+}
+
+}  // namespace lowerdeck::tfl

@@ -1,0 +1,212 @@
+#include "core/quant/quantized_form.h"
+
+#include "core/ops/tfl/quantize.h"
+#include "core/ops/tfl/support.h"
+#include "core/quant/divisors.h"
+#include "core/run/device/registry.h"
+
+namespace lowerdeck {
+namespace {
+
+using tfl::Builtin;
+
+constexpr size_t kWeightsInput = device::FilterLayout::kFilters;
+// TFLite Micro's int8 SOFTMAX aborts once a row's exponentials add up to this.
+constexpr int64_t kMicroSoftmaxLimit = 512;
+// More int16 codes than this can overflow the int32 sum of MEAN, SUM and AVERAGE_POOL_2D.
+constexpr int64_t kMostInt16Terms = 65536;
+
+bool isFloat32(const Graph& graph, ValueId id) {
+  return id != ValueId::None && graph.type(id).element == ElementType::Float32;
+}
+
+Result<void> checkFloatConstant(const Graph& graph, ValueId id) {
+  if (id == ValueId::None || (graph.constant(id) && isFloat32(graph, id))) return {};
+  return fail("It stays float: it needs constant float32 weights and bias, and '{}' is {}.",
+              graph.value(id).name,
+              graph.constant(id) ? nameOf(graph.type(id).element) : "computed at run time");
+}
+
+Result<void> checkHasElements(const Graph& graph, ValueId id) {
+  const Value& value = graph.value(id);
+  if (value.type.hasStaticShape() && elementCount(value.type.shape) > 0) return {};
+  return fail("It stays float: '{}' has shape {}, and a range needs a fixed shape with elements.",
+              value.name, shapeText(value.type.shape));
+}
+
+bool computesInFloat(const Graph& graph, const Node& node) {
+  return !node.as<tfl::Quantize>() &&
+         std::ranges::any_of(node.inputs, [&](ValueId id) { return isFloat32(graph, id); });
+}
+
+Result<void> checkIntegerKernel(Builtin builtin, ElementType element, Target target) {
+  if (builtin == Builtin::HardSwish && element == ElementType::Int16) return {};  // Decomposed.
+  if (builtin == Builtin::SequenceLstm || builtin == Builtin::Densify) {
+    return fail("It stays float: Lowerdeck does not quantize {}.", tfl::nameOf(builtin));
+  }
+  if (!tfl::hasKernel(target, builtin, {.element = element, .quant = QuantParams()})) {
+    return fail("It stays float: {} has no {} kernel for {}.", tfl::runtimeNameOf(target),
+                nameOf(element), tfl::nameOf(builtin));
+  }
+  if (!device::runsCodes(builtin, element)) {
+    return fail("It stays float: Lowerdeck has no {} kernel for {} to check the result with.",
+                nameOf(element), tfl::nameOf(builtin));
+  }
+  return {};
+}
+
+Result<void> checkKernelLimits(const Graph& graph, const Node& node, const QuantizedForm& form,
+                               Target target) {
+  const Shape& input = graph.shape(node.input(0));
+  if (form.builtin == Builtin::Softmax && form.activations() == ElementType::Int8 &&
+      target == Target::Micro && !input.empty() && input.back() >= kMicroSoftmaxLimit) {
+    return fail(
+        "It stays float: TFLite Micro's int8 SOFTMAX aborts when {} of a row's values are nearly "
+        "equal, and this row has {}.",
+        kMicroSoftmaxLimit, input.back());
+  }
+  const bool adds = form.builtin == Builtin::Mean || form.builtin == Builtin::Sum ||
+                    form.builtin == Builtin::AveragePool2D;
+  const int64_t terms = elementCount(input) / elementCount(graph.shape(node.output()));
+  if (adds && form.activations() == ElementType::Int16 && terms > kMostInt16Terms) {
+    return fail("It stays float: the sum of {} int16 codes can overflow 32 bits.", terms);
+  }
+  return {};
+}
+
+// Moves to the nearest scheme that the operator has a kernel for.
+void fallBack(const Graph& graph, const Node& node, Target target, QuantizedForm& form) {
+  LayerScheme& scheme = form.scheme;
+  if (isFloat(elementOf(scheme.weights)) && form.hasIntegerActivations()) {
+    form.fallbacks.emplace_back("Float weights need float activations, so those stay float.");
+    scheme.activations = ActivationType::Float;
+  }
+  if (scheme.weights == WeightType::Int4 && scheme.activations != ActivationType::Int8) {
+    form.fallbacks.emplace_back("int4 weights need int8 activations, so the weights are int8.");
+    scheme.weights = WeightType::Int8;
+  }
+  const auto check = [&](const LayerScheme& tried) {
+    return tfl::checkWeightKernel(target, form.builtin, weightFormOf(graph, node, tried));
+  };
+  const Result<void> asked = check(scheme);
+  if (asked) return;
+  LayerScheme other = scheme;
+  const bool perChannel = scheme.scales == WeightScales::PerChannel;
+  other.scales = perChannel ? WeightScales::PerTensor : WeightScales::PerChannel;
+  std::string outcome = perChannel ? "per tensor" : "per channel";
+  if (check(other)) {
+    scheme = other;
+  } else {
+    scheme.weights = WeightType::Int8;
+    outcome = "int8";
+  }
+  form.fallbacks.push_back(fmt::format("{} The weights are {}.", asked.error().message, outcome));
+}
+
+Result<void> checkDynamicKernel(const Graph& graph, const Node& node, Builtin builtin) {
+  const bool isGrouped = builtin == Builtin::Conv2D &&
+                         graph.shape(node.input(0)).back() != graph.shape(node.input(1)).back();
+  if (device::filterLayoutOf(node.op) && builtin != Builtin::TransposeConv && !isGrouped) return {};
+  return fail("It stays float: dynamic range does not cover {}{}.", isGrouped ? "grouped " : "",
+              tfl::nameOf(builtin));
+}
+
+Result<void> completeIntegerForm(const Graph& graph, const Node& node, Target target,
+                                 QuantizedForm& form) {
+  TRY(checkIntegerKernel(form.builtin, form.activations(), target));
+  form.rule = scaleRuleOf(graph, node, form.builtin);
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    if (form.filters ? i != form.filters->data : !isFloat32(graph, node.input(i))) continue;
+    TRY(checkHasElements(graph, node.input(i)));
+    form.dataInputs.push_back(i);
+  }
+  TRY(checkHasElements(graph, node.output()));
+  return checkKernelLimits(graph, node, form, target);
+}
+
+// A node that only moves values keeps their type, so that it does not round what lies between two
+// layers that were both given another.
+std::optional<ActivationType> typeMovedBy(
+    const Graph& graph, const Node& node,
+    const std::unordered_map<ValueId, ActivationType>& types) {
+  std::optional<ActivationType> moved;
+  for (const ValueId input : node.inputs) {
+    if (!isFloat32(graph, input) || graph.constant(input)) continue;
+    if (!types.contains(input) || (moved && moved != types.at(input))) return std::nullopt;
+    moved = types.at(input);
+  }
+  return moved && graph.describe(node).category == OpCategory::Movement ? moved : std::nullopt;
+}
+
+}  // namespace
+
+bool hasFloatWeights(const Graph& graph, const Node& node) {
+  const std::optional<Builtin> builtin = tfl::builtinOf(node.op);
+  const ValueId weights = node.input(kWeightsInput);
+  return (device::filterLayoutOf(node.op) || builtin == Builtin::Conv3D ||
+          builtin == Builtin::BatchMatMul) &&
+         graph.constant(weights) && isFloat32(graph, weights) && graph.constant(weights).size() > 0;
+}
+
+tfl::WeightForm weightFormOf(const Graph& graph, const Node& node, const LayerScheme& scheme) {
+  const std::optional<device::FilterLayout> layout = device::filterLayoutOf(node.op);
+  const int64_t channels = layout ? graph.shape(node.input(kWeightsInput))[layout->axis] : 1;
+  return {.data = elementOf(scheme.activations),
+          .weights = elementOf(scheme.weights),
+          .channels = channels,
+          .scales = scheme.scales == WeightScales::PerChannel ? channels : 1,
+          .asymmetric = scheme.symmetry == WeightSymmetry::Asymmetric &&
+                        isInteger(elementOf(scheme.weights))};
+}
+
+Result<QuantizedForm> quantizedFormOf(const Graph& graph, const Node& node,
+                                      const LayerScheme& scheme, Target target) {
+  const std::optional<Builtin> builtin = tfl::builtinOf(node.op);
+  if (!builtin) return fail("It stays float: Lowerdeck has no kernel for {}.", node.op.name());
+  QuantizedForm form{.builtin = *builtin, .scheme = scheme};
+  form.filters = device::filterLayoutOf(node.op);
+  if (form.filters) {
+    TRY(checkFloatConstant(graph, node.input(kWeightsInput)));
+    TRY(checkHasElements(graph, node.input(kWeightsInput)));
+    TRY(checkFloatConstant(graph, node.input(form.filters->bias)));
+    fallBack(graph, node, target, form);
+  }
+  if (form.hasIntegerActivations()) {
+    TRY(completeIntegerForm(graph, node, target, form));
+  } else if (form.scheme.weights == WeightType::Float || !hasFloatWeights(graph, node)) {
+    return fail("It stays float, as the recipe asks.");
+  } else if (form.scheme.weights != WeightType::Fp16) {
+    TRY(checkDynamicKernel(graph, node, *builtin));
+  }
+  if (scheme.limits && !form.choosesRange()) {
+    form.fallbacks.emplace_back("Its output has no range of its own, so the limits do not apply.");
+    form.scheme.limits.reset();
+  }
+  return form;
+}
+
+std::vector<FloatNode> floatNodesOf(const Graph& graph, const SchemeRequest& request) {
+  const std::unordered_map<NodeId, const Node*> divisors = findDivisorNodes(graph);
+  std::unordered_map<ValueId, ActivationType> overridden;
+  std::vector<FloatNode> nodes;
+  for (const Node* node : graph.executionOrder()) {
+    if (!computesInFloat(graph, *node)) continue;
+    LayerOverride layer = request.overrideOf(node->id);
+    if (!layer.activations) layer.activations = typeMovedBy(graph, *node, overridden);
+    const LayerScheme scheme = request.schemeWith(layer);
+    const bool isOverridden = scheme.activations != request.schemeWith({}).activations;
+    if (isOverridden) overridden[node->output()] = scheme.activations;
+    const bool isLayer = hasFloatWeights(graph, *node) || device::filterLayoutOf(node->op);
+    if (scheme.activations == ActivationType::Float && !isLayer && !isOverridden) continue;
+
+    Result<QuantizedForm> form = quantizedFormOf(graph, *node, scheme, request.target);
+    if (form && form->hasIntegerActivations() && divisors.contains(node->id)) {
+      form = fail("It stays float: {} would round small results to 0, and '{}' is infinite at 0.",
+                  nameOf(form->activations()), divisors.at(node->id)->name);
+    }
+    nodes.push_back({node, std::move(form)});
+  }
+  return nodes;
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/ops/tfl/weight_support.h"
+#include "core/quant/scale_rules.h"
+#include "core/quant/scheme_request.h"
+#include "core/run/device/filters.h"
+
+namespace lowerdeck {
+
+// What a float node becomes.
+struct QuantizedForm {
+  tfl::Builtin builtin = tfl::Builtin::Add;
+  LayerScheme scheme;                  // What was asked for, as far as the operator has it.
+  std::vector<std::string> fallbacks;  // A sentence for each difference.
+  ScaleRule rule = ScaleRule::None;
+  std::vector<size_t>
+      dataInputs;  // The float inputs that become codes, other than weights and bias.
+  std::optional<device::FilterLayout> filters;
+
+  ElementType activations() const { return elementOf(scheme.activations); }
+  bool hasIntegerActivations() const { return scheme.activations != ActivationType::Float; }
+  bool choosesRange() const { return rule == ScaleRule::Own || rule == ScaleRule::Joins; }
+};
+
+// Whether input 1 is the node's constant float32 weights.
+bool hasFloatWeights(const Graph& graph, const Node& node);
+// For a node that has.
+tfl::WeightForm weightFormOf(const Graph& graph, const Node& node, const LayerScheme& scheme);
+
+// An error says why the node stays float. The target may still refuse the kind of weights, which an
+// .onnx can hold: see tfl::checkWeightKind.
+Result<QuantizedForm> quantizedFormOf(const Graph& graph, const Node& node,
+                                      const LayerScheme& scheme, Target target);
+
+struct FloatNode {
+  const Node* node = nullptr;
+  Result<QuantizedForm> form;
+};
+
+// The nodes that read float32 and that the request is about, in execution order.
+std::vector<FloatNode> floatNodesOf(const Graph& graph, const SchemeRequest& request);
+
+}  // namespace lowerdeck

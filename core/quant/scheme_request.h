@@ -1,0 +1,31 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "core/base/ids.h"
+#include "core/ops/tfl/target.h"
+#include "core/quant/scheme.h"
+#include "core/tensor/element_type.h"
+
+namespace lowerdeck {
+
+// What a recipe asks of the nodes of one lowered graph.
+struct SchemeRequest {
+  Precision precision = Precision::Int8;
+  Target target = Target::Litert;
+  QuantizationOptions options;
+  std::unordered_map<NodeId, LayerOverride> overrides;  // options.layers, for each node.
+  std::vector<std::string> unmatched;                   // Their names that no node has.
+
+  const LayerOverride& overrideOf(NodeId node) const;
+  // The whole model's scheme with an override on top. Where the override names only the weights'
+  // type or only the activations', the other follows if it must: float weights bring float
+  // activations, for one.
+  LayerScheme schemeWith(const LayerOverride& layer) const;
+};
+
+ElementType elementOf(WeightType type);
+ElementType elementOf(ActivationType type);
+
+}  // namespace lowerdeck

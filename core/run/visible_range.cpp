@@ -1,0 +1,40 @@
+#include "core/run/visible_range.h"
+
+#include "core/ops/tfl/builtin.h"
+
+namespace lowerdeck {
+namespace {
+
+using tfl::Builtin;
+
+constexpr float kLogisticReach = 6.5F;   // Beyond ln(511) = 6.24, it rounds to 0 or 1.
+constexpr float kTanhReach = 3.25F;      // Likewise beyond 3.12.
+constexpr float kHardSwishReach = 3.1F;  // It is 0 below -3.
+
+kernels::Bounds rangeSeenBy(const Graph& graph, const Node& reader, ValueId id) {
+  const std::optional<Builtin> builtin = tfl::builtinOf(reader.op);
+  if (builtin == Builtin::Logistic) return {-kLogisticReach, kLogisticReach};
+  if (builtin == Builtin::Tanh) return {-kTanhReach, kTanhReach};
+  if (builtin == Builtin::HardSwish) return {.low = -kHardSwishReach};
+  if (builtin == Builtin::Mul) {  // x * sigmoid(x)
+    const Node* gate = graph.producer(reader.input(reader.input(0) == id ? 1 : 0));
+    if (gate && tfl::builtinOf(gate->op) == Builtin::Logistic && gate->input(0) == id) {
+      return {.low = -kLogisticReach};
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+kernels::Bounds visibleRangeOf(const Graph& graph, ValueId id) {
+  if (graph.isOutput(id)) return {};
+  kernels::Bounds range{0, 0};
+  for (const NodeId user : graph.users(id)) {
+    const kernels::Bounds seen = rangeSeenBy(graph, graph.node(user), id);
+    range = {std::min(range.low, seen.low), std::max(range.high, seen.high)};
+  }
+  return range;
+}
+
+}  // namespace lowerdeck
