@@ -197,6 +197,8 @@ def test_an_archive_may_hold_names_and_labels_beside_the_samples(write_onnx, tmp
     report = cli.report("compare", model, "--samples", archive, "--labels", archive)
 
     assert report["accuracy"]["float"] == 0.5
+    again = cli.call("compare", model, "--samples", archive, "--labels", archive)
+    assert "no better than guessing" in again.stderr
 
 
 def test_numbered_pictures_out_of_order_get_a_note(write_onnx, folder, tmp_path):

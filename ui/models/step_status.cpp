@@ -51,7 +51,8 @@ StepStatus statusOfPass(const Document& document, const PassRecord& pass) {
 
   const std::pair<Verdict, QString> worstFirst[] = {
       {Verdict::Failed, "failed the check"},
-      {Verdict::Lossy, "lost precision, the worst down to " + decibelText(worstDb)},
+      {Verdict::Lossy, "lost precision, the worst down to " + decibelText(worstDb) +
+                           " on the one input of its check; Compare measures all samples"},
       {Verdict::Passed, "gave the same result"},
       {Verdict::Unchecked, "could not be checked"}};
   std::optional<Verdict> worst;
@@ -61,7 +62,9 @@ StepStatus statusOfPass(const Document& document, const PassRecord& pass) {
     worst = worst.value_or(verdict);
     parts << qText(countText(counts[verdict], "step")) + ' ' + words;
   }
-  return statusFor(*worst, worstDb, parts.join("; ") + '.');
+  StepStatus status = statusFor(*worst, worstDb, parts.join("; ") + '.');
+  if (*worst == Verdict::Passed && counts.contains(Verdict::Unchecked)) status.badge += " ?";
+  return status;
 }
 
 }  // namespace lowerdeck

@@ -14,7 +14,7 @@ QString withMinusSign(QString number) {
 
 }  // namespace
 
-QString qText(std::string_view utf8) { return QString::fromUtf8(utf8.data(), std::ssize(utf8)); }
+QString qText(std::string_view utf8) { return QString::fromUtf8(QByteArrayView(utf8)); }
 
 QString plainToolTip(const QString& text) {
   return "<p style='white-space: pre-wrap'>" + text.toHtmlEscaped() + "</p>";

@@ -10,7 +10,8 @@ Result<void> fuse(Rewriter& rewriter, const PassOptions& options) {
     };
   };
   return rewriter.run({
-      {{"fold-scale", "Fold scale into layer", "Scale into"}, withSharing(foldScaleIntoLayer)},
+      {{"fold-scale", "Fold scale or bias into layer", "Fold into"},
+       withSharing(foldScaleIntoLayer)},
       {{"fold-scale-forward", "Fold scale into next layer", "Scale into"},
        withSharing(foldScaleIntoNextLayer)},
       {{"fold-pad", "Fold padding into convolution", "Pad into"}, foldPadIntoConv},

@@ -93,7 +93,7 @@ void StepHeading::showSource() {
   QString reason = "The model as its file has it. ";
   if (timeline.stepCount() > 0) {
     reason += qText(fmt::format(
-        "{} take it from {} to {}.", countText(timeline.stepCount(), "step"),
+        "In {} it goes from {} to {}.", countText(timeline.stepCount(), "step"),
         timeline.source().nodeCount(), countText(timeline.result().nodeCount(), "node")));
   }
   StepStatus hint{.color = theme::kMuted};
