@@ -3,7 +3,7 @@ from pathlib import Path
 import onnx
 import pytest
 
-pytest.register_assert_rewrite("cli", "closeness", "judging")
+pytest.register_assert_rewrite("cli", "closeness", "exports", "judging")
 
 from conversions import Conversions  # noqa: E402
 

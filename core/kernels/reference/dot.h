@@ -12,16 +12,20 @@ inline float dot(const float* inputs, const float* weights, int64_t count, bool 
   return sum;
 }
 
+inline int32_t dotIn32Bits(const int16_t* inputs, const int16_t* weights, int64_t count) {
+  int32_t sum = 0;
+  for (int64_t i = 0; i < count; ++i) sum += inputs[i] * weights[i];
+  return sum;
+}
+
 // Exact. Unless they are `wide`, the weights are within ±255, so that 256 products fit 32 bits,
 // which are much faster than 64.
 inline int64_t dot(const int16_t* inputs, const int16_t* weights, int64_t count, bool wide) {
   const int64_t run = wide ? 1 : 256;
+  if (count <= run) return dotIn32Bits(inputs, weights, count);
   int64_t sum = 0;
   for (int64_t first = 0; first < count; first += run) {
-    const int64_t last = std::min(first + run, count);
-    int32_t part = 0;
-    for (int64_t i = first; i < last; ++i) part += inputs[i] * weights[i];
-    sum += part;
+    sum += dotIn32Bits(inputs + first, weights + first, std::min(run, count - first));
   }
   return sum;
 }
