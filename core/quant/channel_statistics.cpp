@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/kernels/products.h"
 #include "core/quant/layers.h"
 #include "core/quant/scales.h"
 #include "core/run/device/filters.h"
@@ -21,7 +22,6 @@ Tensor realsOf(const Tensor& stored, const QuantParams& quant) {
 
 // A layer's filters, loaded.
 struct StoredFilters {
-  tfl::Builtin builtin;
   device::FilterLayout layout;
   QuantParams quant;
   Tensor codes;
@@ -57,8 +57,8 @@ std::optional<StoredFilters> loadFilters(const Graph& graph, const Node& node,
   const bool isCoded = type.quant && checkQuantParams(type) &&
                        (!type.quant->perChannel() || type.quant->axis == layout.axis);
   if (!isCoded && type.element != ElementType::Float16) return std::nullopt;
-  return StoredFilters{*tfl::builtinOf(node.op), layout, type.quant.value_or(QuantParams{{1}, {0}}),
-                       filters->constant.load(), floatsBehind(*filters, floatGraph)};
+  return StoredFilters{layout, type.quant.value_or(QuantParams{{1}, {0}}), filters->constant.load(),
+                       floatsBehind(*filters, floatGraph)};
 }
 
 // The channels whose scale is coarser than their float weights need.
@@ -106,8 +106,8 @@ void addBiasAndMultipliers(const Graph& graph, const Node& node, const StoredFil
   const Constant bias = graph.constant(node.input(filters.layout.bias));
   const Ints biasCodes = bias ? bias.load().toInts() : Ints();
   for (int64_t c = 0; c < std::ssize(channels); ++c) {
-    const kernels::Multiplier multiplier = device::filterMultiplier(
-        filters.builtin, input->scale(), filters.quant, c, output->scale());
+    const kernels::Multiplier multiplier =
+        kernels::channelMultiplier(input->scale(), filters.quant.scale(c), output->scale());
     channels[c].multiplier = multiplier.value;
     channels[c].shift = multiplier.shift;
     if (c < std::ssize(biasCodes)) channels[c].bias = biasCodes[c];

@@ -1,7 +1,5 @@
 #include "core/run/device/filters.h"
 
-#include "core/kernels/products.h"
-
 namespace lowerdeck::device {
 
 std::optional<FilterLayout> filterLayoutOf(const Op& op) {
@@ -19,12 +17,6 @@ std::optional<FilterLayout> filterLayoutOf(const Op& op) {
     default:
       return std::nullopt;
   }
-}
-
-kernels::Multiplier filterMultiplier(tfl::Builtin /*builtin*/, float inputScale,
-                                     const QuantParams& filters, int64_t channel,
-                                     float outputScale) {
-  return kernels::channelMultiplier(inputScale, filters.scale(channel), outputScale);
 }
 
 }  // namespace lowerdeck::device

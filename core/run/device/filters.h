@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "core/kernels/multiplier.h"
 #include "core/ops/tfl/builtin.h"
 
 namespace lowerdeck::device {
@@ -17,10 +16,5 @@ struct FilterLayout {
 
 // Nothing for other operators.
 std::optional<FilterLayout> filterLayoutOf(const Op& op);
-
-// What the device rescales one output channel's sums by.
-kernels::Multiplier filterMultiplier(tfl::Builtin builtin, float inputScale,
-                                     const QuantParams& filters, int64_t channel,
-                                     float outputScale);
 
 }  // namespace lowerdeck::device
