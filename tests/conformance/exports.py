@@ -29,8 +29,11 @@ LARGE_CNNS = {
 }
 
 
-def assert_export_equals_micro(name: str, input_shape: str, scheme: str, folder: Path) -> None:
-    source = require(CORPUS / "onnx" / name / "model.onnx")
+def corpus_source(name: str) -> Path:
+    return require(CORPUS / "onnx" / name / "model.onnx")
+
+
+def assert_export_equals_micro(source: Path, input_shape: str, scheme: str, folder: Path) -> None:
     samples, path = folder / "x.npy", folder / "a.tflite"
     shape = [int(size) for size in input_shape.split("=")[1].split(",")]
     real = np.random.default_rng(1).uniform(-1, 1, (2, *shape)).astype(np.float32)

@@ -304,3 +304,18 @@ def pad(draw: Draw, name: str) -> None:
     shape, coding, amounts = draw.image(), draw.coding(1), draw.random.integers(0, 3, (4, 2))
     output = draw.result(shape + amounts.sum(axis=1), coding)
     draw.add(name, [draw.data(shape, coding), draw.ints(amounts)], [output], schema.PadOptionsT())
+
+
+def reshaper(draw: Draw, name: str) -> None:
+    """The operators that take sizes or axes as constants, on data [N, 1, W, C]."""
+    (n, _, w, c), coding = draw.image(), draw.coding(1)
+    constants, shapes, options = {
+        "SLICE": ([[0, 0, 2, 0], [n, 1, w - 3, -1]], [[n, 1, w - 3, c]], None),
+        "SPLIT_V": ([[1, w - 1], [2]], [[n, 1, 1, c], [n, 1, w - 1, c]], schema.SplitVOptionsT(2)),
+        "SQUEEZE": ([], [[n, w, c]], schema.SqueezeOptionsT([1])),
+        "EXPAND_DIMS": ([[3]], [[n, 1, w, 1, c]], None),
+        "TRANSPOSE": ([[3, 0, 1, 2]], [[c, n, 1, w]], None),
+        "TILE": ([[1, 3, 2, 1]], [[n, 3, 2 * w, c]], None),
+    }[name]
+    inputs = [draw.data([n, 1, w, c], coding), *map(draw.ints, constants)]
+    draw.add(name, inputs, [draw.result(shape, coding) for shape in shapes], options)

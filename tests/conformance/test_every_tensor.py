@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cli
-from exports import SCHEMES, SMALL_CNNS, assert_export_equals_micro
+from exports import SCHEMES, SMALL_CNNS, assert_export_equals_micro, corpus_source
 from judging import assert_every_tensor_agrees, trying_inputs
 from locations import CORPUS, require
 from runtimes import run_litert_reference, run_micro
@@ -59,4 +59,4 @@ def test_seanet_layer_matches_its_golden_file(layer):
 @pytest.mark.parametrize("scheme", SCHEMES)
 @pytest.mark.parametrize("name", SMALL_CNNS)
 def test_our_export(name, scheme, tmp_path):
-    assert_export_equals_micro(name, SMALL_CNNS[name], scheme, tmp_path)
+    assert_export_equals_micro(corpus_source(name), SMALL_CNNS[name], scheme, tmp_path)

@@ -106,6 +106,8 @@ CASES = [
     *cases(operators.arg_max, "ARG_MAX", INT8, UINT8),
     *cases(operators.mover, "CONCATENATION PACK UNPACK SPLIT", *CODES),
     *cases(operators.pad, "PAD", *CODES),
+    *cases(operators.reshaper, "SLICE SPLIT_V SQUEEZE EXPAND_DIMS TRANSPOSE", INT8, INT16),
+    *cases(operators.reshaper, "TILE", UINT8),
     *(
         Case("QUANTIZE", operators.unary, Types(given, output=taken))
         for given, all_taken in {

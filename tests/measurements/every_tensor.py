@@ -9,16 +9,32 @@ import sys
 import tempfile
 from pathlib import Path
 
+import onnx
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "conformance"))
 
-from exports import LARGE_CNNS, SCHEMES, assert_export_equals_micro
+from exports import LARGE_CNNS, SCHEMES, assert_export_equals_micro, corpus_source
+
+
+def with_free_size(source: Path, copy: Path) -> Path:
+    """At its own 960 by 540 pixels, keeping every tensor would take gigabytes of arena."""
+    model = onnx.load(source)
+    del model.graph.value_info[:]
+    for port in (model.graph.input[0], *model.graph.output):
+        for size in port.type.tensor_type.shape.dim[2:]:
+            size.Clear()
+    onnx.save(model, copy)
+    return copy
 
 
 def main(names: list[str]) -> None:
     for name in names or LARGE_CNNS:
         for scheme in SCHEMES:
             with tempfile.TemporaryDirectory() as folder:
-                assert_export_equals_micro(name, LARGE_CNNS[name], scheme, Path(folder))
+                source = corpus_source(name)
+                if name == "style_transfer":
+                    source = with_free_size(source, Path(folder, "free.onnx"))
+                assert_export_equals_micro(source, LARGE_CNNS[name], scheme, Path(folder))
             print(f"{name}, {scheme}: every tensor agrees", flush=True)
 
 
