@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 import pytest
 from ai_edge_litert import schema_py_generated as schema
+from flatbuffers import flexbuffers
 
 import cli
 from closeness import assert_close_to_largest, sqnr_db
@@ -181,6 +182,26 @@ def test_a_neuropilot_export_compares_and_opens_again(tmp_path):
     assert set(custom) <= {layer["name"] for layer in alone["layers"]}
     assert min(layer["local_sqnr_db"] for layer in against_source["layers"]) > 10
     assert (alone["reference"], alone["arena"]) == ("dequantized", None)
+
+
+def test_a_neuropilot_file_has_what_mediatek_asks_for(tmp_path):
+    samples = saved({"image": FASHION.probe_inputs[:2]}, tmp_path)
+    options = ["--quantize", "int4", "--target", "neuropilot", "--calibration", samples]
+
+    model = load(converted(FASHION.path, tmp_path / "m.tflite", *options))
+
+    (graph,) = model.subgraphs
+    conv = next(o for o in graph.operators if isinstance(o.builtinOptions, schema.Conv2DOptionsT))
+    custom = next(o for o in graph.operators if o.customOptions is not None)
+    assert conv.builtinOptions.quantizedBiasType == schema.TensorType.INT32
+    assert model.operatorCodes[custom.opcodeIndex].customCode == b"MTKEXT_FULLY_CONNECTED"
+    assert flexbuffers.Loads(custom.customOptions.tobytes()) == {
+        "fused_activation_function": schema.ActivationFunctionType.RELU6,
+        "keep_num_dims": True,
+    }
+    channels = graph.tensors[custom.inputs[1]].quantization
+    for ends, code in (channels.min, -8), (channels.max, 7):
+        np.testing.assert_allclose(ends, channels.scale * (code - channels.zeroPoint), rtol=1e-6)
 
 
 def dense_layer(file: Handmade, weights: int | None = None) -> tuple[int, int]:
