@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import cli
-from exports import SCHEMES, SMALL_CNNS, assert_export_equals_micro, corpus_source
 from judging import assert_every_tensor_agrees, trying_inputs
 from locations import CORPUS, require
+from quantized_exports import SCHEMES, SMALL_CNNS, assert_export_equals_micro, corpus_source
 from runtimes import run_litert_reference, run_micro
 from tflite_file import read_tflite
 

@@ -13,7 +13,7 @@ import onnx
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "conformance"))
 
-from exports import LARGE_CNNS, SCHEMES, assert_export_equals_micro, corpus_source
+from quantized_exports import LARGE_CNNS, SCHEMES, assert_export_equals_micro, corpus_source
 
 
 def with_free_size(source: Path, copy: Path) -> Path:
