@@ -5,11 +5,11 @@ lowerdeck_module(theme MOC USES core/base core/tensor core/graph LINKS Qt6::Widg
 lowerdeck_module(state MOC USES ${core} LINKS Qt6::Core)
 lowerdeck_module(models MOC USES ${core} ui/theme ui/state)
 lowerdeck_module(canvas MOC USES ${core} core/drawing ui/theme ui/state ui/models)
-lowerdeck_module(plots MOC USES ui/theme
+lowerdeck_module(plots MOC USES core/base ui/theme
   PRIVATE_LINKS QCustomPlotQt6::QCustomPlotQt6 Qt6::PrintSupport)
 lowerdeck_module(panels MOC
   USES ${core} core/drawing ui/theme ui/state ui/models ui/canvas ui/plots)
-lowerdeck_module(shell MOC USES ${core} ui/theme ui/state ui/models ui/canvas ui/panels)
+lowerdeck_module(shell MOC USES ${core} ui/theme ui/state ui/models ui/canvas ui/plots ui/panels)
 
 file(GLOB theme_files ${PROJECT_SOURCE_DIR}/resources/theme/*)
 qt_add_resources(ui_theme theme PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${theme_files})

@@ -67,9 +67,11 @@ Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format
       .context("{}", conversion.recipe.model.filename().string());
 }
 
-Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path) {
+Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path,
+                            const Task& task) {
   const ModelFormat format = TRY(formatOf(path));
   const std::string bytes = TRY(exportBytes(conversion, format));
+  TRY(task.report("Writing"));
   TRY(writeFileAtomically(path, bytes));
   return std::ssize(bytes);
 }

@@ -13,9 +13,10 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format);
 
 Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format);
 
-// Writes the format that the extension names, and returns the size in bytes. After a failure an
-// existing file is as it was.
-Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path);
+// Writes the format that the extension names, and returns the size in bytes. After a failure or
+// a cancellation an existing file is as it was.
+Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path,
+                            const Task& task = {});
 
 // The recipe without the passes whose results a file of this format would not hold.
 Recipe trimmedFor(Recipe recipe, ModelFormat format);

@@ -72,7 +72,7 @@ class ItemPainter {
   void drawHalo(const QRectF& rect, double radius) {
     const double gap = visible(5);
     painter_.setPen(QPen(theme::kAccent, visible(1.5)));
-    painter_.setBrush(theme::kSelection);
+    painter_.setBrush(Qt::NoBrush);
     painter_.drawRoundedRect(grown(rect, gap), radius + gap, radius + gap);
   }
 

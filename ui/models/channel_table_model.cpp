@@ -36,6 +36,10 @@ ChannelCell channelCell(const ChannelStatistics& channel, const QModelIndex& ind
   const auto integer = [](int64_t value) {
     return ChannelCell{integerText(value), static_cast<double>(value)};
   };
+  // A layer with float activations has none of these three.
+  const auto ifRescaled = [&](int64_t value) {
+    return channel.multiplier == 0 && channel.bias == 0 ? ChannelCell{"–"} : integer(value);
+  };
   switch (static_cast<Column>(index.column())) {
     case Column::Channel:
       return integer(index.row());
@@ -46,11 +50,11 @@ ChannelCell channelCell(const ChannelStatistics& channel, const QModelIndex& ind
     case Column::CodesUsed:
       return integer(channel.codesUsed);
     case Column::Bias:
-      return integer(channel.bias);
+      return ifRescaled(channel.bias);
     case Column::Multiplier:
-      return integer(channel.multiplier);
+      return ifRescaled(channel.multiplier);
     case Column::Shift:
-      return integer(channel.shift);
+      return ifRescaled(channel.shift);
     case Column::Sqnr:
       return {channel.sqnrDb ? decibelText(*channel.sqnrDb) : "–",
               channel.sqnrDb.value_or(Difference::kMaxSqnrDb)};

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "ui/plots/axis_style.h"
+#include "ui/plots/view_export.h"
 
 namespace lowerdeck {
 namespace {
@@ -17,7 +18,7 @@ constexpr int kMostBarsWithGaps = 160;
 // The extremes of all that can be drawn on the axis.
 Interval extentOf(const BarData& data) {
   std::optional<Interval> extent;
-  for (const auto* series : {&data.bars, &data.dots, &data.line}) {
+  for (const auto* series : {&data.lows, &data.bars, &data.dots, &data.line}) {
     for (const double value : *series) {
       if (!std::isfinite(value) || (data.axis == ValueAxis::Log && value <= 0)) continue;
       extent = extent ? Interval{std::min(extent->low, value), std::max(extent->high, value)}
@@ -90,32 +91,125 @@ BarPlot::BarPlot(QWidget* parent) : Plot(parent) {
   chart.axisRect()->setRangeZoom(Qt::Horizontal);
   chart.setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
   connect(chart.xAxis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
-          [this](const QCPRange& range) {
-            const double half = barWidth() / 2;
-            const QCPRange kept = range.bounded(keyOf(0) - half, keyOf(count() - 1) + half);
-            if (count() > 0 && kept != range) plot().xAxis->setRange(kept);
-          });
+          &BarPlot::keepZoomInside);
   setData({});
 }
 
 void BarPlot::setData(BarData data) {
   data_ = std::move(data);
+  draggedLimit_ = nullptr;
   hideReadout();
   QCPAxis& keys = *plot().xAxis;
   keys.setLabel(data_.caption);
   keys.setTicks(!data_.caption.isEmpty() && count() > 0);
   keys.setTicker(QSharedPointer<RoundTicker>::create(5, data_.span ? 0 : 1));
-  keys.setRange(keyOf(0) - barWidth() / 2, keyOf(std::max(count(), 1) - 1) + barWidth() / 2);
+  keys.setRange(allKeys().low, allKeys().high);
   plot().yAxis->setTicks(count() > 0);
   draw();
 }
 
 void BarPlot::setHighlighted(int index) {
-  if (std::exchange(highlighted_, index) != index) draw();
+  if (std::exchange(highlighted_, index) == index) return;
+  const QCPRange shown = plot().xAxis->range();
+  if (index >= 0 && index < count() && !shown.contains(keyOf(index))) {
+    plot().xAxis->moveRange(keyOf(index) - shown.center());
+  }
+  draw();
 }
 
-QPoint BarPlot::positionOf(int index) const {
-  return {qRound(plot().xAxis->coordToPixel(keyOf(index))), plot().axisRect()->center().y()};
+QPoint BarPlot::positionOf(int index) const { return positionOfKey(keyOf(index)); }
+
+QPoint BarPlot::positionOfKey(double key) const {
+  return {qRound(plot().xAxis->coordToPixel(key)), plot().axisRect()->center().y()};
+}
+
+Interval BarPlot::zoom() const {
+  return {plot().xAxis->range().lower, plot().xAxis->range().upper};
+}
+
+void BarPlot::setZoom(Interval keys) {
+  if (keys == zoom()) return;
+  plot().xAxis->setRange(keys.low, keys.high);
+  plot().replot(QCustomPlot::rpQueuedReplot);
+}
+
+Interval BarPlot::allKeys() const {
+  const Interval bars{keyOf(0) - barWidth() / 2, keyOf(std::max(count(), 1) - 1) + barWidth() / 2};
+  if (!data_.limits) return bars;
+  // There is room to take hold of a limit, and to move it outwards.
+  const Interval both{std::min(bars.low, data_.limits->low),
+                      std::max(bars.high, data_.limits->high)};
+  const double room = 0.03 * (both.high - both.low);
+  return {both.low - room, both.high + room};
+}
+
+void BarPlot::keepZoomInside() {
+  const QCPRange asked = plot().xAxis->range();
+  const double half = barWidth() / 2;
+  const QCPRange wide =
+      asked.size() < half ? QCPRange(asked.center() - half, asked.center() + half) : asked;
+  const QCPRange kept = wide.bounded(allKeys().low, allKeys().high);
+  const QSignalBlocker quiet(plot().xAxis);
+  plot().xAxis->setRange(kept);
+  emit zoomed(zoom());
+}
+
+bool BarPlot::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() == QEvent::MouseButtonDblClick) setZoom(allKeys());
+  const auto* mouse = dynamic_cast<QMouseEvent*>(event);
+  return (mouse && dragLimit(*mouse)) || Plot::eventFilter(watched, event);
+}
+
+double* BarPlot::limitAt(QPoint position) {
+  constexpr int kReach = 7;
+  if (!limitsMovable_ || !data_.limits) return nullptr;
+  const int toLow = std::abs(positionOfKey(data_.limits->low).x() - position.x());
+  const int toHigh = std::abs(positionOfKey(data_.limits->high).x() - position.x());
+  if (std::min(toLow, toHigh) > kReach) return nullptr;
+  return toLow < toHigh ? &data_.limits->low : &data_.limits->high;
+}
+
+bool BarPlot::dragLimit(const QMouseEvent& event) {
+  if (!draggedLimit_) {
+    double* limit = limitAt(event.pos());
+    plot().setCursor(limit ? Qt::SplitHCursor : Qt::ArrowCursor);
+    if (!limit || event.type() != QEvent::MouseButtonPress || event.button() != Qt::LeftButton)
+      return false;
+    draggedLimit_ = limit;
+    limitsBeforeDrag_ = *data_.limits;
+    hideReadout();
+    return true;
+  }
+  const bool upper = draggedLimit_ == &data_.limits->high;
+  if (event.type() == QEvent::MouseMove) {
+    const double key =
+        std::clamp(plot().xAxis->pixelToCoord(event.pos().x()), zoom().low, zoom().high);
+    const double least = barWidth() / 4;  // The range is never empty.
+    *draggedLimit_ = upper ? std::max({key, 0.0, data_.limits->low + least})
+                           : std::min({key, 0.0, data_.limits->high - least});
+    draw();
+  } else if (event.type() == QEvent::MouseButtonRelease) {
+    draggedLimit_ = nullptr;
+    if (*data_.limits != limitsBeforeDrag_) emit limitsDragged(*data_.limits, upper);
+  }
+  return true;
+}
+
+QString BarPlot::csv() const {
+  QStringList headings{data_.span ? "bin centre" : "index"};
+  if (!data_.names.isEmpty()) headings << "name";
+  headings << (data_.headings.isEmpty() ? QStringList{accessibleName()} : data_.headings);
+  for (QString& heading : headings) heading = csvText(heading);
+  QString text = headings.join(',') + '\n';
+  for (int index = 0; index < count(); ++index) {
+    QStringList cells{csvNumber(keyOf(index))};
+    if (!data_.names.isEmpty()) cells << csvText(data_.names[index]);
+    for (const auto* series : {&data_.lows, &data_.bars, &data_.dots, &data_.line}) {
+      if (!series->empty()) cells << csvNumber((*series)[index]);
+    }
+    text += cells.join(',') + '\n';
+  }
+  return text;
 }
 
 int BarPlot::count() const {
@@ -136,7 +230,15 @@ int BarPlot::indexAt(QPoint position) const {
   if (position.x() < area.left() || position.x() > area.right()) return -1;
   const double index =
       std::round((plot().xAxis->pixelToCoord(position.x()) - keyOf(0)) / barWidth());
-  return index >= 0 && index < count() ? static_cast<int>(index) : -1;
+  if (index < 0 || index >= count()) return -1;
+  // Where several bars share a pixel, the user sees the tallest and means that one.
+  const double perPixel = plot().xAxis->range().size() / barWidth() / area.width();
+  if (perPixel <= 1 || data_.bars.empty()) return static_cast<int>(index);
+  const auto at = [this](double place) {
+    return data_.bars.begin() + std::clamp(static_cast<int>(place), 0, count());
+  };
+  const auto [least, most] = std::minmax_element(at(index - perPixel), at(index + perPixel + 1));
+  return static_cast<int>((data_.axis == ValueAxis::Decibels ? least : most) - data_.bars.begin());
 }
 
 QString BarPlot::hoverTextAt(QPoint position) const {
@@ -151,7 +253,8 @@ void BarPlot::clickAt(QPoint position) {
 void BarPlot::draw() {
   plot().clearPlottables();
   plot().clearItems();
-  drawBars(useValueAxis(*plot().yAxis, data_));
+  const double base = useValueAxis(*plot().yAxis, data_);
+  data_.lows.empty() ? drawBars(base) : drawRanges();
   drawCurves();
   drawLimits();
   plot().replot(QCustomPlot::rpQueuedReplot);
@@ -176,6 +279,25 @@ void BarPlot::drawBars(double base) {
     // QCustomPlot adds a bar's value to its base.
     const double height = std::clamp(data_.bars[index], shown.lower, shown.upper) - base;
     if (height != 0) (index == highlighted_ ? marked : plain)->addData(keyOf(index), height);
+  }
+}
+
+void BarPlot::drawRanges() {
+  const auto newRanges = [this](const QColor& color, double outline) {
+    auto* ranges = new QCPFinancial(plot().xAxis, plot().yAxis);
+    ranges->setChartStyle(QCPFinancial::csCandlestick);
+    ranges->setTwoColored(false);
+    ranges->setWidth(barWidth() * 0.7);
+    ranges->setBrush(color);
+    ranges->setPen(QPen(color, outline));
+    return ranges;
+  };
+  QCPFinancial* plain = newRanges(theme::kBar, 0);
+  QCPFinancial* marked = newRanges(theme::kHighlight, 2);
+  for (int index = 0; index < std::ssize(data_.lows); ++index) {
+    const double low = data_.lows[index];
+    const double high = data_.bars[index];
+    (index == highlighted_ ? marked : plain)->addData(keyOf(index), low, high, low, high);
   }
 }
 
@@ -216,7 +338,7 @@ void BarPlot::drawLimits() {
     const double limit = upper ? data_.limits->high : data_.limits->low;
     auto* outside = new QCPItemRect(&plot());
     place(outside->topLeft, limit, 0);
-    place(outside->bottomRight, limit + (upper ? 1 : -1) * count() * barWidth(), 1);
+    place(outside->bottomRight, upper ? allKeys().high : allKeys().low, 1);
     outside->setPen(Qt::NoPen);
     outside->setBrush(shade);
 

@@ -17,6 +17,8 @@ enum class ValueAxis {
 struct Interval {
   double low = 0;
   double high = 0;
+
+  bool operator==(const Interval&) const = default;
 };
 
 // Each series has one value for each index, or none.
@@ -32,9 +34,16 @@ struct BarData {
   // For a histogram: the values that the bars span, and the limits outside which it is shaded.
   std::optional<Interval> span;
   std::optional<Interval> limits;
+
+  std::vector<double> lows;  // Where the bars start, if not at the axis.
+  // For a CSV file: the name of each index, if it has one, and a heading for each series that has
+  // values, in the order lows, bars, dots, line.
+  QStringList names;
+  QStringList headings;
 };
 
-// One bar for each channel, layer or bin. The wheel zooms along the bars and a drag pans.
+// One bar for each channel, layer or bin. The wheel zooms along the bars, a drag pans, and a
+// double click shows all again.
 class BarPlot : public Plot {
   Q_OBJECT
 
@@ -50,25 +59,48 @@ class BarPlot : public Plot {
 
   // A point of this widget in the column of an index.
   QPoint positionOf(int index) const;
+  // A point at a value of the horizontal axis.
+  QPoint positionOfKey(double key) const;
+
+  // The part of the horizontal axis that is on show.
+  Interval zoom() const;
+  void setZoom(Interval keys);
+
+  void setLimitsMovable(bool movable) { limitsMovable_ = movable; }
 
  signals:
   void clicked(int index);
+  void zoomed(lowerdeck::Interval keys);
+  // The user let go of one. They always hold 0 between them, as a quantized range does.
+  void limitsDragged(lowerdeck::Interval limits, bool upper);
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   QString hoverTextAt(QPoint position) const override;
   void clickAt(QPoint position) override;
+  QString csv() const override;
 
+  Interval allKeys() const;
+  void keepZoomInside();
+  double* limitAt(QPoint position);
+  bool dragLimit(const QMouseEvent& event);
   int count() const;
   double keyOf(int index) const;
   double barWidth() const;
   int indexAt(QPoint position) const;
   void draw();
   void drawBars(double base);
+  void drawRanges();
   void drawCurves();
   void drawLimits();
 
   BarData data_;
   int highlighted_ = -1;
+  bool limitsMovable_ = false;
+  double* draggedLimit_ = nullptr;  // In data_.limits.
+  Interval limitsBeforeDrag_;
 };
 
 }  // namespace lowerdeck

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ui/plots/axis_style.h"
+#include "ui/plots/view_export.h"
 
 namespace lowerdeck {
 namespace {
@@ -29,8 +30,10 @@ QCPColorGradient gradientOf(std::span<const QColor> stops) {
 MapPlot::MapPlot(Colors colors, const QString& caption, QWidget* parent)
     : Plot(parent),
       map_(new QCPColorMap(plot().xAxis, plot().yAxis)),
-      scale_(new QCPColorScale(&plot())) {
-  setAccessibleName(caption);
+      scale_(new QCPColorScale(&plot())),
+      mark_(new QCPItemRect(&plot())) {
+  mark_->setPen(QPen(theme::kHighlight, 2));
+  mark_->setVisible(false);
   plot().xAxis->setVisible(false);
   plot().yAxis->setVisible(false);
   plot().yAxis->setRangeReversed(true);
@@ -44,13 +47,27 @@ MapPlot::MapPlot(Colors colors, const QString& caption, QWidget* parent)
   scale_->setRangeZoom(false);
   scale_->setAutoMargins(QCP::msNone);
   for (QCPAxis* axis : scale_->axis()->axisRect()->axes()) styleAxis(*axis);
-  scale_->setLabel(caption);
+  setCaption(caption);
 
   map_->setColorScale(scale_);
   map_->setInterpolate(false);
   map_->setGradient(colors == Colors::Sequential ? gradientOf(theme::kSequentialColors)
                                                  : gradientOf(theme::kDivergingColors));
   setData({});
+}
+
+void MapPlot::setCaption(const QString& caption) {
+  setAccessibleName(caption);
+  scale_->setLabel(caption);
+}
+
+void MapPlot::setMarked(int cell) {
+  const int row = cell / std::max(data_.columns, 1);
+  const int column = cell - row * data_.columns;
+  mark_->setVisible(cell >= 0);
+  mark_->topLeft->setCoords(column, row);
+  mark_->bottomRight->setCoords(column + 1, row + 1);
+  plot().replot(QCustomPlot::rpQueuedReplot);
 }
 
 void MapPlot::setData(MapData data) {
@@ -99,13 +116,29 @@ void MapPlot::fitCells() {
   plot().replot(QCustomPlot::rpQueuedReplot);
 }
 
-QString MapPlot::hoverTextAt(QPoint position) const {
+int MapPlot::cellAt(QPoint position) const {
   double x = 0;
   double y = 0;
   map_->pixelsToCoords(position, x, y);
   const bool inside = x >= 0 && x < data_.columns && y >= 0 && y < data_.rows;
-  if (!inside || !data_.hoverText) return {};
-  return data_.hoverText(static_cast<int>(y) * data_.columns + static_cast<int>(x));
+  return inside ? static_cast<int>(y) * data_.columns + static_cast<int>(x) : -1;
+}
+
+QString MapPlot::hoverTextAt(QPoint position) const {
+  const int cell = cellAt(position);
+  return cell >= 0 && data_.hoverText ? data_.hoverText(cell) : QString();
+}
+
+void MapPlot::clickAt(QPoint position) {
+  if (const int cell = cellAt(position); cell >= 0) emit clicked(cell);
+}
+
+QString MapPlot::csv() const {
+  QString text;
+  for (int cell = 0; cell < std::ssize(data_.values); ++cell) {
+    text += csvNumber(data_.values[cell]) + ((cell + 1) % data_.columns == 0 ? '\n' : ',');
+  }
+  return text;
 }
 
 }  // namespace lowerdeck

@@ -7,6 +7,7 @@
 
 class QCPColorMap;
 class QCPColorScale;
+class QCPItemRect;
 
 namespace lowerdeck {
 
@@ -33,22 +34,32 @@ class MapPlot : public Plot {
 
   MapPlot(Colors colors, const QString& caption, QWidget* parent = nullptr);
 
+  void setCaption(const QString& caption);
+  // Frames a cell; -1 is none.
+  void setMarked(int cell);
   void setData(MapData data);
   const MapData& mapData() const { return data_; }
 
   // The middle of a cell, in this widget.
   QPoint positionOf(int row, int column) const;
 
+ signals:
+  void clicked(int cell);
+
  protected:
   void resizeEvent(QResizeEvent* event) override;
 
  private:
   QString hoverTextAt(QPoint position) const override;
+  void clickAt(QPoint position) override;
+  QString csv() const override;
+  int cellAt(QPoint position) const;
   void fitCells();
 
   MapData data_;
   QCPColorMap* map_;
   QCPColorScale* scale_;
+  QCPItemRect* mark_;
 };
 
 }  // namespace lowerdeck

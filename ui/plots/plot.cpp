@@ -3,10 +3,13 @@
 #include <qcustomplot.h>
 
 #include <QApplication>
+#include <QBuffer>
 #include <QLabel>
+#include <QPdfWriter>
 #include <QVBoxLayout>
 
 #include "ui/plots/axis_style.h"
+#include "ui/plots/view_export.h"
 
 namespace lowerdeck {
 
@@ -31,6 +34,28 @@ Plot::Plot(QWidget* parent)
       QString("background: %1; color: %2; border-radius: 4px; padding: 5px 6px; font-size: 12px")
           .arg(theme::kText.name(), theme::kPanel.name()));
   readout_->hide();
+  addExportAction(*this, {"png", "pdf", "csv"},
+                  [this](const QString& format) { return contentsAs(format); });
+}
+
+QByteArray Plot::contentsAs(const QString& format) const {
+  if (format == "csv") return csv().toUtf8();
+  QBuffer file;
+  file.open(QIODevice::WriteOnly);
+  if (format == "png") {
+    plot_->toPixmap(0, 0, /*scale=*/2).save(&file, "png");
+    return file.data();
+  }
+  QPdfWriter pdf(&file);
+  pdf.setTitle(accessibleName());
+  pdf.setResolution(72);  // One point for each pixel.
+  pdf.setPageSize(QPageSize(plot_->size(), QPageSize::Point, {}, QPageSize::ExactMatch));
+  pdf.setPageMargins({});
+  QCPPainter painter(&pdf);
+  painter.setMode(QCPPainter::pmVectorized);
+  plot_->toPainter(&painter);
+  painter.end();
+  return file.data();
 }
 
 void Plot::hideReadout() {
@@ -67,7 +92,8 @@ bool Plot::eventFilter(QObject* /*watched*/, QEvent* event) {
       pressedAt_ = position();
       break;
     case QEvent::MouseButtonRelease:
-      if ((position() - pressedAt_).manhattanLength() < QApplication::startDragDistance()) {
+      if (static_cast<QMouseEvent*>(event)->button() == Qt::LeftButton &&
+          (position() - pressedAt_).manhattanLength() < QApplication::startDragDistance()) {
         clickAt(position());
       }
       break;

@@ -7,7 +7,8 @@ class QLabel;
 
 namespace lowerdeck {
 
-// A QCustomPlot in the theme's colours, with a readout that follows the pointer.
+// A QCustomPlot in the theme's colours, with a readout that follows the pointer. Its context
+// menu exports it.
 class Plot : public QWidget {
   Q_OBJECT
 
@@ -27,9 +28,11 @@ class Plot : public QWidget {
 
  private:
   virtual QString hoverTextAt(QPoint position) const = 0;
+  virtual QString csv() const = 0;
   virtual void clickAt(QPoint /*position*/) {}
 
   void showReadout(QPoint position);
+  QByteArray contentsAs(const QString& format) const;
 
   QCustomPlot* plot_;
   QLabel* readout_;

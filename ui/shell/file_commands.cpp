@@ -2,7 +2,9 @@
 
 #include <QFileDialog>
 #include <QMessageBox>
+#include <QPushButton>
 
+#include "ui/models/scheme_names.h"
 #include "ui/shell/demo.h"
 #include "ui/shell/messages.h"
 #include "ui/state/document.h"
@@ -82,9 +84,27 @@ void FileCommands::chooseAndExport() {
     dialog->setDefaultSuffix(filter == onnx ? "onnx" : "tflite");
   });
   // Never the source's own name, which the other format would then overwrite.
-  const bool int8 = document_.recipe().quantize == Precision::Int8;
-  dialog->selectFile(suggestedName(int8 ? "_int8.tflite" : "_float.tflite"));
+  const Precision precision = document_.recipe().quantize;
+  const bool keepsTypes = precision == Precision::Float &&
+                          document_.timeline().source().info().format == ModelFormat::Tflite;
+  dialog->selectFile(
+      suggestedName('_' + (keepsTypes ? "copy" : precisionName(precision)) + ".tflite"));
   dialog->open();
+}
+
+void FileCommands::afterAskingToStopExport(const Then& then) {
+  if (!document_.isExporting()) return then();
+  auto* box =
+      new QMessageBox(QMessageBox::NoIcon, "Export in progress",
+                      "An export has not finished. If you quit now, its file is not written.",
+                      QMessageBox::Cancel, window_);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  const QAbstractButton* quit = box->addButton("Quit anyway", QMessageBox::DestructiveRole);
+  box->setDefaultButton(QMessageBox::Cancel);
+  connect(box, &QDialog::finished, this, [box, quit, then] {
+    if (box->clickedButton() == quit) then();
+  });
+  box->open();
 }
 
 void FileCommands::afterAskingToSave(const Then& then) {

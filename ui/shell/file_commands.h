@@ -29,6 +29,8 @@ class FileCommands : public QObject {
 
   // Runs `then` once changes to the recipe are saved or given up.
   void afterAskingToSave(const Then& then);
+  // Runs `then` unless an export is running and the user wants it finished.
+  void afterAskingToStopExport(const Then& then);
 
  private:
   QFileDialog* newDialog(const QString& title, const QStringList& filters,

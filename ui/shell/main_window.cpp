@@ -12,6 +12,7 @@
 #include "ui/panels/compare/compare_workspace.h"
 #include "ui/panels/quantization/quantization_workspace.h"
 #include "ui/panels/steps/steps_workspace.h"
+#include "ui/plots/view_export.h"
 #include "ui/shell/banner.h"
 #include "ui/shell/demo.h"
 #include "ui/shell/file_commands.h"
@@ -34,6 +35,15 @@ constexpr int kTitleBarRoom = 60;
 QString draggedFile(const QDropEvent& event) {
   const QList<QUrl> urls = event.mimeData()->urls();
   return urls.size() == 1 ? urls.front().toLocalFile() : QString();
+}
+
+void listExportableViews(QMenu& menu, const QWidget& window) {
+  menu.clear();
+  for (QAction* action : exportActionsIn(window)) {
+    const QString name = static_cast<QWidget*>(action->parent())->accessibleName();
+    menu.addAction(name + "…", action, &QAction::trigger);
+  }
+  menu.setEnabled(!menu.isEmpty());
 }
 
 }  // namespace
@@ -96,6 +106,8 @@ void MainWindow::addFileMenu() {
   actions_.exportModel =
       menu->addAction("&Export…", QKeySequence("Ctrl+E"), files_, &FileCommands::chooseAndExport);
   needModel_ << actions_.exportModel;
+  QMenu* views = menu->addMenu("Export &Plot or Table");
+  connect(menu, &QMenu::aboutToShow, this, [this, views] { listExportableViews(*views, *this); });
   menu->addSeparator();
   menu->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 }
@@ -167,7 +179,7 @@ void MainWindow::followRecipe() {
 void MainWindow::choosePrecision(Precision precision) {
   Recipe recipe = document_.recipe();
   if (precision == recipe.quantize) return;
-  if (precision == Precision::Int8 && recipe.calibration.empty()) {
+  if (needsSamples(precision) && recipe.calibration.empty()) {
     return (new SamplesDialog(document_, precision, this))->open();
   }
   recipe.quantize = precision;
@@ -181,11 +193,14 @@ void MainWindow::editSamples() {
 void MainWindow::editOptions() { (new ModelOptionsDialog(document_, this))->open(); }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (mayClose_ || !document_.history().isModified()) return event->accept();
+  const bool losesWork = document_.history().isModified() || document_.isExporting();
+  if (mayClose_ || !losesWork) return event->accept();
   event->ignore();
-  files_->afterAskingToSave([this] {
-    mayClose_ = true;
-    close();
+  files_->afterAskingToStopExport([this] {
+    files_->afterAskingToSave([this] {
+      mayClose_ = true;
+      close();
+    });
   });
 }
 

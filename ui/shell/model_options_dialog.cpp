@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/project/recipe_options.h"
 #include "core/rules/passes.h"
+#include "ui/models/scheme_names.h"
 #include "ui/state/document.h"
 #include "ui/theme/text.h"
 
@@ -55,6 +56,8 @@ ModelOptionsDialog::ModelOptionsDialog(Document& document, QWidget* parent)
        {"Quantized", IoType::Quantized}},
       recipe.ioType);
 
+  addQuantization();
+
   addHeading("Conversion");
   sharedWeights_ =
       addChoice<SharedWeights>("Shared weights",
@@ -68,6 +71,19 @@ ModelOptionsDialog::ModelOptionsDialog(Document& document, QWidget* parent)
       recipe.rounding);
   until_ = addChoice<std::string>("Stop after", lastPassChoices(), recipe.until);
   setMinimumWidth(560);
+}
+
+void ModelOptionsDialog::addQuantization() {
+  const QuantizationOptions& now = document().recipe().quantization;
+  addHeading("Quantization, for layers without settings of their own");
+  scales_ = addChoice("Weight scales", namedWeightScales(), now.scales);
+  NamedValues<std::optional<WeightSymmetry>> symmetries{
+      {"asymmetric for NeuroPilot, else symmetric", std::nullopt}};
+  for (const auto& [name, symmetry] : namedSymmetries()) symmetries.emplace_back(name, symmetry);
+  symmetry_ = addChoice("Symmetry", symmetries, now.symmetry);
+  ranges_ = addChoice("Ranges from", namedRangeMethods(), now.ranges);
+  percentile_ = addField("Percentile", qText(fmt::format("{}", now.percentile)));
+  percentile_->setToolTip("The share of the values that a range from the percentile keeps");
 }
 
 void ModelOptionsDialog::addInput(const Port& port) {
@@ -106,6 +122,11 @@ Result<Recipe> ModelOptionsDialog::readForm() const {
   }
   recipe.passes.ioLayout = layout_->value();
   recipe.ioType = type_->value();
+  recipe.quantization.scales = scales_->value();
+  recipe.quantization.symmetry = symmetry_->value();
+  recipe.quantization.ranges = ranges_->value();
+  TRY(setOption(recipe, "percentile", percentile_->text().trimmed().toStdString())
+          .context("Percentile"));
   recipe.passes.sharedWeights = sharedWeights_->value();
   recipe.rounding = rounding_->value();
   recipe.until = until_->value();

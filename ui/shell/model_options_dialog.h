@@ -23,11 +23,16 @@ class ModelOptionsDialog : public RecipeDialog {
   };
 
   Result<Recipe> readForm() const override;
+  void addQuantization();
   void addInput(const Port& port);
 
   std::vector<InputField> inputs_;
   ChoiceBox<IoLayout>* layout_ = nullptr;
   ChoiceBox<std::optional<IoType>>* type_ = nullptr;
+  ChoiceBox<WeightScales>* scales_ = nullptr;
+  ChoiceBox<std::optional<WeightSymmetry>>* symmetry_ = nullptr;
+  ChoiceBox<RangeMethod>* ranges_ = nullptr;
+  QLineEdit* percentile_ = nullptr;
   ChoiceBox<SharedWeights>* sharedWeights_ = nullptr;
   ChoiceBox<Rounding>* rounding_ = nullptr;
   ChoiceBox<std::string>* until_ = nullptr;

@@ -7,9 +7,9 @@
 
 namespace lowerdeck {
 
-Result<SampleProbe> probeSamples(const SampleSource& source, const Graph& graph) {
+Result<SampleProbe> probeSamples(const SampleSource& source, const Graph& graph, const Task& task) {
   if (source.path.empty()) return SampleProbe();
-  const SampleSet samples = TRY(SampleSet::open(source, graph));
+  const SampleSet samples = TRY(SampleSet::open(source, graph, task));
 
   SampleProbe probe{qText(countText(samples.size(), "sample"))};
   if (!samples.classNames().empty()) {
@@ -23,6 +23,7 @@ Result<SampleProbe> probeSamples(const SampleSource& source, const Graph& graph)
   const int64_t shown = std::min<int64_t>(samples.size(), SampleProbe::kPictures);
   Summary values;
   for (int64_t i = 0; i < shown; ++i) {
+    TRY(task.report("Reading samples", i, shown));
     const int64_t sample = i * samples.size() / shown;
     const std::vector<Tensor> inputs = TRY(samples.load(sample));
     if (!inputs.empty()) values.merge(summarize(inputs.front().toFloats()));

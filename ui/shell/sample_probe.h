@@ -19,6 +19,6 @@ struct SampleProbe {
 };
 
 // An empty path gives an empty probe. Any thread may call it.
-Result<SampleProbe> probeSamples(const SampleSource& source, const Graph& graph);
+Result<SampleProbe> probeSamples(const SampleSource& source, const Graph& graph, const Task& task);
 
 }  // namespace lowerdeck

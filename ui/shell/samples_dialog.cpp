@@ -6,6 +6,7 @@
 #include <QLineEdit>
 
 #include "core/project/recipe_options.h"
+#include "ui/models/scheme_names.h"
 #include "ui/shell/path_field.h"
 #include "ui/shell/sample_probe.h"
 #include "ui/state/document.h"
@@ -41,6 +42,11 @@ SamplesDialog::SamplesDialog(Document& document, Precision precision, QWidget* p
   connect(&document, &Document::conversionChanged, this, &SamplesDialog::edited);
 }
 
+void SamplesDialog::accept() {
+  RecipeDialog::accept();
+  if (result() == Accepted) document().rereadSamples();
+}
+
 PathField* SamplesDialog::addPath(const QString& label, const std::filesystem::path& path,
                                   const QString& hint) {
   auto* field = new PathField(label, path, hint);
@@ -59,7 +65,7 @@ void SamplesDialog::addSources() {
                            "Arrays (*.npy *.npz);;All files (*)");
     return field;
   };
-  calibration_ = addData("Calibration", recipe.calibration, "Sets the int8 ranges");
+  calibration_ = addData("Calibration", recipe.calibration, "Sets the activations' ranges");
   samples_ = addData("Samples", recipe.samples,
                      "Judge the result; without them the calibration data does");
   labels_ =
@@ -129,12 +135,12 @@ void SamplesDialog::edited() {
 
   using Probes = std::pair<Result<SampleProbe>, Result<SampleProbe>>;
   lane_.start(
-      [recipe = *recipe, graph = document().conversion()->floatGraph](const Task&) {
+      [recipe = *recipe, graph = document().conversion()->floatGraph](const Task& task) {
         // The labels belong to whichever set judges.
         const auto labels = recipe.samples.empty() ? recipe.labels : std::filesystem::path();
-        return Result<Probes>(
-            Probes(probeSamples({recipe.calibration, labels, recipe.preprocessing}, graph),
-                   probeSamples({recipe.samples, recipe.labels, recipe.preprocessing}, graph)));
+        return Result<Probes>(Probes(
+            probeSamples({recipe.calibration, labels, recipe.preprocessing}, graph, task),
+            probeSamples({recipe.samples, recipe.labels, recipe.preprocessing}, graph, task)));
       },
       [this](const Result<Probes>& probes) {
         if (!probes) return showProbes(Failure(probes.error()), SampleProbe());
@@ -146,8 +152,9 @@ void SamplesDialog::showProbes(const Result<SampleProbe>& calibration,
                                const Result<SampleProbe>& samples) {
   showProbe(*calibration_, calibration);
   showProbe(*samples_, samples);
-  if (precision_ == Precision::Int8 && calibration_->path().empty()) {
-    calibration_->setStatus("int8 needs these: 100 or so typical inputs, with no labels needed.",
+  if (needsSamples(precision_) && calibration_->path().empty()) {
+    calibration_->setStatus(precisionName(precision_) +
+                                " needs these: 100 or so typical inputs, with no labels needed.",
                             false);
   }
   setAcceptable(calibration && samples);

@@ -20,6 +20,8 @@ class SamplesDialog : public RecipeDialog {
   // OK also sets the precision.
   SamplesDialog(Document& document, Precision precision, QWidget* parent = nullptr);
 
+  void accept() override;
+
  private:
   Result<Recipe> readForm() const override;
   void edited() override;

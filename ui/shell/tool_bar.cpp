@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QPushButton>
 
+#include "ui/models/scheme_names.h"
 #include "ui/state/document.h"
 #include "ui/theme/labels.h"
 #include "ui/theme/text.h"
@@ -27,10 +28,12 @@ QString samplesButtonText(const Document& document) {
 ToolBar::ToolBar(Document& document, const Actions& actions, QWidget* parent)
     : QToolBar(parent),
       document_(document),
-      target_(new ChoiceBox<Target>("Target",
-                                    {{"LiteRT", Target::Litert}, {"TFLite Micro", Target::Micro}})),
-      precision_(new ChoiceBox<Precision>(
-          "Precision", {{"float", Precision::Float}, {"int8", Precision::Int8}})) {
+      target_(new ChoiceBox<Target>("Target", namedTargets())),
+      precision_(new ChoiceBox<Precision>("Precision", namedPrecisions())) {
+  precision_->setToolTip(
+      "fp16: float16 weights\ndynamic: int8 weights, float activations\n"
+      "int16: int8 weights, int16 activations\nint8: int8 weights and activations\n"
+      "int4: int4 weights, int8 activations");
   setMovable(false);
   setContextMenuPolicy(Qt::PreventContextMenu);
 

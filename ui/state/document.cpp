@@ -62,6 +62,7 @@ void Document::adopt(const std::filesystem::path& path, ConversionPtr source) {
   source_ = std::move(source);
   conversion_ = source_;
   lowered_ = nullptr;
+  calibrated_ = nullptr;
   checks_.clear();
   evaluation_ = nullptr;
   problem_.reset();
@@ -77,6 +78,11 @@ void Document::setRecipe(Recipe recipe) {
   CHECK(isOpen() && recipe.model == this->recipe().model);
   if (recipe == this->recipe()) return;
   history_.push(std::move(recipe));
+  followRecipe();
+}
+
+void Document::rereadSamples() {
+  calibrated_ = nullptr;
   followRecipe();
 }
 
@@ -133,6 +139,8 @@ void Document::startFloatPasses() {
           lowered_ = *result;
           complete_ = !lowered_->awaitsQuantization();
           if (!complete_) startQuantization();
+          // One quantized model gives way to the next, so that the user keeps their place in it.
+          if (!complete_ && conversion_->isQuantized()) return;
         } else {
           record(Problem::Stage::Convert, result.error());
         }
@@ -141,14 +149,19 @@ void Document::startFloatPasses() {
 }
 
 void Document::startQuantization() {
+  const bool alike = calibrated_ && calibratesAlike(calibrated_->recipe, recipe());
   convertLane_.start(
-      [lowered = lowered_](const Task& task) { return shared(quantizeConversion(*lowered, task)); },
+      [lowered = lowered_, earlier = alike ? calibrated_->calibration : nullptr](const Task& task) {
+        return shared(quantizeConversion(*lowered, task, earlier));
+      },
       [this](const Result<ConversionPtr>& result) {
         if (result) {
           complete_ = true;
+          if ((*result)->calibration) calibrated_ = *result;
           return show(*result);
         }
         record(Problem::Stage::Quantize, result.error());
+        if (conversion_ != lowered_) show(lowered_);
         // The float steps can still be checked.
         if (!result.error().cancelled) startJudging();
         emit activityChanged();
@@ -203,6 +216,10 @@ void Document::record(Problem::Stage stage, Error error) {
   if (!problem_ || stage < problem_->stage) problem_ = Problem{stage, std::move(error)};
 }
 
+bool Document::isExporting() const {
+  return std::ranges::any_of(exportLanes_, &JobRunner::Lane::isRunning);
+}
+
 void Document::exportTo(const std::filesystem::path& path) {
   CHECK(isOpen());
   exportLanes_.remove_if([](const JobRunner::Lane& lane) { return !lane.isRunning(); });
@@ -210,9 +227,9 @@ void Document::exportTo(const std::filesystem::path& path) {
       .start(
           [path, ready = complete_ ? conversion_ : nullptr, source = source_,
            recipe = recipe()](const Task& task) -> Result<int64_t> {
-            if (ready) return exportModel(*ready, path);
+            if (ready) return exportModel(*ready, path, task);
             const Recipe needed = trimmedFor(recipe, TRY(formatOf(path)));
-            return exportModel(TRY(convert(source->timeline.source(), needed, task)), path);
+            return exportModel(TRY(convert(source->timeline.source(), needed, task)), path, task);
           },
           [this, path](const Result<int64_t>& bytes) {
             if (bytes) {

@@ -48,6 +48,8 @@ class Document : public QObject {
   const RecipeHistory& history() const { return history_; }
   // An undoable change of anything but the model.
   void setRecipe(Recipe recipe);
+  // Converts again without the kept calibration, since the files behind it may have changed.
+  void rereadSamples();
   void undo();
   void redo();
   // Empty until the recipe has a file.
@@ -70,6 +72,7 @@ class Document : public QObject {
   bool isConverting() const { return convertLane_.isRunning(); }
   bool isChecking() const { return checkLane_.isRunning(); }
   bool isComparing() const { return compareLane_.isRunning(); }
+  bool isExporting() const;
   // The earliest stage that failed or was cancelled.
   const std::optional<Problem>& problem() const { return problem_; }
   // Runs again whatever is missing.
@@ -134,7 +137,8 @@ class Document : public QObject {
   ConversionPtr source_;   // With no passes.
   ConversionPtr lowered_;  // The float passes of the current recipe; null until they have run.
   ConversionPtr conversion_;
-  bool complete_ = false;  // conversion_ is all that the current recipe asks for.
+  ConversionPtr calibrated_;  // The last one with a calibration, which the next may use again.
+  bool complete_ = false;     // conversion_ is all that the current recipe asks for.
   std::vector<StepCheck> checks_;
   std::shared_ptr<const Evaluation> evaluation_;
   std::optional<Problem> problem_;

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 
+#include "ui/models/scheme_names.h"
 #include "ui/panels/compare/figure_row.h"
 #include "ui/panels/compare/layer_maps.h"
 #include "ui/panels/compare/sample_list.h"
@@ -22,6 +23,7 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
       errors_(new BarPlot),
       maps_(new LayerMaps(document)),
       layers_(new LayerList(document, LayerList::Order::WorstFirst)),
+      outputsHeader_(new SectionHeader("Outputs")),
       outputs_(new TextTable({"", "largest diff.", "SQNR"}, TextTable::Height::Scroll)) {
   errors_->setAccessibleName("Error per layer");
   outputs_->setAccessibleName("Outputs");
@@ -29,10 +31,9 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
       new SectionHeader("Error per layer", "bars: made in this layer · line: accumulated");
   QWidget* centre = stackOf({figures_, errorsHeader, errors_, maps_});
   auto* layout = static_cast<QBoxLayout*>(centre->layout());
-  layout->setStretchFactor(errors_, 3);
+  layout->setStretchFactor(errors_, 2);
   layout->setStretchFactor(maps_, 7);
-  QWidget* right =
-      stackOf({new SectionHeader("Outputs", "against the source model"), outputs_, layers_});
+  QWidget* right = stackOf({outputsHeader_, outputs_, layers_});
   addWidget(columnsOf(samples_, centre, right));
   setFocusProxy(samples_);
 
@@ -56,8 +57,12 @@ void CompareWorkspace::showEvaluation() {
   samples_->setEvaluation(nullptr);
   const Comparison none;
   const Comparison& comparison = evaluation_ ? evaluation_->comparison : none;
+  const Precision precision = document().conversion()->recipe.quantize;
+  const QString unnamed = comparison.againstDequantized ? "Quantized" : "Converted";
   figures_->showComparison(comparison,
-                           document().conversion()->isQuantized() ? "int8" : "Converted");
+                           precision == Precision::Float ? unnamed : precisionName(precision));
+  outputsHeader_->setNote(comparison.againstDequantized ? "against the dequantized model"
+                                                        : "against the source model");
   showOutputs(comparison);
   showLayers(comparison);
   samples_->setEvaluation(evaluation_);
@@ -66,10 +71,12 @@ void CompareWorkspace::showEvaluation() {
 
 void CompareWorkspace::showLayers(const Comparison& comparison) {
   BarData data{.axis = ValueAxis::Decibels, .caption = "layer"};
+  data.headings = {"SQNR of the layer alone, dB", "accumulated SQNR, dB"};
   std::vector<LayerRow> rows;
   for (const LayerComparison& layer : comparison.layers) {
     data.bars.push_back(layer.localSqnrDb);
     data.line.push_back(layer.accumulatedSqnrDb);
+    data.names << qText(layer.name);
     rows.push_back({layer.node, qText(layer.name), qText(layer.title), layer.localSqnrDb});
   }
   data.hoverText = [this](int index) {
@@ -98,9 +105,11 @@ void CompareWorkspace::showOutputs(const Comparison& comparison) {
 void CompareWorkspace::showCurrentLayer() {
   errors_->setHighlighted(layers_->current());
   if (!isVisible() || samples_->current() < 0) return;
-  if (layers_->current() < 0 || !document().conversion()->isQuantized()) {
+  const bool differs =
+      document().conversion()->isQuantized() || evaluation_->comparison.againstDequantized;
+  if (layers_->current() < 0 || !differs) {
     return maps_->showMessage(
-        "Set Precision to int8 to see each layer's float, int8 and difference maps.");
+        "Choose another precision to see each layer's float, quantized and difference maps.");
   }
   maps_->showLayer(evaluation_->comparison.layers[layers_->current()], samples_->current());
 }

@@ -11,11 +11,13 @@ class FigureRow;
 class LayerList;
 class LayerMaps;
 class SampleList;
+class SectionHeader;
 class TextTable;
 struct Comparison;
 struct Evaluation;
 
-// The samples on the left, float against int8 in the centre, and the worst layers on the right.
+// The samples on the left, float against quantized in the centre, and the worst layers on the
+// right.
 class CompareWorkspace : public ResultWorkspace {
   Q_OBJECT
 
@@ -38,6 +40,7 @@ class CompareWorkspace : public ResultWorkspace {
   BarPlot* errors_;
   LayerMaps* maps_;
   LayerList* layers_;
+  SectionHeader* outputsHeader_;
   TextTable* outputs_;
 };
 

@@ -25,7 +25,8 @@ FigureRow::FigureRow(QWidget* parent) : QWidget(parent) {
 void FigureRow::showComparison(const Comparison& comparison, const QString& precision) {
   std::vector<std::pair<QString, QString>> shown;
   if (comparison.accuracy) {
-    shown.emplace_back("Float top-1", percentText(comparison.accuracy->floatTop1));
+    shown.emplace_back(comparison.againstDequantized ? "Dequantized top-1" : "Float top-1",
+                       percentText(comparison.accuracy->floatTop1));
     shown.emplace_back(precision + " top-1", percentText(comparison.accuracy->convertedTop1));
   }
   if (comparison.answers.empty()) {

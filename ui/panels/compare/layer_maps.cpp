@@ -6,6 +6,9 @@
 #include <cmath>
 
 #include "core/run/channel_difference.h"
+#include "core/run/layer_trace.h"
+#include "ui/models/scheme_names.h"
+#include "ui/panels/compare/arithmetic_panel.h"
 #include "ui/plots/bar_plot.h"
 #include "ui/plots/map_plot.h"
 #include "ui/state/document.h"
@@ -50,6 +53,14 @@ void setColorRanges(MapData& reference, MapData& converted, MapData& error) {
   error.low = -error.high;
 }
 
+// "[0, 12, 9, 17]"
+QString placeText(const Shape& shape, int64_t index) {
+  QStringList place;
+  for (auto size = shape.rbegin(); size != shape.rend(); index /= *size++)
+    place.prepend(QString::number(index % *size));
+  return '[' + place.join(", ") + ']';
+}
+
 }  // namespace
 
 LayerMaps::LayerMaps(Document& document, QWidget* parent)
@@ -63,7 +74,10 @@ LayerMaps::LayerMaps(Document& document, QWidget* parent)
       converted_(new MapPlot(MapPlot::Colors::Sequential, "int8, dequantized")),
       difference_(new MapPlot(MapPlot::Colors::Diverging, "difference")),
       channelErrors_(new BarPlot),
-      lane_(document.jobs()) {
+      arithmetic_(new ArithmeticPanel),
+      details_(new QStackedWidget),
+      lane_(document.jobs()),
+      traceLane_(document.jobs()) {
   channel_->setAccessibleName("Channel");
   channel_->setPrefix("channel ");
   channel_->setKeyboardTracking(false);
@@ -73,15 +87,21 @@ LayerMaps::LayerMaps(Document& document, QWidget* parent)
   QWidget* maps = stackOf({reference_, converted_, difference_}, Qt::Horizontal);
   QWidget* errors = stackOf(
       {new SectionHeader("Error per channel", "accumulated, on this sample"), channelErrors_});
-  QWidget* content = stackOf({maps, errors});
+  details_->addWidget(errors);
+  details_->addWidget(arithmetic_);
+  QWidget* content = stackOf({maps, details_});
   auto* layout = static_cast<QBoxLayout*>(content->layout());
-  layout->setStretch(0, 3);
-  layout->setStretch(1, 2);
+  layout->setStretch(0, 1);
+  layout->setStretch(1, 1);
   channelErrors_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
   pages_->addWidget(message_);
   pages_->addWidget(content);
   fillWith(*this, stackOf({header_, pages_}));
 
+  for (MapPlot* map : {reference_, converted_, difference_}) {
+    connect(map, &MapPlot::clicked, this, &LayerMaps::traceCell);
+  }
+  connect(arithmetic_, &ArithmeticPanel::closed, this, [this] { traceCell(-1); });
   connect(channel_, &QSpinBox::valueChanged, this, &LayerMaps::choose);
   connect(channelErrors_, &BarPlot::clicked, this, &LayerMaps::choose);
   connect(&document, &Document::channelChanged, this, &LayerMaps::showCurrentChannel);
@@ -90,6 +110,7 @@ LayerMaps::LayerMaps(Document& document, QWidget* parent)
 void LayerMaps::showMessage(const QString& message) {
   lane_.drop();
   loaded_ = {};
+  traceCell(-1);
   header_->setTitle("Maps");
   header_->setNote({});
   channel_->hide();
@@ -104,17 +125,57 @@ void LayerMaps::showLayer(const LayerComparison& layer, int64_t sample) {
        sample](const Task&) -> Result<Loaded> {
         const LayerTensors tensors =
             TRY(layerTensors(comparedModels(*conversion), samples, sample, layer.node));
-        return Loaded{layer.node, qText(layer.name), qText(samples.name(sample)), tensors,
-                      channelDifferences(tensors)};
+        const Graph& graph = conversion->timeline.result();
+        return Loaded{layer.node,
+                      qText(layer.name),
+                      qText(samples.name(sample)),
+                      tensors,
+                      channelDifferences(tensors),
+                      sample,
+                      hasArithmeticTrace(graph, graph.node(layer.node))};
       },
       [this](Result<Loaded> loaded) {
         if (!loaded) return showMessage(qText(loaded.error().message));
         if (loaded->tensors.reference.size() == 0)
           return showMessage("This layer's output is empty.");
+        if (loaded->node != loaded_.node) cell_ = -1;
         loaded_ = std::move(*loaded);
+        showCaptions();
         showChannelErrors();
         showCurrentChannel();
         pages_->setCurrentIndex(1);
+      });
+}
+
+void LayerMaps::showCaptions() {
+  const Graph& graph = document_.timeline().result();
+  const TensorType& type = graph.type(graph.node(loaded_.node).output());
+  const Precision precision = document_.conversion()->recipe.quantize;
+  const bool dequantized = document_.evaluation()->comparison.againstDequantized;
+  reference_->setCaption(dequantized ? "dequantized model" : "float");
+  if (type.quant) return converted_->setCaption(qText(nameOf(type.element)) + ", dequantized");
+  converted_->setCaption(precision == Precision::Float ? "this file"
+                                                       : precisionName(precision) + " model");
+}
+
+void LayerMaps::traceCell(int cell) {
+  const bool shown = loaded_.traceable && cell >= 0 && cell < loaded_.tensors.reference.size();
+  cell_ = shown ? cell : -1;
+  for (MapPlot* map : {reference_, converted_, difference_}) map->setMarked(cell_);
+  if (!shown) {
+    traceLane_.drop();
+    return details_->setCurrentIndex(0);
+  }
+  const Shape& shape = loaded_.tensors.reference.shape();
+  const int64_t index = isPictureLike(shape) ? cell * shape[3] + channel_->value() : cell;
+  traceLane_.start(
+      [conversion = document_.conversion(), samples = document_.evaluation()->samples,
+       sample = loaded_.sample, node = loaded_.node, index](const Task&) {
+        return traceLayer(comparedModels(*conversion), samples, sample, node, index);
+      },
+      [this, title = "Output " + placeText(shape, index)](const Result<ArithmeticTrace>& trace) {
+        arithmetic_->showTrace(title, trace, reference_->accessibleName());
+        details_->setCurrentWidget(arithmetic_);
       });
 }
 
@@ -149,7 +210,8 @@ void LayerMaps::showCurrentChannel() {
   channelErrors_->setHighlighted(channel);
   header_->setTitle(loaded_.name);
   header_->setNote(loaded_.sampleName + " · " + qText(shapeText(shape)) +
-                   (picture ? "" : " · all values"));
+                   (picture ? "" : " · all values") +
+                   (loaded_.traceable ? " · click a value to see its arithmetic" : ""));
 
   MapData reference = gridOf(loaded_.tensors.reference, channel);
   MapData converted = gridOf(loaded_.tensors.converted, channel);
@@ -162,13 +224,15 @@ void LayerMaps::showCurrentChannel() {
     const QString place =
         picture ? QString("row %1, column %2").arg(cell / floats.columns).arg(cell % floats.columns)
                 : QString("element %1").arg(cell);
-    return QString("%1\nfloat %2\nconverted %3\ndifference %4")
-        .arg(place, numberText(floats.values[cell]), numberText(converted_->mapData().values[cell]),
+    return QString("%1\n%2 %3\nconverted %4\ndifference %5")
+        .arg(place, reference_->accessibleName(), numberText(floats.values[cell]),
+             numberText(converted_->mapData().values[cell]),
              numberText(difference_->mapData().values[cell]));
   };
   reference_->setData(std::move(reference));
   converted_->setData(std::move(converted));
   difference_->setData(std::move(error));
+  traceCell(cell_);
 }
 
 void LayerMaps::choose(int channel) {

@@ -5,13 +5,14 @@
 
 #include "core/project/evaluation.h"
 #include "core/tensor/statistics.h"
-#include "ui/state/job_runner.h"
+#include "ui/panels/compare/serial_lane.h"
 
 class QSpinBox;
 class QStackedWidget;
 
 namespace lowerdeck {
 
+class ArithmeticPanel;
 class BarPlot;
 class Document;
 class EmptyState;
@@ -19,6 +20,7 @@ class MapPlot;
 class SectionHeader;
 
 // One layer's output for one sample: float, converted and their difference, a channel at a time.
+// A click on a value shows its arithmetic.
 class LayerMaps : public QWidget {
   Q_OBJECT
 
@@ -36,10 +38,14 @@ class LayerMaps : public QWidget {
     QString sampleName;
     LayerTensors tensors;
     std::vector<Difference> channels;
+    int64_t sample = 0;
+    bool traceable = false;
   };
 
   void showChannelErrors();
   void showCurrentChannel();
+  void showCaptions();
+  void traceCell(int cell);
   void choose(int channel);
 
   Document& document_;
@@ -52,7 +58,11 @@ class LayerMaps : public QWidget {
   MapPlot* converted_;
   MapPlot* difference_;
   BarPlot* channelErrors_;
-  JobRunner::Lane lane_;
+  ArithmeticPanel* arithmetic_;
+  QStackedWidget* details_;  // The error per channel, or the arithmetic.
+  int cell_ = -1;            // Whose arithmetic is on show.
+  SerialLane lane_;
+  SerialLane traceLane_;
 };
 
 }  // namespace lowerdeck

@@ -20,6 +20,7 @@ BarData histogramBars(const Histogram& histogram) {
   const int64_t joined =
       std::max<int64_t>(1, (std::ssize(counts) + kMostHistogramBars - 1) / kMostHistogramBars);
   BarData data{.axis = ValueAxis::Log, .caption = "value"};
+  data.headings << "count";
   data.bars.resize((counts.size() + joined - 1) / joined);
   for (int64_t bin = 0; bin < std::ssize(counts); ++bin) data.bars[bin / joined] += counts[bin];
 
@@ -40,16 +41,31 @@ ActivationPanel::ActivationPanel(const QString& title, QWidget* parent)
     : QWidget(parent),
       header_(new SectionHeader(title)),
       plot_(new BarPlot),
-      unmeasured_(
-          new EmptyState("Its scale came with the model, so it was not measured on samples.")) {
+      unmeasured_(new EmptyState) {
   unmeasured_->hide();
   plot_->setAccessibleName(title);
   fillWith(*this, stackOf({header_, plot_, unmeasured_}));
+  connect(plot_, &BarPlot::limitsDragged, this, [this](Interval limits, bool upper) {
+    const double reach = upper ? limits.high : -limits.low;
+    if (symmetric_ && reach > 0) limits = {-reach, reach};
+    emit limitsChosen({static_cast<float>(limits.low), static_cast<float>(limits.high)});
+  });
+}
+
+void ActivationPanel::setLimitsMovable(bool movable) {
+  movable_ = movable;
+  plot_->setLimitsMovable(movable);
+  showNote();
+}
+
+void ActivationPanel::showNote() {
+  header_->setNote((movable_ && plot_->barData().limits ? "drag the limits · " : "") + note_);
 }
 
 void ActivationPanel::clear() {
-  header_->setNote({});
+  note_.clear();
   plot_->setData({});
+  showNote();
 }
 
 void ActivationPanel::showTensor(const TensorScale& tensor, const Calibration* calibration,
@@ -57,14 +73,21 @@ void ActivationPanel::showTensor(const TensorScale& tensor, const Calibration* c
   const ActivationStatistics* seen = calibration ? calibration->find(tensor.floatValue) : nullptr;
   plot_->setVisible(seen != nullptr);
   unmeasured_->setVisible(seen == nullptr);
+  unmeasured_->setText(tensor.isQuantized()
+                           ? "Its scale came with the model, so it was not measured on samples."
+                           : "It is float, so it has no range to measure.");
   if (!seen) return clear();
 
   BarData data = histogramBars(seen->histogram);
-  data.limits = Interval{tensor.low, tensor.high};
+  note_ = remark + "float";
+  if (tensor.isQuantized()) {
+    data.limits = Interval{tensor.low, tensor.high};
+    note_ = remark + percentText(seen->histogram.fractionOutside(tensor.low, tensor.high), 2) +
+            " clipped";
+  }
+  symmetric_ = tensor.element == ElementType::Int16;
   plot_->setData(std::move(data));
-  header_->setNote(remark +
-                   percentText(seen->histogram.fractionOutside(tensor.low, tensor.high), 2) +
-                   " clipped");
+  showNote();
 }
 
 }  // namespace lowerdeck

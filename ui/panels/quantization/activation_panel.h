@@ -2,6 +2,8 @@
 
 #include <QWidget>
 
+#include "core/quant/scheme.h"
+
 namespace lowerdeck {
 
 class BarPlot;
@@ -21,8 +23,17 @@ class ActivationPanel : public QWidget {
   void showTensor(const TensorScale& tensor, const Calibration* calibration,
                   const QString& remark = {});
   void clear();
+  void setLimitsMovable(bool movable);
+
+ signals:
+  void limitsChosen(lowerdeck::RealRange limits);
 
  private:
+  void showNote();
+
+  QString note_;
+  bool movable_ = false;
+  bool symmetric_ = false;  // The limits mirror each other.
   SectionHeader* header_;
   BarPlot* plot_;
   EmptyState* unmeasured_;

@@ -1,6 +1,7 @@
 #include "ui/panels/quantization/channel_panel.h"
 
 #include <QVBoxLayout>
+#include <cmath>
 
 #include "ui/panels/quantization/activation_panel.h"
 #include "ui/panels/quantization/channel_table.h"
@@ -19,6 +20,7 @@ ChannelPanel::ChannelPanel(Document& document, QWidget* parent)
       weightsHeader_(new SectionHeader("Weights")),
       scales_(new BarPlot),
       zeroPoints_(new BarPlot),
+      ranges_(new BarPlot),
       weights_(new BarPlot),
       input_(new ActivationPanel("Input activation")),
       output_(new ActivationPanel("Output activation")),
@@ -29,23 +31,43 @@ ChannelPanel::ChannelPanel(Document& document, QWidget* parent)
   zeroPoints_->setAccessibleName("Zero point per channel");
   weights_->setAccessibleName("Weights of the channel");
   input_->hide();
-  zeroPoints_->setFixedHeight(48);
 
-  QWidget* top = stackOf({scaleHeader_, scales_, zeroHeader_, zeroPoints_});
+  ranges_->setAccessibleName("Output range per channel");
+
+  scaleSection_ = stackOf({scaleHeader_, scales_, zeroHeader_, zeroPoints_});
+  rangeSection_ = stackOf(
+      {new SectionHeader("Output range per channel", "over the calibration samples"), ranges_});
   QWidget* weights = stackOf({weightsHeader_, weights_});
-  needChannels_ = {top, weights, table_};
+  needChannels_ = {weights, table_};
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  layout->addWidget(top, 39);
-  layout->addWidget(input_, 28);
-  layout->addWidget(stackOf({weights, output_}, Qt::Horizontal), 28);
-  layout->addWidget(table_, 33);
+  layout->addWidget(scaleSection_, 34);
+  layout->addWidget(input_, 26);
+  layout->addWidget(rangeSection_, 15);
+  layout->addWidget(stackOf({weights, output_}, Qt::Horizontal), 26);
+  layout->addWidget(table_, 25);
 
-  connect(scales_, &BarPlot::clicked, this, &ChannelPanel::choose);
-  connect(zeroPoints_, &BarPlot::clicked, this, &ChannelPanel::choose);
+  linkChannelPlots();
   connect(table_, &ChannelTable::channelChosen, this, &ChannelPanel::choose);
   connect(&document, &Document::channelChanged, this, &ChannelPanel::showCurrentChannel);
+}
+
+// They share the chosen channel and the zoom.
+void ChannelPanel::linkChannelPlots() {
+  for (BarPlot* plot : {scales_, zeroPoints_, ranges_}) {
+    connect(plot, &BarPlot::clicked, this, &ChannelPanel::choose);
+    connect(plot, &BarPlot::zoomed, this, [this, plot](Interval keys) {
+      const auto size = [](const BarPlot* of) {
+        return of->barData().bars.size() + of->barData().dots.size();
+      };
+      for (BarPlot* other : {scales_, zeroPoints_, ranges_}) {
+        if (other == plot || size(other) != size(plot)) continue;
+        const QSignalBlocker quiet(other);
+        other->setZoom(keys);
+      }
+    });
+  }
 }
 
 void ChannelPanel::clear() {
@@ -53,7 +75,7 @@ void ChannelPanel::clear() {
   channelsLane_.drop();
   weightsLane_.drop();
   table_->setChannels({});
-  for (BarPlot* plot : {scales_, zeroPoints_, weights_}) plot->setData({});
+  for (BarPlot* plot : {scales_, zeroPoints_, ranges_, weights_}) plot->setData({});
   for (ActivationPanel* panel : {input_, output_}) panel->clear();
 }
 
@@ -78,7 +100,8 @@ void ChannelPanel::showLayer(const QuantizedLayer& layer) {
 
 void ChannelPanel::showChannels() {
   const std::vector<ChannelStatistics>& channels = table_->channels();
-  for (QWidget* widget : std::as_const(needChannels_)) widget->setVisible(layer_.channels > 0);
+  for (QWidget* widget : std::as_const(needChannels_)) widget->setVisible(!channels.empty());
+  scaleSection_->setVisible(!channels.empty() && !isFloat(layer_.filterElement));
 
   const auto describe = [this](int index) {
     const ChannelStatistics& channel = table_->channels()[index];
@@ -96,19 +119,25 @@ void ChannelPanel::showChannels() {
   scaleHeader_->setNote(QString("%1 · %2 · %3 · log axis")
                             .arg(qText(layer_.name), qText(shapeText(layer_.filterShape)),
                                  symmetric ? "symmetric" : "asymmetric"));
-  zeroHeader_->setNote(symmetric ? "all 0, as int8 kernels require" : "");
+  const Target target = conversion_->recipe.passes.target;
+  zeroHeader_->setNote(!symmetric                     ? ""
+                       : target == Target::Neuropilot ? "all 0"
+                                                      : "all 0, as this target requires");
+  zeroPoints_->setFixedHeight(symmetric ? 36 : 80);
   scales_->setData(std::move(scales));
   zeroPoints_->setData(std::move(zeroPoints));
 }
 
 void ChannelPanel::showCurrentChannel() {
   const std::vector<ChannelStatistics>& channels = table_->channels();
-  if (channels.empty() || channelsLane_.isRunning()) return;
+  if (channelsLane_.isRunning()) return;
+  if (channels.empty()) return ranges_->setHighlighted(document_.channel().value_or(-1));
   // Until the user picks one, it is the first in the table.
   const std::optional<int> chosen = document_.channel();
   const int channel = chosen && *chosen < std::ssize(channels) ? *chosen : table_->topChannel();
   scales_->setHighlighted(channel);
   zeroPoints_->setHighlighted(channel);
+  ranges_->setHighlighted(channel);
   table_->markChannel(channel);
   weightsLane_.start(
       [conversion = conversion_, node = layer_.node, channel](const Task&) {
@@ -124,27 +153,52 @@ void ChannelPanel::showCurrentChannel() {
 void ChannelPanel::showWeights(int channel, const ChannelWeights& weights) {
   const bool both = !weights.original.empty();
   weightsHeader_->setTitle(QString("Weights of channel %1").arg(channel));
-  weightsHeader_->setNote(both ? "bars: int8 · dots: float" : "dequantized");
-  weights_->setData(
-      {.bars = {weights.dequantized.begin(), weights.dequantized.end()},
-       .dots = {weights.original.begin(), weights.original.end()},
-       .caption = "tap",
-       .hoverText = [weights, both](int tap) {
-         const QString original = both ? "float " + numberText(weights.original[tap]) + " · " : "";
-         return QString("tap %1\n%2int8 %3")
-             .arg(QString::number(tap), original, numberText(weights.dequantized[tap]));
-       }});
+  const QString type = qText(nameOf(layer_.filterElement));
+  weightsHeader_->setNote(both ? "bars: " + type + " · dots: float" : type + ", dequantized");
+  weights_->setData({.bars = {weights.dequantized.begin(), weights.dequantized.end()},
+                     .dots = {weights.original.begin(), weights.original.end()},
+                     .caption = "tap",
+                     .hoverText =
+                         [weights, both, type](int tap) {
+                           const QString original =
+                               both ? "float " + numberText(weights.original[tap]) + " · " : "";
+                           return QString("tap %1\n%2%3 %4")
+                               .arg(QString::number(tap), original, type,
+                                    numberText(weights.dequantized[tap]));
+                         },
+                     .headings = both ? QStringList{type, "float"} : QStringList{type}});
 }
 
 void ChannelPanel::showActivations() {
   const Calibration* calibration = conversion_->calibration.get();
   output_->showTensor(layer_.output, calibration);
+  showRanges(calibration);
   // It takes the place of the weights.
   const bool showsInput = layer_.channels == 0 && !layer_.inputs.empty();
   input_->setVisible(showsInput);
   if (showsInput)
     input_->showTensor(layer_.inputs.front(), calibration,
                        qText(layer_.name) + " has no weights · ");
+}
+
+void ChannelPanel::showRanges(const Calibration* calibration) {
+  const ActivationStatistics* seen =
+      calibration ? calibration->find(layer_.output.floatValue) : nullptr;
+  const std::vector<RealRange> ranges = seen ? seen->channels : std::vector<RealRange>();
+  BarData data{.headings = {"min", "max"}};
+  for (const RealRange& range : ranges) {
+    data.lows.push_back(range.min);
+    data.bars.push_back(range.max);
+  }
+  data.hoverText = [ranges, step = layer_.output.scale](int index) {
+    const auto [min, max] = ranges[index];
+    const QString text = QString("channel %1 · %2 … %3")
+                             .arg(QString::number(index), numberText(min), numberText(max));
+    return step > 0 ? text + "\nspans " + integerText(std::llround((max - min) / step)) + " steps"
+                    : text;
+  };
+  ranges_->setData(std::move(data));
+  rangeSection_->setVisible(!ranges.empty());
 }
 
 void ChannelPanel::choose(int channel) {

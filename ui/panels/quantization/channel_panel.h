@@ -13,6 +13,7 @@ class BarPlot;
 class ChannelTable;
 class Document;
 class SectionHeader;
+struct Calibration;
 struct ChannelWeights;
 struct Conversion;
 
@@ -26,12 +27,15 @@ class ChannelPanel : public QWidget {
   // A layer of the document's conversion.
   void showLayer(const QuantizedLayer& layer);
   void clear();
+  ActivationPanel& output() const { return *output_; }
 
  private:
   void showChannels();
   void showCurrentChannel();
   void showWeights(int channel, const ChannelWeights& weights);
   void showActivations();
+  void showRanges(const Calibration* calibration);
+  void linkChannelPlots();
   void choose(int channel);
 
   Document& document_;
@@ -43,10 +47,13 @@ class ChannelPanel : public QWidget {
   SectionHeader* weightsHeader_;
   BarPlot* scales_;
   BarPlot* zeroPoints_;
+  BarPlot* ranges_;
   BarPlot* weights_;
   ActivationPanel* input_;
   ActivationPanel* output_;
   ChannelTable* table_;
+  QWidget* scaleSection_ = nullptr;
+  QWidget* rangeSection_ = nullptr;
   QList<QWidget*> needChannels_;
 
   JobRunner::Lane channelsLane_;

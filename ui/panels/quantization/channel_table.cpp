@@ -2,6 +2,7 @@
 
 #include <QHeaderView>
 
+#include "ui/plots/view_export.h"
 #include "ui/theme/theme.h"
 
 namespace lowerdeck {
@@ -16,6 +17,28 @@ ChannelTable::ChannelTable(QWidget* parent) : QTreeView(parent) {
   sortByColumn(static_cast<int>(ChannelTableModel::Column::Sqnr), Qt::AscendingOrder);
   header()->setResizeContentsPrecision(100);
   connect(&sorted_, &QAbstractItemModel::layoutChanged, this, &QTreeView::scrollToTop);
+  addExportAction(*this, {"csv"}, [this](const QString&) { return csv().toUtf8(); });
+}
+
+// In the order on show, with every digit.
+QString ChannelTable::csv() const {
+  const int columns = sorted_.columnCount();
+  QString text;
+  for (int column = 0; column < columns; ++column) {
+    text += csvText(sorted_.headerData(column, Qt::Horizontal).toString()) +
+            (column + 1 < columns ? ',' : '\n');
+  }
+  for (int row = 0; row < sorted_.rowCount(); ++row) {
+    for (int column = 0; column + 1 < columns; ++column) {
+      const QModelIndex cell = sorted_.index(row, column);
+      const bool missing = cell.data().toString() == "–";
+      text +=
+          (missing ? QString() : csvNumber(cell.data(ChannelTableModel::kSortRole).toDouble())) +
+          ',';
+    }
+    text += csvText(sorted_.index(row, columns - 1).data().toString()) + '\n';
+  }
+  return text;
 }
 
 void ChannelTable::setChannels(std::vector<ChannelStatistics> channels) {

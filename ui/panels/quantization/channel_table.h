@@ -32,6 +32,7 @@ class ChannelTable : public QTreeView {
 
  private:
   void spreadColumns();
+  QString csv() const;
 
   ChannelTableModel channels_;
   QSortFilterProxyModel sorted_;

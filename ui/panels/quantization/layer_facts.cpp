@@ -12,64 +12,102 @@ namespace lowerdeck {
 namespace {
 
 void addWeightRows(TextTable& table, const QuantizedLayer& layer) {
-  table.addRow({"Weights", qText(bytesText(layer.weightBytes))});
-  table.addRow({"Weights as float", qText(bytesText(layer.floatWeightBytes))});
+  table.addRow({"Weights", qText(bytesText(layer.weightBytes) + " (float " +
+                                 bytesText(layer.floatWeightBytes) + ')')});
 }
 
 void addScaleRow(TextTable& table, const QString& name, const TensorScale& tensor) {
+  if (!tensor.isQuantized()) {
+    table.addRow({name, "float", "–"});
+    return;
+  }
   table.addRow({name, numberText(tensor.scale), integerText(tensor.zeroPoint)});
 }
 
 }  // namespace
 
-LayerFacts::LayerFacts(QWidget* parent)
+LayerFacts::LayerFacts(QWidget* settings, QWidget* parent)
     : QScrollArea(parent),
       layerHeader_(new SectionHeader("This layer")),
       scales_(new TextTable({"", "scale", "zero point"}, TextTable::Height::FitRows)),
       layer_(new TextTable({"", ""}, TextTable::Height::FitRows)),
       modelHeader_(new SectionHeader("Whole model")),
       model_(new TextTable({"", ""}, TextTable::Height::FitRows)),
-      work_(new BarPlot) {
+      work_(new BarPlot),
+      microHeader_(new SectionHeader("On TFLite Micro")),
+      micro_(new TextTable({"", ""}, TextTable::Height::FitRows)),
+      memory_(new BarPlot) {
   scales_->setAccessibleName("Scales of the layer");
   model_->setAccessibleName("Size of the model");
   work_->setAccessibleName("Multiply-adds per layer");
-  work_->setFixedHeight(180);
-  QWidget* content = stackOf({layerHeader_, scales_, layer_, modelHeader_, model_, work_});
+  micro_->setAccessibleName("Arena");
+  memory_->setAccessibleName("Live bytes per operator");
+  for (BarPlot* plot : {work_, memory_}) plot->setFixedHeight(140);
+  QWidget* content =
+      stackOf({layerHeader_, settings, scales_, layer_, modelHeader_, model_, microHeader_, micro_,
+               memory_, new SectionHeader("Multiply-adds per layer"), work_});
   content->layout()->setAlignment(Qt::AlignTop);
   setWidget(content);
   setWidgetResizable(true);
   setFrameShape(NoFrame);
   setFocusPolicy(Qt::NoFocus);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  connect(work_, &BarPlot::clicked, this, &LayerFacts::layerChosen);
+  connect(work_, &BarPlot::clicked, this,
+          [this](int index) { emit layerChosen(layerNodes_[index]); });
+  connect(memory_, &BarPlot::clicked, this,
+          [this](int index) { emit layerChosen(operatorNodes_[index]); });
 }
 
 void LayerFacts::showModel(const QuantizedModel& model) {
-  BarData work{.caption = "multiply-adds per layer"};
+  BarData work{.caption = "layer"};
   QStringList descriptions;
   QuantizedLayer total;
+  layerNodes_.clear();
   for (const QuantizedLayer& layer : model.layers) {
     total.multiplyAdds += layer.multiplyAdds;
     total.weightBytes += layer.weightBytes;
     total.floatWeightBytes += layer.floatWeightBytes;
     work.bars.push_back(static_cast<double>(layer.multiplyAdds));
+    layerNodes_.push_back(layer.node);
+    work.names << qText(layer.name);
     descriptions << qText(layer.name) + '\n' + magnitudeText(work.bars.back()) + " multiply-adds";
   }
   work.hoverText = [descriptions](int index) { return descriptions[index]; };
   work_->setData(std::move(work));
 
-  modelHeader_->setNote(qText(countText(std::ssize(model.layers), "quantized layer")));
+  modelHeader_->setNote(qText(countText(std::ssize(model.layers), "layer")));
   model_->clear();
-  if (model.fileBytes) model_->addRow({".tflite file", qText(bytesText(*model.fileBytes))});
+  if (model.fileBytes) model_->addRow({"Flash (.tflite file)", qText(bytesText(*model.fileBytes))});
   addWeightRows(*model_, total);
   model_->addRow({"Multiply-adds", magnitudeText(static_cast<double>(total.multiplyAdds))});
-  if (model.calibrationSamples > 0) {
-    model_->addRow({"Calibrated on", qText(countText(model.calibrationSamples, "sample"))});
+  showArena(model);
+}
+
+void LayerFacts::showArena(const QuantizedModel& model) {
+  microHeader_->setNote(model.arena ? "✓ runs" : "does not run");
+  microHeader_->setToolTip(model.arena ? "" : "Choose it as the target to see what blocks it.");
+  micro_->setVisible(model.arena.has_value());
+  memory_->setVisible(model.arena.has_value());
+  operatorNodes_.clear();
+  if (!model.arena) return memory_->setData({});
+
+  micro_->clear();
+  micro_->addRow({"Arena, estimated", qText(bytesText(model.arena->totalBytes()))});
+  BarData data{.caption = "live bytes per operator", .names = model.operatorNames};
+  for (const ArenaMoment& moment : model.arena->moments) {
+    data.bars.push_back(static_cast<double>(moment.liveBytes));
+    operatorNodes_.push_back(moment.node);
   }
+  data.hoverText = [names = data.names, moments = model.arena->moments](int index) {
+    return names[index] + '\n' + qText(bytesText(moments[index].liveBytes)) + " alive";
+  };
+  memory_->setData(std::move(data));
 }
 
 void LayerFacts::showLayer(const QuantizedLayer& layer, int index) {
   work_->setHighlighted(index);
+  memory_->setHighlighted(
+      static_cast<int>(std::ranges::find(operatorNodes_, layer.node) - operatorNodes_.begin()));
   layerHeader_->setNote(qText(layer.title));
 
   scales_->clear();
@@ -80,9 +118,10 @@ void LayerFacts::showLayer(const QuantizedLayer& layer, int index) {
   addScaleRow(*scales_, "output", layer.output);
 
   layer_->clear();
-  layer_->addRow(
-      {"Output range", numberText(layer.output.low) + " … " + numberText(layer.output.high)});
-  if (layer.channels > 0) layer_->addRow({"Channels", integerText(layer.channels)});
+  if (layer.output.isQuantized()) {
+    layer_->addRow(
+        {"Output range", numberText(layer.output.low) + " … " + numberText(layer.output.high)});
+  }
   if (layer.weightBytes > 0) addWeightRows(*layer_, layer);
   if (layer.multiplyAdds > 0) {
     layer_->addRow({"Multiply-adds", magnitudeText(static_cast<double>(layer.multiplyAdds))});

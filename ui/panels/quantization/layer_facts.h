@@ -3,6 +3,7 @@
 #include <QScrollArea>
 #include <vector>
 
+#include "core/quant/arena.h"
 #include "core/quant/layers.h"
 
 namespace lowerdeck {
@@ -14,30 +15,38 @@ class TextTable;
 // What the Quantization workspace shows of the whole model.
 struct QuantizedModel {
   std::vector<QuantizedLayer> layers;
-  std::optional<int64_t> fileBytes;  // As a .tflite, if it can be one.
-  int64_t calibrationSamples = 0;
+  std::optional<int64_t> fileBytes;    // As a .tflite, if it can be one.
+  std::optional<ArenaEstimate> arena;  // If TFLite Micro runs it.
+  QStringList operatorNames;           // For each moment of the arena.
 };
 
-// The scales of one layer's inputs and output, and the size and work of the model.
+// One layer's settings and scales, and the size, work and memory of the model.
 class LayerFacts : public QScrollArea {
   Q_OBJECT
 
  public:
-  explicit LayerFacts(QWidget* parent = nullptr);
+  explicit LayerFacts(QWidget* settings, QWidget* parent = nullptr);
 
   void showModel(const QuantizedModel& model);
   void showLayer(const QuantizedLayer& layer, int index);
 
  signals:
-  void layerChosen(int index);
+  void layerChosen(lowerdeck::NodeId node);
 
  private:
+  void showArena(const QuantizedModel& model);
+
   SectionHeader* layerHeader_;
   TextTable* scales_;
   TextTable* layer_;
   SectionHeader* modelHeader_;
   TextTable* model_;
   BarPlot* work_;
+  SectionHeader* microHeader_;
+  TextTable* micro_;
+  BarPlot* memory_;
+  std::vector<NodeId> layerNodes_;     // For each bar of work_.
+  std::vector<NodeId> operatorNodes_;  // For each bar of memory_.
 };
 
 }  // namespace lowerdeck

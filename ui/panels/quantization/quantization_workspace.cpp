@@ -1,8 +1,10 @@
 #include "ui/panels/quantization/quantization_workspace.h"
 
-#include "core/project/export.h"
+#include "core/project/footprint.h"
 #include "ui/panels/layers/layer_list.h"
+#include "ui/panels/quantization/activation_panel.h"
 #include "ui/panels/quantization/channel_panel.h"
+#include "ui/panels/quantization/layer_settings.h"
 #include "ui/state/document.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
@@ -10,13 +12,38 @@
 namespace lowerdeck {
 namespace {
 
+// Those that the user has made float are listed too, or there would be no way back.
+std::vector<QuantizedLayer> listedLayers(const Conversion& conversion) {
+  const Graph& graph = conversion.timeline.result();
+  const std::vector<QuantizedLayer> quantized = quantizedLayers(graph);
+  std::vector<QuantizedLayer> layers;
+  auto next = quantized.begin();
+  for (const Node* node : graph.executionOrder()) {
+    if (next != quantized.end() && next->node == node->id) {
+      layers.push_back(*next++);
+    } else if (conversion.isQuantized() && conversion.schemes.overrides.contains(node->id)) {
+      const ValueId floatValue = conversion.floatGraph.node(node->id).output();
+      layers.push_back({.node = node->id,
+                        .name = node->name,
+                        .title = graph.describe(*node).title,
+                        .output = {node->output(), floatValue, ElementType::Float32}});
+    }
+  }
+  return layers;
+}
+
 QuantizedModel describeQuantized(const Conversion& conversion) {
-  QuantizedModel model{quantizedLayers(conversion.timeline.result())};
+  QuantizedModel model{listedLayers(conversion)};
   // A graph as it was read has no export yet.
   if (model.layers.empty() || conversion.timeline.passes().empty()) return model;
-  if (const auto file = exportBytes(conversion, ModelFormat::Tflite))
-    model.fileBytes = file->size();
-  if (conversion.calibration) model.calibrationSamples = conversion.calibration->sampleCount;
+  const Result<Footprint> footprint = footprintOf(conversion);
+  if (!footprint) return model;
+  model.fileBytes = footprint->flashBytes;
+  model.arena = footprint->arena;
+  if (!model.arena) return model;
+  for (const ArenaMoment& moment : model.arena->moments) {
+    model.operatorNames << qText(conversion.timeline.result().node(moment.node).name);
+  }
   return model;
 }
 
@@ -26,7 +53,8 @@ QuantizationWorkspace::QuantizationWorkspace(Document& document, QWidget* parent
     : ResultWorkspace(document, parent),
       layers_(new LayerList(document, LayerList::Order::Execution)),
       channels_(new ChannelPanel(document)),
-      facts_(new LayerFacts),
+      settings_(new LayerSettings(document)),
+      facts_(new LayerFacts(settings_)),
       lane_(document.jobs()) {
   addWidget(columnsOf(layers_, channels_, facts_));
   setFocusProxy(layers_);
@@ -41,8 +69,11 @@ QuantizationWorkspace::QuantizationWorkspace(Document& document, QWidget* parent
   connect(&document, &Document::evaluationChanged, this, &QuantizationWorkspace::listLayers);
   connect(&document, &Document::activityChanged, this, &QuantizationWorkspace::updatePage);
   connect(layers_, &LayerList::currentChanged, this, &QuantizationWorkspace::showCurrentLayer);
-  connect(facts_, &LayerFacts::layerChosen, this,
-          [this](int index) { this->document().select(model_.layers[index].node); });
+  connect(facts_, &LayerFacts::layerChosen, &document, &Document::select);
+  connect(settings_, &LayerSettings::takesLimits, &channels_->output(),
+          &ActivationPanel::setLimitsMovable);
+  connect(&channels_->output(), &ActivationPanel::limitsChosen, settings_,
+          &LayerSettings::setLimits);
   updatePage();
 }
 
@@ -90,16 +121,19 @@ void QuantizationWorkspace::showCurrentLayer() {
   const int index = layers_->current();
   if (index < 0 || !isVisible()) return;
   channels_->showLayer(model_.layers[index]);
+  settings_->showLayer(model_.layers[index].node);
   facts_->showLayer(model_.layers[index], index);
 }
 
 void QuantizationWorkspace::updatePage() {
   if (!model_.layers.empty()) return showContent();
+  // After a change of a setting the page stays, and with it the keyboard's focus.
+  if (lane_.isRunning() && hasContent() && document().conversion()->isQuantized()) return;
   if (stale_ || lane_.isRunning()) return showHint({"Reading the layers…"});
   if (!error_.isEmpty()) return showHint({error_});
-  if (document().recipe().quantize == Precision::Int8) {
+  if (document().recipe().quantize != Precision::Float) {
     return showHint(
-        {"No layer of this model computes in int8. The Quantize pass in the Steps workspace says "
+        {"No layer of this model is quantized. The Quantize pass in the Steps workspace says "
          "why."});
   }
   showHint(

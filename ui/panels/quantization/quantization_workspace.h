@@ -8,6 +8,7 @@ namespace lowerdeck {
 
 class ChannelPanel;
 class LayerList;
+class LayerSettings;
 
 // The quantized layers on the left, one layer's channels in the centre, and sizes on the right.
 class QuantizationWorkspace : public ResultWorkspace {
@@ -27,6 +28,7 @@ class QuantizationWorkspace : public ResultWorkspace {
 
   LayerList* layers_;
   ChannelPanel* channels_;
+  LayerSettings* settings_;
   LayerFacts* facts_;
   QuantizedModel model_;
   bool stale_ = true;
