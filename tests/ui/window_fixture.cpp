@@ -118,6 +118,23 @@ void WindowTest::hoverAt(QWidget& widget, QPoint position) {
   QApplication::sendEvent(&target, &move);
 }
 
+void WindowTest::drag(QWidget& widget, QPoint from, QPoint to) {
+  QWidget& target = childAt(widget, from);
+  QTest::mousePress(&target, Qt::LeftButton, {}, target.mapFrom(&widget, from));
+  QMouseEvent move(QEvent::MouseMove, target.mapFrom(&widget, to), widget.mapToGlobal(to),
+                   Qt::NoButton, Qt::LeftButton, Qt::NoModifier);
+  QApplication::sendEvent(&target, &move);
+  QTest::mouseRelease(&target, Qt::LeftButton, {}, target.mapFrom(&widget, to));
+}
+
+void WindowTest::turnWheelAt(QWidget& widget, QPoint position, int notches) {
+  QWidget& target = childAt(widget, position);
+  QWheelEvent turn(target.mapFrom(&widget, position), widget.mapToGlobal(position), {},
+                   {0, notches * QWheelEvent::DefaultDeltasPerStep}, Qt::NoButton, Qt::NoModifier,
+                   Qt::NoScrollPhase, false);
+  QApplication::sendEvent(&target, &turn);
+}
+
 void WindowTest::press(const QKeySequence& keys) {
   QWidget& target = front();
   activate(target);
@@ -134,7 +151,10 @@ void WindowTest::choose(const QString& comboName, const QString& entry) {
   CHECK(row >= 0 && combo.isEnabled());
   QTest::keyClick(&combo, Qt::Key_Space);
   QTest::keyClick(combo.view(), Qt::Key_Home);
-  for (int i = 0; i < row; ++i) QTest::keyClick(combo.view(), Qt::Key_Down);
+  for (int i = 0; i < row && combo.view()->currentIndex().row() < row; ++i) {
+    QTest::keyClick(combo.view(), Qt::Key_Down);
+  }
+  CHECK(combo.view()->currentIndex().row() == row);
   QTest::keyClick(combo.view(), Qt::Key_Return);
 }
 

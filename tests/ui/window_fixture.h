@@ -64,6 +64,8 @@ class WindowTest : public testing::Test {
   // The point is in the widget; the event goes to whichever child is there.
   void clickAt(QWidget& widget, QPoint position);
   void hoverAt(QWidget& widget, QPoint position);
+  void drag(QWidget& widget, QPoint from, QPoint to);
+  void turnWheelAt(QWidget& widget, QPoint position, int notches);
   void press(const QKeySequence& keys);
   // Replaces the text of a line edit.
   void type(const QString& fieldName, const std::string& text);
