@@ -4,4 +4,4 @@ add_executable(lowerdeck ${sources})
 target_link_libraries(lowerdeck PRIVATE ui_shell app_options)
 target_compile_definitions(lowerdeck PRIVATE LOWERDECK_VERSION="${PROJECT_VERSION}")
 lowerdeck_check_source(lowerdeck
-  "app/gui;app/options;core/base;ui/theme;ui/state;ui/panels;ui/shell" ${sources} ${headers})
+  "app/gui;app/options;core/base;core/project;ui/theme;ui/state;ui/panels;ui/shell" ${sources} ${headers})
