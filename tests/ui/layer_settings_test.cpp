@@ -20,6 +20,8 @@ TEST_F(LayerSettingsTest, AnOverrideCanBeUndoneAndRunsNoSamples) {
   document_.setCursor(quantizePass);
   const auto& scales = find<BarPlot>("Weight scale per channel").barData().bars;
 
+  turnWheelAt(find<QComboBox>("Scales"), {20, 10}, -1);
+  EXPECT_FALSE(document_.history().canUndo());
   choose("Scales", "per tensor");
   settle();
   EXPECT_THAT(scales, Pointwise(DoubleNear(1e-8), {0.02, 0.02, 0.02}));
@@ -50,6 +52,10 @@ TEST_F(LayerSettingsTest, WhatTheTargetForbidsIsDisabledWithItsReason) {
   choose("Target", "NeuroPilot");
   settle();
   EXPECT_TRUE(asymmetric.flags().testFlag(Qt::ItemIsEnabled));
+  // These weights fit symmetric codes exactly, and keep them until asked otherwise.
+  EXPECT_EQ(symmetry.currentText(), "symmetric");
+  choose("Symmetry", "asymmetric");
+  settle();
   // A channel with one positive weight starts at 0, and one with a negative weight ends there.
   EXPECT_THAT(find<BarPlot>("Zero point per channel").barData().dots,
               testing::ElementsAre(-128, -128, 127));

@@ -14,6 +14,8 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
+double numberIn(QString text) { return text.remove(',').replace("−", "-").toDouble(); }
+
 class MicroscopeTest : public ResultsTest {
  protected:
   std::string exported(QWidget& view, const std::string& name) {
@@ -40,18 +42,40 @@ TEST_F(MicroscopeTest, AClickedValueShowsItsArithmetic) {
   const int pixel = qGray(QImage(demoPath("calibration/coat/00022.png").c_str()).pixel(12, 14));
   ASSERT_GT(pixel, 0);
   const auto& steps = find<QTreeWidget>("Arithmetic");
-  const auto number = [](QString text) { return text.remove(',').replace("−", "-").toDouble(); };
   const QTreeWidgetItem& sum = *steps.topLevelItem(0);
   EXPECT_THAT(visibleText(), HasSubstr("Output [0, 14, 12, 2]"));
   ASSERT_EQ(sum.childCount(), 1);
-  EXPECT_EQ(number(sum.child(0)->text(1)), -127 * pixel);
-  EXPECT_NEAR(number(sum.text(3)), -2.54 * pixel, 0.01);
+  EXPECT_EQ(numberIn(sum.child(0)->text(1)), -127 * pixel);
+  EXPECT_NEAR(numberIn(sum.text(3)), -2.54 * pixel, 0.01);
   // The output's scale is 3.81, and 0 lies two thirds of the way from -128 to 127.
   const QTreeWidgetItem& result = *steps.topLevelItem(steps.topLevelItemCount() - 1);
-  EXPECT_EQ(number(result.text(1)), 42 + std::round(-2.54 * pixel / 3.81));
+  EXPECT_EQ(numberIn(result.text(1)), 42 + std::round(-2.54 * pixel / 3.81));
 
   click("Close");
   EXPECT_FALSE(steps.isVisible());
+}
+
+TEST_F(MicroscopeTest, TheArithmeticEndsInTheValuesOfTheMaps) {
+  open(writeQuickDemo(scratch_));
+  show("Compare");
+  for (const auto& [precision, layer, caption] :
+       {std::tuple{"int16", "head/dense", "int16, dequantized"},
+        std::tuple{"int4", "block2/project", "int8, dequantized"}}) {
+    choose("Precision", precision);
+    settle();
+    auto& layers = find<QTreeWidget>("Layers");
+    clickRow(layers, layers.indexFromItem(layers.findItems(layer, Qt::MatchExactly).at(0)));
+    settle();
+    auto& map = find<MapPlot>(caption);
+    clickAt(map, map.positionOf(0, 3));
+    settle();
+
+    const auto& steps = find<QTreeWidget>("Arithmetic");
+    const QTreeWidgetItem& result = *steps.topLevelItem(steps.topLevelItemCount() - 1);
+    EXPECT_NEAR(numberIn(result.text(2)), map.mapData().values[3], 1e-3) << layer;
+    EXPECT_NEAR(numberIn(result.text(3)), find<MapPlot>("float").mapData().values[3], 1e-3)
+        << layer;
+  }
 }
 
 TEST_F(MicroscopeTest, PlotsAndTheTableExport) {

@@ -36,6 +36,9 @@ Plot::Plot(QWidget* parent)
   readout_->hide();
   addExportAction(*this, {"png", "pdf", "csv"},
                   [this](const QString& format) { return contentsAs(format); });
+  // QCustomPlot hands no mouse event on to its parent.
+  plot_->addActions(actions());
+  plot_->setContextMenuPolicy(contextMenuPolicy());
 }
 
 QByteArray Plot::contentsAs(const QString& format) const {

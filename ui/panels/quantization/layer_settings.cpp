@@ -1,9 +1,11 @@
 #include "ui/panels/quantization/layer_settings.h"
 
+#include <QEvent>
 #include <QFormLayout>
 #include <QPushButton>
 #include <QStandardItemModel>
 
+#include "core/quant/layers.h"
 #include "ui/models/scheme_names.h"
 #include "ui/state/document.h"
 #include "ui/theme/labels.h"
@@ -30,6 +32,19 @@ void showSetting(ChoiceBox<Enum>& box, Enum value, const std::vector<LayerChoice
   hasChoice ? box.setValue(value) : box.setCurrentIndex(-1);
 }
 
+// Weights that fit symmetric codes exactly get those, whatever the target's default is.
+LayerChoices choicesInEffect(const Conversion& conversion, NodeId node) {
+  LayerChoices choices = layerChoices(conversion.floatGraph, node, conversion.schemes);
+  const Graph& graph = conversion.timeline.result();
+  const Value* filters = storedFiltersOf(graph, graph.node(node));
+  const auto isZero = [](int64_t zeroPoint) { return zeroPoint == 0; };
+  if (filters && filters->type.quant &&
+      std::ranges::all_of(filters->type.quant->zeroPoints, isZero)) {
+    choices.scheme.symmetry = WeightSymmetry::Symmetric;
+  }
+  return choices;
+}
+
 // Empty if the node has settings.
 QString whyNoSettings(const Conversion& conversion, NodeId id) {
   const Node* node = conversion.floatGraph.findNode(id);
@@ -47,6 +62,7 @@ ChoiceBox<Enum>* LayerSettings::addSetting(const QString& name, const NamedValue
   auto* box = new ChoiceBox<Enum>(name, names);
   box->setPlaceholderText("–");
   box->setFixedWidth(170);
+  box->installEventFilter(this);
   auto* label = new PlainLabel(name);
   label->setMinimumHeight(theme::kRowHeight);
   auto* right = new QHBoxLayout;
@@ -87,6 +103,13 @@ LayerSettings::LayerSettings(Document& document, QWidget* parent)
   addResetButtons();
 }
 
+// The wheel scrolls the panel, and never changes the setting that happens to be under it.
+bool LayerSettings::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() != QEvent::Wheel) return false;
+  event->ignore();
+  return true;
+}
+
 void LayerSettings::addResetButtons() {
   auto* row = new QHBoxLayout;
   row->addStretch();
@@ -116,15 +139,12 @@ void LayerSettings::showLayer(NodeId node) {
     emit takesLimits(false);
     return;
   }
-  lane_.start(
-      [conversion, node](const Task&) {
-        return Result<LayerChoices>(
-            layerChoices(conversion->floatGraph, node, conversion->schemes));
-      },
-      [this](const Result<LayerChoices>& choices) {
-        choices ? showChoices(*choices) : showRemark(qText(choices.error().message));
-        emit takesLimits(choices && choices->rangeRefusal.empty());
-      });
+  lane_.start([conversion, node](
+                  const Task&) { return Result<LayerChoices>(choicesInEffect(*conversion, node)); },
+              [this](const Result<LayerChoices>& choices) {
+                choices ? showChoices(*choices) : showRemark(qText(choices.error().message));
+                emit takesLimits(choices && choices->rangeRefusal.empty());
+              });
 }
 
 void LayerSettings::showRemark(const QString& remark) {

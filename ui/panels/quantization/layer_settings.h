@@ -30,6 +30,9 @@ class LayerSettings : public QWidget {
   // Whether limits would have an effect on the layer on show.
   void takesLimits(bool takes);
 
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
  private:
   template <class Enum>
   ChoiceBox<Enum>* addSetting(const QString& name,
