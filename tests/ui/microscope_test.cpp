@@ -3,6 +3,7 @@
 #include <QTreeWidget>
 
 #include "core/base/files.h"
+#include "core/project/export.h"
 #include "tests/ui/results_fixture.h"
 #include "ui/plots/bar_plot.h"
 #include "ui/plots/map_plot.h"
@@ -141,6 +142,14 @@ TEST_F(MicroscopeTest, AQuantizedFileIsComparedWithItsDequantizedModel) {
   document_.exportTo(scratch_ / "copy.tflite");
   settle();
   EXPECT_EQ(must(readFile(scratch_ / "copy.tflite")), must(readFile(scratch_ / "three.tflite")));
+}
+
+TEST_F(MicroscopeTest, ACancelledExportWritesNothing) {
+  openThreeFilters();
+  std::stop_source stop;
+  stop.request_stop();
+  EXPECT_FALSE(exportModel(*document_.conversion(), scratch_ / "three.tflite", {stop.get_token()}));
+  EXPECT_FALSE(std::filesystem::exists(scratch_ / "three.tflite"));
 }
 
 TEST_F(MicroscopeTest, ClosingDuringAnExportAsksFirst) {

@@ -1,6 +1,6 @@
 #include "ui/panels/quantization/layer_facts.h"
 
-#include <QLayout>
+#include <QBoxLayout>
 
 #include "core/base/text.h"
 #include "ui/plots/bar_plot.h"
@@ -46,7 +46,7 @@ LayerFacts::LayerFacts(QWidget* settings, QWidget* parent)
   QWidget* content =
       stackOf({layerHeader_, settings, scales_, layer_, modelHeader_, model_, microHeader_, micro_,
                memory_, new SectionHeader("Multiply-adds per layer"), work_});
-  content->layout()->setAlignment(Qt::AlignTop);
+  static_cast<QBoxLayout*>(content->layout())->addStretch(1);
   setWidget(content);
   setWidgetResizable(true);
   setFrameShape(NoFrame);
