@@ -63,7 +63,9 @@ MainWindow::MainWindow(Document& document, QWidget* parent)
   addToolBar(tools);
   setStatusBar(new StatusBar(document));
   setAcceptDrops(true);
-  const QSize room = screen()->availableSize();
+  // Without a display the screen is a small make-believe one, and sets no limit.
+  const bool hasDisplay = QApplication::platformName() != "offscreen";
+  const QSize room = hasDisplay ? screen()->availableSize() : 2 * kPreferredSize;
   resize(kPreferredSize.boundedTo(room));
   // Or the title bar would push the status bar off the screen.
   if (room.height() < kPreferredSize.height() + kTitleBarRoom) setWindowState(Qt::WindowMaximized);

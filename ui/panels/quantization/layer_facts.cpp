@@ -49,6 +49,7 @@ LayerFacts::LayerFacts(QWidget* settings, QWidget* parent)
   static_cast<QBoxLayout*>(content->layout())->addStretch(1);
   setWidget(content);
   setWidgetResizable(true);
+  setMinimumWidth(300);  // Or the settings would be cut off.
   setFrameShape(NoFrame);
   setFocusPolicy(Qt::NoFocus);
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
