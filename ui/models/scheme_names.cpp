@@ -36,7 +36,8 @@ NamedValues<WeightSymmetry> namedSymmetries() {
 
 NamedValues<RangeMethod> namedRangeMethods() {
   using enum RangeMethod;
-  return {{"min and max", MinMax},
+  return {{"automatic", Auto},
+          {"min and max", MinMax},
           {"percentile", Percentile},
           {"least squared error", LeastSquares},
           {"KL divergence", KlDivergence}};

@@ -79,7 +79,10 @@ void FileCommands::chooseAndExport() {
   QFileDialog* dialog = newDialog("Export the model", {"TFLite (*.tflite)", onnx},
                                   [this](const auto& path) { document_.exportTo(path); });
   dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setDefaultSuffix("tflite");
+  // A model that cannot be lowered can still be written as ONNX.
+  const QString suffix = document_.conversion()->blockers.empty() ? "tflite" : "onnx";
+  if (suffix == "onnx") dialog->selectNameFilter(onnx);
+  dialog->setDefaultSuffix(suffix);
   connect(dialog, &QFileDialog::filterSelected, dialog, [dialog, onnx](const QString& filter) {
     dialog->setDefaultSuffix(filter == onnx ? "onnx" : "tflite");
   });
@@ -88,7 +91,7 @@ void FileCommands::chooseAndExport() {
   const bool keepsTypes = precision == Precision::Float &&
                           document_.timeline().source().info().format == ModelFormat::Tflite;
   dialog->selectFile(
-      suggestedName('_' + (keepsTypes ? "copy" : precisionName(precision)) + ".tflite"));
+      suggestedName('_' + (keepsTypes ? "copy" : precisionName(precision)) + '.' + suffix));
   dialog->open();
 }
 

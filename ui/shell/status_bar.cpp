@@ -21,6 +21,7 @@ std::string checksSummary(const std::vector<StepCheck>& checks) {
   if (count(Verdict::Failed) > 0)
     return fmt::format("{} of {} lossless steps fail their check", count(Verdict::Failed),
                        lossless);
+  if (lossless == 1 && count(Verdict::Passed) == 1) return "the lossless step passes its check";
   if (count(Verdict::Unchecked) == 0)
     return fmt::format("all {} lossless steps pass their check", lossless);
   return fmt::format("{} steps pass their check, {} unchecked", count(Verdict::Passed),
