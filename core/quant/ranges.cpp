@@ -33,7 +33,7 @@ RealRange rangeOfBins(const ActivationStatistics& statistics, int64_t first, int
 
 // How many bins from the start hold no more than `allowed` values together.
 template <class Counts>
-int64_t binsWithin(Counts first, Counts last, double allowed) {
+int64_t binsWithin(const Counts& first, const Counts& last, double allowed) {
   return std::find_if(first, last,
                       [&](int64_t count) { return (allowed -= static_cast<double>(count)) < 0; }) -
          first;
@@ -50,7 +50,7 @@ RealRange percentileRange(const ActivationStatistics& statistics, double percent
 // Entry k is the error of cutting off the first k bins, in squared bin widths. Values count as
 // lying at the middle of their bin.
 template <class Counts>
-std::vector<double> cuttingErrors(Counts first, Counts last) {
+std::vector<double> cuttingErrors(Counts first, const Counts& last) {
   std::vector<double> errors(1);
   double values = 0;     // That are cut off.
   double distances = 0;  // Of those, from the cut.

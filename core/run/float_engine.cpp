@@ -44,6 +44,7 @@ Result<Tensor> copyOf(const Ort::Value& value, const std::string& name) {
 
 std::vector<const char*> cStrings(const std::vector<std::string>& names) {
   std::vector<const char*> pointers;
+  pointers.reserve(names.size());
   for (const std::string& name : names) pointers.push_back(name.c_str());
   return pointers;
 }

@@ -11,7 +11,7 @@ namespace {
 template <class Number>
 Number numberAt(std::string_view bytes, size_t offset) {
   Number number{};
-  std::memcpy(&number, bytes.substr(offset).data(), sizeof(number));
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof(number), offset);
   return number;
 }
 

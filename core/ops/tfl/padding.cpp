@@ -11,7 +11,7 @@ std::string nameOf(Padding padding) { return padding == Padding::Same ? "SAME" :
 Window windowOf(Padding padding, const Ints& kernel, const Ints& strides, const Ints& dilations,
                 const Shape& data) {
   const Ints none(kernel.size(), 0);
-  const Window valid{kernel, strides, dilations, none, none};
+  Window valid{kernel, strides, dilations, none, none};
   if (padding == Padding::Valid) return valid;
   return valid.withSamePadding(spatialShape(data, AxisOrder::ChannelsLast));
 }

@@ -39,7 +39,7 @@ Reordering withFewestAxes(const Shape& shape, const Permutation& permutation) {
 }
 
 // Moves each axis to the end in turn, which never takes more than three axes.
-ValueId transposeAxisByAxis(Lowering& patch, ValueId x, Reordering plan) {
+ValueId transposeAxisByAxis(Lowering& patch, ValueId x, const Reordering& plan) {
   Ints order = identityPermutation(std::ssize(plan.shape));
   for (const int64_t axis : plan.permutation) {
     const auto at = std::ranges::find(order, axis);

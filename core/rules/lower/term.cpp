@@ -16,6 +16,7 @@ std::vector<Shape> withAxesJoined(const std::vector<Shape>& shapes, const Shape&
   for (size_t axis = 0; axis < result.size(); ++axis) {
     if (result[axis] == 1) continue;
     std::vector<bool> repeats;
+    repeats.reserve(shapes.size());
     for (const Shape& shape : shapes) repeats.push_back(shape[axis] == 1);
     for (size_t index = 0; index < shapes.size(); ++index) {
       if (repeats != previous) joined[index].push_back(1);

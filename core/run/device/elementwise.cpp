@@ -130,14 +130,14 @@ Result<Kernel> prepareSoftmax(const Site& site) {
 
 Result<Kernel> prepareQuantize(const Site& site) {
   if (site.type(0).element != ElementType::Float32) return prepareRequantize(site);
-  const TensorType output = site.outputType();
+  const TensorType& output = site.outputType();
   if (!output.quant) return fail("The output has no scale.");
   TRY(checkQuantParams(output));
   return Kernel([=](Inputs inputs) { return quantize(inputs[0], output.element, *output.quant); });
 }
 
 Result<Kernel> prepareDequantize(const Site& site) {
-  const TensorType input = site.type(0);
+  const TensorType& input = site.type(0);
   if (site.outputType().element != ElementType::Float32) {
     return fail("The output is {}; expected float32.", nameOf(site.outputType().element));
   }

@@ -215,7 +215,7 @@ Result<Kernel> prepareSplit(const Site& site) {
 
 Result<Kernel> prepareShape(const Site& site) {
   const Tensor sizes = cast(Tensor::list(site.shape(0)), site.outputType().element);
-  return Kernel([=](Inputs) { return sizes; });
+  return Kernel([=](Inputs) { return Tensor(sizes); });
 }
 
 }  // namespace lowerdeck::device

@@ -100,7 +100,7 @@ Result<Kernel> prepareBatchMatMul(const Site& site) {
   const kernels::Coding left = TRY(site.coding(0));
   const kernels::Coding right = TRY(site.coding(1));
   const kernels::OutputStage stage = TRY(site.outputStage());
-  const Shape shape = site.outputShape();
+  const Shape& shape = site.outputShape();
   const int64_t rows = shape.rbegin()[1];
   const int64_t columns = shape.back();
   const kernels::IntegerProduct product{
