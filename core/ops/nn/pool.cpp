@@ -76,7 +76,8 @@ Result<ValueIds> Pool::spell(Builder& builder, const ValueIds& inputs, int /*out
   }
   pool.set({"kernel_shape", rest.kernel});
   pool.set({"strides", rest.strides});
-  pool.set({"dilations", rest.dilations});
+  // ONNX Runtime cannot load a quantized AveragePool that has this attribute at all.
+  if (rest.dilations != Ints(rest.rank(), 1)) pool.set({"dilations", rest.dilations});
   pool.set({"pads", rest.onnxPads()});
   return ValueIds{fromOnnxOrder(builder, builder.add(pool, {input}), order)};
 }

@@ -17,7 +17,7 @@ Result<std::vector<float>> optionalFloats(const Graph& graph, ValueId id, std::s
 void deriveScales(const std::vector<ResizeAxis*>& axes, const std::vector<float>& sizes,
                   const std::string& policy) {
   std::vector<float> ratios;
-  r.reserve(axes.size());
+  ratios.reserve(axes.size());
   for (size_t i = 0; i < axes.size(); ++i)
     ratios.push_back(sizes[i] / static_cast<float>(axes[i]->from));
   for (size_t i = 0; i < axes.size(); ++i) {
@@ -102,7 +102,7 @@ Result<std::vector<ResizeAxis>> resizeAxesOf(const Graph& graph, const Node& res
   const OnnxOp& op = *resize.as<OnnxOp>();
   const Shape& input = graph.shape(resize.input(0));
   std::vector<ResizeAxis> axes;
-  r.reserve(input.size());
+  axes.reserve(input.size());
   for (size_t axis = 0; axis < input.size(); ++axis) {
     axes.push_back({input[axis], graph.shape(resize.output()).at(axis)});
   }

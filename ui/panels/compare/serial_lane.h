@@ -16,8 +16,8 @@ class SerialLane {
   template <class Work, class Done>
   void start(Work work, Done done) {
     waiting_ = [this, work = std::move(work), done = std::move(done), request = ++latest_] {
-      lane_.start(work, [this, done, request](auto result) {
-        if (request == latest_) return done(std::move(result));
+      lane_.start(work, [this, done, request](auto&& result) {
+        if (request == latest_) return done(std::forward<decltype(result)>(result));
         startWaiting();
       });
     };
