@@ -10,5 +10,7 @@ cmake --build build
 
 status=0
 xvfb-run -a ctest --test-dir build --output-on-failure --no-tests=error || status=1
+# The full run of ONNX's node tests adds minutes, so by default only CI makes it.
+if [[ -n ${CI:-} ]]; then export LOWERDECK_ALL_NODE_TESTS=1; fi
 .venv/bin/python -m pytest tests/conformance || status=1
 exit "$status"

@@ -5,6 +5,7 @@
 #include "core/formats/onnx/channel_first.h"
 #include "core/formats/onnx/onnx_writer.h"
 #include "core/formats/tflite/tflite_writer.h"
+#include "core/ops/tfl/fully_connected.h"
 #include "core/project/model_file.h"
 #include "core/rules/passes.h"
 
@@ -34,6 +35,30 @@ Result<std::string> bytesOf(const Graph& graph, const Conversion& conversion, Mo
   // Any other state is written as it is, for those who stop after a pass to look at it.
   const bool isFinal = conversion.isQuantized() && conversion.recipe.quantize != Precision::Float;
   return writeOnnx(fromTflite || isFinal ? TRY(spellChannelFirst(graph)) : graph);
+}
+
+// A .tflite that was made for MediaTek's runtime opens and runs whatever the target, but only that
+// target may write it.
+Result<void> checkStandardOperators(const Conversion& conversion) {
+  if (conversion.recipe.passes.target == Target::Neuropilot) return {};
+  const Graph& graph = conversion.timeline.result();
+  for (const Node* node : graph.nodes()) {
+    const auto* dense = node->as<tfl::FullyConnected>();
+    const auto isAsymmetric = [&](ValueId id) {
+      const TensorType& type = graph.type(id);
+      return type.quant && type.quant->perChannel() &&
+             type.quant->zeroPoints != Ints(type.quant->scales.size());
+    };
+    const bool isLayer = graph.describe(*node).filterAxis.has_value();
+    if ((dense && dense->mediaTek) ||
+        (isLayer && std::ranges::any_of(node->reads(), isAsymmetric))) {
+      return fail(
+          "{}: '{}' has MediaTek's operator or weights with a zero point for each channel, which "
+          "the standard runtimes lack. Convert with --target neuropilot, or export to .onnx.",
+          conversion.recipe.model.filename().string(), node->name);
+    }
+  }
+  return {};
 }
 
 }  // namespace
@@ -70,6 +95,7 @@ Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format
 Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path,
                             const Task& task) {
   const ModelFormat format = TRY(formatOf(path));
+  if (format == ModelFormat::Tflite) TRY(checkStandardOperators(conversion));
   const std::string bytes = TRY(exportBytes(conversion, format));
   TRY(task.report("Writing"));
   TRY(writeFileAtomically(path, bytes));

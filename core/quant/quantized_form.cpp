@@ -3,6 +3,7 @@
 #include "core/ops/tfl/quantize.h"
 #include "core/ops/tfl/support.h"
 #include "core/quant/divisors.h"
+#include "core/quant/masks.h"
 #include "core/run/device/registry.h"
 
 namespace lowerdeck {
@@ -187,6 +188,7 @@ Result<QuantizedForm> quantizedFormOf(const Graph& graph, const Node& node,
 
 std::vector<FloatNode> floatNodesOf(const Graph& graph, const SchemeRequest& request) {
   const std::unordered_map<NodeId, const Node*> divisors = findDivisorNodes(graph);
+  const std::unordered_set<NodeId> masked = findMaskedNodes(graph);
   std::unordered_map<ValueId, ActivationType> overridden;
   std::vector<FloatNode> nodes;
   for (const Node* node : graph.executionOrder()) {
@@ -203,6 +205,11 @@ std::vector<FloatNode> floatNodesOf(const Graph& graph, const SchemeRequest& req
     if (form && form->hasIntegerActivations() && divisors.contains(node->id)) {
       form = fail("It stays float: {} would round small results to 0, and '{}' is infinite at 0.",
                   nameOf(form->activations()), divisors.at(node->id)->name);
+    }
+    if (form && form->hasIntegerActivations() && masked.contains(node->id)) {
+      form = fail(
+          "It stays float: in {} the range of the softmax's mask would leave the scores one code.",
+          nameOf(form->activations()));
     }
     nodes.push_back({node, std::move(form)});
   }

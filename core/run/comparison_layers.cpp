@@ -82,6 +82,11 @@ std::vector<LayerTwin> layerTwins(const ComparedModels& models) {
     const bool added = !models.floatGraph.findNode(node->id);
     if (added && graph.describe(*node).category == OpCategory::Conversion) continue;
     if (unpackerOf(graph, node->output())) continue;
+    // Moving codes makes no error; listing it would repeat that of the layer before.
+    if (graph.describe(*node).category == OpCategory::Movement && node->output() != ValueId::None &&
+        graph.type(node->output()).quant && !graph.isOutput(node->output())) {
+      continue;
+    }
     if (auto layer = LayerTwin::of(models, *node)) layers.push_back(std::move(*layer));
   }
   return layers;

@@ -187,17 +187,18 @@ class TfliteWriter {
     const auto shape =
         file_.CreateVector(std::vector<int32_t>(type.shape.begin(), type.shape.end()));
     const auto name = file_.CreateString(uniqueNameOf(value));
-    const auto quantization = quantizationOf(type);
+    const auto quantization = quantizationOf(value);
     tensors_.push_back(schema::CreateTensor(file_, shape, *element, buffer, name, quantization,
                                             isVariable, {}, {}, hasRank));
     return static_cast<int32_t>(tensors_.size()) - 1;
   }
 
-  flatbuffers::Offset<schema::QuantizationParameters> quantizationOf(const TensorType& type) {
+  flatbuffers::Offset<schema::QuantizationParameters> quantizationOf(const Value& value) {
+    const TensorType& type = value.type;
     if (!type.quant) return {};
     const auto axis = static_cast<int32_t>(type.quant->perChannel() ? type.quant->axis : 0);
     // The real numbers that each channel's lowest and highest codes stand for.
-    const bool hasEnds = dialect_.mediaTek && sizeOf(type.element) == 1 && type.quant->perChannel();
+    const bool hasEnds = dialect_.mediaTek && sizeOf(type.element) == 1 && value.constant;
     const IntegerRange codes = rangeOf(type.element);
     std::vector<float> mins;
     std::vector<float> maxes;

@@ -7,16 +7,20 @@
 namespace lowerdeck {
 namespace {
 
-// Of the QUANTIZE nodes that read the value, the one with the finest scale; or null.
-const Node* finestQuantizeOf(const Graph& graph, ValueId id) {
-  const auto scaleOf = [&](const Node& node) { return graph.type(node.output()).quant->scale(); };
-  const Node* finest = nullptr;
+// Of the QUANTIZE nodes that read the value, the one that clips it least; or null.
+const Node* widestQuantizeOf(const Graph& graph, ValueId id) {
+  const auto widthOf = [&](const Node& node) {
+    const TensorType& type = graph.type(node.output());
+    const IntegerRange codes = rangeOf(type.element);
+    return type.quant->scale() * static_cast<float>(codes.max - codes.min);
+  };
+  const Node* widest = nullptr;
   for (const NodeId user : graph.users(id)) {
     const Node& node = graph.node(user);
     if (!node.as<tfl::Quantize>() || !graph.type(node.output()).quant) continue;
-    if (!finest || scaleOf(node) < scaleOf(*finest)) finest = &node;
+    if (!widest || widthOf(node) > widthOf(*widest)) widest = &node;
   }
-  return finest;
+  return widest;
 }
 
 }  // namespace
@@ -46,7 +50,7 @@ Outcome skipFloatDetour(const Graph& graph, const Node& quantize) {
 Outcome takeCodesAtInput(const Graph& graph, size_t input) {
   const Port& port = graph.inputs()[input];
   if (graph.type(port.value).element != ElementType::Float32) return noMatch();
-  const Node* quantize = finestQuantizeOf(graph, port.value);
+  const Node* quantize = widestQuantizeOf(graph, port.value);
   if (!quantize) return decline("Input '{}' stays float: no integer operator reads it.", port.name);
 
   const TensorType& type = graph.type(quantize->output());
