@@ -11,7 +11,7 @@ Graph channelFirstAgain(const Graph& source) {
 }
 
 void expectSameAsSource(const Graph& source, const Graph& spelled) {
-  const Shape shape = source.shape(source.inputs()[0].value);
+  const Shape& shape = source.shape(source.inputs()[0].value);
   EXPECT_EQ(spelled.shape(spelled.inputs()[0].value), shape);
   EXPECT_EQ(spelled.shape(spelled.outputs()[0].value), source.shape(source.outputs()[0].value));
   const std::vector<float> input = seededFloats(shape, 1).toFloats();
