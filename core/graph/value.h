@@ -28,6 +28,12 @@ struct Value {
 
 using ValueIds = std::vector<ValueId>;
 
+// An output that is a piece of one of the source's. The pieces are neighbours, in order.
+struct OutputPart {
+  std::string whole;  // The name of the source's output.
+  int64_t axis = 0;   // Along which they join, in the source's axis order.
+};
+
 // A named input or output. The name belongs to the port, so it survives every rewrite.
 struct Port {
   std::string name;
@@ -35,6 +41,7 @@ struct Port {
   Permutation permutation;            // From the source's axis order; empty if that is unchanged.
   std::vector<std::string> dimNames;  // What the source calls its free dimensions, if anything.
   std::string foreign;                // The rest of its record in the source's format.
+  std::optional<OutputPart> part;
 };
 
 }  // namespace lowerdeck

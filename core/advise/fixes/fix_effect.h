@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/advise/fixes/score.h"
+
+namespace lowerdeck {
+
+// "Equalize the channels of 'conv3'"
+std::string titleOf(const Fix& fix);
+
+// The recipe with the fix in it. One that it has already is not added again.
+Recipe withFix(Recipe recipe, const Fix& fix);
+
+struct FixEffect {
+  Fix fix;        // With the limits that a SearchRange found.
+  Recipe recipe;  // To accept the fix, adopt this.
+  Score before;
+  Score after;
+  std::vector<std::string> steps;  // The sentence of each step that it makes or changes.
+};
+
+// Converts again with the fix, and judges both on the recipe's samples, or else on its calibration
+// data. Fails with the reason if the fix changes nothing or the target cannot run the result.
+Result<FixEffect> measureFix(const Conversion& quantized, const Fix& fix, const Task& task);
+
+}  // namespace lowerdeck

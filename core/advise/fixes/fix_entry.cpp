@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include "core/advise/fixes/fix_effect.h"
+#include "core/base/text.h"
+#include "core/project/choices.h"
+
+namespace lowerdeck {
+namespace {
+
+std::string layersText(const Fix& fix) {
+  constexpr size_t kMostNamed = 2;
+  if (fix.layers.empty()) return "every layer";
+  if (fix.layers.size() > kMostNamed) return countText(std::ssize(fix.layers), "layer");
+  return "'" + listText(fix.layers, "' and '") + "'";
+}
+
+std::string typesText(const Fix& fix) {
+  std::vector<std::string> parts;
+  if (fix.weights) parts.push_back(spellingOf(*fix.weights) + " weights");
+  if (fix.activations) parts.push_back(spellingOf(*fix.activations) + " activations");
+  return listText(parts, " and ");
+}
+
+}  // namespace
+
+std::string titleOf(const Fix& fix) {
+  const std::string layers = layersText(fix);
+  switch (fix.kind) {
+    case FixKind::SplitOutput:
+      return "Split the output at " + layers;
+    case FixKind::Equalize:
+      return "Equalize the channels of " + layers + (fix.mul ? "" : ", adding no MUL");
+    case FixKind::SetTypes:
+      return "Give " + layers + " " + typesText(fix);
+    case FixKind::NarrowRange:
+      return "Narrow the range of " + layers;
+    case FixKind::WidenRange:
+      return "Widen the int16 range of " + layers;
+    case FixKind::SearchRange:
+      return fix.limits ? fmt::format("Give {} the range {:.3g} to {:.3g}", layers, fix.limits->min,
+                                      fix.limits->max)
+                        : "Search the range of " + layers;
+    case FixKind::RoundWeights:
+      return "Round the weights of " + layers + " for least error";
+    default:
+      return "Correct the bias of " + layers;
+  }
+}
+
+Recipe withFix(Recipe recipe, const Fix& fix) {
+  if (fix.kind == FixKind::SetTypes) {
+    for (const std::string& name : fix.layers) {
+      LayerOverride& layer = recipe.quantization.layers[name];
+      layer.weights = fix.weights;
+      layer.activations = fix.activations;
+    }
+    return recipe;
+  }
+  if (fix.kind == FixKind::SearchRange) {
+    std::erase_if(recipe.fixes,
+                  [&](const Fix& old) { return old.kind == fix.kind && old.layers == fix.layers; });
+  }
+  if (std::ranges::count(recipe.fixes, fix) == 0) recipe.fixes.push_back(fix);
+  return recipe;
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "core/project/footprint.h"
+
+namespace lowerdeck {
+
+// How good a conversion is on some samples, and what it costs.
+struct Score {
+  int64_t sampleCount = 0;
+  // Against the float model. Of several outputs, noise over signal is averaged.
+  double sqnrDb = 0;
+  // The same, but before a final softmax or sigmoid. On few samples it is much steadier.
+  double logitSqnrDb = 0;
+  std::optional<double> accuracy;  // Top-1 as a fraction. It needs labels and a row of scores.
+  Footprint footprint;
+};
+
+}  // namespace lowerdeck

@@ -1,0 +1,103 @@
+#include "core/project/fix_json.h"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/base/text.h"
+#include "core/project/choices.h"
+
+namespace lowerdeck {
+namespace {
+
+using FixJson = nlohmann::ordered_json;
+
+constexpr auto kFixNames = choices("split-output", "equalize", "set-types", "narrow-range",
+                                   "widen-range", "search-range", "round-weights", "correct-bias");
+
+Result<FixKind> readFixKind(const FixJson& entry) {
+  if (!entry.is_object() || !entry.contains("fix")) {
+    return fail("{} is not an object with a \"fix\" key.", entry.dump());
+  }
+  std::vector<std::string> known;
+  for (size_t i = 0; i < kFixNames.size(); ++i) {
+    const auto kind = static_cast<FixKind>(i);
+    if (kind == FixKind::SetTypes) continue;  // Those stand under "layers".
+    if (entry["fix"] == spellingOf(kind)) return kind;
+    known.push_back(spellingOf(kind));
+  }
+  return fail("{} is not known; choose one of {}.", entry["fix"].dump(), listText(known));
+}
+
+Result<RealRange> readFixLimits(const FixJson& value) {
+  if (value.is_array() && value.size() == 2 && std::ranges::all_of(value, &FixJson::is_number)) {
+    const RealRange limits{value[0].get<float>(), value[1].get<float>()};
+    if (limits.min < limits.max && std::isfinite(limits.max - limits.min)) return limits;
+  }
+  return fail("{} is not a lower and a higher number, such as [-2, 6].", value.dump());
+}
+
+Result<void> readFixKey(const std::string& key, const FixJson& value, Fix& fix) {
+  if (key == "layers") {
+    if (!value.is_array() || value.empty() || !std::ranges::all_of(value, &FixJson::is_string)) {
+      return fail("{} is not a list of names. Leave the key out for every layer.", value.dump());
+    }
+    fix.layers = value.get<std::vector<std::string>>();
+  } else if (key == "mul" && fix.kind == FixKind::Equalize) {
+    if (!value.is_boolean()) return fail("{} is not true or false.", value.dump());
+    fix.mul = value.get<bool>();
+  } else if (key == "limits" && fix.kind == FixKind::SearchRange) {
+    fix.limits = TRY(readFixLimits(value));
+  } else if (key != "fix") {
+    return fail("{} has no such key.", spellingOf(fix.kind));
+  }
+  return {};
+}
+
+Result<Fix> readFix(const FixJson& entry) {
+  Fix fix{.kind = TRY(readFixKind(entry))};
+  for (const auto& item : entry.items()) {
+    TRY(readFixKey(item.key(), item.value(), fix).context("\"{}\"", item.key()));
+  }
+  const bool isSearch = fix.kind == FixKind::SearchRange;
+  if (fix.layers.empty() && (isSearch || fix.kind == FixKind::SplitOutput)) {
+    return fail("{} needs \"layers\".", spellingOf(fix.kind));
+  }
+  if (isSearch && !fix.limits) return fail("search-range needs the \"limits\" that were found.");
+  return fix;
+}
+
+}  // namespace
+
+std::string spellingOf(FixKind kind) {
+  return std::string(kFixNames.at(static_cast<size_t>(kind)));
+}
+
+FixJson fixJson(const Fix& fix) {
+  FixJson json{{"fix", spellingOf(fix.kind)}};
+  if (!fix.layers.empty()) json["layers"] = fix.layers;
+  if (fix.kind == FixKind::Equalize) json["mul"] = fix.mul;
+  if (fix.limits) json["limits"] = {fix.limits->min, fix.limits->max};
+  if (fix.weights) json["weights"] = spellingOf(*fix.weights);
+  if (fix.activations) json["activations"] = spellingOf(*fix.activations);
+  return json;
+}
+
+FixJson fixesJson(std::span<const Fix> fixes) {
+  FixJson list = FixJson::array();
+  for (const Fix& fix : fixes) list.push_back(fixJson(fix));
+  return list;
+}
+
+Result<std::vector<Fix>> readFixes(const FixJson& list) {
+  if (!list.is_array()) return fail("{} is not a list.", list.dump());
+  std::vector<Fix> fixes;
+  fixes.reserve(list.size());
+  for (const FixJson& entry : list) {
+    Fix fix = TRY(readFix(entry).context("entry {}", fixes.size() + 1));
+    fixes.push_back(std::move(fix));
+  }
+  return fixes;
+}
+
+}  // namespace lowerdeck
