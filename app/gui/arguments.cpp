@@ -8,6 +8,9 @@ std::variant<WindowArguments, ExitStatus> parseWindowArguments(int argc, char** 
   const std::map<std::string, Workspace> workspaces{{"steps", Workspace::Steps},
                                                     {"quantization", Workspace::Quantization},
                                                     {"compare", Workspace::Compare}};
+  const std::map<std::string, theme::Choice> themes{{"system", theme::Choice::System},
+                                                    {"light", theme::Choice::Light},
+                                                    {"dark", theme::Choice::Dark}};
   const auto isPng = [](const std::string& path) {
     return CLI::detail::to_lower(path).ends_with(".png") ? ""
                                                          : "'" + path + "' does not end in .png.";
@@ -15,6 +18,7 @@ std::variant<WindowArguments, ExitStatus> parseWindowArguments(int argc, char** 
 
   WindowArguments arguments;
   std::string workspace = "steps";
+  std::string theme;
   CLI::App app("Converts ONNX to TFLite one visible rewrite at a time.", "lowerdeck");
   app.set_version_flag("--version", "lowerdeck " LOWERDECK_VERSION);
   app.add_option("file", arguments.file, "A model or a recipe. Default: the demo")
@@ -25,6 +29,9 @@ std::variant<WindowArguments, ExitStatus> parseWindowArguments(int argc, char** 
   app.add_option("--step", arguments.step, "The step to show, from 1. Default: 0, the source")
       ->check(CLI::Range(0, std::numeric_limits<int>::max()).description(""))
       ->type_name("N");
+  app.add_option("--theme", theme, "Default: as chosen in the View menu; light for pictures")
+      ->check(CLI::IsMember(themes).description(""))
+      ->type_name("system|light|dark");
   app.add_option("--screenshot", arguments.screenshot,
                  "Saves the window once its work is done, and exits")
       ->check(isPng)
@@ -39,6 +46,7 @@ std::variant<WindowArguments, ExitStatus> parseWindowArguments(int argc, char** 
     return app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::WrongUsage;
   }
   arguments.workspace = workspaces.at(workspace);
+  if (!theme.empty()) arguments.theme = themes.at(theme);
   return arguments;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 
 #include "app/options/recipe_arguments.h"
 #include "ui/shell/actions.h"
+#include "ui/theme/scheme.h"
 
 namespace lowerdeck {
 
@@ -14,6 +16,7 @@ struct WindowArguments {
   std::string file;  // Empty for the demo.
   RecipeArguments recipe;
   Workspace workspace = Workspace::Steps;
+  std::optional<theme::Choice> theme;
   int64_t step = 0;  // From 1; 0 is the source.
   std::string screenshot;
   std::string graph;

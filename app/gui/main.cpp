@@ -94,7 +94,8 @@ ExitStatus run(int argc, char** argv) {
   const QApplication application(nameOnly, argv);
   QApplication::setApplicationName("Lowerdeck");
   QApplication::setApplicationVersion(LOWERDECK_VERSION);
-  theme::apply();
+  theme::apply(
+      arguments.theme.value_or(arguments.isBatch() ? theme::Choice::Light : theme::Choice::System));
 
   Document document(arguments.recipe.threads);
   MainWindow window(document);

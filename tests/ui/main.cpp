@@ -11,6 +11,6 @@ int main(int argc, char** argv) {
   QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   QStandardPaths::setTestModeEnabled(true);
   const QApplication application(argc, argv);
-  lowerdeck::theme::apply();
+  lowerdeck::theme::apply(lowerdeck::theme::Choice::Light);
   return RUN_ALL_TESTS();
 }

@@ -50,8 +50,8 @@ struct Bundle {
 
 QPen penFor(const SceneEdge& edge, bool emphasized, double zoom) {
   const QColor color = edge.quantized ? theme::colorOf(OpCategory::Conversion)
-                       : emphasized   ? theme::kText
-                                      : theme::kEdge;
+                       : emphasized   ? theme::kText()
+                                      : theme::kEdge();
   const double width = edge.quantized ? 2.4 : 1.3;
   return {color, std::max(width, 0.5 * width / zoom), Qt::SolidLine, Qt::FlatCap};
 }

@@ -64,7 +64,7 @@ void GraphPanes::forgetModel() {
 GraphPanes::Stretch GraphPanes::stretchAtCursor() const {
   const Cursor& cursor = document_.cursor();
   if (cursor.kind == Cursor::Kind::Source) return {};
-  if (cursor.kind == Cursor::Kind::Pass)
+  if (cursor.kind != Cursor::Kind::Step)
     return {document_.conversion(), cursor.before, cursor.after};
   const PassRecord& pass = document_.timeline().passOf(cursor.index);
   return {document_.conversion(), pass.begin, pass.end};

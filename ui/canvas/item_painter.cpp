@@ -18,7 +18,7 @@ QString markedTitle(const Card& card, Mark mark) {
 }
 
 QColor fillOf(const Card& card) {
-  return card.isPort ? theme::kEdge : theme::colorOf(card.category);
+  return card.isPort ? theme::kEdge() : theme::colorOf(card.category);
 }
 
 double radiusOf(const Card& card) { return card.isPort ? card.height() / 2 : kCardRadius; }
@@ -71,7 +71,7 @@ class ItemPainter {
 
   void drawHalo(const QRectF& rect, double radius) {
     const double gap = visible(5);
-    painter_.setPen(QPen(theme::kAccent, visible(1.5)));
+    painter_.setPen(QPen(theme::kAccent(), visible(1.5)));
     painter_.setBrush(Qt::NoBrush);
     painter_.drawRoundedRect(grown(rect, gap), radius + gap, radius + gap);
   }
@@ -80,7 +80,7 @@ class ItemPainter {
   void drawTitle(const QRectF& line, const QString& title) {
     const double opacity = painter_.opacity();
     painter_.setOpacity(1);
-    painter_.setPen(theme::kPanel);
+    painter_.setPen(theme::kOnColor);
     drawTextLine(painter_, line, title);
     painter_.setOpacity(opacity);
   }
@@ -151,8 +151,8 @@ class ItemPainter {
 }  // namespace
 
 QColor colorOf(Mark mark) {
-  constexpr std::array<QColor, 4> kColors{theme::kBorder, theme::kBad, theme::kGood,
-                                          theme::kHighlight};
+  constexpr std::array<theme::Color, 4> kColors{theme::kBorder, theme::kBad, theme::kGood,
+                                                theme::kHighlight};
   return kColors.at(static_cast<size_t>(mark));
 }
 

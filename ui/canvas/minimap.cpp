@@ -55,7 +55,7 @@ QPixmap Minimap::drawOverview() const {
   QPainter painter(&overview);
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(theme::kBorder);
-  painter.setBrush(theme::kPanel);
+  painter.setBrush(theme::kPanel());
   painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
 
   const Frame& frame = *content_.frame;

@@ -93,7 +93,8 @@ QVariant ChannelTableModel::data(const QModelIndex& index, int role) const {
     case Qt::TextAlignmentRole:
       return channelAlignment(index.column());
     case Qt::ForegroundRole:
-      return static_cast<Column>(index.column()) == Column::Note ? theme::kWarning : theme::kText;
+      return static_cast<Column>(index.column()) == Column::Note ? theme::kWarning()
+                                                                 : theme::kText();
     default:
       return {};
   }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <QColor>
 #include <QString>
 
 #include "ui/state/document.h"
+#include "ui/theme/theme.h"
 
 namespace lowerdeck {
 
@@ -11,7 +11,7 @@ namespace lowerdeck {
 struct StepStatus {
   QString badge;     // "✓", "≈ 27.5 dB"; empty while the checks are not known.
   QString sentence;  // It starts with the badge's sign.
-  QColor color;
+  theme::Color color = theme::kText;
 };
 
 StepStatus statusOfStep(const Document& document, int64_t index);

@@ -17,7 +17,7 @@ class StepTreeModel : public QAbstractItemModel {
   // What a row says.
   struct Entry {
     QString text;
-    QColor color;
+    theme::Color color;
     QString note;    // On the right, before the badge.
     QString detail;  // Wrapped below the text.
     StepStatus status;

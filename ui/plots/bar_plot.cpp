@@ -83,7 +83,6 @@ QCPScatterStyle dotOf(const QColor& color, double size) {
 
 BarPlot::BarPlot(QWidget* parent) : Plot(parent) {
   QCustomPlot& chart = plot();
-  chart.yAxis->grid()->setPen(theme::kGrid);
   chart.axisRect()->setAutoMargins(QCP::msBottom);
   chart.axisRect()->setMinimumMargins({0, 0, 0, 8});
   chart.axisRect()->setMargins({kAxisWidth, 10, theme::kMargin, 8});
@@ -92,6 +91,7 @@ BarPlot::BarPlot(QWidget* parent) : Plot(parent) {
   chart.setInteractions(QCP::iRangeDrag | QCP::iRangeZoom);
   connect(chart.xAxis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this,
           &BarPlot::keepZoomInside);
+  theme::onChange(this, [this] { draw(); });
   setData({});
 }
 
@@ -253,6 +253,7 @@ void BarPlot::clickAt(QPoint position) {
 void BarPlot::draw() {
   plot().clearPlottables();
   plot().clearItems();
+  plot().yAxis->grid()->setPen(theme::kGrid());
   const double base = useValueAxis(*plot().yAxis, data_);
   data_.lows.empty() ? drawBars(base) : drawRanges();
   drawCurves();
@@ -314,7 +315,7 @@ void BarPlot::drawCurves() {
 
   QCPGraph* line = newGraph(data_.line, 0, count());
   line->setLineStyle(QCPGraph::lsLine);
-  line->setPen(QPen(theme::kText, 1.5));
+  line->setPen(QPen(theme::kText(), 1.5));
 
   const bool alone = data_.bars.empty();
   const double size = count() <= 32 ? 5 : count() <= kMostBarsWithGaps ? 3.5 : 2;
@@ -345,7 +346,7 @@ void BarPlot::drawLimits() {
     auto* line = new QCPItemLine(&plot());
     place(line->start, limit, 0);
     place(line->end, limit, 1);
-    line->setPen(QPen(theme::kHighlight, 2));
+    line->setPen(QPen(theme::kHighlight(), 2));
 
     auto* label = new QCPItemText(&plot());
     place(label->position, limit, 0);

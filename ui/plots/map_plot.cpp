@@ -14,7 +14,8 @@ constexpr int kScaleHeight = 48;  // The colour bar, its numbers and the caption
 // Cells are square, unless that would leave a sliver.
 constexpr double kWidestAspect = 6;
 
-QCPColorGradient gradientOf(std::span<const QColor> stops) {
+template <class Stops>
+QCPColorGradient gradientOf(const Stops& stops) {
   QCPColorGradient gradient;
   gradient.clearColorStops();
   for (size_t i = 0; i < stops.size(); ++i) {
@@ -32,7 +33,6 @@ MapPlot::MapPlot(Colors colors, const QString& caption, QWidget* parent)
       map_(new QCPColorMap(plot().xAxis, plot().yAxis)),
       scale_(new QCPColorScale(&plot())),
       mark_(new QCPItemRect(&plot())) {
-  mark_->setPen(QPen(theme::kHighlight, 2));
   mark_->setVisible(false);
   plot().xAxis->setVisible(false);
   plot().yAxis->setVisible(false);
@@ -46,14 +46,21 @@ MapPlot::MapPlot(Colors colors, const QString& caption, QWidget* parent)
   scale_->setRangeDrag(false);
   scale_->setRangeZoom(false);
   scale_->setAutoMargins(QCP::msNone);
-  for (QCPAxis* axis : scale_->axis()->axisRect()->axes()) styleAxis(*axis);
   setCaption(caption);
 
   map_->setColorScale(scale_);
   map_->setInterpolate(false);
+  restyle(colors);
+  theme::onChange(this, [this, colors] { restyle(colors); });
+  setData({});
+}
+
+void MapPlot::restyle(Colors colors) {
+  mark_->setPen(QPen(theme::kHighlight(), 2));
+  for (QCPAxis* axis : scale_->axis()->axisRect()->axes()) styleAxis(*axis);
   map_->setGradient(colors == Colors::Sequential ? gradientOf(theme::kSequentialColors)
                                                  : gradientOf(theme::kDivergingColors));
-  setData({});
+  plot().replot(QCustomPlot::rpQueuedReplot);
 }
 
 void MapPlot::setCaption(const QString& caption) {

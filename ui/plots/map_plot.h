@@ -54,6 +54,7 @@ class MapPlot : public Plot {
   void clickAt(QPoint position) override;
   QString csv() const override;
   int cellAt(QPoint position) const;
+  void restyle(Colors colors);
   void fitCells();
 
   MapData data_;

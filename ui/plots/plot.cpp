@@ -23,22 +23,25 @@ Plot::Plot(QWidget* parent)
   plot_->setMinimumSize(40, 24);
   plot_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   plot_->setFocusPolicy(Qt::NoFocus);
-  plot_->setBackground(theme::kPanel);
   plot_->installEventFilter(this);
-  styleAxis(*plot_->xAxis);
-  styleAxis(*plot_->yAxis);
+  styleFrame();
+  theme::onChange(this, [this] { styleFrame(); });
 
   readout_->setTextFormat(Qt::RichText);
   readout_->setAttribute(Qt::WA_TransparentForMouseEvents);
-  readout_->setStyleSheet(
-      QString("background: %1; color: %2; border-radius: 4px; padding: 5px 6px; font-size: 12px")
-          .arg(theme::kText.name(), theme::kPanel.name()));
+  readout_->setObjectName("readout");  // For the style sheet.
   readout_->hide();
   addExportAction(*this, {"png", "pdf", "csv"},
                   [this](const QString& format) { return contentsAs(format); });
   // QCustomPlot hands no mouse event on to its parent.
   plot_->addActions(actions());
   plot_->setContextMenuPolicy(contextMenuPolicy());
+}
+
+void Plot::styleFrame() {
+  plot_->setBackground(theme::kPanel());
+  styleAxis(*plot_->xAxis);
+  styleAxis(*plot_->yAxis);
 }
 
 QByteArray Plot::contentsAs(const QString& format) const {
@@ -74,7 +77,7 @@ void Plot::showReadout(QPoint position) {
   const QString rest = readoutText_.section('\n', 1).toHtmlEscaped().replace('\n', "<br>");
   readout_->setText(rest.isEmpty() ? first
                                    : QString("%1<br><span style='color: %2'>%3</span>")
-                                         .arg(first, theme::kBorder.name(), rest));
+                                         .arg(first, theme::kBorder().name(), rest));
   readout_->adjustSize();
 
   constexpr int kGap = 14;

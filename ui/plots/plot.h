@@ -31,6 +31,7 @@ class Plot : public QWidget {
   virtual QString csv() const = 0;
   virtual void clickAt(QPoint /*position*/) {}
 
+  void styleFrame();
   void showReadout(QPoint position);
   QByteArray contentsAs(const QString& format) const;
 

@@ -8,6 +8,14 @@ namespace lowerdeck {
 
 enum class Workspace { Steps, Quantization, Compare };
 
+enum class Menu { File, Edit, View, Step, Tools, Help };
+
+// Who greys an action out.
+enum class Enabled {
+  WithModel,  // The window does, while no model is open.
+  ByItself,
+};
+
 // The commands that are both in a menu and on the tool bar.
 struct Actions {
   QAction* open = nullptr;

@@ -54,11 +54,17 @@ MainWindow::MainWindow(Document& document, QWidget* parent)
       files_(new FileCommands(document, this)),
       workspaces_(new QStackedWidget),
       steps_(new StepsWorkspace(document)) {
+  for (const char* title : {"&File", "&Edit", "&View", "&Step", "&Tools", "&Help"})
+    menuBar()->addMenu(title);
   addWorkspaces();
   addFileMenu();
   addEditMenu();
   addViewAndStepMenus();
+  addFeatureActions();
   addHelpMenu();
+  menuOf(Menu::File)->addSeparator();
+  menuOf(Menu::File)->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+  menuOf(Menu::Tools)->menuAction()->setVisible(!menuOf(Menu::Tools)->isEmpty());
   auto* tools = new ToolBar(document, actions_);
   addToolBar(tools);
   setStatusBar(new StatusBar(document));
@@ -76,6 +82,22 @@ MainWindow::MainWindow(Document& document, QWidget* parent)
           [this](const QString& title, const QString& text) { showMessage(this, title, text); });
   followRecipe();
   showWorkspace(Workspace::Steps);
+}
+
+// One line for each feature that brings actions of its own.
+void MainWindow::addFeatureActions() {
+  addToMenu(Menu::View, steps_->viewActions(), Enabled::ByItself);
+  addToMenu(Menu::Step, steps_->stepActions(), Enabled::ByItself);
+}
+
+QMenu* MainWindow::menuOf(Menu menu) const {
+  return menuBar()->actions().at(static_cast<int>(menu))->menu();
+}
+
+void MainWindow::addToMenu(Menu menu, const QList<QAction*>& actions, Enabled enabled) {
+  if (!menuOf(menu)->isEmpty()) menuOf(menu)->addSeparator();
+  menuOf(menu)->addActions(actions);
+  if (enabled == Enabled::WithModel) needModel_ << actions;
 }
 
 void MainWindow::addWorkspaces() {
@@ -96,7 +118,7 @@ void MainWindow::addWorkspaces() {
 }
 
 void MainWindow::addFileMenu() {
-  QMenu* menu = menuBar()->addMenu("&File");
+  QMenu* menu = menuOf(Menu::File);
   actions_.open =
       menu->addAction("&Open…", QKeySequence::Open, files_, &FileCommands::chooseAndOpen);
   menu->addAction("Open the &Demo", files_, [this] { files_->open(demoRecipePath()); });
@@ -110,12 +132,10 @@ void MainWindow::addFileMenu() {
   needModel_ << actions_.exportModel;
   QMenu* views = menu->addMenu("Export &Plot or Table");
   connect(menu, &QMenu::aboutToShow, this, [this, views] { listExportableViews(*views, *this); });
-  menu->addSeparator();
-  menu->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
 }
 
 void MainWindow::addEditMenu() {
-  QMenu* menu = menuBar()->addMenu("&Edit");
+  QMenu* menu = menuOf(Menu::Edit);
   actions_.undo = menu->addAction("&Undo", QKeySequence::Undo, &document_, &Document::undo);
   actions_.redo = menu->addAction("&Redo", &document_, &Document::redo);
   actions_.redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
@@ -128,7 +148,7 @@ void MainWindow::addEditMenu() {
 }
 
 void MainWindow::addViewAndStepMenus() {
-  QMenu* view = menuBar()->addMenu("&View");
+  QMenu* view = menuOf(Menu::View);
   auto* group = new QActionGroup(this);
   const std::array names{"&Steps", "&Quantization", "&Compare"};
   for (size_t i = 0; i < names.size(); ++i) {
@@ -137,16 +157,13 @@ void MainWindow::addViewAndStepMenus() {
     action->setCheckable(true);
     actions_.workspaces[i] = group->addAction(action);
   }
-  view->addSeparator();
-  view->addActions(steps_->viewActions());
-  menuBar()->addMenu("&Step")->addActions(steps_->stepActions());
   for (QAction* action : steps_->viewActions() + steps_->stepActions()) {
     connect(action, &QAction::triggered, this, [this] { showWorkspace(Workspace::Steps); });
   }
 }
 
 void MainWindow::addHelpMenu() {
-  QMenu* menu = menuBar()->addMenu("&Help");
+  QMenu* menu = menuOf(Menu::Help);
   menu->addAction("&About Lowerdeck", this, [this] {
     QMessageBox::about(this, "About Lowerdeck",
                        "Lowerdeck " + QApplication::applicationVersion() +

@@ -36,6 +36,10 @@ class MainWindow : public QMainWindow {
   void addEditMenu();
   void addViewAndStepMenus();
   void addHelpMenu();
+  void addFeatureActions();
+  // Adds a group of actions after those that the menu has.
+  void addToMenu(Menu menu, const QList<QAction*>& actions, Enabled enabled = Enabled::WithModel);
+  QMenu* menuOf(Menu menu) const;
   void followRecipe();
   void choosePrecision(Precision precision);
   void editSamples();

@@ -103,7 +103,7 @@ void SamplesDialog::addPreview() {
     picture->setAccessibleName(QString("Preview %1").arg(i + 1));
     picture->setFixedSize(SampleProbe::kPictureSide, SampleProbe::kPictureSide);
     picture->setAlignment(Qt::AlignCenter);
-    picture->setStyleSheet("background: " + theme::kChrome.name());
+    picture->setObjectName("thumbnail");
     row->addWidget(picture);
     pictures_.push_back(picture);
   }

@@ -10,7 +10,7 @@ namespace lowerdeck {
 inline QWidget* dividerOf(Qt::Orientation direction) {
   auto* divider = new QWidget;
   direction == Qt::Horizontal ? divider->setFixedHeight(1) : divider->setFixedWidth(1);
-  divider->setStyleSheet("background: " + theme::kBorder.name());
+  divider->setObjectName("divider");  // For the style sheet.
   return divider;
 }
 

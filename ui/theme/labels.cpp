@@ -2,21 +2,27 @@
 
 #include <QEvent>
 #include <QPainter>
+#include <utility>
 
 #include "ui/theme/text.h"
 
 namespace lowerdeck {
 
-PlainLabel::PlainLabel(const QString& text, const QFont& font, const QColor& color, QWidget* parent)
-    : QLabel(parent) {
+PlainLabel::PlainLabel(const QString& text, const QFont& font, theme::Color color, QWidget* parent)
+    : QLabel(parent), color_(color) {
   setTextFormat(Qt::PlainText);
   setText(text);
   setFont(font);
-  setColor(color);
+  restyle();
+  theme::onChange(this, [this] { restyle(); });
 }
 
-void PlainLabel::setColor(const QColor& color) {
-  setStyleSheet(QString("lowerdeck--PlainLabel { color: %1; }").arg(color.name()));
+void PlainLabel::setColor(theme::Color color) {
+  if (std::exchange(color_, color) != color) restyle();
+}
+
+void PlainLabel::restyle() {
+  setStyleSheet(QString("lowerdeck--PlainLabel { color: %1; }").arg(color_().name()));
 }
 
 QSize ElidedLabel::minimumSizeHint() const { return {0, QLabel::minimumSizeHint().height()}; }

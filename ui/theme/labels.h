@@ -12,9 +12,14 @@ class PlainLabel : public QLabel {
 
  public:
   explicit PlainLabel(const QString& text = {}, const QFont& font = theme::bodyFont(),
-                      const QColor& color = theme::kText, QWidget* parent = nullptr);
+                      theme::Color color = theme::kText, QWidget* parent = nullptr);
 
-  void setColor(const QColor& color);
+  void setColor(theme::Color color);
+
+ private:
+  void restyle();
+
+  theme::Color color_;
 };
 
 // One line that gives way when there is no room. It then has the whole text as its tooltip.

@@ -1,6 +1,7 @@
 #include "ui/theme/text_table.h"
 
 #include <QHeaderView>
+#include <QTreeWidgetItemIterator>
 
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -8,10 +9,12 @@
 namespace lowerdeck {
 
 constexpr Qt::Alignment kValueAlignment = Qt::AlignRight | Qt::AlignVCenter;
+constexpr int kThemeColorRole = Qt::UserRole + 1000;
 
 TextTable::TextTable(const QStringList& headings, Height height, QWidget* parent)
     : QTreeWidget(parent), height_(height) {
   theme::makeFlat(*this);
+  theme::onChange(this, [this] { recolor(); });
   setHeaderLabels(headings);
   setHeaderHidden(headings.join("").isEmpty());
   setSelectionMode(NoSelection);
@@ -35,10 +38,25 @@ QTreeWidgetItem* TextTable::addRow(const QStringList& cells) {
     if (!cells[column].isEmpty()) item->setToolTip(column, plainToolTip(cells[column]));
     if (column == 0) continue;
     item->setTextAlignment(column, kValueAlignment);
-    if (isHeaderHidden()) item->setForeground(column, theme::kMuted);
+    if (isHeaderHidden()) setColor(*item, column, theme::kMuted);
   }
   updateGeometry();
   return item;
+}
+
+void TextTable::setColor(QTreeWidgetItem& row, int column, theme::Color color) {
+  row.setData(column, kThemeColorRole, QVariant::fromValue(color));
+  row.setForeground(column, color());
+}
+
+void TextTable::recolor() {
+  const QSignalBlocker quiet(this);
+  for (QTreeWidgetItemIterator row(this); *row; ++row) {
+    for (int column = 0; column < columnCount(); ++column) {
+      const QVariant color = (*row)->data(column, kThemeColorRole);
+      if (color.isValid()) (*row)->setForeground(column, color.value<theme::Color>()());
+    }
+  }
 }
 
 QSize TextTable::sizeHint() const {

@@ -2,6 +2,8 @@
 
 #include <QTreeWidget>
 
+#include "ui/theme/scheme.h"
+
 namespace lowerdeck {
 
 // A few rows of plain text: a name on the left, and values on the right. Rows cannot be selected
@@ -16,11 +18,15 @@ class TextTable : public QTreeWidget {
   TextTable(const QStringList& headings, Height height, QWidget* parent = nullptr);
 
   QTreeWidgetItem* addRow(const QStringList& cells);
+  // Colours a cell's text in whichever theme is on.
+  static void setColor(QTreeWidgetItem& row, int column, theme::Color color);
 
   QSize sizeHint() const override;
   QSize minimumSizeHint() const override;
 
  private:
+  void recolor();
+
   Height height_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <QAbstractButton>
 #include <QApplication>
-#include <QFile>
 #include <QHeaderView>
 #include <QTreeView>
 
@@ -14,34 +13,6 @@ QFont interFont(int pixels, QFont::Weight weight) {
   font.setPixelSize(pixels);
   font.setWeight(weight);
   return font;
-}
-
-QPalette lightPalette() {
-  QPalette palette(kChrome, kPanel);
-  for (const auto role :
-       {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::HighlightedText}) {
-    palette.setColor(role, kText);
-    palette.setColor(QPalette::Disabled, role, kEdge);
-  }
-  palette.setColor(QPalette::Base, kPanel);
-  palette.setColor(QPalette::Highlight, kSelection);
-  palette.setColor(QPalette::PlaceholderText, kEdge);
-  palette.setColor(QPalette::Link, kAccent);
-  return palette;
-}
-
-// The file names its colours, as in "@accent".
-QString styleSheet() {
-  QFile file(":/theme/style.qss");
-  CHECK(file.open(QIODevice::ReadOnly));
-  QString sheet = QString::fromUtf8(file.readAll());
-  const std::pair<const char*, QColor> colors[] = {
-      {"@panel", kPanel}, {"@chrome", kChrome}, {"@border", kBorder},
-      {"@grid", kGrid},   {"@text", kText},     {"@selection", kSelection},
-      {"@muted", kMuted}, {"@edge", kEdge},     {"@accent", kAccent},
-      {"@bar", kBar},     {"@bad", kBad}};
-  for (const auto& [name, color] : colors) sheet.replace(name, color.name());
-  return sheet;
 }
 
 }  // namespace
@@ -69,7 +40,7 @@ QColor colorOf(OpCategory category) {
     case OpCategory::Other:
       break;
   }
-  return {0x3a, 0x40, 0x4c};
+  return Color{0x3a404c, 0x485060};
 }
 
 QFont bodyFont() { return interFont(13, QFont::Normal); }
@@ -78,12 +49,11 @@ QFont smallFont() { return interFont(11, QFont::Normal); }
 QFont titleFont() { return interFont(15, QFont::Bold); }
 QFont figureFont() { return interFont(20, QFont::Bold); }
 
-void apply() {
+void apply(Choice choice) {
   QApplication::setStyle("Fusion");
-  QApplication::setPalette(lightPalette());
   QApplication::setFont(bodyFont());
   QApplication::setWindowIcon(QIcon(":/theme/lowerdeck.png"));
-  qApp->setStyleSheet(styleSheet());
+  choose(choice);
 }
 
 void makePrimary(QAbstractButton& button) { button.setProperty("primary", true); }

@@ -42,7 +42,7 @@ void addProductRows(TextTable& table, const ArithmeticTrace& trace) {
         productText(trace, integerText(tap.weight.integer), integerText(tap.input.integer));
     auto* row = new QTreeWidgetItem(traceCells(place + product, tap.product));
     for (int column = 0; column < kTraceColumns; ++column) {
-      row->setForeground(column, theme::kMuted);
+      TextTable::setColor(*row, column, theme::kMuted);
       if (column > 0) row->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
     }
     if (tap.weight.inFloat && tap.input.inFloat) {

@@ -17,7 +17,7 @@ void paintThumbnail(QPainter& painter, const QRect& frame, const QImage& image) 
   outline.addRoundedRect(frame, 4, 4);
   painter.save();
   painter.setRenderHints(QPainter::Antialiasing | QPainter::SmoothPixmapTransform);
-  painter.fillPath(outline, theme::kGrid);
+  painter.fillPath(outline, theme::kGrid());
   painter.setClipPath(outline);
   QRect target({}, image.size().scaled(frame.size(), Qt::KeepAspectRatio));
   target.moveCenter(frame.center());

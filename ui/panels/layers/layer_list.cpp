@@ -20,7 +20,7 @@ void addLayerRow(TextTable& table, const LayerRow& layer) {
   QTreeWidgetItem* row = table.addRow({layer.name, error});
   row->setToolTip(0, plainToolTip(layer.name + '\n' + layer.title));
   row->setToolTip(1, "Signal to noise ratio of this layer alone. Lower is worse.");
-  if (poor) row->setForeground(1, theme::kBad);
+  if (poor) TextTable::setColor(*row, 1, theme::kBad);
 }
 
 }  // namespace

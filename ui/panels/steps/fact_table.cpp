@@ -51,7 +51,7 @@ void FactTable::addFact(const Fact* before, const Fact* after, const QString& ab
                           after ? after->text : absent};
   QTreeWidgetItem* row = addRow(cells);
   for (const auto& [column, fact] : {std::pair(BeforeColumn, before), {AfterColumn, after}}) {
-    row->setForeground(column, fact ? theme::kText : theme::kMuted);
+    setColor(*row, column, fact ? theme::kText : theme::kMuted);
     if (fact && !fact->tip.isEmpty()) row->setToolTip(column, plainToolTip(fact->tip));
   }
   if (cells[BeforeColumn] != cells[AfterColumn]) row->setFont(AfterColumn, theme::strongFont());
@@ -64,7 +64,7 @@ bool FactTable::differsAt(int row) const {
 // The style sheet would paint over an item's own background.
 void FactTable::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
                         const QModelIndex& index) const {
-  if (differsAt(index.row())) painter->fillRect(option.rect, theme::kSelection);
+  if (differsAt(index.row())) painter->fillRect(option.rect, theme::kSelection());
   TextTable::drawRow(painter, option, index);
 }
 

@@ -23,7 +23,7 @@ void LineageSection::setLinks(std::vector<Link> links) {
   links_ = std::move(links);
   table_->clear();
   for (const Link& link : links_)
-    table_->addRow({link.text, link.note})->setForeground(0, theme::kAccent);
+    TextTable::setColor(*table_->addRow({link.text, link.note}), 0, theme::kAccent);
   setVisible(!links_.empty());
 }
 

@@ -107,11 +107,11 @@ void Scrubber::paintEvent(QPaintEvent* /*event*/) {
   };
   for (const Segment& segment : segments()) {
     const bool isCurrent = segment.pass == current;
-    fill(segment.track, isCurrent ? theme::kBar.lighter(145) : theme::kBorder);
+    fill(segment.track, isCurrent ? theme::kBar().lighter(145) : theme::kBorder());
     QRectF done = segment.track;
     if (isCurrent && !wholePass) done.setRight(handle.x());
     if (segment.pass <= current)
-      fill(done, isCurrent && wholePass ? theme::kAccent : theme::kBar.lighter(112));
+      fill(done, isCurrent && wholePass ? theme::kAccent() : theme::kBar().lighter(112));
     const int room = qCeil(segment.track.width());
     painter.setPen(isCurrent ? theme::kText : theme::kMuted);
     painter.drawText(QRectF(segment.track.left(), kTitlesTop, room, height() - kTitlesTop),
@@ -119,7 +119,7 @@ void Scrubber::paintEvent(QPaintEvent* /*event*/) {
   }
   if (wholePass) return;
   painter.setPen(Qt::NoPen);
-  painter.setBrush(theme::kAccent);
+  painter.setBrush(theme::kAccent());
   painter.drawEllipse(handle, kHandleRadius, kHandleRadius);
 }
 

@@ -47,7 +47,7 @@ QIcon transportIcon(int direction, bool withBar) {
   QPainter painter(&pixmap);
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(Qt::NoPen);
-  painter.setBrush(theme::kText);
+  painter.setBrush(theme::kText());
   painter.translate(32, 32);
   painter.scale(4 * direction, 4);
   if (withBar) {

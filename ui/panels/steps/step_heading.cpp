@@ -83,6 +83,7 @@ void StepHeading::refresh() {
       return showSource();
     case Cursor::Kind::Pass:
       return showPass();
+    case Cursor::Kind::Range:
     case Cursor::Kind::Step:
       return showStep();
   }

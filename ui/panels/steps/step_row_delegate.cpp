@@ -33,7 +33,7 @@ int layOutDetail(QTextLayout& layout, int width) {
 void drawDisclosure(QPainter& painter, QPointF centre, bool open) {
   const QPolygonF arrow = QList<QPointF>{{-2, -3.5}, {3.5, 0}, {-2, 3.5}};
   painter.setPen(Qt::NoPen);
-  painter.setBrush(theme::kText);
+  painter.setBrush(theme::kText());
   painter.drawPolygon(
       QTransform::fromTranslate(centre.x(), centre.y()).rotate(open ? 90 : 0).map(arrow));
 }
