@@ -10,17 +10,19 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 app_packages=(
   g++ cmake ninja-build ccache mold pkg-config
-  qt6-base-dev qt6-qpa-plugins qt6-image-formats-plugins libgl-dev libqcustomplot-dev
+  qt6-base-dev qt6-svg-dev qt6-qpa-plugins qt6-image-formats-plugins libgl-dev libqcustomplot-dev
   libfmt-dev libexpected-dev nlohmann-json3-dev libcli11-dev libzip-dev libtbb-dev
-  libgemmlowp-dev zlib1g-dev fonts-dejavu-core fonts-inter
+  libgemmlowp-dev libeigen3-dev zlib1g-dev fonts-dejavu-core fonts-inter
 )
 test_packages=(libgtest-dev libgmock-dev xvfb xauth)
 lint_packages=(clang-tidy-19 clang-format-19 shellcheck git)
 python_packages=(python3-venv ca-certificates)
 
-# Debian's ONNX stops at opset 17 and it has no ONNX Runtime, so these come from conda-forge.
-# Each is NAME=VERSION or NAME=VERSION=BUILD.
-conda_specs=(libonnx=1.22.0 libprotobuf=7.35.1 'onnxruntime-cpp=1.24.2=*cpu' flatbuffers=25.12.19)
+# Debian's ONNX stops at opset 17, its Highway has no 8-bit dot product, and it has no ONNX Runtime,
+# so these come from conda-forge. Each is NAME=VERSION or NAME=VERSION=BUILD.
+conda_specs=(
+  libonnx=1.22.0 libprotobuf=7.35.1 'onnxruntime-cpp=1.24.2=*cpu' flatbuffers=25.12.19 libhwy=1.4.0
+)
 rattler_requirement=py-rattler==0.30.0
 
 prefix=$root/.deps
