@@ -22,7 +22,9 @@ lowerdeck_module(run
   PRIVATE_LINKS onnxruntime::onnxruntime)
 lowerdeck_module(quant HOT USES ${ir} core/kernels core/ops core/formats/samples core/run)
 lowerdeck_module(rules USES ${ir} core/ops core/rewrite core/run core/quant)
+lowerdeck_module(edit
+  USES ${ir} core/kernels core/ops core/formats/samples core/rewrite core/run core/quant core/rules)
 lowerdeck_module(project
   USES ${ir} core/kernels core/ops core/formats/onnx core/formats/tflite core/formats/samples
-       core/rewrite core/run core/quant core/rules
+       core/rewrite core/run core/quant core/rules core/edit
   PRIVATE_LINKS nlohmann_json::nlohmann_json)

@@ -66,6 +66,7 @@ Graph Graph::apply(const Patch& patch) const {
   for (auto& [id, links] : edited) next.links_.set(id, std::make_shared<Links>(std::move(links)));
   if (patch.inputs) next.inputs_ = std::make_shared<std::vector<Port>>(*patch.inputs);
   if (patch.outputs) next.outputs_ = std::make_shared<std::vector<Port>>(*patch.outputs);
+  if (patch.info) next.info_ = patch.info;
   next.ids_ = patch.ids;
   return next;
 }

@@ -9,6 +9,8 @@
 
 namespace lowerdeck {
 
+struct ModelInfo;
+
 enum class Claim {
   Exact,     // The same numbers.
   Rounding,  // The same algebra; float rounding may differ.
@@ -42,6 +44,7 @@ struct Patch {
   std::optional<std::vector<Port>> inputs;
   std::optional<std::vector<Port>> outputs;
   IdCounters ids;
+  std::shared_ptr<const ModelInfo> info;  // Null unless it changes.
 };
 
 }  // namespace lowerdeck

@@ -58,7 +58,7 @@ bool hasQuantizedValues(const Graph& graph) {
 }
 
 std::vector<std::string> freeBatchNotes(const Conversion& conversion) {
-  const Graph& source = conversion.timeline.source();
+  const Graph& source = conversion.timeline.edited();
   std::vector<std::string> notes;
   for (const Port& port : conversion.floatGraph.inputs()) {
     const auto original = std::ranges::find(source.inputs(), port.name, &Port::name);
@@ -77,7 +77,7 @@ std::vector<std::string> freeBatchNotes(const Conversion& conversion) {
 
 std::vector<std::string> tfliteSourceNotes(const Conversion& conversion) {
   const Recipe& recipe = conversion.recipe;
-  const Graph& source = conversion.timeline.source();
+  const Graph& source = conversion.timeline.edited();
   std::set<std::string> notes;
   for (const Node* node : source.nodes()) {
     if (const auto* opaque = node->as<tfl::Opaque>()) {

@@ -29,6 +29,7 @@ struct Conversion {
   std::vector<Obstacle> blockers;
   std::vector<std::string> notes;
   std::shared_ptr<const Calibration> calibration;  // Of floatGraph; null unless samples were run.
+  std::vector<EditRecord> edits;                   // One for each of the recipe's.
 
   bool isQuantized() const;  // The Quantize pass has run.
   // The recipe asks for the Quantize pass and the model can have it, but it has not run.

@@ -24,7 +24,7 @@ bool isNoBetterThanGuessing(const Comparison& comparison) {
 }  // namespace
 
 ComparedModels comparedModels(const Conversion& conversion) {
-  const Graph& source = conversion.timeline.source();
+  const Graph& source = conversion.timeline.edited();
   const bool dequantized =
       source.info().format == ModelFormat::Tflite && hasReducedPrecision(source);
   return {conversion.timeline,

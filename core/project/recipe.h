@@ -3,8 +3,10 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/base/result.h"
+#include "core/edit/edit.h"
 #include "core/formats/samples/preprocessing.h"
 #include "core/kernels/rounding.h"
 #include "core/quant/scheme.h"
@@ -28,6 +30,8 @@ struct Recipe {
   std::filesystem::path samples;      // Judges the result.
   std::filesystem::path labels;       // Of the samples that judge.
   Preprocessing preprocessing;
+
+  std::vector<Edit> edits;  // In the order in which they were made.
 
   IoType effectiveIoType() const {
     return ioType.value_or(passes.target == Target::Micro ? IoType::Quantized : IoType::Float);

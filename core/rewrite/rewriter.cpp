@@ -67,9 +67,9 @@ class Worklist {
 
 }  // namespace
 
-Rewriter::Rewriter(Timeline& timeline, PassInfo pass, const Task& task)
-    : timeline_(timeline), pass_(pass), task_(task) {
-  timeline_.beginPass(pass);
+Rewriter::Rewriter(Timeline& timeline, PassInfo pass, const Task& task, Skips skips)
+    : timeline_(timeline), pass_(pass), task_(task), skips_(std::move(skips)) {
+  timeline_.beginPass(pass, skips_.passes.contains(pass.name));
 }
 
 Result<void> Rewriter::run(const std::vector<Rule>& rules) {
@@ -98,6 +98,16 @@ bool Rewriter::apply(const RuleInfo& rule, const std::function<Outcome(const Gra
   } catch (const OperandError& error) {
     outcome.declined = error.what();
   }
+  // A pass that is off still finds invalid nodes.
+  if (timeline_.passes().back().switchedOff && !outcome.invalid) return false;
+  std::string site;
+  if (outcome.patch) {
+    site = about == NodeId::None ? outcome.patch->subject : graph().node(about).name;
+    const std::string name(rule.name);
+    if (skips_.rules.contains({name, ""}) || skips_.rules.contains({name, site})) {
+      outcome = decline("{}", kSwitchedOff);
+    }
+  }
   if (!outcome.declined.empty() && about != NodeId::None) {
     declined_[{about, rule.name}] = {rule, about, graph().node(about).name, outcome.declined,
                                      outcome.invalid};
@@ -105,7 +115,7 @@ bool Rewriter::apply(const RuleInfo& rule, const std::function<Outcome(const Gra
     declined_.erase({about, rule.name});
   }
   if (!outcome.patch) return false;
-  timeline_.append({rule, std::move(*outcome.patch)});
+  timeline_.append({rule, std::move(*outcome.patch), std::move(site)});
   return true;
 }
 

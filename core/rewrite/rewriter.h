@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <map>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -10,10 +12,22 @@
 
 namespace lowerdeck {
 
+// What the user has switched off.
+struct Skips {
+  std::set<std::string, std::less<>> passes;
+  // A rule's name and a step's site. With no site, the rule is off everywhere.
+  std::set<std::pair<std::string, std::string>> rules;
+
+  bool operator==(const Skips&) const = default;
+};
+
+// The reason that a rule declines with where it is switched off.
+inline constexpr std::string_view kSwitchedOff = "It is switched off in the recipe.";
+
 // Runs one pass: applies rules to the end of a timeline and records what they decline.
 class Rewriter {
  public:
-  Rewriter(Timeline& timeline, PassInfo pass, const Task& task);
+  Rewriter(Timeline& timeline, PassInfo pass, const Task& task, Skips skips = {});
 
   // The current graph. Every step changes it, so copy it to keep a state.
   const Graph& graph() const { return timeline_.result(); }
@@ -36,6 +50,7 @@ class Rewriter {
   Timeline& timeline_;
   PassInfo pass_;
   const Task& task_;
+  Skips skips_;
   std::map<std::pair<NodeId, std::string_view>, Declined> declined_;
 };
 

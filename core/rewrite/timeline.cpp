@@ -16,7 +16,8 @@ void collectNames(const Graph& graph, std::unordered_map<NodeId, std::string>& n
 
 }  // namespace
 
-Timeline::Timeline(Graph source) : checkpoints_{source}, result_(std::move(source)) {
+Timeline::Timeline(Graph source)
+    : checkpoints_{source}, edited_(source), result_(std::move(source)) {
   for (const Value* value : result_.values()) values_[value->id] = value;
   collectNames(result_, sourceNames_);
 }
@@ -53,7 +54,9 @@ const Value* Timeline::findValue(ValueId id) const {
   return found == values_.end() ? nullptr : found->second;
 }
 
-void Timeline::beginPass(PassInfo info) { passes_.push_back({info, stepCount(), stepCount()}); }
+void Timeline::beginPass(PassInfo info, bool switchedOff) {
+  passes_.push_back({info, stepCount(), stepCount(), {}, switchedOff});
+}
 
 void Timeline::append(Step step) {
   CHECK(!passes_.empty());
@@ -68,6 +71,10 @@ void Timeline::append(Step step) {
   for (const auto& value : patch.values) values_[value->id] = value.get();
 
   result_ = result_.apply(patch);
+  if (passes_.back().info.name == kEditPass.name) {
+    edited_ = result_;
+    for (const NodePtr& node : patch.added) sourceNames_.try_emplace(node->id, node->name);
+  }
   passes_.back().end = stepCount();
   if (stepCount() % kStepsPerCheckpoint == 0) checkpoints_.push_back(result_);
 }

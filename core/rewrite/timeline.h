@@ -15,9 +15,13 @@ struct PassInfo {
   std::string_view shortTitle;  // For the scrubber.
 };
 
+// The user's edits. It comes first, and only if there are some.
+inline constexpr PassInfo kEditPass{"edit", "Edit", "Edit"};
+
 struct Step {
   RuleInfo rule;
   Patch patch;
+  std::string site;  // The name of the node that the rule was offered, or else the patch's subject.
 };
 
 // A near miss: a node that a rule looked at and left alone.
@@ -35,6 +39,7 @@ struct PassRecord {
   int64_t begin = 0;
   int64_t end = 0;
   std::vector<Declined> declined;
+  bool switchedOff = false;
 };
 
 // A source graph and every patch applied to it. Step i leads from graphAt(i) to graphAt(i + 1);
@@ -44,6 +49,8 @@ class Timeline {
   explicit Timeline(Graph source);
 
   const Graph& source() const { return checkpoints_.front(); }
+  // The source after the user's edits: the model that the result stands for.
+  const Graph& edited() const { return edited_; }
   const Graph& result() const { return result_; }
   // The graph after `stepCount` steps, replayed from the nearest checkpoint.
   Graph graphAt(int64_t stepCount) const;
@@ -58,15 +65,16 @@ class Timeline {
   std::span<const int64_t> stepsTouching(NodeId node) const;
   // The last version of a value that any step knew, even if it was dropped since; or null.
   const Value* findValue(ValueId id) const;
-  // The name of a source node, in a body or not.
+  // The name of a source node, in a body or not, or of one that an edit inserted.
   const std::string& sourceName(NodeId id) const { return sourceNames_.at(id); }
 
-  void beginPass(PassInfo info);
+  void beginPass(PassInfo info, bool switchedOff = false);
   void append(Step step);
   void addDeclined(Declined declined);
 
  private:
   std::vector<Graph> checkpoints_;
+  Graph edited_;
   Graph result_;
   std::vector<std::shared_ptr<const Step>> steps_;
   std::vector<PassRecord> passes_;

@@ -22,7 +22,7 @@ struct ComparedModels {
   // The source is not a float model, so floatGraph is its dequantizedModel() and stands in for it.
   bool dequantized = false;
 
-  const Graph& reference() const { return dequantized ? floatGraph : timeline.source(); }
+  const Graph& reference() const { return dequantized ? floatGraph : timeline.edited(); }
 };
 
 struct OutputComparison {

@@ -95,7 +95,7 @@ std::vector<LayerTwin> layerTwins(const ComparedModels& models) {
 Result<std::vector<Tensor>> floatInputs(const ComparedModels& models, const SampleSet& samples,
                                         int64_t index) {
   std::vector<Tensor> inputs = TRY(samples.load(index));
-  const Graph& source = models.timeline.source();
+  const Graph& source = models.timeline.edited();
   for (size_t i = 0; models.dequantized && i < inputs.size(); ++i) {
     const TensorType& type = source.type(source.inputs()[i].value);
     if (type.quant) inputs[i] = realValues(inputs[i], type);

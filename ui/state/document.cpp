@@ -59,6 +59,29 @@ void Document::open(const std::filesystem::path& path, RecipeReader read) {
 void Document::adopt(const std::filesystem::path& path, ConversionPtr source) {
   history_ = RecipeHistory(source->recipe);
   recipePath_ = formatOf(path) ? std::filesystem::path() : std::filesystem::absolute(path);
+  startFrom(std::move(source));
+}
+
+void Document::reload(std::optional<Recipe> fresh) {
+  CHECK(isOpen());
+  openLane_.start(
+      [recipe = recipe()](const Task& task) -> Result<ConversionPtr> {
+        TRY(task.report("Reading " + recipe.model.filename().string()));
+        const Graph graph = TRY(openModel(recipe.model));
+        return shared<Conversion>(Conversion{recipe, Timeline(graph), 0, graph});
+      },
+      [this, fresh = std::move(fresh)](const Result<ConversionPtr>& source) {
+        if (source) {
+          if (fresh) history_ = RecipeHistory(*fresh);
+          startFrom(*source);
+        } else if (!source.error().cancelled) {
+          emit failed("The model could not be reloaded",
+                      QString::fromStdString(source.error().message));
+        }
+      });
+}
+
+void Document::startFrom(ConversionPtr source) {
   source_ = std::move(source);
   conversion_ = source_;
   lowered_ = nullptr;

@@ -42,6 +42,8 @@ class Document : public QObject {
 
   // Reads a model or a recipe in the background. Only success touches the open document.
   void open(const std::filesystem::path& path, RecipeReader read = recipeFor);
+  // Reads the model again, and keeps the undo list; or else starts a new one from `fresh`.
+  void reload(std::optional<Recipe> fresh = {});
   bool isOpen() const { return conversion_ != nullptr; }
 
   const Recipe& recipe() const { return history_.current(); }
@@ -69,6 +71,10 @@ class Document : public QObject {
   // Of conversion(); null while it is not known.
   const std::shared_ptr<const Evaluation>& evaluation() const { return evaluation_; }
 
+  // conversion() and what follows from it belong to an earlier recipe.
+  bool isStale() const {
+    return isOpen() && conversion_ != source_ && conversion_->recipe != recipe();
+  }
   bool isConverting() const { return convertLane_.isRunning(); }
   bool isChecking() const { return checkLane_.isRunning(); }
   bool isComparing() const { return compareLane_.isRunning(); }
@@ -116,6 +122,7 @@ class Document : public QObject {
   using ConversionPtr = std::shared_ptr<const Conversion>;
 
   void adopt(const std::filesystem::path& path, ConversionPtr source);
+  void startFrom(ConversionPtr source);
   void followRecipe();
   void startFloatPasses();
   void startQuantization();
