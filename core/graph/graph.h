@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -23,6 +24,8 @@ struct ModelInfo {
   std::map<std::string, int64_t> opsets;  // By domain; ONNX's own is "".
   std::vector<Property> metadata;
   std::string foreign;  // The rest of the file's header, in its own format.
+  // Entries that the user set or removed, which files of either format get.
+  std::map<std::string, std::optional<std::string>> metadataEdits;
 };
 
 // Everything in a graph, as a reader collects it.

@@ -200,7 +200,8 @@ bool Conversion::awaitsQuantization() const {
          (recipe.effectiveIoType() == IoType::Quantized && hasQuantizedValues(floatGraph));
 }
 
-Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task) {
+Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task,
+                                const Conversion* /*earlier*/) {
   Conversion conversion{.recipe = recipe, .timeline = Timeline(source), .floatGraph = source};
   const bool isLowered = cameAsTflite(conversion.timeline);
   if (isLowered) conversion.timeline.beginPass(kLowerPass);

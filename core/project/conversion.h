@@ -37,8 +37,10 @@ struct Conversion {
 };
 
 // The first stage: the float passes. A model that cannot be lowered still gives a conversion, with
-// blockers. A .tflite source is lowered already, and gives one with no steps.
-Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task);
+// blockers. A .tflite source is lowered already, and gives one with no steps. From an `earlier`
+// conversion of the same source it takes the edits and passes that the recipe leaves as they were.
+Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task,
+                                const Conversion* earlier = nullptr);
 
 // The second stage: calibration and the Quantize pass. It gives a copy of its argument unless that
 // awaits quantization, and fails if samples are needed and the recipe names none. Given the

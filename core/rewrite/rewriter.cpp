@@ -103,8 +103,8 @@ bool Rewriter::apply(const RuleInfo& rule, const std::function<Outcome(const Gra
   std::string site;
   if (outcome.patch) {
     site = about == NodeId::None ? outcome.patch->subject : graph().node(about).name;
-    const std::string name(rule.name);
-    if (skips_.rules.contains({name, ""}) || skips_.rules.contains({name, site})) {
+    if (RuleSite place(rule.name, site); skips_.covers(place)) {
+      timeline_.addSkipped(std::move(place));
       outcome = decline("{}", kSwitchedOff);
     }
   }

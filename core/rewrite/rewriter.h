@@ -15,10 +15,11 @@ namespace lowerdeck {
 // What the user has switched off.
 struct Skips {
   std::set<std::string, std::less<>> passes;
-  // A rule's name and a step's site. With no site, the rule is off everywhere.
-  std::set<std::pair<std::string, std::string>> rules;
+  std::set<RuleSite> rules;  // With no site, the rule is off everywhere.
 
-  bool operator==(const Skips&) const = default;
+  bool covers(const RuleSite& site) const {
+    return rules.contains(site) || rules.contains({site.first, ""});
+  }
 };
 
 // The reason that a rule declines with where it is switched off.

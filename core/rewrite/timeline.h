@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -33,6 +34,9 @@ struct Declined {
   bool invalid = false;
 };
 
+// A rule's name and a step's site.
+using RuleSite = std::pair<std::string, std::string>;
+
 // A pass holds steps [begin, end), so it leads from graphAt(begin) to graphAt(end).
 struct PassRecord {
   PassInfo info;
@@ -40,6 +44,7 @@ struct PassRecord {
   int64_t end = 0;
   std::vector<Declined> declined;
   bool switchedOff = false;
+  std::set<RuleSite> skipped;  // Where a rule would have applied, had it not been switched off.
 };
 
 // A source graph and every patch applied to it. Step i leads from graphAt(i) to graphAt(i + 1);
@@ -71,6 +76,7 @@ class Timeline {
   void beginPass(PassInfo info, bool switchedOff = false);
   void append(Step step);
   void addDeclined(Declined declined);
+  void addSkipped(RuleSite site) { passes_.back().skipped.insert(std::move(site)); }
 
  private:
   std::vector<Graph> checkpoints_;
