@@ -18,6 +18,7 @@ foreach(suite IN LISTS suites)
   lowerdeck_unity_by_folder(${name}_tests ${sources})
   add_test(NAME ${name} COMMAND ${name}_tests)
 endforeach()
+target_link_libraries(tensor_tests PRIVATE hwy::hwy)
 
 # The window's tests click and type, so they get a display of their own.
 find_package(Qt6 REQUIRED COMPONENTS Test)

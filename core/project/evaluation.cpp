@@ -32,7 +32,7 @@ ComparedModels comparedModels(const Conversion& conversion) {
           conversion.recipe.passes.inputValues, conversion.recipe.rounding, dequantized};
 }
 
-Result<Evaluation> evaluate(const Conversion& conversion, const Task& task) {
+Result<Evaluation> evaluate(const Conversion& conversion, const Task& task, KeptResults* kept) {
   TRY(exportedGraph(conversion, ModelFormat::Tflite));
   const Recipe& recipe = conversion.recipe;
   const std::filesystem::path& path = recipe.samples.empty() ? recipe.calibration : recipe.samples;
@@ -42,7 +42,7 @@ Result<Evaluation> evaluate(const Conversion& conversion, const Task& task) {
   }
   SampleSet samples =
       TRY(SampleSet::open({path, recipe.labels, recipe.preprocessing}, conversion.floatGraph));
-  Comparison comparison = TRY(compareModels(comparedModels(conversion), samples, task));
+  Comparison comparison = TRY(compareModels(comparedModels(conversion), samples, task, kept));
   std::vector<std::string>& notes = comparison.notes;
   notes.insert(notes.begin(), samples.notes().begin(), samples.notes().end());
   if (comparison.againstDequantized) {

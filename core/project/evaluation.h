@@ -13,7 +13,8 @@ struct Evaluation {
 
 // Without samples it judges on the calibration data, and says so in a note. It fails if the recipe
 // names neither, or if the conversion could not be exported as a .tflite.
-Result<Evaluation> evaluate(const Conversion& conversion, const Task& task);
+Result<Evaluation> evaluate(const Conversion& conversion, const Task& task,
+                            KeptResults* kept = nullptr);
 
 // For layerTensors(). It refers to the conversion, which must outlive it.
 ComparedModels comparedModels(const Conversion& conversion);

@@ -1,8 +1,12 @@
 #include "core/quant/calibration.h"
 
+#include <cmath>
+#include <numeric>
+
 #include "core/formats/samples/sample_set.h"
 #include "core/quant/scales.h"
 #include "core/run/float_engine.h"
+#include "core/tensor/simd/float_loops.h"
 #include "core/tensor/statistics.h"
 
 namespace lowerdeck {
@@ -21,24 +25,46 @@ ValueIds floatActivationsOf(const Graph& graph) {
   return ids;
 }
 
+// The range of each index of the last axis; nothing if a value is not finite.
+std::optional<std::vector<RealRange>> lastAxisRanges(const Tensor& tensor) {
+  constexpr float kFar = std::numeric_limits<float>::infinity();
+  const auto channels = static_cast<size_t>(tensor.rank() > 0 ? tensor.shape().back() : 1);
+  // Enough pixels side by side to fill whole blocks.
+  const size_t width = std::lcm(channels, simd::kBlockSize);
+  const std::span<const float> values = tensor.data<float>();
+  const std::span<const float> blocks = simd::wholeBlocksOf(values);
+  std::vector<float> mins(std::min(width, blocks.size()), kFar);
+  std::vector<float> maxes(mins.size(), -kFar);
+  if (!simd::widenByBlocks(blocks, mins, maxes)) return std::nullopt;
+
+  std::vector<RealRange> ranges(channels, {kFar, -kFar});
+  const auto widen = [&](size_t index, float min, float max) {
+    RealRange& range = ranges[index % channels];
+    range = {std::min(range.min, min), std::max(range.max, max)};
+  };
+  for (size_t i = 0; i < mins.size(); ++i) widen(i, mins[i], maxes[i]);
+  for (size_t i = blocks.size(); i < values.size(); ++i) {
+    if (!std::isfinite(values[i])) return std::nullopt;
+    widen(i, values[i], values[i]);
+  }
+  return ranges;
+}
+
 Result<void> measure(const Graph& graph, ValueId id, const Tensor& tensor,
                      SampleStatistics& statistics) {
   if (tensor.element() != ElementType::Float32 || tensor.size() == 0) return {};
-  const Summary summary = summarize(tensor.data<float>());
-  if (summary.notFinite > 0) {
+  std::optional<std::vector<RealRange>> channels = lastAxisRanges(tensor);
+  if (!channels) {
     const Node* layer = graph.producer(id);
     return fail(
         "{} of the {} values of {} '{}' are NaN or infinite, so no range holds them. Check "
         "the sample and its preprocessing.",
-        summary.notFinite, tensor.size(), layer ? "layer" : "input",
+        summarize(tensor.data<float>()).notFinite, tensor.size(), layer ? "layer" : "input",
         layer ? layer->name : graph.value(id).name);
   }
-  const Tensor rows =
-      tensor.reshaped(paddedToRank(tensor.shape(), std::max<int64_t>(tensor.rank(), 1)));
+  const auto [min, max] = joinedRange(*channels);
   statistics.push_back(
-      {id,
-       {summary.min, summary.max, Histogram(tensor.data<float>(), summary.min, summary.max),
-        channelRanges(rows, rows.rank() - 1)}});
+      {id, {min, max, Histogram(tensor.data<float>(), min, max), std::move(*channels)}});
   return {};
 }
 
@@ -77,7 +103,7 @@ Result<Calibration> calibrate(const Graph& graph, const SampleSet& samples, cons
   ValueIds activations = floatActivationsOf(graph);
   // An engine needs something to give, and a lone ARG_MAX gives no float.
   if (activations.empty()) activations.push_back(graph.outputs().at(0).value);
-  const FloatEngine engine = TRY(FloatEngine::create(graph, activations));
+  const FloatEngine engine = TRY(FloatEngine::createFast(graph, activations));
 
   Calibration calibration{.notes = samples.notes()};
   TRY(forEachInOrder(task, "Calibrating", samples.size(), [&](int64_t index) -> Result<Merge> {

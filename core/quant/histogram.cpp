@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/tensor/simd/float_loops.h"
+
 namespace lowerdeck {
 namespace {
 
@@ -23,12 +25,12 @@ Histogram::Histogram(std::span<const float> values, float min, float max) {
   first_ = binOf(low);
   counts_.resize(binOf(high) - first_ + 1);
 
-  zeros_ = std::ranges::count(values, 0.0F);
-  const double binsPerUnit = 1 / binWidth();
-  for (const float value : values) {
-    const double position = value * binsPerUnit;
-    const auto truncated = static_cast<int64_t>(position);
-    ++counts_[truncated - (position < static_cast<double>(truncated) ? 1 : 0) - first_];
+  const std::span<const float> blocks = simd::wholeBlocksOf(values);
+  zeros_ = std::ssize(blocks) - simd::countBlocks(blocks, exponent_, &counts_[binOfZero()]);
+  counts_[binOfZero()] += zeros_;
+  for (const float value : values.subspan(blocks.size())) {
+    zeros_ += value == 0 ? 1 : 0;
+    ++counts_[binOf(value) - first_];
   }
 }
 

@@ -9,6 +9,7 @@
 #include "core/formats/samples/sample_set.h"
 #include "core/kernels/rounding.h"
 #include "core/rewrite/timeline.h"
+#include "core/run/kept_results.h"
 
 namespace lowerdeck {
 
@@ -56,6 +57,12 @@ struct Accuracy {
   double convertedTop1 = 0;
 };
 
+// What had to be computed, over all samples.
+struct ComparisonWork {
+  int64_t floatRuns = 0;  // Of the source or the lowered graph, whole.
+  int64_t nodeRuns = 0;   // Of single nodes of the result.
+};
+
 struct Comparison {
   int64_t sampleCount = 0;
   // There is no float source: "float" means the dequantized model, which has the weights' error
@@ -67,13 +74,15 @@ struct Comparison {
   std::vector<SampleAnswers> answers;
   std::optional<Accuracy> accuracy;  // Needs answers and labels.
   std::vector<std::string> notes;
+  ComparisonWork work;
 
   int64_t changedAnswers() const;
 };
 
-// Streams the samples through the three graphs. The result does not depend on the thread count.
+// Streams the samples through the three graphs. The result does not depend on the thread count,
+// nor on `kept`, which spares it whatever earlier comparisons have worked out.
 Result<Comparison> compareModels(const ComparedModels& models, const SampleSet& samples,
-                                 const Task& task);
+                                 const Task& task, KeptResults* kept = nullptr);
 
 // One layer's output for one sample. Both are float32, in the layer's own axis order.
 struct LayerTensors {

@@ -11,7 +11,10 @@ Result<FloatProbe> FloatProbe::create(const Graph& graph, const ValueIds& values
     if (graph.constant(value)) probe.constants_.push_back(value);
     if (graph.producer(value)) probe.computed_.push_back(value);
   }
-  if (!probe.computed_.empty()) probe.engine_ = TRY(FloatEngine::create(graph, probe.computed_));
+  if (probe.computed_.empty()) return probe;
+  // Earlier states run as they are written, since it is they that are being looked at.
+  probe.engine_ = TRY(isLowered(graph) ? FloatEngine::createFast(graph, probe.computed_)
+                                       : FloatEngine::create(graph, probe.computed_));
   return probe;
 }
 

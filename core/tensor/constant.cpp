@@ -74,6 +74,9 @@ struct Constant::State {
   Shape shape;
   Tensor held;                      // Unless `compute` is set.
   std::function<Tensor()> compute;  // Its result is cached under this state's address.
+  // For a transpose. A further one starts from `untransposed`, so there and back costs nothing.
+  Constant untransposed;
+  Permutation permutation;
 
   ~State() {
     if (compute) ConstantCache::instance().erase(this);
@@ -134,8 +137,18 @@ Constant Constant::reshaped(Shape shape) const {
 
 Constant Constant::transposed(const Permutation& permutation) const {
   if (isIdentity(permutation)) return *this;
-  return derived(element(), permuted(shape(), permutation),
-                 [from = *this, permutation] { return transpose(from.load(), permutation); });
+  if (state_->untransposed) {
+    return state_->untransposed.transposed(composed(state_->permutation, permutation));
+  }
+  Constant result = derived(element(), permuted(shape(), permutation), [from = *this, permutation] {
+    return transpose(from.load(), permutation);
+  });
+  if (result.state_->compute) {
+    State& fresh = const_cast<State&>(*result.state_);  // Nothing shares it yet.
+    fresh.untransposed = *this;
+    fresh.permutation = permutation;
+  }
+  return result;
 }
 
 Constant Constant::castTo(ElementType element) const {

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/tensor/simd/float_loops.h"
+
 namespace lowerdeck {
 namespace {
 
@@ -30,6 +32,14 @@ Tensor quantizeAs(const Tensor& floats, ElementType to, const QuantParams& quant
     const int64_t zeroPoint = quant.zeroPoint(channel);
     const auto low = static_cast<Real>(range.min - zeroPoint);
     const auto high = static_cast<Real>(range.max - zeroPoint);
+    if constexpr (std::is_same_v<Real, float>) {
+      const auto blocks = simd::wholeBlocksOf(std::span(values + first, values + last));
+      if (!blocks.empty()) {
+        simd::quantizeBlocks(blocks, {scale, static_cast<int32_t>(zeroPoint), low, high},
+                             codes + first);
+      }
+      first += std::ssize(blocks);
+    }
     for (int64_t i = first; i < last; ++i) {
       const Real steps = std::isnan(values[i]) ? 0 : std::clamp(values[i] / scale, low, high);
       // Rounds half away from zero without a library call: the fraction is exact.
@@ -73,6 +83,7 @@ Tensor quantize(const Tensor& floats, ElementType to, const QuantParams& quant) 
 
 Tensor dequantize(const Tensor& codes, const QuantParams& quant) {
   if (codes.element() == ElementType::Int8) return dequantizeFrom<int8_t>(codes, quant);
+  if (codes.element() == ElementType::Int16) return dequantizeFrom<int16_t>(codes, quant);
   return dequantizeFrom<int64_t>(cast(codes, ElementType::Int64), quant);
 }
 

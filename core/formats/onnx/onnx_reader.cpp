@@ -127,9 +127,7 @@ void sortNodes(onnx::GraphProto& proto, const Graph& graph) {
   proto.mutable_node()->Swap(&sorted);
 }
 
-}  // namespace
-
-Result<Graph> parseOnnx(const SharedBytes& model, const std::filesystem::path& folder) {
+Result<Graph> graphIn(const ByteSource& model, const std::filesystem::path& folder) {
   OnnxTensorReader tensors(model, folder);
   onnx::ModelProto proto = TRY(tensors.parseModel());
   try {
@@ -148,9 +146,15 @@ Result<Graph> parseOnnx(const SharedBytes& model, const std::filesystem::path& f
   return transcribeGraph(proto.graph(), info, tensors);
 }
 
+}  // namespace
+
+Result<Graph> parseOnnx(const SharedBytes& model, const std::filesystem::path& folder) {
+  return graphIn(ByteSource(model), folder);
+}
+
 Result<Graph> readOnnx(const std::filesystem::path& path) {
-  const SharedBytes model = TRY(snapshotFile(path));
-  return parseOnnx(model, path.parent_path()).context("{}", path.string());
+  const ByteSource model = TRY(ByteSource::open(path));
+  return graphIn(model, path.parent_path()).context("{}", path.string());
 }
 
 }  // namespace lowerdeck

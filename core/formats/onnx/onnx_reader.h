@@ -7,8 +7,8 @@
 
 namespace lowerdeck {
 
-// Transcribes an ONNX model into onnx.* nodes, typed by libonnx. Weights stay in a mapped snapshot
-// of the file. Errors start with the path.
+// Transcribes an ONNX model into onnx.* nodes, typed by libonnx. Weights are read when they are
+// loaded: see ByteSource::open. Errors start with the path.
 Result<Graph> readOnnx(const std::filesystem::path& path);
 
 // The same for a model in memory, whose external data is in `folder`.

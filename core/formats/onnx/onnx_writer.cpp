@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "core/formats/onnx/speller.h"
+#include "core/formats/onnx/weight_layout.h"
 #include "core/ops/onnx/proto.h"
 #include "core/ops/onnx/schema.h"
 
@@ -29,7 +30,8 @@ class UniqueNames {
 
 struct ModelWriting {
   bool keepsSourceOpset = false;
-  std::vector<RunnableOnnx::Weight>* weights = nullptr;  // Set when writing for ONNX Runtime.
+  bool isToRun = false;  // In ONNX Runtime.
+  std::vector<LargeWeight> weights;
   UniqueNames valueNames;
   UniqueNames nodeNames;
 };
@@ -99,7 +101,7 @@ class ScopeWriter {
       onnx::ValueInfoProto& info = *proto_.add_output();
       writePort(port, info);
       // ONNX Runtime is to work the shape out for itself.
-      if (model_.weights && isMain_ && info.type().has_tensor_type()) {
+      if (model_.isToRun && isMain_ && info.type().has_tensor_type()) {
         info.mutable_type()->mutable_tensor_type()->clear_shape();
       }
     }
@@ -127,20 +129,14 @@ class ScopeWriter {
     constexpr int64_t kLargeBytes = 16384;
     std::string name = model_.valueNames.make(value.name);
     if (!value.constant) return name;
-    onnx::TensorProto& proto = *proto_.add_initializer();
-    const Tensor tensor = value.constant.load();
-    if (model_.weights && isMain_ && tensor.element() == ElementType::Float32 &&
-        value.constant.byteSize() > kLargeBytes) {
-      proto.set_data_type(onnx::TensorProto::FLOAT);
-      proto.mutable_dims()->Assign(tensor.shape().begin(), tensor.shape().end());
-      proto.set_data_location(onnx::TensorProto::EXTERNAL);
-      onnx::StringStringEntryProto& location = *proto.add_external_data();
-      location.set_key("location");
-      location.set_value("memory");
-      model_.weights->push_back({name, tensor});
-    } else {
-      writeProto(tensor, proto);
+    const ElementType element = value.constant.element();
+    const bool isPacked = element == ElementType::Int4 || element == ElementType::UInt4;
+    if (isMain_ && !isPacked && value.constant.byteSize() > kLargeBytes) {
+      model_.weights.push_back({name, value.constant});
+      return name;
     }
+    onnx::TensorProto& proto = *proto_.add_initializer();
+    writeProto(value.constant.load(), proto);
     proto.set_name(name);
     return name;
   }
@@ -178,7 +174,7 @@ class ScopeWriter {
         op && (model_.keepsSourceOpset || !isOutdated(*op)) && !hasQuantizedOperand(graph_, node);
     TRY(isPlain ? writePlain(node, *op) : writeSpelled(node));
     // Unknown operators need their types written; for the others they help the reader.
-    if (model_.weights && (!op || op->domain.empty())) return {};
+    if (model_.isToRun && (!op || op->domain.empty())) return {};
     for (const ValueId output : node.outputs) {
       if (output == ValueId::None || graph_.isOutput(output) ||
           graph_.type(output).element == ElementType::Unknown) {
@@ -255,17 +251,26 @@ int64_t irVersionFor(int64_t opset) {
   return std::clamp<int64_t>(opset - 12, 10, 13);
 }
 
-Result<std::string> writeModel(const Graph& graph, const std::vector<Port>& outputs,
-                               std::vector<RunnableOnnx::Weight>* weights) {
+struct WrittenModel {
+  onnx::ModelProto proto;
+  std::vector<LargeWeight> weights;
+};
+
+Failure tooLargeForOneFile() {
+  return fail("The model is larger than the 2 GB that one ONNX file can hold.");
+}
+
+Result<WrittenModel> writeModel(const Graph& graph, const std::vector<Port>& outputs,
+                                bool isToRun) {
   onnx::ModelProto proto;
   if (graph.info().format == ModelFormat::Onnx) CHECK(proto.ParseFromString(graph.info().foreign));
   std::map<std::string, int64_t> opsets = graph.info().opsets;
   // One model has one opset. Until a step needs the modern one, the source's stays; but ONNX
   // Runtime has no kernels for the oldest.
   ModelWriting model{.keepsSourceOpset = opsets[""] >= 7 && isAtOpset(graph, opsets[""]),
-                     .weights = weights};
+                     .isToRun = isToRun};
   if (!model.keepsSourceOpset) opsets[""] = std::max(opsets[""], kModernOpset);
-  if (weights) opsets[""] = runnableOpset(graph, opsets[""]);
+  if (isToRun) opsets[""] = runnableOpset(graph, opsets[""]);
 
   proto.set_ir_version(irVersionFor(opsets[""]));
   proto.clear_opset_import();
@@ -275,16 +280,23 @@ Result<std::string> writeModel(const Graph& graph, const std::vector<Port>& outp
     import.set_version(version);
   }
   TRY(ScopeWriter(model, graph, *proto.mutable_graph()).writeMain(outputs));
-  if (proto.ByteSizeLong() > static_cast<size_t>(std::numeric_limits<int>::max())) {
-    return fail("The model is larger than the 2 GB that one ONNX file can hold.");
-  }
-  return proto.SerializeAsString();
+  if (proto.ByteSizeLong() > kLargestOnnxFile) return tooLargeForOneFile();
+  return WrittenModel{std::move(proto), std::move(model.weights)};
 }
 
 }  // namespace
 
 Result<std::string> writeOnnx(const Graph& graph) {
-  return writeModel(graph, graph.outputs(), nullptr);
+  const OnnxFiles files = TRY(layOutOnnx(graph, {}));
+  if (files.data.size() > 0) return tooLargeForOneFile();
+  return files.model.str();
+}
+
+Result<OnnxFiles> layOutOnnx(const Graph& graph, const std::string& dataName, size_t largestModel) {
+  WrittenModel written = TRY(writeModel(graph, graph.outputs(), /*isToRun=*/false));
+  FileContents whole = withWeightsInside(written.proto, written.weights);
+  if (whole.size() <= largestModel) return OnnxFiles{.model = std::move(whole)};
+  return withWeightsBeside(std::move(written.proto), written.weights, dataName);
 }
 
 Result<RunnableOnnx> writeRunnableOnnx(const Graph& graph, const ValueIds& outputs) {
@@ -296,7 +308,12 @@ Result<RunnableOnnx> writeRunnableOnnx(const Graph& graph, const ValueIds& outpu
     ports.push_back({.name = names.make(graph.value(id).name), .value = id});
     runnable.outputNames.push_back(ports.back().name);
   }
-  runnable.model = TRY(writeModel(graph, ports, &runnable.weights));
+  WrittenModel written = TRY(writeModel(graph, ports, /*isToRun=*/true));
+  for (const LargeWeight& weight : written.weights) {
+    *written.proto.mutable_graph()->add_initializer() = externalRecordOf(weight, "memory", 0);
+    runnable.weights.push_back({weight.name, weight.constant.load()});
+  }
+  runnable.model = written.proto.SerializeAsString();
   return runnable;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/file_contents.h"
 #include "core/graph/graph.h"
 
 namespace lowerdeck {
@@ -10,6 +11,16 @@ namespace lowerdeck {
 // Serializes any state of a graph as an ONNX model. Other operators are written as their ONNX
 // spelling, and quantized values between QuantizeLinear and DequantizeLinear.
 Result<std::string> writeOnnx(const Graph& graph);
+
+struct OnnxFiles {
+  FileContents model;
+  FileContents data;  // External data; empty if the model holds its weights itself.
+};
+inline constexpr size_t kLargestOnnxFile = (size_t{1} << 31) - 1;
+// The same, without loading the large weights. If they would make the model larger than
+// `largestModel`, they go into a file beside it, which it calls `dataName`.
+Result<OnnxFiles> layOutOnnx(const Graph& graph, const std::string& dataName,
+                             size_t largestModel = kLargestOnnxFile);
 
 // A model for ONNX Runtime, whose large weights are handed over beside it instead of inside it.
 struct RunnableOnnx {

@@ -1,79 +1,18 @@
 #include "core/formats/onnx/tensor_reader.h"
 
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/unknown_field_set.h>
-#include <google/protobuf/wire_format_lite.h>
-
 #include <charconv>
 #include <cstring>
+
+#include "core/formats/onnx/large_data.h"
 
 namespace lowerdeck {
 namespace {
 
-// The location of external data that is in the model's own file. No file can have this name.
-constexpr std::string_view kOwnFile{"\0", 1};
-
-// The messages on the way from a model to its tensors.
-enum class Message { Model, Graph, Node, Attribute, Tensor, RawData, Other };
-
-Message fieldOf(Message parent, int number) {
-  using enum Message;
-  if (parent == Model && number == onnx::ModelProto::kGraphFieldNumber) return Graph;
-  if (parent == Graph && number == onnx::GraphProto::kNodeFieldNumber) return Node;
-  if (parent == Graph && number == onnx::GraphProto::kInitializerFieldNumber) return Tensor;
-  if (parent == Node && number == onnx::NodeProto::kAttributeFieldNumber) return Attribute;
-  if (parent == Attribute && number == onnx::AttributeProto::kTFieldNumber) return Tensor;
-  if (parent == Tensor && number == onnx::TensorProto::kRawDataFieldNumber) return RawData;
-  return Other;
-}
-
-std::string referenceTo(std::string_view data, std::string_view file) {
-  onnx::TensorProto fields;
-  fields.set_data_location(onnx::TensorProto::EXTERNAL);
-  for (const auto& [key, value] : {std::pair{"location", std::string(kOwnFile)},
-                                   {"offset", std::to_string(data.data() - file.data())},
-                                   {"length", std::to_string(data.size())}}) {
-    onnx::StringStringEntryProto& entry = *fields.add_external_data();
-    entry.set_key(key);
-    entry.set_value(value);
-  }
-  return fields.SerializeAsString();
-}
-
-// The message with each large raw_data replaced by a reference into `file`. Whatever is malformed
-// is copied as it is, for the parser to refuse.
-std::string withoutLargeData(std::string_view message, Message kind, std::string_view file) {
-  using Wire = google::protobuf::internal::WireFormatLite;
-  constexpr uint32_t kLargeBytes = 4096;
-  google::protobuf::io::CodedInputStream input(reinterpret_cast<const uint8_t*>(message.data()),
-                                               static_cast<int>(message.size()));
-  std::string result;
-  size_t copied = 0;
-  for (size_t start = 0; const uint32_t tag = input.ReadTag(); start = input.CurrentPosition()) {
-    if (Wire::GetTagWireType(tag) != Wire::WIRETYPE_LENGTH_DELIMITED) {
-      if (!Wire::SkipField(&input, tag)) break;
-      continue;
-    }
-    uint32_t size = 0;
-    if (!input.ReadVarint32(&size) || !input.Skip(static_cast<int>(size))) break;
-    const Message field = fieldOf(kind, Wire::GetTagFieldNumber(tag));
-    if (field == Message::Other || size < kLargeBytes) continue;
-
-    result += message.substr(copied, start - copied);
-    copied = input.CurrentPosition();
-    const std::string_view contents = message.substr(copied - size, size);
-    if (field == Message::RawData) {
-      result += referenceTo(contents, file);
-    } else {
-      google::protobuf::UnknownFieldSet wrapper;
-      wrapper.AddLengthDelimited(Wire::GetTagFieldNumber(tag),
-                                 withoutLargeData(contents, field, file));
-      std::string wrapped;
-      CHECK(wrapper.SerializeToString(&wrapped));
-      result += wrapped;
-    }
-  }
-  return result.append(message.substr(copied));
+// A constant has no way to return an error, so this one fails the job that asked.
+SharedBytes readOrThrow(const ByteSource& data) {
+  Result<SharedBytes> bytes = data.read();
+  if (!bytes) throw std::runtime_error(bytes.error().message);
+  return std::move(bytes).take();
 }
 
 SharedBytes ownedBytes(std::string bytes) {
@@ -130,22 +69,23 @@ Result<size_t> byteCount(const onnx::StringStringEntryProto& entry) {
 }  // namespace
 
 Result<onnx::ModelProto> OnnxTensorReader::parseModel() const {
-  const std::string_view file = model_.text();
-  if (file.empty()) return fail("the file is empty.");
-  if (file.starts_with("version https://git-lfs")) {
+  if (model_.size() == 0) return fail("the file is empty.");
+  constexpr std::string_view kLfsPointer = "version https://git-lfs";
+  if (TRY(model_.slice(0, kLfsPointer.size()).read()).text() == kLfsPointer) {
     return fail("this is a Git LFS pointer, not the model itself. Run 'git lfs pull'.");
   }
-  if (file.size() > static_cast<size_t>(std::numeric_limits<int>::max())) {
+  if (model_.size() > static_cast<size_t>(std::numeric_limits<int>::max())) {
     return fail("an ONNX file cannot exceed 2 GB. Save the model with external data.");
   }
+  const std::string thinned = TRY(withoutLargeData(model_));
   onnx::ModelProto model;
-  if (!model.ParseFromString(withoutLargeData(file, Message::Model, file)) || !model.has_graph()) {
+  if (!model.ParseFromString(thinned) || !model.has_graph()) {
     return fail("this is not an ONNX model, or it is cut short or damaged.");
   }
   return model;
 }
 
-Result<SharedBytes> OnnxTensorReader::externalBytes(const onnx::TensorProto& proto) {
+Result<ByteSource> OnnxTensorReader::externalBytes(const onnx::TensorProto& proto) {
   std::string location;
   size_t offset = 0;
   std::optional<size_t> length;
@@ -159,14 +99,16 @@ Result<SharedBytes> OnnxTensorReader::externalBytes(const onnx::TensorProto& pro
     if (relative.empty() || relative.is_absolute() || *relative.begin() == "..") {
       return fail("its external data '{}' is not in the model's folder.", location);
     }
-    files_[location] = TRY(snapshotFile(folder_ / relative).context("its external data"));
+    files_[location] =
+        TRY(ByteSource::open(folder_ / relative, copyAllowance_).context("its external data"));
+    copyAllowance_ -= std::min(copyAllowance_, files_[location].size());
   }
-  const SharedBytes& file = location == kOwnFile ? model_ : files_[location];
-  if (offset > file.bytes.size() || length.value_or(0) > file.bytes.size() - offset) {
+  const ByteSource& file = location == kOwnFile ? model_ : files_[location];
+  if (offset > file.size() || length.value_or(0) > file.size() - offset) {
     return fail("it needs {} bytes from offset {} of '{}', which has only {}.", length.value_or(0),
-                offset, location, file.bytes.size());
+                offset, location, file.size());
   }
-  return file.slice(offset, length.value_or(file.bytes.size() - offset));
+  return file.slice(offset, length.value_or(file.size() - offset));
 }
 
 Result<Constant> OnnxTensorReader::read(const onnx::TensorProto& proto) {
@@ -175,20 +117,22 @@ Result<Constant> OnnxTensorReader::read(const onnx::TensorProto& proto) {
   const Shape shape(proto.dims().begin(), proto.dims().end());
   const int64_t count = TRY(checkedElementCount(shape));
   const bool isExternal = proto.data_location() == onnx::TensorProto::EXTERNAL;
-  const SharedBytes bytes = isExternal ? TRY(externalBytes(proto)) : embeddedBytes(proto, element);
-  if (sizeOf(element) == 0) return Constant(Tensor(element, shape, bytes));
+  const ByteSource data =
+      isExternal ? TRY(externalBytes(proto)) : ByteSource(embeddedBytes(proto, element));
+  if (sizeOf(element) == 0) return Constant(Tensor(element, shape, TRY(data.read())));
 
   const bool isPacked = element == ElementType::Int4 || element == ElementType::UInt4;
   const int64_t expected = isPacked ? (count + 1) / 2 : count * sizeOf(element);
-  if (std::ssize(bytes.bytes) != expected) {
-    return fail("it has {} bytes of data, but {} {} needs {}.", bytes.bytes.size(), nameOf(element),
+  if (data.size() != static_cast<size_t>(expected)) {
+    return fail("it has {} bytes of data, but {} {} needs {}.", data.size(), nameOf(element),
                 shapeText(shape), expected);
   }
   if (isPacked) {
-    return Constant::derived(element, shape, [=] { return unpackNibbles(bytes, element, shape); });
+    return Constant::derived(element, shape,
+                             [=] { return unpackNibbles(readOrThrow(data), element, shape); });
   }
-  // Lazily, because data that is not aligned in its file has to be copied.
-  return Constant::derived(element, shape, [=] { return Tensor(element, shape, bytes); });
+  return Constant::derived(element, shape,
+                           [=] { return Tensor(element, shape, readOrThrow(data)); });
 }
 
 Result<Constant> OnnxTensorReader::read(const onnx::SparseTensorProto& proto) {

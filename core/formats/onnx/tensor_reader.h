@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "core/base/byte_source.h"
 #include "core/ops/onnx/proto.h"
 
 namespace lowerdeck {
@@ -11,10 +12,10 @@ namespace lowerdeck {
 // file beside it.
 class OnnxTensorReader {
  public:
-  OnnxTensorReader(SharedBytes model, std::filesystem::path folder)
+  OnnxTensorReader(ByteSource model, std::filesystem::path folder)
       : model_(std::move(model)), folder_(std::move(folder)) {}
 
-  // Parses the model without copying its large tensors: these become references into the model's
+  // Parses the model without reading its large tensors: these become references into the model's
   // bytes, which read() resolves.
   Result<onnx::ModelProto> parseModel() const;
 
@@ -22,11 +23,12 @@ class OnnxTensorReader {
   Result<Constant> read(const onnx::SparseTensorProto& proto);
 
  private:
-  Result<SharedBytes> externalBytes(const onnx::TensorProto& proto);
+  Result<ByteSource> externalBytes(const onnx::TensorProto& proto);
 
-  SharedBytes model_;
+  ByteSource model_;
   std::filesystem::path folder_;
-  std::map<std::string, SharedBytes> files_;  // By location.
+  std::map<std::string, ByteSource> files_;          // By location.
+  size_t copyAllowance_ = ByteSource::kLargestCopy;  // For all of those together.
 };
 
 }  // namespace lowerdeck

@@ -91,38 +91,30 @@ Result<NpyHeader> parseHeader(std::string_view text) {
   return header;
 }
 
-Tensor withBytesSwapped(const Tensor& tensor) {
-  Tensor swapped(tensor.element(), tensor.shape());
-  const std::span<const std::byte> from = tensor.bytes();
-  const int64_t size = sizeOf(tensor.element());
-  for (int64_t at = 0; at < std::ssize(from); at += size) {
-    std::ranges::reverse_copy(from.subspan(at, size), swapped.mutableBytes().begin() + at);
-  }
-  return swapped;
-}
-
-Result<Tensor> parseElements(const NpyHeader& header, const SharedBytes& data) {
+Result<StoredArray> arrayOf(const NpyHeader& header, const ByteSource& data) {
   const int64_t count = TRY(checkedElementCount(header.shape));
-  const int64_t size = sizeOf(header.element);
-  if (count > std::ssize(data.bytes) / size) {
+  if (count > std::ssize(data) / sizeOf(header.element)) {
     return fail("the file is cut short: it has {} of data for {} {}. Save or copy it again.",
-                bytesText(std::ssize(data.bytes)), nameOf(header.element), shapeText(header.shape));
+                bytesText(std::ssize(data)), nameOf(header.element), shapeText(header.shape));
   }
-  Tensor tensor(header.element, header.shape, data.slice(0, count * size));
-  if (header.bigEndian) tensor = withBytesSwapped(tensor);
-  if (!header.fortranOrder) return tensor;
-  Permutation reversed = identityPermutation(tensor.rank());
+  const StoredArray array{header.element, header.shape, data, header.bigEndian};
+  if (!header.fortranOrder) return array;
+  // Each sample is spread over the whole file, so this one order is read at once.
+  Permutation reversed = identityPermutation(std::ssize(header.shape));
   std::ranges::reverse(reversed);
-  return transpose(tensor.reshaped(permuted(header.shape, reversed)), reversed);
+  const auto rows = std::make_shared<const Tensor>(
+      transpose(TRY(array.read(0, permuted(header.shape, reversed))), reversed));
+  return StoredArray{header.element, header.shape, ByteSource(SharedBytes{rows, rows->bytes()})};
 }
 
 }  // namespace
 
-Result<Tensor> parseNpy(const SharedBytes& file) {
-  const std::string_view text = file.text();
-  if (!text.starts_with(kNpyMagic)) return fail("this is not a NumPy array. Save it with np.save.");
+Result<StoredArray> openNpy(const ByteSource& file) {
   // The magic, two bytes of version, the header's length, the header, the elements.
   constexpr size_t kLengthAt = kNpyMagic.size() + 2;
+  const SharedBytes start = TRY(file.slice(0, kLengthAt + 4).read());
+  const std::string_view text = start.text();
+  if (!text.starts_with(kNpyMagic)) return fail("this is not a NumPy array. Save it with np.save.");
   if (text.size() < kLengthAt + 4) return fail("the file is cut short. Save or copy it again.");
   const int version = static_cast<uint8_t>(text[kNpyMagic.size()]);
   if (version < 1 || version > 3) return fail("NumPy format version {} is not known.", version);
@@ -130,15 +122,18 @@ Result<Tensor> parseNpy(const SharedBytes& file) {
   uint32_t length = 0;
   text.copy(reinterpret_cast<char*>(&length), lengthSize, kLengthAt);
   const size_t dataAt = kLengthAt + lengthSize + length;
-  if (dataAt > text.size()) return fail("the file is cut short. Save or copy it again.");
-  const NpyHeader header = TRY(parseHeader(text.substr(kLengthAt + lengthSize, length)));
-  return parseElements(header, file.slice(dataAt, text.size() - dataAt));
+  if (dataAt > file.size()) return fail("the file is cut short. Save or copy it again.");
+  const SharedBytes header = TRY(file.slice(kLengthAt + lengthSize, length).read());
+  return arrayOf(TRY(parseHeader(header.text())), file.slice(dataAt));
 }
 
-Result<Tensor> readNpy(const std::filesystem::path& path) {
-  const SharedBytes file = TRY(snapshotFile(path));
-  return parseNpy(file).context("{}", path.string());
+Result<StoredArray> openNpy(const std::filesystem::path& path) {
+  return openNpy(TRY(ByteSource::open(path))).context("{}", path.string());
 }
+
+Result<Tensor> parseNpy(const SharedBytes& file) { return TRY(openNpy(ByteSource(file))).read(); }
+
+Result<Tensor> readNpy(const std::filesystem::path& path) { return TRY(openNpy(path)).read(); }
 
 Result<std::string> writeNpy(const Tensor& tensor) {
   const auto* type = std::ranges::find(kNpyTypes, tensor.element(), &NpyType::element);

@@ -3,14 +3,17 @@
 #include <filesystem>
 #include <string>
 
-#include "core/tensor/tensor.h"
+#include "core/formats/samples/stored_array.h"
 
 namespace lowerdeck {
 
 // Reads NumPy's format, versions 1 to 3, in either byte order and either element order.
-Result<Tensor> parseNpy(const SharedBytes& file);
+Result<StoredArray> openNpy(const ByteSource& file);
+// Errors start with the path.
+Result<StoredArray> openNpy(const std::filesystem::path& path);
 
-// The same for a file, which stays mapped. Errors start with the path.
+// The same two, with all elements read.
+Result<Tensor> parseNpy(const SharedBytes& file);
 Result<Tensor> readNpy(const std::filesystem::path& path);
 
 Result<std::string> writeNpy(const Tensor& tensor);

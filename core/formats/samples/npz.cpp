@@ -2,13 +2,12 @@
 
 #include <zip.h>
 
-#include <array>
 #include <ctime>
 #include <deque>
 #include <memory>
-#include <optional>
 #include <tuple>
 
+#include "core/base/open_file.h"
 #include "core/formats/samples/npy.h"
 
 namespace lowerdeck {
@@ -34,44 +33,42 @@ ZipArchive openArchive(const ZipSource& source, int flags) {
   return archive;
 }
 
-// Grows with what really arrives, since the size that an archive declares may be anything.
-template <class Stream, class Read>
-std::optional<std::string> readToEnd(Stream* stream, Read read) {
-  std::string contents;
-  std::array<char, 1 << 16> chunk{};
-  while (const int64_t size = read(stream, chunk.data(), chunk.size())) {
-    if (size < 0) return std::nullopt;
-    contents.append(chunk.data(), size);
-  }
-  return contents;
+std::string bytesIn(const ZipSource& source) {
+  zip_stat_t status;
+  CHECK(zip_source_stat(source.get(), &status) == 0 && zip_source_open(source.get()) == 0);
+  std::string bytes(status.size, '\0');
+  CHECK(zip_source_read(source.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
+  return bytes;
 }
 
-Result<Tensor> readEntry(zip_t* archive, int64_t index) {
+// It is unpacked into a temporary file, which also checks it.
+Result<StoredArray> openEntry(zip_t* archive, int64_t index) {
   const ZipEntry entry(zip_fopen_index(archive, index, 0), zip_fclose);
   if (!entry) return fail("{}. Save the file again.", zip_strerror(archive));
-  std::optional<std::string> contents = readToEnd(entry.get(), zip_fread);
-  if (!contents) return fail("{}. Save the file again.", zip_file_strerror(entry.get()));
-  const auto owner = std::make_shared<const std::string>(std::move(*contents));
-  return parseNpy({owner, std::as_bytes(std::span(*owner))});
+  const auto next = [&](std::span<std::byte> buffer) -> Result<size_t> {
+    const int64_t size = zip_fread(entry.get(), buffer.data(), buffer.size());
+    if (size < 0) return fail("{}. Save the file again.", zip_file_strerror(entry.get()));
+    return static_cast<size_t>(size);
+  };
+  return openNpy(TRY(ByteSource::spool(next)));
 }
 
-Result<std::vector<NamedTensor>> parseNpz(std::string_view file,
-                                          std::span<const std::string> preferred) {
-  const ZipSource source = sourceOver(file);
-  const ZipArchive archive = openArchive(source, ZIP_RDONLY);
+Result<std::vector<NamedArray>> openEntries(const std::filesystem::path& path,
+                                            std::span<const std::string> preferred) {
+  const ZipArchive archive(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
   if (!archive) return fail("this is not a whole .npz archive. Save it with np.savez.");
   const bool hasPreferred = std::ranges::any_of(preferred, [&](const std::string& name) {
     return zip_name_locate(archive.get(), (name + std::string(kEntrySuffix)).c_str(), 0) >= 0;
   });
-  std::vector<NamedTensor> arrays;
+  std::vector<NamedArray> arrays;
   for (int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
     const char* entryName = zip_get_name(archive.get(), index, 0);
     std::string name = entryName ? entryName : "";
     if (!name.ends_with(kEntrySuffix)) continue;
     name.resize(name.size() - kEntrySuffix.size());
     if (hasPreferred && std::ranges::count(preferred, name) == 0) continue;
-    Tensor tensor = TRY(readEntry(archive.get(), index).context("array '{}'", name));
-    arrays.push_back({std::move(name), std::move(tensor)});
+    StoredArray array = TRY(openEntry(archive.get(), index).context("array '{}'", name));
+    arrays.push_back({std::move(name), std::move(array)});
   }
   return arrays;
 }
@@ -95,10 +92,20 @@ Result<void> addEntry(zip_t* archive, const std::string& name, std::string_view 
 
 }  // namespace
 
+Result<std::vector<NamedArray>> openNpz(const std::filesystem::path& path,
+                                        std::span<const std::string> preferred) {
+  TRY(openForReading(path));  // Its errors say more than libzip's.
+  return openEntries(path, preferred).context("{}", path.string());
+}
+
 Result<std::vector<NamedTensor>> readNpz(const std::filesystem::path& path,
                                          std::span<const std::string> preferred) {
-  const SharedBytes file = TRY(snapshotFile(path));
-  return parseNpz(file.text(), preferred).context("{}", path.string());
+  std::vector<NamedTensor> tensors;
+  for (const auto& [name, array] : TRY(openNpz(path, preferred))) {
+    Tensor tensor = TRY(array.read());
+    tensors.push_back({name, std::move(tensor)});
+  }
+  return tensors;
 }
 
 Result<std::string> writeNpz(std::span<const NamedTensor> arrays) {
@@ -115,10 +122,7 @@ Result<std::string> writeNpz(std::span<const NamedTensor> arrays) {
   if (zip_close(archive.get()) != 0) return fail("{}.", zip_strerror(archive.get()));
   std::ignore = archive.release();  // Closing has freed it.
 
-  CHECK(zip_source_open(output.get()) == 0);
-  std::optional<std::string> file = readToEnd(output.get(), zip_source_read);
-  CHECK(file.has_value());
-  return std::move(*file);
+  return bytesIn(output);
 }
 
 }  // namespace lowerdeck

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/tensor/tensor.h"
+#include "core/formats/samples/stored_array.h"
 
 namespace lowerdeck {
 
@@ -16,6 +16,9 @@ struct NamedTensor {
 
 // The arrays in the archive's order. Errors start with the path.
 // If it has any of the `preferred` arrays, the others are not read.
+Result<std::vector<NamedArray>> openNpz(const std::filesystem::path& path,
+                                        std::span<const std::string> preferred = {});
+// The same, with all elements read.
 Result<std::vector<NamedTensor>> readNpz(const std::filesystem::path& path,
                                          std::span<const std::string> preferred = {});
 

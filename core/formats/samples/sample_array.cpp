@@ -31,21 +31,22 @@ std::optional<Shape> matchWithoutUnitAxes(const Shape& given, const Shape& wante
   return withoutUnitAxes(given) == withoutUnitAxes(wanted) ? std::optional(wanted) : std::nullopt;
 }
 
-SampleArray arrangeSamples(const Tensor& array, Shape sample, bool stacked, Permutation toPort) {
-  sample.insert(sample.begin(), stacked ? array.shape()[0] : 1);
-  return {array.reshaped(std::move(sample)), stacked, std::move(toPort)};
+SampleArray arrangeSamples(StoredArray array, Shape sample, bool stacked, Permutation toPort) {
+  sample.insert(sample.begin(), stacked ? array.shape[0] : 1);
+  array.shape = std::move(sample);
+  return {std::move(array), stacked, std::move(toPort)};
 }
 
 // The strictest reading wins, and then the source's axis order.
-std::optional<SampleArray> findReading(const Tensor& array, const InputSlot& slot) {
+std::optional<SampleArray> findReading(const StoredArray& array, const InputSlot& slot) {
   for (const SampleMatcher match : {matchExactly, matchWithoutBatch, matchWithoutUnitAxes}) {
     for (const auto& [wanted, toPort] : {std::pair(slot.sourceShape, slot.permutation),
                                          std::pair(slot.type.shape, Permutation())}) {
-      if (const auto one = match(array.shape(), wanted)) {
+      if (const auto one = match(array.shape, wanted)) {
         return arrangeSamples(array, *one, false, toPort);
       }
-      if (array.rank() == 0) continue;
-      if (const auto each = match(withoutFirstAxis(array.shape()), wanted)) {
+      if (array.shape.empty()) continue;
+      if (const auto each = match(withoutFirstAxis(array.shape), wanted)) {
         return arrangeSamples(array, *each, true, toPort);
       }
     }
@@ -53,9 +54,9 @@ std::optional<SampleArray> findReading(const Tensor& array, const InputSlot& slo
   return std::nullopt;
 }
 
-std::string wayOutFor(const Tensor& array, const InputSlot& slot) {
-  if (array.rank() >= 3 && slot.sourceShape.size() == 4) {
-    const Shape picture(array.shape().end() - 3, array.shape().end());
+std::string wayOutFor(const StoredArray& array, const InputSlot& slot) {
+  if (array.shape.size() >= 3 && slot.sourceShape.size() == 4) {
+    const Shape picture(array.shape.end() - 3, array.shape.end());
     const Shape wanted = withoutFirstAxis(slot.sourceShape);
     if (matchExactly(permuted(picture, {2, 0, 1}), wanted)) {
       return "The array is channel-last; save np.moveaxis(array, -1, -3) instead.";
@@ -69,19 +70,20 @@ std::string wayOutFor(const Tensor& array, const InputSlot& slot) {
 
 }  // namespace
 
-Result<SampleArray> SampleArray::fit(const Tensor& array, const InputSlot& slot) {
-  if (!slot.type.ranked) return arrangeSamples(array, array.shape(), false, {});
+Result<SampleArray> SampleArray::fit(const StoredArray& array, const InputSlot& slot) {
+  if (!slot.type.ranked) return arrangeSamples(array, array.shape, false, {});
   std::optional<SampleArray> reading = findReading(array, slot);
   if (!reading) {
-    return fail("the array is {}, but input '{}' is {}. {}", shapeText(array.shape()), slot.name,
+    return fail("the array is {}, but input '{}' is {}. {}", shapeText(array.shape), slot.name,
                 shapeText(slot.sourceShape), wayOutFor(array, slot));
   }
   if (reading->count() == 0) return fail("the array for input '{}' has no samples.", slot.name);
   return std::move(*reading);
 }
 
-Tensor SampleArray::sample(int64_t index) const {
-  const Tensor one = sliceAxis(samples, 0, index, 1).reshaped(withoutFirstAxis(samples.shape()));
+Result<Tensor> SampleArray::sample(int64_t index) const {
+  const Shape shape = withoutFirstAxis(samples.shape);
+  const Tensor one = TRY(samples.read(index * elementCount(shape), shape));
   return toPort.empty() ? one : transpose(one, toPort);
 }
 

@@ -28,6 +28,13 @@ Picture asRgb(Picture picture) {
   return rgb;
 }
 
+// A file that cannot be read gives some fingerprint, and an error when it is loaded.
+Fingerprint fileFingerprint(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return fingerprintOf(absolute(path, ignored).native(), file_size(path, ignored),
+                       last_write_time(path, ignored).time_since_epoch().count());
+}
+
 }  // namespace
 
 struct SampleSet::State {
@@ -40,6 +47,7 @@ struct SampleSet::State {
   Ints labels;
   std::vector<std::string> classNames;
   std::vector<std::string> notes;
+  Fingerprint opened = 0;  // Of the path, when its arrays were read.
 
   void note(const std::string& text) { notes.push_back(source.path.string() + ": " + text); }
 
@@ -51,14 +59,14 @@ struct SampleSet::State {
     if (is_directory(status) || hasPictureExtension(path)) {
       return openPictures(is_directory(status), task).context("{}", path.string());
     }
-    std::vector<NamedTensor> given;
+    std::vector<NamedArray> given;
     if (extensionOf(path) == ".npz") {
       std::vector<std::string> inputNames;
       inputNames.reserve(ports.size());
       for (const InputSlot& slot : ports) inputNames.push_back(slot.name);
-      given = TRY(readNpz(path, inputNames));
+      given = TRY(openNpz(path, inputNames));
     } else if (extensionOf(path) == ".npy") {
-      Tensor array = TRY(readNpy(path));
+      StoredArray array = TRY(openNpy(path));
       given.push_back({ports[0].name, std::move(array)});
     } else {
       return fail("{}: samples are a folder of pictures, an .npy or an .npz.", path.string());
@@ -89,21 +97,21 @@ struct SampleSet::State {
                 listText(namesIn(ports)));
   }
 
-  Result<const NamedTensor*> arrayFor(const InputSlot& slot,
-                                      const std::vector<NamedTensor>& given) const {
+  Result<const NamedArray*> arrayFor(const InputSlot& slot,
+                                     const std::vector<NamedArray>& given) const {
     if (ports.size() == 1 && given.size() == 1) return given.data();
-    const auto found = std::ranges::find(given, slot.name, &NamedTensor::name);
+    const auto found = std::ranges::find(given, slot.name, &NamedArray::name);
     if (found != given.end()) return &*found;
     if (extensionOf(source.path) == ".npy") return needsAnNpz();
     return fail("no array is named after input '{}'; it has {}. Key the arrays by input name.",
                 slot.name, given.empty() ? "none" : listText(namesIn(given)));
   }
 
-  Result<void> openArrays(const std::vector<NamedTensor>& given) {
+  Result<void> openArrays(const std::vector<NamedArray>& given) {
     int64_t count = 1;
     for (const InputSlot& slot : ports) {
-      const NamedTensor* named = TRY(arrayFor(slot, given));
-      SampleArray array = TRY(SampleArray::fit(named->tensor, slot));
+      const NamedArray* named = TRY(arrayFor(slot, given));
+      SampleArray array = TRY(SampleArray::fit(named->array, slot));
       count = std::max(count, array.count());
       arrays.push_back(std::move(array));
     }
@@ -139,6 +147,7 @@ Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph
   state->source = source;
   for (const Port& port : graph.inputs()) state->ports.emplace_back(graph, port);
   state->layout = PictureLayout::of(state->ports[0], graph.info().format);
+  state->opened = fileFingerprint(source.path);
   TRY(state->openPath(task));
   if (!source.labels.empty()) {
     Ints labels = TRY(readLabels(source.labels, state->names));
@@ -178,7 +187,8 @@ std::optional<Picture> SampleSet::preview(int64_t index) const {
         state.layout->read(state.folder / state.names[index], state.source.preprocessing);
     return picture ? std::optional(asRgb(std::move(*picture))) : std::nullopt;
   }
-  return asRgb(state.layout->toPicture(*state.read(0, index)));
+  const Result<Tensor> sample = state.read(0, index);
+  return sample ? std::optional(asRgb(state.layout->toPicture(*sample))) : std::nullopt;
 }
 
 bool SampleSet::hasLabels() const { return !state_->labels.empty(); }
@@ -196,6 +206,16 @@ std::string SampleSet::className(int64_t label) const {
 
 bool SampleSet::isStacked() const {
   return size() > 1 || std::ranges::any_of(state_->arrays, &SampleArray::stacked);
+}
+
+Fingerprint SampleSet::fingerprint() const {
+  if (!state_->arrays.empty()) return state_->opened;
+  const auto& [mean, std, bgr, resize, interpolation, padValue] = state_->source.preprocessing;
+  Fingerprint all = fingerprintOf(mean, std, bgr, resize, interpolation, padValue);
+  for (const std::string& name : state_->names) {
+    all = fingerprintOf(all, fileFingerprint(state_->folder / name));
+  }
+  return all;
 }
 
 const std::vector<std::string>& SampleSet::notes() const { return state_->notes; }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/fingerprint.h"
 #include "core/base/task.h"
 #include "core/formats/samples/picture.h"
 #include "core/formats/samples/preprocessing.h"
@@ -44,6 +45,8 @@ class SampleSet {
 
   // False for arrays that hold just one sample, with no axis that counts samples.
   bool isStacked() const;
+  // It changes when the files or their preprocessing do. Labels play no part.
+  Fingerprint fingerprint() const;
   // What the user should know, such as files that were skipped.
   const std::vector<std::string>& notes() const;
 

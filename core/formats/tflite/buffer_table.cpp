@@ -3,46 +3,90 @@
 #include <string_view>
 
 #include "core/formats/tflite/tensor_types.h"
+#include "core/tensor/constant_contents.h"
 
 namespace lowerdeck {
 namespace {
 
 constexpr size_t kBufferAlignment = 16;
-// A FlatBuffer ends at 2 GB. This leaves room for the tables that follow the weights.
-constexpr size_t kMaxWeightBytes = (size_t{1} << 31) - (size_t{32} << 20);
+// So much stays loaded until it is written. The rest is computed a second time.
+constexpr size_t kMostHeldBytes = size_t{128} << 20;
 
-Tensor storedForm(const Constant& constant) {
-  return constant.element() == ElementType::Int4 ? packInt4(constant.load()) : constant.load();
+Constant storedForm(const Constant& constant) {
+  if (constant.element() != ElementType::Int4) return constant;
+  const Shape shape{(constant.size() + 1) / 2};
+  return Constant::derived(ElementType::UInt8, shape,
+                           [constant] { return packInt4(constant.load()); });
 }
 
 std::string_view charactersOf(const Tensor& tensor) {
   return {reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size()};
 }
 
+flatbuffers::Table& recordAt(flatbuffers::FlatBufferBuilder& file, size_t index) {
+  const schema::Buffer* record = schema::GetModel(file.GetBufferPointer())->buffers()->Get(index);
+  return *reinterpret_cast<flatbuffers::Table*>(const_cast<schema::Buffer*>(record));
+}
+
 }  // namespace
 
-BufferTable::BufferTable(flatbuffers::FlatBufferBuilder& file)
-    : file_(file), buffers_{schema::CreateBuffer(file)} {}
-
-Result<uint32_t> BufferTable::add(const Constant& constant) {
-  const Tensor tensor = storedForm(constant);
+uint32_t BufferTable::add(const Constant& constant) {
+  const Constant form = storedForm(constant);
+  const Tensor tensor = form.load();
   const std::string_view bytes = charactersOf(tensor);
   if (bytes.empty()) return 0;
 
   const size_t hash = std::hash<std::string_view>{}(bytes);
   for (auto [at, end] = byHash_.equal_range(hash); at != end; ++at) {
-    if (charactersOf(storedForm(at->second.constant)) == bytes) return at->second.index;
+    if (charactersOf(stored_[at->second].load()) == bytes) return at->second + 1;
   }
-  if (file_.GetSize() + bytes.size() > kMaxWeightBytes) {
-    return fail("The weights are more than the 2 GB that fit in a .tflite. Quantize the model.");
+  bytes_ += bytes.size() + 2 * kBufferAlignment;
+  byHash_.emplace(hash, stored_.size());
+  stored_.push_back(bytes_ <= kMostHeldBytes ? Constant(tensor) : form);
+  return stored_.size();
+}
+
+std::vector<flatbuffers::Offset<schema::Buffer>> BufferTable::addRecords(
+    flatbuffers::FlatBufferBuilder& file) {
+  usesOffsets_ = file.GetSize() + bytes_ > largestFlatBuffer_;
+  const auto anyVector = file.CreateVector(std::vector<uint8_t>());
+  constexpr uint64_t kAnyOffset = 1;
+  std::vector records{schema::CreateBuffer(file)};
+  records.reserve(stored_.size() + 1);
+  for (const Constant& constant : stored_) {
+    records.push_back(usesOffsets_ ? schema::CreateBuffer(file, {}, kAnyOffset, constant.byteSize())
+                                   : schema::CreateBuffer(file, anyVector));
   }
-  file_.ForceVectorAlignment(bytes.size(), 1, kBufferAlignment);
-  const auto data =
-      file_.CreateVector(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
-  const auto index = static_cast<uint32_t>(buffers_.size());
-  buffers_.push_back(schema::CreateBuffer(file_, data));
-  byHash_.emplace(hash, Stored{constant, index});
-  return index;
+  return records;
+}
+
+FileContents BufferTable::layOut(flatbuffers::FlatBufferBuilder& file) const {
+  using flatbuffers::uoffset_t;
+  const size_t start = file.GetSize();
+  FileContents buffers;
+  for (size_t i = 0; i < stored_.size(); ++i) {
+    flatbuffers::Table& record = recordAt(file, i + 1);
+    if (usesOffsets_) {
+      buffers.align(kBufferAlignment, start);
+      record.SetField<uint64_t>(schema::Buffer::VT_OFFSET, start + buffers.size());
+    } else {
+      // A vector is its length and then its elements. A field holds the distance to it.
+      buffers.align(kBufferAlignment, start + sizeof(uoffset_t));
+      const size_t field = record.GetAddressOf(schema::Buffer::VT_DATA) - file.GetBufferPointer();
+      record.SetField<uoffset_t>(schema::Buffer::VT_DATA, start + buffers.size() - field);
+      std::string length(sizeof(uoffset_t), '\0');
+      flatbuffers::WriteScalar<uoffset_t>(length.data(), stored_[i].byteSize());
+      buffers.append(std::move(length));
+    }
+    buffers.append(contentsOf(stored_[i]));
+  }
+  // Vector kernels may read a little past the end of their weights.
+  buffers.append(std::string(kBufferAlignment, '\0'));
+  buffers.align(kBufferAlignment, start);
+
+  FileContents contents(std::string(reinterpret_cast<const char*>(file.GetBufferPointer()), start));
+  contents.append(buffers);
+  return contents;
 }
 
 }  // namespace lowerdeck

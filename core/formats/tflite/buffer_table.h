@@ -4,29 +4,34 @@
 #include <map>
 #include <vector>
 
+#include "core/base/file_contents.h"
 #include "core/tensor/constant.h"
 
 namespace lowerdeck {
 
-// Writes the constants' bytes into a file, aligned, and equal ones only once.
+// The constants' bytes, aligned, and equal ones only once. They follow the file's tables, so that
+// they need not be in memory all at once.
 class BufferTable {
  public:
-  explicit BufferTable(flatbuffers::FlatBufferBuilder& file);
+  // Buffers are vectors of the FlatBuffer as long as that stays within `largestFlatBuffer`.
+  // Otherwise they give their offsets in the file, which TFLite Micro does not read.
+  explicit BufferTable(size_t largestFlatBuffer) : largestFlatBuffer_(largestFlatBuffer) {}
 
-  // The index of the buffer that holds the constant. Fails when the file would be too large.
-  Result<uint32_t> add(const Constant& constant);
+  // The index of the buffer that holds the constant.
+  uint32_t add(const Constant& constant);
 
-  const std::vector<flatbuffers::Offset<schema::Buffer>>& buffers() const { return buffers_; }
+  // Call it after the last add(). The records do not lead to their bytes yet.
+  std::vector<flatbuffers::Offset<schema::Buffer>> addRecords(flatbuffers::FlatBufferBuilder& file);
+
+  // The finished tables, with the bytes after them.
+  FileContents layOut(flatbuffers::FlatBufferBuilder& file) const;
 
  private:
-  struct Stored {
-    Constant constant;
-    uint32_t index = 0;
-  };
-
-  flatbuffers::FlatBufferBuilder& file_;
-  std::vector<flatbuffers::Offset<schema::Buffer>> buffers_;
-  std::multimap<size_t, Stored> byHash_;
+  size_t largestFlatBuffer_;
+  std::vector<Constant> stored_;  // In the file's form, for the buffers after the empty first one.
+  std::multimap<size_t, size_t> byHash_;
+  size_t bytes_ = 0;
+  bool usesOffsets_ = false;
 };
 
 }  // namespace lowerdeck

@@ -38,10 +38,13 @@ std::vector<Port> portsNamedBy(
 
 class TfliteWriter {
  public:
-  TfliteWriter(const Graph& graph, TfliteDialect dialect)
-      : graph_(graph), dialect_(dialect), source_(SourceFile::of(graph)), buffers_(file_) {}
+  TfliteWriter(const Graph& graph, TfliteDialect dialect, size_t largestFlatBuffer)
+      : graph_(graph),
+        dialect_(dialect),
+        source_(SourceFile::of(graph)),
+        buffers_(largestFlatBuffer) {}
 
-  Result<std::string> write() {
+  Result<FileContents> write() {
     if (source_ && source_->model().subgraphs()->size() > 1) {
       return fail(
           "The model has {} subgraphs, which Lowerdeck can keep only in an unchanged model. "
@@ -64,13 +67,14 @@ class TfliteWriter {
         schema::CreateSubGraphDirect(file_, &tensors_, &inputs, &outputs, &operators_, "main")};
     const Tables<schema::SignatureDef> signatures = addSignatures();
     const Tables<schema::Metadata> metadata = TRY(addMetadata());
+    const Tables<schema::Buffer> buffers = buffers_.addRecords(file_);
     schema::FinishModelBuffer(
-        file_, schema::CreateModelDirect(file_, /*version=*/3, &codes_, &subgraphs, "Lowerdeck",
-                                         &buffers_.buffers(), nullptr,
-                                         metadata.empty() ? nullptr : &metadata, &signatures));
-    std::string bytes(reinterpret_cast<const char*>(file_.GetBufferPointer()), file_.GetSize());
-    if (source_) bytes += TRY(source_->archiveAt(bytes.size()));
-    return bytes;
+        file_,
+        schema::CreateModelDirect(file_, /*version=*/3, &codes_, &subgraphs, "Lowerdeck", &buffers,
+                                  nullptr, metadata.empty() ? nullptr : &metadata, &signatures));
+    FileContents contents = buffers_.layOut(file_);
+    if (source_) contents.append(TRY(source_->archiveAt(contents.size())));
+    return contents;
   }
 
  private:
@@ -183,7 +187,7 @@ class TfliteWriter {
     const schema::Tensor* original = source_ ? source_->tensor(value.id) : nullptr;
     isVariable = isVariable || (original && original->is_variable());
     const bool hasRank = !original || original->has_rank() || type.rank() > 0;
-    const uint32_t buffer = value.constant && !isVariable ? TRY(buffers_.add(value.constant)) : 0;
+    const uint32_t buffer = value.constant && !isVariable ? buffers_.add(value.constant) : 0;
     const auto shape =
         file_.CreateVector(std::vector<int32_t>(type.shape.begin(), type.shape.end()));
     const auto name = file_.CreateString(uniqueNameOf(value));
@@ -225,7 +229,7 @@ class TfliteWriter {
     Tables<schema::Metadata> entries;
     if (!source_) return entries;
     for (const auto& [name, bytes] : TRY(source_->lastingMetadata())) {
-      const uint32_t buffer = TRY(buffers_.add(bytes));
+      const uint32_t buffer = buffers_.add(bytes);
       entries.push_back(schema::CreateMetadata(file_, file_.CreateString(name), buffer));
     }
     return entries;
@@ -290,7 +294,12 @@ std::string unchangedTflite(const Graph& graph) {
 }
 
 Result<std::string> writeTflite(const Graph& graph, TfliteDialect dialect) {
-  return TfliteWriter(graph, dialect).write();
+  return TRY(layOutTflite(graph, dialect)).str();
+}
+
+Result<FileContents> layOutTflite(const Graph& graph, TfliteDialect dialect,
+                                  size_t largestFlatBuffer) {
+  return TfliteWriter(graph, dialect, largestFlatBuffer).write();
 }
 
 }  // namespace lowerdeck

@@ -125,6 +125,64 @@ TEST_F(Comparing, NeitherThreadsNorPortTypesChangeTheFigures) {
   EXPECT_EQ(one.layers.at(1).localSqnrDb, eight.layers.at(1).localSqnrDb);
 }
 
+std::vector<double> figuresOf(const Comparison& comparison) {
+  std::vector<double> figures{comparison.outputs.at(0).sqnrDb};
+  for (const LayerComparison& layer : comparison.layers) {
+    figures.insert(figures.end(), {layer.localSqnrDb, layer.accumulatedSqnrDb});
+  }
+  return figures;
+}
+
+TEST_F(Comparing, AfterAChangeToOneLayerOnlyWhatDependsOnItRuns) {
+  const Conversion before =
+      convolutions({.quantize = Precision::Int8, .ioType = IoType::Quantized});
+  Recipe recipe = before.recipe;
+  recipe.quantization.layers["y"].scales = WeightScales::PerTensor;
+  const Conversion after = must(convert(before.timeline.source(), recipe, {}));
+  KeptResults kept;
+
+  const Comparison first = must(evaluate(before, {}, &kept)).comparison;
+  const Comparison second = must(evaluate(after, {}, &kept)).comparison;
+
+  // Each of 12 samples runs two float graphs, and each of two layers alone and in its place.
+  EXPECT_EQ(first.work.floatRuns, 12 * 2);
+  EXPECT_EQ(first.work.nodeRuns, 12 * 4);
+  EXPECT_EQ(second.work.floatRuns, 0);
+  EXPECT_EQ(second.work.nodeRuns, 12 * 2);
+  EXPECT_NE(figuresOf(second), figuresOf(first));
+  EXPECT_EQ(figuresOf(second), figuresOf(must(evaluate(after, {})).comparison));
+}
+
+TEST_F(Comparing, KeptResultsStayWithinTheirBudget) {
+  const Conversion conversion = convolutions({.quantize = Precision::Int8});
+  KeptResults kept(20000);
+
+  const Comparison first = must(evaluate(conversion, {}, &kept)).comparison;
+  const Comparison second = must(evaluate(conversion, {}, &kept)).comparison;
+
+  EXPECT_THAT(kept.bytes(), testing::AllOf(testing::Gt(10000), testing::Le(20000)));
+  EXPECT_THAT(second.work.floatRuns, testing::AllOf(testing::Gt(0), testing::Lt(12)));
+  EXPECT_EQ(figuresOf(second), figuresOf(first));
+}
+
+TEST_F(Comparing, KeptResultsAreNotTakenForOtherSamplesOrWeights) {
+  const auto converted = [&](const std::string& slope, int64_t sampleCount) {
+    const Graph source = liftOnnxText(
+        "g (float[1,40] x) => (float[1,40] y) { y = LeakyRelu<alpha = " + slope + ">(x) }");
+    const std::filesystem::path path = folder_ / "x.npy";
+    if (sampleCount > 0) save("x.npy", seededFloats({sampleCount, 40}, sampleCount));
+    return must(convert(source, {.quantize = Precision::Int8, .calibration = path}, {}));
+  };
+  KeptResults kept;
+  must(evaluate(converted("0.25", 3), {}, &kept));
+
+  for (const auto& [slope, sampleCount] : {std::pair("0.2500001", 0), {"0.2500001", 4}}) {
+    const Conversion conversion = converted(slope, sampleCount);
+    EXPECT_EQ(figuresOf(must(evaluate(conversion, {}, &kept)).comparison),
+              figuresOf(must(evaluate(conversion, {})).comparison));
+  }
+}
+
 TEST_F(Comparing, GivesOneLayersTensorsForOneSample) {
   const Conversion conversion = twoCopies(Tensor::of<float>({2, 2}, {1, 2, 9.75F, 4.25F}), {0, 0});
   const Evaluation evaluation = must(evaluate(conversion, {}));

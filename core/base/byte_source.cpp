@@ -1,0 +1,100 @@
+#include "core/base/byte_source.h"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "core/base/open_file.h"
+
+namespace lowerdeck {
+namespace {
+
+// What writing to a file changes.
+using FileStamp = std::array<int64_t, 3>;
+
+FileStamp stampOf(FILE* file) {
+  struct stat status{};
+  if (fstat(fileno(file), &status) != 0) return {};
+  return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
+// A model may have a file for each of thousands of tensors.
+void allowManyOpenFiles() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+struct ByteSource::File {
+  File(FileHandle opened, std::filesystem::path name)
+      : handle(std::move(opened)), path(std::move(name)), stamp(stampOf(handle.get())) {}
+
+  FileHandle handle;
+  std::filesystem::path path;
+  FileStamp stamp;
+};
+
+ByteSource::ByteSource(SharedBytes bytes)
+    : memory_(std::move(bytes)), size_(memory_.bytes.size()) {}
+
+ByteSource::ByteSource(std::shared_ptr<const File> file, size_t size)
+    : file_(std::move(file)), size_(size) {}
+
+Result<ByteSource> ByteSource::open(const std::filesystem::path& path, size_t largestCopy) {
+  allowManyOpenFiles();
+  OpenFile source = TRY(openForReading(path));
+  if (source.size <= largestCopy) source = TRY(temporaryCopyOf(source, path));
+  return ByteSource(std::make_shared<const File>(std::move(source.file), path), source.size);
+}
+
+Result<ByteSource> ByteSource::spool(const Stream& stream) {
+  const std::filesystem::path name = "a temporary file";
+  FileHandle file(tmpfile(), fclose);
+  if (!file) return systemFailure(name, "make it");
+  std::vector<std::byte> buffer(size_t{1} << 18);
+  size_t size = 0;
+  while (const size_t count = TRY(stream(buffer))) {
+    if (fwrite(buffer.data(), 1, count, file.get()) != count)
+      return systemFailure(name, "write it");
+    size += count;
+  }
+  if (fflush(file.get()) != 0) return systemFailure(name, "write it");
+  return ByteSource(std::make_shared<const File>(std::move(file), name), size);
+}
+
+ByteSource ByteSource::slice(size_t offset, size_t size) const {
+  ByteSource part = *this;
+  offset = std::min(offset, size_);
+  part.offset_ += offset;
+  part.size_ = std::min(size, size_ - offset);
+  return part;
+}
+
+Result<SharedBytes> ByteSource::read() const {
+  if (!file_) return memory_.slice(offset_, size_);
+  const std::shared_ptr<std::byte> buffer(static_cast<std::byte*>(operator new(size_)),
+                                          [](void* start) { operator delete(start); });
+  size_t done = 0;
+  while (done < size_) {
+    const ssize_t count = pread(fileno(file_->handle.get()), buffer.get() + done, size_ - done,
+                                static_cast<off_t>(offset_ + done));
+    if (count < 0) return systemFailure(file_->path, "read it");
+    if (count == 0) break;
+    done += static_cast<size_t>(count);
+  }
+  // A write moves the stamp before it moves the bytes, so this sees any that came between.
+  if (done < size_ || stampOf(file_->handle.get()) != file_->stamp) {
+    return fail("{}: the file has changed since it was opened. Open it again.",
+                file_->path.string());
+  }
+  return SharedBytes{buffer, {buffer.get(), size_}};
+}
+
+}  // namespace lowerdeck

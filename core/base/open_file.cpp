@@ -1,0 +1,40 @@
+#include "core/base/open_file.h"
+
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace lowerdeck {
+
+Failure systemFailure(const std::filesystem::path& path, std::string_view action) {
+  return fail("{}: cannot {}: {}.", path.string(), action, std::generic_category().message(errno));
+}
+
+Result<OpenFile> openForReading(const std::filesystem::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return systemFailure(path, "open it");
+  if (!S_ISREG(status.st_mode)) {
+    return fail("{}: this is {}a file.", path.string(),
+                S_ISDIR(status.st_mode) ? "a folder, not " : "not ");
+  }
+  FileHandle file(fopen(path.c_str(), "rbe"), fclose);
+  if (!file) return systemFailure(path, "open it");
+  return OpenFile{std::move(file), static_cast<size_t>(status.st_size)};
+}
+
+Result<OpenFile> temporaryCopyOf(const OpenFile& source, const std::filesystem::path& path) {
+  OpenFile copy{FileHandle(tmpfile(), fclose)};
+  if (!copy.file) return systemFailure(path, "make a temporary copy");
+  while (copy.size < source.size) {
+    const ssize_t sent = sendfile(fileno(copy.file.get()), fileno(source.file.get()), nullptr,
+                                  source.size - copy.size);
+    if (sent < 0) return systemFailure(path, "make a temporary copy");
+    if (sent == 0) break;
+    copy.size += static_cast<size_t>(sent);
+  }
+  return copy;
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <future>
+
+#include "core/run/comparison_keys.h"
+#include "core/run/comparison_outputs.h"
+#include "core/run/device_engine.h"
+#include "core/run/float_probe.h"
+
+namespace lowerdeck {
+
+// The three engines, ready for any sample on any thread. It refers to its arguments.
+class Comparer {
+ public:
+  // `kept` may be null.
+  static Result<Comparer> create(const ComparedModels& models, const SampleSet& samples,
+                                 KeptResults* kept);
+
+  const std::vector<LayerTwin>& layers() const { return layers_; }
+
+  // It leaves out the errors that are kept already.
+  Result<Tally> measure(int64_t sample) const;
+  // Puts those into the tally of all samples, and keeps the new ones.
+  void exchangeErrors(Tally& total) const;
+
+ private:
+  class SampleRun;
+  Comparer(const ComparedModels& models, const SampleSet& samples, KeptResults* kept)
+      : models_(models), samples_(samples), kept_(kept), layers_(layerTwins(models)) {}
+  Result<void> planKeeping();
+
+  const ComparedModels& models_;
+  const SampleSet& samples_;
+  KeptResults* kept_;
+  std::vector<LayerTwin> layers_;
+  std::unordered_map<NodeId, size_t> layerIndex_;
+  std::vector<const Node*> order_;  // Of the result.
+  ValueIds probed_;
+  // These two load when a sample first needs them.
+  std::shared_future<Result<FloatEngine>> source_;
+  std::shared_future<Result<FloatProbe>> lowered_;
+  DeviceEngine device_;
+
+  ComparisonKeys keys_;  // Empty without `kept_`.
+  std::vector<std::optional<Difference>> keptLocal_;
+  std::vector<std::optional<Difference>> keptAccumulated_;
+  int64_t wholeSamples_ = 0;   // So many keep all their activations,
+  int64_t outputSamples_ = 0;  // and so many the reference's outputs.
+};
+
+}  // namespace lowerdeck

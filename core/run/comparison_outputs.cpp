@@ -1,0 +1,74 @@
+#include "core/run/comparison_outputs.h"
+
+#include <algorithm>
+
+#include "core/tensor/movement.h"
+#include "core/tensor/quantize.h"
+
+namespace lowerdeck {
+namespace {
+
+Tensor inSourceOrder(const Tensor& tensor, const Port& port) {
+  return port.permutation.empty() ? tensor : transpose(tensor, inverseOf(port.permutation));
+}
+
+bool isRowOfScores(const Tensor& output) {
+  return output.size() > 1 && std::ranges::count(output.shape(), output.size()) == 1;
+}
+
+int64_t topClass(const std::vector<float>& scores) {
+  return std::ranges::max_element(scores) - scores.begin();
+}
+
+}  // namespace
+
+void Tally::merge(const Tally& other) {
+  for (const auto list : {&Tally::outputs, &Tally::local, &Tally::accumulated}) {
+    (this->*list).resize((other.*list).size());
+    for (size_t i = 0; i < (other.*list).size(); ++i) (this->*list)[i].merge((other.*list)[i]);
+  }
+  answers.insert(answers.end(), other.answers.begin(), other.answers.end());
+  classCount = other.classCount;
+  work.floatRuns += other.work.floatRuns;
+  work.nodeRuns += other.work.nodeRuns;
+}
+
+std::vector<Tensor> referenceInputs(const ComparedModels& models, const Captured& floats) {
+  const Graph& graph = models.reference();
+  const std::vector<Port>& ports = models.floatGraph.inputs();
+  std::vector<Tensor> inputs;
+  for (const Port& input : graph.inputs()) {
+    const TensorType& type = graph.type(input.value);
+    const auto port = std::ranges::find(ports, input.name, &Port::name);
+    const Tensor tensor =
+        port != ports.end()
+            ? inSourceOrder(floats.at(port->value), *port)
+            : Tensor::of<double>(Shape(type.rank(), 1), {models.inputValues.at(input.name)});
+    inputs.push_back(cast(tensor, type.element));
+  }
+  return inputs;
+}
+
+Result<void> measureOutputs(const Graph& graph, std::span<const Tensor> expected,
+                            std::span<const Tensor> actual, Tally& tally) {
+  for (size_t i = 0; i < expected.size(); ++i) {
+    const Port& port = graph.outputs()[i];
+    const bool real = isFloat(expected[i].element());
+    const Tensor output =
+        inSourceOrder(real ? realValues(actual[i], graph.type(port.value)) : actual[i], port);
+    if (output.size() != expected[i].size()) {
+      return fail("output '{}' is {}, but the source model gives {}.", port.name,
+                  shapeText(output.shape()), shapeText(expected[i].shape()));
+    }
+    const std::vector<float> reference = expected[i].toFloats();
+    const std::vector<float> converted = output.toFloats();
+    tally.outputs.push_back(difference(reference, converted));
+    if (i == 0 && real && isRowOfScores(output)) {
+      tally.answers.push_back({topClass(reference), topClass(converted)});
+      tally.classCount = output.size();
+    }
+  }
+  return {};
+}
+
+}  // namespace lowerdeck

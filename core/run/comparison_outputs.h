@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/run/comparison.h"
+#include "core/run/step_check.h"
+
+// Lines the ports of a converted graph up with those of its reference.
+namespace lowerdeck {
+
+// What one sample, or all samples so far, came to.
+struct Tally {
+  std::vector<Difference> outputs;
+  std::vector<Difference> local;  // By layer.
+  std::vector<Difference> accumulated;
+  std::vector<SampleAnswers> answers;
+  int64_t classCount = 0;
+  ComparisonWork work;
+
+  void merge(const Tally& other);
+};
+
+// A sample of the float graph, as the reference takes it.
+std::vector<Tensor> referenceInputs(const ComparedModels& models, const Captured& floats);
+
+// Adds the differences between the reference's outputs and those of `graph`, and their answers.
+Result<void> measureOutputs(const Graph& graph, std::span<const Tensor> expected,
+                            std::span<const Tensor> actual, Tally& tally);
+
+}  // namespace lowerdeck

@@ -1,0 +1,167 @@
+#include "core/tensor/simd/float_loops.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+// These add nothing to plain float arithmetic but compile time.
+#undef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/tensor/simd/float_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace lowerdeck::simd::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr hn::CappedTag<float, kBlockSize> kFloats;
+constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
+// Half as many lanes, so that they widen to one vector of doubles.
+constexpr hn::CappedTag<double, kBlockSize / 2> kDoubles;
+constexpr hn::Rebind<float, decltype(kDoubles)> kNarrow;
+
+template <class Code>
+void quantizeTo(std::span<const float> values, Mapping mapping, Code* codes) {
+  const hn::Rebind<hwy::MakeUnsigned<Code>, decltype(kFloats)> stored;
+  const hn::RebindToUnsigned<decltype(kFloats)> words;
+  for (size_t i = 0; i < values.size(); i += hn::Lanes(kFloats)) {
+    const auto value = hn::LoadU(kFloats, values.data() + i);
+    const auto steps = hn::IfThenZeroElse(
+        hn::IsNaN(value), hn::Clamp(hn::Div(value, hn::Set(kFloats, mapping.scale)),
+                                    hn::Set(kFloats, mapping.low), hn::Set(kFloats, mapping.high)));
+    // Twice the fraction truncates to 1 or -1 from a half on, which rounds away from zero.
+    const auto whole = hn::ConvertInRangeTo(kInts, steps);
+    const auto fraction = hn::Sub(steps, hn::ConvertTo(kFloats, whole));
+    const auto rounded = hn::Add(whole, hn::ConvertInRangeTo(kInts, hn::Add(fraction, fraction)));
+    const auto code = hn::Add(rounded, hn::Set(kInts, mapping.zeroPoint));
+    hn::StoreU(hn::TruncateTo(stored, hn::BitCast(words, code)), stored,
+               reinterpret_cast<hwy::MakeUnsigned<Code>*>(codes) + i);
+  }
+}
+
+template <class Stored>
+hn::Vec<decltype(kNarrow)> realsAt(const Stored* stored, Mapping mapping) {
+  if constexpr (std::is_same_v<Stored, float>) {
+    return hn::LoadU(kNarrow, stored);
+  } else {
+    const hn::RebindToSigned<decltype(kNarrow)> ints;
+    const auto codes =
+        hn::PromoteTo(ints, hn::LoadU(hn::Rebind<Stored, decltype(kNarrow)>(), stored));
+    return hn::Mul(hn::ConvertTo(kNarrow, hn::Sub(codes, hn::Set(ints, mapping.zeroPoint))),
+                   hn::Set(kNarrow, mapping.scale));
+  }
+}
+
+template <class Stored>
+Difference differenceFrom(std::span<const float> reference, Mapping mapping, const Stored* actual) {
+  const auto low = hn::Set(kNarrow, mapping.low);
+  const auto high = hn::Set(kNarrow, mapping.high);
+  auto signal = hn::Zero(kDoubles);
+  auto noise = hn::Zero(kDoubles);
+  auto largest = hn::Zero(kDoubles);
+  for (size_t i = 0; i < reference.size(); i += hn::Lanes(kDoubles)) {
+    // Comparisons, since Min and Max may drop a NaN.
+    auto held = hn::LoadU(kNarrow, reference.data() + i);
+    held = hn::IfThenElse(hn::Lt(held, low), low, hn::IfThenElse(hn::Gt(held, high), high, held));
+    const auto expected = hn::PromoteTo(kDoubles, held);
+    const auto error = hn::AbsDiff(hn::PromoteTo(kDoubles, realsAt(actual + i, mapping)), expected);
+    signal = hn::Add(signal, hn::Mul(expected, expected));
+    noise = hn::Add(noise, hn::Mul(error, error));
+    largest = hn::Max(largest, error);
+  }
+  return {hn::ReduceSum(kDoubles, signal), hn::ReduceSum(kDoubles, noise),
+          hn::ReduceMax(kDoubles, largest)};
+}
+
+bool widenColumns(std::span<const float> values, std::span<float> mins, std::span<float> maxes) {
+  auto finite = hn::FirstN(kFloats, hn::Lanes(kFloats));
+  for (size_t row = 0; row < values.size(); row += mins.size()) {
+    const size_t length = std::min(mins.size(), values.size() - row);
+    for (size_t c = 0; c < length; c += hn::Lanes(kFloats)) {
+      const auto value = hn::LoadU(kFloats, values.data() + row + c);
+      finite = hn::And(finite, hn::IsFinite(value));
+      hn::StoreU(hn::Min(hn::LoadU(kFloats, mins.data() + c), value), kFloats, mins.data() + c);
+      hn::StoreU(hn::Max(hn::LoadU(kFloats, maxes.data() + c), value), kFloats, maxes.data() + c);
+    }
+  }
+  return hn::AllTrue(kFloats, finite);
+}
+
+int64_t countNonZeros(std::span<const float> values, int exponent, int64_t* binOfZero) {
+  // Two factors, because one may be beyond a float.
+  const auto first = hn::Set(kFloats, std::ldexp(1.0F, -exponent / 2));
+  const auto second = hn::Set(kFloats, std::ldexp(1.0F, exponent / 2 - exponent));
+  constexpr size_t kBatch = 1024;
+  std::array<int32_t, kBatch> bins;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  size_t total = 0;
+  for (size_t start = 0; start < values.size(); start += kBatch) {
+    const size_t end = std::min(start + kBatch, values.size());
+    size_t count = 0;
+    for (size_t i = start; i < end; i += hn::Lanes(kFloats)) {
+      const auto value = hn::LoadU(kFloats, values.data() + i);
+      const auto counted = hn::RebindMask(kInts, hn::Ne(value, hn::Zero(kFloats)));
+      const auto bin =
+          hn::ConvertInRangeTo(kInts, hn::Floor(hn::Mul(hn::Mul(value, first), second)));
+      hn::StoreU(hn::Compress(bin, counted), kInts, bins.data() + count);
+      count += hn::CountTrue(kInts, counted);
+    }
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < count; ++i) ++binOfZero[bins[i]];
+    total += count;
+  }
+  return static_cast<int64_t>(total);
+}
+
+}  // namespace
+}  // namespace lowerdeck::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace lowerdeck::simd {
+
+HWY_EXPORT_T(ToInt8, quantizeTo<int8_t>);
+HWY_EXPORT_T(ToInt16, quantizeTo<int16_t>);
+HWY_EXPORT_T(FromFloats, differenceFrom<float>);
+HWY_EXPORT_T(FromInt8, differenceFrom<int8_t>);
+HWY_EXPORT_T(FromInt16, differenceFrom<int16_t>);
+HWY_EXPORT(widenColumns);
+HWY_EXPORT(countNonZeros);
+
+void quantizeBlocks(std::span<const float> values, const Mapping& mapping, int8_t* codes) {
+  HWY_DYNAMIC_DISPATCH_T(ToInt8)(values, mapping, codes);
+}
+
+void quantizeBlocks(std::span<const float> values, const Mapping& mapping, int16_t* codes) {
+  HWY_DYNAMIC_DISPATCH_T(ToInt16)(values, mapping, codes);
+}
+
+Difference differenceOfBlocks(std::span<const float> reference, const Mapping& mapping,
+                              const float* actual) {
+  return HWY_DYNAMIC_DISPATCH_T(FromFloats)(reference, mapping, actual);
+}
+
+Difference differenceOfBlocks(std::span<const float> reference, const Mapping& mapping,
+                              const int8_t* actual) {
+  return HWY_DYNAMIC_DISPATCH_T(FromInt8)(reference, mapping, actual);
+}
+
+Difference differenceOfBlocks(std::span<const float> reference, const Mapping& mapping,
+                              const int16_t* actual) {
+  return HWY_DYNAMIC_DISPATCH_T(FromInt16)(reference, mapping, actual);
+}
+
+bool widenByBlocks(std::span<const float> values, std::span<float> mins, std::span<float> maxes) {
+  return HWY_DYNAMIC_DISPATCH(widenColumns)(values, mins, maxes);
+}
+
+int64_t countBlocks(std::span<const float> values, int exponent, int64_t* binOfZero) {
+  return HWY_DYNAMIC_DISPATCH(countNonZeros)(values, exponent, binOfZero);
+}
+
+}  // namespace lowerdeck::simd
+#endif
