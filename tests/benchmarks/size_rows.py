@@ -1,0 +1,67 @@
+"""Models that are heavy or long."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+from made_models import heavy_model, long_model
+from measuring import at_least, at_most, lowerdeck, megabytes, peer, print_table, seconds
+
+
+def _to_int8(model: Path, input_shape: tuple[int, ...]):
+    samples = model.with_suffix(".npy")
+    np.save(samples, np.random.default_rng(0).standard_normal((8, *input_shape), np.float32))
+    options = ["--quantize", "int8", "--calibration", samples]
+    return lowerdeck("convert", model, *options, "-o", model.with_suffix(".tflite"))
+
+
+def heavy(folder: Path) -> None:
+    path = folder / "heavy.onnx"
+    onnx.save(heavy_model(1024), path)
+    size = path.stat().st_size / (1 << 20)
+
+    ours, theirs = lowerdeck("inspect", path), peer("load", path)
+    call = float(theirs.output)
+    memory = megabytes(ours) + ("" if ours.megabytes < 200 else " (missed)")
+    print_table(
+        f"Opening a model of {size:,.0f} MB",
+        ["Lowerdeck", "onnx.load", "Faster", "Memory", "Its memory"],
+        [
+            [
+                seconds(ours),
+                f"{call:.2f} s",
+                at_least(5, call / ours.seconds),
+                memory,
+                megabytes(theirs),
+            ]
+        ],
+    )
+    ours = _to_int8(path, (1, 1024, 2, 2))
+    print_table(
+        "Converting it to int8",
+        ["Time", "Memory", "Of the file's size"],
+        [[seconds(ours), megabytes(ours), at_most(1.5, ours.megabytes / size)]],
+    )
+
+
+def long(folder: Path) -> None:
+    def costs(node_count: int) -> list:
+        path = folder / f"long_{node_count}.onnx"
+        onnx.save(long_model(node_count), path)
+        as_float = lowerdeck("convert", path, "-o", path.with_suffix(".tflite"))
+        return [as_float, _to_int8(path, (1, 4, 4, 4))]
+
+    print_table(
+        "All passes on a long model",
+        ["To", "5,000 nodes", "50,000 nodes", "Slower", "Memory"],
+        [
+            [
+                to,
+                seconds(few),
+                seconds(many),
+                at_most(15, many.seconds / few.seconds),
+                megabytes(many),
+            ]
+            for to, few, many in zip(("float", "int8"), costs(5000), costs(50000), strict=True)
+        ],
+    )
