@@ -12,9 +12,6 @@ namespace {
 
 using FixJson = nlohmann::ordered_json;
 
-constexpr auto kFixNames = choices("split-output", "equalize", "set-types", "narrow-range",
-                                   "widen-range", "search-range", "round-weights", "correct-bias");
-
 Result<FixKind> readFixKind(const FixJson& entry) {
   if (!entry.is_object() || !entry.contains("fix")) {
     return fail("{} is not an object with a \"fix\" key.", entry.dump());
@@ -68,10 +65,6 @@ Result<Fix> readFix(const FixJson& entry) {
 }
 
 }  // namespace
-
-std::string spellingOf(FixKind kind) {
-  return std::string(kFixNames.at(static_cast<size_t>(kind)));
-}
 
 FixJson fixJson(const Fix& fix) {
   FixJson json{{"fix", spellingOf(fix.kind)}};

@@ -11,8 +11,6 @@
 // The "fixes" list of a recipe file.
 namespace lowerdeck {
 
-std::string spellingOf(FixKind kind);  // "round-weights"
-
 nlohmann::ordered_json fixJson(const Fix& fix);
 nlohmann::ordered_json fixesJson(std::span<const Fix> fixes);
 Result<std::vector<Fix>> readFixes(const nlohmann::ordered_json& list);

@@ -9,6 +9,7 @@
 #include "core/edit/edit.h"
 #include "core/formats/samples/preprocessing.h"
 #include "core/kernels/rounding.h"
+#include "core/quant/fix.h"
 #include "core/quant/scheme.h"
 #include "core/rules/options.h"
 
@@ -23,6 +24,7 @@ struct Recipe {
 
   Precision quantize = Precision::Float;
   QuantizationOptions quantization;
+  std::vector<Fix> fixes;
   std::optional<IoType> ioType;  // Unless it is given, it follows the target.
   Rounding rounding = Rounding::Double;
 

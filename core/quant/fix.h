@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/quant/scheme.h"
@@ -19,6 +21,13 @@ enum class FixKind {
   RoundWeights,  // The codes and the bias that give the layer's output the least error.
   CorrectBias,   // Takes the mean error of each channel out of the bias.
 };
+
+inline constexpr std::array<std::string_view, 8> kFixNames{
+    "split-output", "equalize",     "set-types",     "narrow-range",
+    "widen-range",  "search-range", "round-weights", "correct-bias"};
+inline std::string spellingOf(FixKind kind) {
+  return std::string(kFixNames.at(static_cast<size_t>(kind)));
+}
 
 // A way to win back accuracy. What it needs to know, it learns from the calibration samples.
 struct Fix {

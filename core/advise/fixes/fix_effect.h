@@ -13,6 +13,11 @@ std::string titleOf(const Fix& fix);
 // The recipe with the fix in it. One that it has already is not added again.
 Recipe withFix(Recipe recipe, const Fix& fix);
 
+// The recipe's fixes, and a SetTypes for each pair of types that single layers were given.
+std::vector<Fix> appliedFixes(const Recipe& recipe);
+// `fix` is one of those.
+Recipe withoutFix(Recipe recipe, const Fix& fix);
+
 struct FixEffect {
   Fix fix;        // With the limits that a SearchRange found.
   Recipe recipe;  // To accept the fix, adopt this.

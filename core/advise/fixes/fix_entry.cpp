@@ -64,4 +64,31 @@ Recipe withFix(Recipe recipe, const Fix& fix) {
   return recipe;
 }
 
+std::vector<Fix> appliedFixes(const Recipe& recipe) {
+  std::vector<Fix> fixes = recipe.fixes;
+  for (const auto& [name, layer] : recipe.quantization.layers) {
+    if (!layer.weights && !layer.activations) continue;
+    const auto hasItsTypes = [&types = layer](const Fix& fix) {
+      return fix.weights == types.weights && fix.activations == types.activations;
+    };
+    auto fix = std::ranges::find_if(fixes, hasItsTypes);
+    if (fix == fixes.end()) {
+      fix = fixes.insert(fix, {.kind = FixKind::SetTypes,
+                               .weights = layer.weights,
+                               .activations = layer.activations});
+    }
+    fix->layers.push_back(name);
+  }
+  return fixes;
+}
+
+Recipe withoutFix(Recipe recipe, const Fix& fix) {
+  std::erase(recipe.fixes, fix);
+  if (fix.kind != FixKind::SetTypes) return recipe;
+  recipe = withFix(std::move(recipe), {.kind = FixKind::SetTypes, .layers = fix.layers});
+  std::erase_if(recipe.quantization.layers,
+                [](const auto& entry) { return entry.second == LayerOverride(); });
+  return recipe;
+}
+
 }  // namespace lowerdeck
