@@ -3,7 +3,13 @@ set(ir core/base core/tensor core/graph)
 lowerdeck_module(base LINKS fmt::fmt tl::expected PRIVATE_LINKS TBB::tbb)
 lowerdeck_module(tensor HOT USES core/base)
 lowerdeck_module(graph USES core/base core/tensor)
-lowerdeck_module(kernels HOT USES core/base core/tensor)
+lowerdeck_module(kernels HOT USES core/base core/tensor PRIVATE_LINKS hwy::hwy)
+# Highway compiles these once for each instruction set. Left out are the sets that would give the
+# same loops as another, and those whose vectors have no fixed size.
+set_source_files_properties(kernels/fast/simd/element_loops.cpp kernels/fast/simd/product_loops.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_definitions(core_kernels PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
 lowerdeck_module(drawing HOT USES core/base)
 lowerdeck_module(ops USES ${ir} PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
 lowerdeck_module(formats/onnx USES ${ir} core/ops PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)

@@ -9,6 +9,11 @@
 namespace lowerdeck::cli {
 namespace {
 
+std::string& kernelsName() {
+  static std::string name = "fast";
+  return name;
+}
+
 void declareRun(CLI::App& command, Arguments& arguments) {
   declareModel(command, arguments);
   command.add_option("--inputs", arguments.runInputs, "Arrays by input name, an .npy or pictures")
@@ -21,10 +26,11 @@ void declareRun(CLI::App& command, Arguments& arguments) {
         return formatOf(path) ? path + " is a model's name; end it in .npz." : "";
       });
   command.add_flag("--all-tensors", arguments.allTensors, "Also writes every other activation");
-  command.add_option("--kernels", "The kernels that run a .tflite")
-      ->type_name("reference")
+  command.add_option("--kernels", kernelsName(), "The kernels for a .tflite; default: fast")
+      ->type_name("fast|reference")
       ->check([](const std::string& name) {
-        return name == "reference" ? "" : "'" + name + "' is not supported; choose reference.";
+        if (name == "fast" || name == "reference") return std::string();
+        return "'" + name + "' is not supported; choose fast or reference.";
       });
   addRecipeOption(command, arguments.recipe, "rounding");
   for (const std::string_view name : kPreprocessingOptions) {
@@ -39,9 +45,10 @@ Result<ExitStatus> runRun(const Arguments& arguments, Console& console) {
   const SampleSet samples =
       TRY(SampleSet::open({arguments.runInputs, {}, recipe.preprocessing}, model));
   console.notes(samples.notes());
-  const std::vector<NamedTensor> results =
-      TRY(runModel(model, samples, {recipe.rounding, arguments.allTensors}, console.task())
-              .context("{}", arguments.input.string()));
+  const InferenceOptions options{recipe.rounding, arguments.allTensors,
+                                 kernelsName() == "fast" ? KernelSet::Fast : KernelSet::Reference};
+  const std::vector<NamedTensor> results = TRY(
+      runModel(model, samples, options, console.task()).context("{}", arguments.input.string()));
   const std::string file = TRY(writeNpz(results).context("{}", arguments.output.string()));
   TRY(writeFileAtomically(arguments.output, file));
 

@@ -50,14 +50,14 @@ Result<SampleRunner> floatRunner(const Graph& model, const ValueIds& wanted) {
 }
 
 Result<SampleRunner> deviceRunner(const Graph& model, const InferenceOptions& options) {
-  const DeviceEngine engine = TRY(DeviceEngine::create(model, options.rounding));
+  const DeviceEngine engine = TRY(DeviceEngine::create(model, {options.rounding, options.kernels}));
   return SampleRunner([=](std::span<const Tensor> inputs) -> Result<Captured> {
     Captured values;
     const auto observe = [&](const Node& node, std::span<const Tensor> outputs) {
-      if (!options.allTensors) return;
       for (size_t i = 0; i < outputs.size(); ++i) values[node.outputs[i]] = outputs[i];
     };
-    const std::vector<Tensor> outputs = TRY(engine.run(inputs, observe));
+    const std::vector<Tensor> outputs =
+        TRY(options.allTensors ? engine.run(inputs, observe) : engine.run(inputs));
     for (size_t i = 0; i < inputs.size(); ++i) values[model.inputs()[i].value] = inputs[i];
     for (size_t i = 0; i < outputs.size(); ++i) values[model.outputs()[i].value] = outputs[i];
     return values;

@@ -5,6 +5,7 @@
 #include "core/base/task.h"
 #include "core/formats/samples/npz.h"
 #include "core/formats/samples/sample_set.h"
+#include "core/kernels/kernel_set.h"
 #include "core/kernels/rounding.h"
 
 namespace lowerdeck {
@@ -12,6 +13,7 @@ namespace lowerdeck {
 struct InferenceOptions {
   Rounding rounding = Rounding::Double;
   bool allTensors = false;  // Every input and node output as well.
+  KernelSet kernels = KernelSet::Fast;
 };
 
 // Runs a model as it was read: a .tflite in the device engine, an .onnx in the float engine. Gives

@@ -1,133 +1,105 @@
 #include "core/run/device_engine.h"
 
+#include <chrono>
 #include <unordered_map>
-#include <unordered_set>
+#include <utility>
 
-#include "core/run/device/registry.h"
-#include "core/run/float_engine.h"
+#include "core/run/device/schedule.h"
 
 namespace lowerdeck {
 
-using NodeRunner = std::function<Result<std::vector<Tensor>>(device::Inputs)>;
-
-struct PreparedNode {
-  const Node* node = nullptr;
-  NodeRunner run;
-  ValueIds lastUses;  // The values that nothing needs after this node.
-};
-
-namespace {
-
-Result<NodeRunner> floatRunnerOf(const Graph& graph, const Node& node) {
-  const Graph region = extractRegion(graph, {&node.id, 1}, node.outputs);
-  std::vector<size_t> positions;
-  for (const Port& port : region.inputs()) {
-    positions.push_back(std::ranges::find(node.inputs, port.value) - node.inputs.begin());
-  }
-  const FloatEngine engine = TRY(FloatEngine::create(region));
-  return NodeRunner([=](device::Inputs inputs) {
-    std::vector<Tensor> fed;
-    fed.reserve(positions.size());
-    for (const size_t position : positions) fed.push_back(inputs[position]);
-    return engine.run(fed);
-  });
-}
-
-Result<NodeRunner> runnerOf(const Graph& graph, const Node& node, Rounding rounding) {
-  device::Site site = TRY(device::siteOf(graph, node, rounding));
-  const device::Prepare prepare = TRY(device::chooseKernel(site));
-  if (!prepare) return floatRunnerOf(graph, node);
-  std::vector<device::Kernel> kernels;
-  for (; site.output < node.outputs.size(); ++site.output) kernels.push_back(TRY(prepare(site)));
-  return NodeRunner([=](device::Inputs inputs) -> Result<std::vector<Tensor>> {
-    std::vector<Tensor> outputs;
-    outputs.reserve(kernels.size());
-    for (const device::Kernel& kernel : kernels) outputs.push_back(TRY(kernel(inputs)));
-    return outputs;
-  });
-}
-
-template <class T>
-Result<T> atNode(Result<T> result, const Node& node) {
-  return std::move(result).context("node '{}' ({})", node.name, node.op.name());
-}
-
-void markLastUses(const Graph& graph, std::vector<PreparedNode>& nodes) {
-  std::unordered_set<ValueId> needed;
-  for (const Port& port : graph.outputs()) needed.insert(port.value);
-  for (auto prepared = nodes.rbegin(); prepared != nodes.rend(); ++prepared) {
-    for (const ValueIds* ids : {&prepared->node->inputs, &prepared->node->outputs}) {
-      for (const ValueId id : *ids) {
-        if (needed.insert(id).second) prepared->lastUses.push_back(id);
-      }
+struct DeviceEngine::Program {
+  Program(Graph model, const DeviceOptions& options, std::vector<device::ScheduledNode> nodes)
+      : graph(std::move(model)), rounding(options.rounding), schedule(graph, std::move(nodes)) {
+    for (const device::ScheduledNode& scheduled : schedule.nodes()) {
+      byId[scheduled.node->id] = &scheduled;
+      if (!scheduled.prepared->plain) fastByName.emplace(scheduled.node->name, &scheduled);
     }
   }
-}
 
-Result<std::vector<Tensor>> runPrepared(const Graph& graph, const PreparedNode& prepared,
-                                        const std::function<Tensor(size_t)>& valueAt) {
-  const Node& node = *prepared.node;
-  const std::vector<Tensor> inputs = TRY(atNode(device::inputsOf(graph, node, valueAt), node));
-  return atNode(prepared.run(inputs), node);
-}
+  // Null unless it has fast kernels that compute this node of another graph.
+  std::shared_ptr<const device::PreparedNode> twinOf(const Graph& other, const Node& node) const {
+    const auto found = fastByName.find(node.name);
+    if (found == fastByName.end()) return nullptr;
+    const auto& [twin, prepared] = *found->second;
+    return device::computeTheSame(other, node, graph, *twin) ? prepared : nullptr;
+  }
 
-}  // namespace
+  Result<std::vector<Tensor>> run(std::span<const Tensor> inputs,
+                                  const device::Schedule::AfterNode& afterNode) const {
+    if (inputs.size() != graph.inputs().size()) {
+      return fail("{} inputs were given; expected {}.", inputs.size(), graph.inputs().size());
+    }
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const Port& port = graph.inputs()[i];
+      TRY(device::checkFed(port.name, graph.type(port.value), inputs[i]));
+    }
+    return schedule.run(inputs, afterNode);
+  }
 
-struct DeviceEngine::Program {
   Graph graph;
-  std::vector<PreparedNode> nodes;  // In execution order.
-  std::unordered_map<NodeId, size_t> positions;
+  Rounding rounding;
+  device::Schedule schedule;
+  std::unordered_map<NodeId, const device::ScheduledNode*> byId;
+  std::unordered_map<std::string, const device::ScheduledNode*> fastByName;
 };
 
 Result<DeviceEngine> DeviceEngine::create(const Graph& graph, Rounding rounding) {
+  return create(graph, DeviceOptions{rounding});
+}
+
+Result<DeviceEngine> DeviceEngine::create(const Graph& graph, const DeviceOptions& options) {
   TRY(validate(graph));
-  Program program{.graph = graph};
-  for (const Node* node : program.graph.executionOrder()) {
-    program.positions[node->id] = program.nodes.size();
-    NodeRunner runner = TRY(atNode(runnerOf(graph, *node, rounding), *node));
-    program.nodes.push_back({node, std::move(runner)});
+  const Program* earlier = options.earlier ? options.earlier->program_.get() : nullptr;
+  const bool reuses =
+      earlier && earlier->rounding == options.rounding && options.kernels == KernelSet::Fast;
+  std::vector<device::ScheduledNode> nodes;
+  nodes.reserve(graph.nodeCount());
+  for (const Node* node : graph.executionOrder()) {
+    auto prepared = reuses ? earlier->twinOf(graph, *node) : nullptr;
+    if (!prepared) {
+      prepared = std::make_shared<const device::PreparedNode>(TRY(device::atNode(
+          device::prepareNode(graph, *node, options.rounding, options.kernels), *node)));
+    }
+    nodes.push_back({node, std::move(prepared)});
   }
-  markLastUses(graph, program.nodes);
   DeviceEngine engine;
-  engine.program_ = std::make_shared<const Program>(std::move(program));
+  engine.program_ = std::make_shared<const Program>(graph, options, std::move(nodes));
   return engine;
 }
 
 Result<std::vector<Tensor>> DeviceEngine::run(std::span<const Tensor> inputs,
                                               const Observer& observer) const {
-  const Graph& graph = program_->graph;
-  if (inputs.size() != graph.inputs().size()) {
-    return fail("{} inputs were given; expected {}.", inputs.size(), graph.inputs().size());
-  }
-  std::unordered_map<ValueId, Tensor> live;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Port& port = graph.inputs()[i];
-    TRY(device::checkFed(port.name, graph.type(port.value), inputs[i]));
-    live[port.value] = inputs[i];
-  }
+  if (!observer) return program_->run(inputs, {});
+  return program_->run(inputs,
+                       [&](const Node& node, const auto& outputs) { observer(node, outputs()); });
+}
 
-  for (const PreparedNode& prepared : program_->nodes) {
-    const Node& node = *prepared.node;
-    const std::vector<Tensor> outputs =
-        TRY(runPrepared(graph, prepared, [&](size_t i) { return live.at(node.input(i)); }));
-    if (observer) observer(node, outputs);
-    for (size_t i = 0; i < outputs.size(); ++i) live[node.output(i)] = outputs[i];
-    for (const ValueId id : prepared.lastUses) live.erase(id);
-  }
-
-  std::vector<Tensor> outputs;
-  for (const Port& port : graph.outputs()) {
-    const Constant constant = graph.constant(port.value);
-    outputs.push_back(constant ? constant.load() : live.at(port.value));
-  }
-  return outputs;
+Result<std::vector<double>> DeviceEngine::secondsOfNodes(std::span<const Tensor> inputs) const {
+  std::vector<double> seconds;
+  seconds.reserve(program_->schedule.nodes().size());
+  auto last = std::chrono::steady_clock::now();
+  TRY(program_->run(inputs, [&](const Node&, const auto&) {
+    const auto start = std::exchange(last, std::chrono::steady_clock::now());
+    seconds.push_back(std::chrono::duration<double>(last - start).count());
+  }));
+  return seconds;
 }
 
 Result<std::vector<Tensor>> DeviceEngine::runNode(NodeId node,
                                                   std::span<const Tensor> inputs) const {
-  const PreparedNode& prepared = program_->nodes[program_->positions.at(node)];
-  CHECK(inputs.size() == prepared.node->inputs.size());
-  return runPrepared(program_->graph, prepared, [&](size_t i) { return inputs[i]; });
+  const auto& [own, prepared] = *program_->byId.at(node);
+  CHECK(inputs.size() == own->inputs.size());
+  return device::atNode(
+      device::runPrepared(program_->graph, *own, *prepared, [&](size_t i) { return inputs[i]; }),
+      *own);
 }
+
+const void* DeviceEngine::fastKernelOf(NodeId node) const {
+  const device::PreparedNode& prepared = *program_->byId.at(node)->prepared;
+  return prepared.plain ? nullptr : &prepared;
+}
+
+int64_t DeviceEngine::arenaBytes() const { return program_->schedule.arenaBytes(); }
 
 }  // namespace lowerdeck

@@ -6,9 +6,20 @@
 #include <vector>
 
 #include "core/graph/graph.h"
+#include "core/kernels/kernel_set.h"
 #include "core/kernels/rounding.h"
 
 namespace lowerdeck {
+
+class DeviceEngine;
+
+struct DeviceOptions {
+  Rounding rounding = Rounding::Double;
+  KernelSet kernels = KernelSet::Fast;
+  // An engine for a similar graph. Nodes that have kept their name, options, types and constants
+  // share its packed weights and tables. It need not outlive the call.
+  const DeviceEngine* earlier = nullptr;
+};
 
 // Runs a graph of tfl.* operators as the device does: its integer results equal TFLite Micro's bit
 // for bit, or those of LiteRT's reference kernels where Micro has none. Quantized values go in and
@@ -16,11 +27,12 @@ namespace lowerdeck {
 // threads may use one engine at once.
 class DeviceEngine {
  public:
-  // Called after each node, with one tensor for each of its outputs.
+  // Called after each node, with one tensor for each of its outputs, which it may keep.
   using Observer = std::function<void(const Node& node, std::span<const Tensor> outputs)>;
 
   // Checks and prepares every node. An error names the first node that cannot run.
   static Result<DeviceEngine> create(const Graph& graph, Rounding rounding = Rounding::Double);
+  static Result<DeviceEngine> create(const Graph& graph, const DeviceOptions& options);
 
   // One tensor for each input port in, and one for each output port out.
   Result<std::vector<Tensor>> run(std::span<const Tensor> inputs,
@@ -29,6 +41,13 @@ class DeviceEngine {
   // Runs one node alone. `inputs` has one entry for each of node.inputs; the entries of constants
   // and omitted inputs are ignored, so Tensor() will do for them.
   Result<std::vector<Tensor>> runNode(NodeId node, std::span<const Tensor> inputs) const;
+
+  // Runs the graph, and gives the time that each node took, in execution order.
+  Result<std::vector<double>> secondsOfNodes(std::span<const Tensor> inputs) const;
+  // Null if the node has no fast kernel. Engines that share one give the same address.
+  const void* fastKernelOf(NodeId node) const;
+  // The memory that each concurrent run takes for its activations.
+  int64_t arenaBytes() const;
 
  private:
   struct Program;

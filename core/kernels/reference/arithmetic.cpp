@@ -15,25 +15,25 @@ void forEachPair(CodedSpan a, CodedSpan b, MutableCodes output, Combine combine)
   }
 }
 
-// Brings both operands to one step, 2^-bits of twice the larger scale, and combines them there.
-// The result is in that step to the given power.
 template <class Combine>
 void combineAligned(CodedSpan a, CodedSpan b, int bits, int power, OutputStage stage,
                     MutableCodes output, Combine combine) {
-  const double common = 2 * double{std::max(a.coding.scale, b.coding.scale)};
-  const Multiplier forA = toMultiplier(a.coding.scale / common);
-  const Multiplier forB = toMultiplier(b.coding.scale / common);
-  const double numerator = power == 2 ? common * common : common;
-  const Multiplier forOutput =
-      toMultiplier(numerator / (static_cast<double>(1 << (bits * power)) * stage.coding.scale));
+  const Alignment by = alignmentOf(a.coding, b.coding, bits, power, stage.coding);
   forEachPair(a, b, output, [=](int32_t x, int32_t y) {
-    return stage.encode(
-        combine(rescale(x << bits, forA, stage.rounding), rescale(y << bits, forB, stage.rounding)),
-        forOutput);
+    return stage.encode(combine(rescale(x << bits, by.forA, stage.rounding),
+                                rescale(y << bits, by.forB, stage.rounding)),
+                        by.forOutput);
   });
 }
 
 }  // namespace
+
+Alignment alignmentOf(Coding a, Coding b, int bits, int power, Coding output) {
+  const double common = 2 * double{std::max(a.scale, b.scale)};
+  const double numerator = power == 2 ? common * common : common;
+  return {toMultiplier(a.scale / common), toMultiplier(b.scale / common),
+          toMultiplier(numerator / (static_cast<double>(1 << (bits * power)) * output.scale))};
+}
 
 void add(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output) {
   combineAligned(a, b, addBitsOf(stage.coding.type), 1, stage, output, std::plus());

@@ -16,6 +16,15 @@ using BinaryKernel = void (*)(CodedSpan a, CodedSpan b, OutputStage stage, Mutab
 // aborts unless the output's step is larger than that.
 inline int addBitsOf(ElementType type) { return type == ElementType::Int16 ? 15 : 20; }
 
+// Brings both operands to one step, 2^-bits of twice the larger scale. What is made of them there
+// is in that step to the given power.
+struct Alignment {
+  Multiplier forA;
+  Multiplier forB;
+  Multiplier forOutput;
+};
+Alignment alignmentOf(Coding a, Coding b, int bits, int power, Coding output);
+
 void add(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
 void subtract(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);
 void multiply(CodedSpan a, CodedSpan b, OutputStage stage, MutableCodes output);

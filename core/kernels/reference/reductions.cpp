@@ -27,19 +27,20 @@ void pickFromRows(Codes input, Pick pick, MutableCodes output) {
 
 }  // namespace
 
-void reduceMean(Codes input, Coding coding, OutputStage stage, MutableCodes output) {
-  const uint64_t count = input.size() / output.size();
-  const Multiplier ratio = toMultiplier(double{coding.scale} / stage.coding.scale);
+Multiplier meanMultiplier(Coding input, Coding output, uint64_t count) {
+  const Multiplier ratio = toMultiplier(double{input.scale} / output.scale);
   // The division by the count goes into the multiplier, raised first so that it keeps its bits.
   const int raise = std::min({static_cast<int>(std::bit_width(count)) - 1, 32, 31 + ratio.shift});
-  const Multiplier divided{static_cast<int32_t>((int64_t{ratio.value} << raise) / count),
-                           ratio.shift - raise};
-  sumRows(input, coding.zeroPoint, divided, stage, output);
+  return {static_cast<int32_t>((int64_t{ratio.value} << raise) / count), ratio.shift - raise};
+}
+
+void reduceMean(Codes input, Coding coding, OutputStage stage, MutableCodes output) {
+  const uint64_t count = input.size() / output.size();
+  sumRows(input, coding.zeroPoint, meanMultiplier(coding, stage.coding, count), stage, output);
 }
 
 void reduceSum(Codes input, Coding coding, OutputStage stage, MutableCodes output) {
-  sumRows(input, coding.zeroPoint, toMultiplier(double{coding.scale} / stage.coding.scale), stage,
-          output);
+  sumRows(input, coding.zeroPoint, meanMultiplier(coding, stage.coding, 1), stage, output);
 }
 
 void reduceMax(Codes input, Coding /*coding*/, OutputStage /*stage*/, MutableCodes output) {

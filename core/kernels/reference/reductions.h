@@ -8,6 +8,9 @@ namespace lowerdeck::kernels::reference {
 using ReductionKernel = void (*)(Codes input, Coding coding, OutputStage stage,
                                  MutableCodes output);
 
+// From the sum of `count` centered codes to their mean.
+Multiplier meanMultiplier(Coding input, Coding output, uint64_t count);
+
 void reduceMean(Codes input, Coding coding, OutputStage stage, MutableCodes output);
 void reduceSum(Codes input, Coding coding, OutputStage stage, MutableCodes output);
 

@@ -16,32 +16,7 @@ Stretch stretchOf(const Resizing& resizing, int64_t input, int64_t output) {
                                              : Stretch{input, output};
 }
 
-int64_t nearestSource(const Resizing& resizing, int64_t position, int64_t input, int64_t output) {
-  const auto [from, to] = stretchOf(resizing, input, output);
-  const float source = (static_cast<float>(position) + (resizing.halfPixelCenters ? 0.5F : 0.0F)) *
-                       (static_cast<float>(from) / static_cast<float>(to));
-  const float whole = resizing.alignCorners ? std::round(source) : std::floor(source);
-  return std::min(static_cast<int64_t>(whole), input - 1);
-}
-
-constexpr int kBlendBits = 10;
 constexpr int64_t kWhole = 1 << kBlendBits;
-
-// Two neighbours along one axis, and the weight of the second out of kWhole.
-struct Blend {
-  int64_t low = 0;
-  int64_t high = 0;
-  int64_t weight = 0;
-};
-
-Blend blendOf(const Resizing& resizing, int64_t position, int64_t input, int64_t output) {
-  const auto [from, to] = stretchOf(resizing, input, output);
-  const int64_t step = (kWhole * from + to / 2) / to;
-  const int64_t source = position * step + (resizing.halfPixelCenters ? step / 2 - kWhole / 2 : 0);
-  // The step is rounded, so on a long axis even the lower neighbour can lie past the end.
-  const int64_t low = std::clamp<int64_t>(source / kWhole, 0, input - 1);
-  return {low, std::min((source + kWhole - 1) / kWhole, input - 1), source - kWhole * low};
-}
 
 struct FloatBlend {
   int64_t low = 0;
@@ -60,6 +35,23 @@ FloatBlend floatBlendOf(const Resizing& resizing, int64_t position, int64_t inpu
 }
 
 }  // namespace
+
+int64_t nearestSource(const Resizing& resizing, int64_t position, int64_t input, int64_t output) {
+  const auto [from, to] = stretchOf(resizing, input, output);
+  const float source = (static_cast<float>(position) + (resizing.halfPixelCenters ? 0.5F : 0.0F)) *
+                       (static_cast<float>(from) / static_cast<float>(to));
+  const float whole = resizing.alignCorners ? std::round(source) : std::floor(source);
+  return std::min(static_cast<int64_t>(whole), input - 1);
+}
+
+Blend blendOf(const Resizing& resizing, int64_t position, int64_t input, int64_t output) {
+  const auto [from, to] = stretchOf(resizing, input, output);
+  const int64_t step = (kWhole * from + to / 2) / to;
+  const int64_t source = position * step + (resizing.halfPixelCenters ? step / 2 - kWhole / 2 : 0);
+  // The step is rounded, so on a long axis even the lower neighbour can lie past the end.
+  const int64_t low = std::clamp<int64_t>(source / kWhole, 0, input - 1);
+  return {low, std::min((source + kWhole - 1) / kWhole, input - 1), source - kWhole * low};
+}
 
 void resizeNearest(const Resizing& resizing, Codes input, MutableCodes output) {
   const ImageSize& from = resizing.input;

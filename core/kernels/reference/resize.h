@@ -13,6 +13,19 @@ struct Resizing {
   bool halfPixelCenters = false;
 };
 
+inline constexpr int kBlendBits = 10;
+
+// Two neighbours along one axis, and the weight of the second out of 2^kBlendBits.
+struct Blend {
+  int64_t low = 0;
+  int64_t high = 0;
+  int64_t weight = 0;
+};
+
+// What a position reads, on an axis that goes from `input` pixels to `output`.
+int64_t nearestSource(const Resizing& resizing, int64_t position, int64_t input, int64_t output);
+Blend blendOf(const Resizing& resizing, int64_t position, int64_t input, int64_t output);
+
 void resizeNearest(const Resizing& resizing, Codes input, MutableCodes output);
 void resizeBilinear(const Resizing& resizing, Codes input, MutableCodes output);
 // How LiteRT blends uint8.

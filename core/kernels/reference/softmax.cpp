@@ -2,27 +2,11 @@
 
 #include <gemmlowp/fixedpoint/fixedpoint.h>
 
-#include <array>
 #include <bit>
 #include <cmath>
 
 namespace lowerdeck::kernels::reference {
 namespace {
-
-// Entry d is exp(-beta * scale * d), with 31 fractional bits.
-using Exponentials = std::array<int32_t, 256>;
-
-Exponentials exponentialsOf(double step, Rounding rounding) {
-  using Exponent = gemmlowp::FixedPoint<int32_t, 31 - kSoftmaxBits>;
-  const Multiplier multiplier = toMultiplier(std::ldexp(step, kSoftmaxBits));
-  const double radius = std::floor(std::ldexp(31.0, kSoftmaxBits - multiplier.shift));
-  Exponentials exponentials{};
-  for (int32_t d = 0; d < std::ssize(exponentials) && d <= radius; ++d) {
-    const Exponent exponent = Exponent::FromRaw(rescale(-d, multiplier, rounding));
-    exponentials[d] = gemmlowp::exp_on_negative_values(exponent).raw();
-  }
-  return exponentials;
-}
 
 void softmaxOfRow(Codes input, const Exponentials& exponentials, ElementType outputType,
                   MutableCodes output) {
@@ -46,9 +30,25 @@ void softmaxOfRow(Codes input, const Exponentials& exponentials, ElementType out
 
 }  // namespace
 
+Exponentials exponentialsOf(float scale, float beta, Rounding rounding) {
+  using Exponent = gemmlowp::FixedPoint<int32_t, 31 - kSoftmaxBits>;
+  const Multiplier multiplier = toMultiplier(std::ldexp(double{beta} * scale, kSoftmaxBits));
+  const double radius = std::floor(std::ldexp(31.0, kSoftmaxBits - multiplier.shift));
+  Exponentials exponentials{};
+  for (int32_t d = 0; d < std::ssize(exponentials) && d <= radius; ++d) {
+    const Exponent exponent = Exponent::FromRaw(rescale(-d, multiplier, rounding));
+    exponentials[d] = gemmlowp::exp_on_negative_values(exponent).raw();
+  }
+  return exponentials;
+}
+
 void softmax(Codes input, int64_t classes, float scale, float beta, Rounding rounding,
              ElementType outputType, MutableCodes output) {
-  const Exponentials exponentials = exponentialsOf(double{beta} * scale, rounding);
+  softmax(input, classes, exponentialsOf(scale, beta, rounding), outputType, output);
+}
+
+void softmax(Codes input, int64_t classes, const Exponentials& exponentials, ElementType outputType,
+             MutableCodes output) {
   for (size_t row = 0; row < input.size(); row += classes) {
     softmaxOfRow(input.subspan(row, classes), exponentials, outputType,
                  output.subspan(row, classes));

@@ -1,6 +1,10 @@
+#include <array>
 #include <cmath>
 #include <map>
 
+#include "core/kernels/fast/arithmetic.h"
+#include "core/kernels/fast/recoding.h"
+#include "core/kernels/fast/softmax.h"
 #include "core/kernels/reference/activations.h"
 #include "core/kernels/reference/arithmetic.h"
 #include "core/kernels/reference/softmax.h"
@@ -15,6 +19,7 @@
 namespace lowerdeck::device {
 namespace {
 
+namespace fast = kernels::fast;
 namespace reference = kernels::reference;
 using tfl::Builtin;
 
@@ -63,9 +68,40 @@ Result<Kernel> prepareRequantize(const Site& site) {
   const kernels::Coding input = TRY(codingOf(site.graph.value(site.node.input(0))));
   const kernels::OutputStage stage(TRY(codingOf(site.graph.value(site.node.output()))),
                                    site.rounding);
-  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
+  Kernel kernel = site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
     reference::requantize(kernels::widened(inputs[0]), input, stage, output);
   });
+  if (sizeOf(input.type) <= 2 && sizeOf(stage.coding.type) <= 2) {
+    kernel.fast = fast::requantizer(input, stage, site.outputSize());
+  }
+  return kernel;
+}
+
+// With a constant of one element, an operator on 8-bit codes is a table.
+fast::Kernel binaryTableOf(const Site& site, reference::BinaryKernel kernel,
+                           const std::array<kernels::Coding, 2>& codings,
+                           const kernels::OutputStage& stage) {
+  for (const size_t fixed : {1, 0}) {
+    const Constant constant = site.graph.constant(site.node.input(fixed));
+    if (!constant || constant.size() != 1 || sizeOf(stage.coding.type) != 1) continue;
+    const auto combine = [&](kernels::Codes codes, kernels::MutableCodes results) {
+      const std::vector<int32_t> copies(codes.size(), kernels::widened(constant.load())[0]);
+      kernel({fixed == 0 ? copies : codes, codings[0]}, {fixed == 1 ? copies : codes, codings[1]},
+             stage, results);
+    };
+    const ElementType type = stage.coding.type;
+    fast::Kernel table = fast::lookUp(fast::tableOf(type, combine), site.outputSize());
+    table.operands = {1 - fixed};
+    return table;
+  }
+  return {};
+}
+
+// The fast kernel that `make` makes, if the value has one scale and 8 or 16 bits.
+fast::Kernel converterOf(const Site& site, ValueId coded,
+                         fast::Kernel (*make)(kernels::Coding, int64_t)) {
+  const Result<kernels::Coding> coding = codingOf(site.graph.value(coded));
+  return coding && sizeOf(coding->type) <= 2 ? make(*coding, site.outputSize()) : fast::Kernel();
 }
 
 }  // namespace
@@ -93,19 +129,27 @@ Result<Kernel> prepareBinary(const Site& site) {
     TRY(checkOutputScale(stage.coding.scale,
                          std::ldexp(larger, 1 - reference::addBitsOf(first.type))));
   }
+  fast::Kernel twin = binaryTableOf(site, kernel, {first, second}, stage);
+  if (!twin) {
+    twin = fast::binary(kernel, {site.shape(0), first}, {site.shape(1), second}, stage,
+                        site.outputShape());
+  }
   return site.givingCodes(
       [=, shape = site.outputShape()](Inputs inputs, kernels::MutableCodes output) {
         const Tensor a = broadcastTo(inputs[0], shape);
         const Tensor b = broadcastTo(inputs[1], shape);
         kernel({kernels::widened(a), first}, {kernels::widened(b), second}, stage, output);
-      });
+      },
+      std::move(twin));
 }
 
 Result<Kernel> prepareActivation(const Site& site) {
   const reference::CodeTable table = TRY(activationTableOf(site));
-  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    reference::lookUp(table, kernels::widened(inputs[0]), output);
-  });
+  return site.givingCodes(
+      [=](Inputs inputs, kernels::MutableCodes output) {
+        reference::lookUp(table, kernels::widened(inputs[0]), output);
+      },
+      fast::lookUp(table, site.outputSize()));
 }
 
 Result<Kernel> prepareSoftmax(const Site& site) {
@@ -125,7 +169,8 @@ Result<Kernel> prepareSoftmax(const Site& site) {
         } else {
           reference::softmax(codes, classes, input.scale, beta, rounding, to, output);
         }
-      });
+      },
+      fast::softmax(input, beta, site.rounding, to, classes, site.outputSize()));
 }
 
 Result<Kernel> prepareQuantize(const Site& site) {
@@ -133,7 +178,8 @@ Result<Kernel> prepareQuantize(const Site& site) {
   const TensorType& output = site.outputType();
   if (!output.quant) return fail("The output has no scale.");
   TRY(checkQuantParams(output));
-  return Kernel([=](Inputs inputs) { return quantize(inputs[0], output.element, *output.quant); });
+  return Kernel{[=](Inputs inputs) { return quantize(inputs[0], output.element, *output.quant); },
+                converterOf(site, site.node.output(), fast::quantizer)};
 }
 
 Result<Kernel> prepareDequantize(const Site& site) {
@@ -142,7 +188,8 @@ Result<Kernel> prepareDequantize(const Site& site) {
     return fail("The output is {}; expected float32.", nameOf(site.outputType().element));
   }
   if (input.quant) TRY(checkQuantParams(input));
-  return Kernel([=](Inputs inputs) { return realValues(inputs[0], input); });
+  return Kernel{[=](Inputs inputs) { return realValues(inputs[0], input); },
+                converterOf(site, site.node.input(0), fast::dequantizer)};
 }
 
 }  // namespace lowerdeck::device

@@ -80,14 +80,18 @@ Result<void> checkMultipliers(const kernels::IntegerProduct& product) {
   return {};
 }
 
+kernels::IntegerProduct IntegerLayer::biased(Inputs inputs) const {
+  kernels::IntegerProduct result = product;
+  if (hasBias) result.bias = inputs[layer.layout.bias].toInts();
+  return result;
+}
+
 void IntegerLayer::run(Inputs inputs, kernels::MutableCodes output,
                        kernels::ProductObserver* observer) const {
-  kernels::IntegerProduct biased = product;
-  if (hasBias) biased.bias = inputs[layer.layout.bias].toInts();
   kernels::reference::convolve(
       layer.convolution,
       kernels::centered(inputs[layer.layout.data], {{input.scale}, {input.zeroPoint}}),
-      kernels::centered(inputs[FilterLayout::kFilters], filters), biased, output, observer);
+      kernels::centered(inputs[FilterLayout::kFilters], filters), biased(inputs), output, observer);
 }
 
 Result<IntegerLayer> integerLayerOf(const Site& site) {

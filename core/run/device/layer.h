@@ -32,6 +32,7 @@ struct IntegerLayer {
   bool hasBias = false;
   kernels::IntegerProduct product;  // Without the bias, which is an input.
 
+  kernels::IntegerProduct biased(Inputs inputs) const;
   void run(Inputs inputs, kernels::MutableCodes output,
            kernels::ProductObserver* observer = nullptr) const;
 };

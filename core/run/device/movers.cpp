@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "core/kernels/fast/moves.h"
 #include "core/kernels/reference/activations.h"
 #include "core/kernels/storage.h"
 #include "core/ops/tfl/block_move.h"
@@ -17,14 +18,55 @@
 namespace lowerdeck::device {
 namespace {
 
-// Gives the result of `move` the output's shape.
-Result<Kernel> mover(const Site& site, Kernel move) {
+namespace fast = kernels::fast;
+
+bool canMoveFast(const Site& site) {
+  return site.outputSize() > 0 && sizeOf(site.outputType().element) > 0;
+}
+
+// Gives the result of `move` the output's shape. `moves` does the same for the fast kernels.
+Result<Kernel> mover(const Site& site, PlainKernel move,
+                     const std::vector<fast::Move>& moves = {}) {
   if (site.dataType().element != site.outputType().element) {
     return fail("The input is {} and the output {}; expected the same.",
                 nameOf(site.dataType().element), nameOf(site.outputType().element));
   }
-  return Kernel([move = std::move(move), shape = site.outputShape()](
-                    Inputs inputs) -> Result<Tensor> { return TRY(move(inputs)).reshaped(shape); });
+  Kernel kernel{[move = std::move(move), shape = site.outputShape()](
+                    Inputs inputs) -> Result<Tensor> { return TRY(move(inputs)).reshaped(shape); }};
+  if (moves.empty() || !canMoveFast(site)) return kernel;
+  kernel.fast = fast::mover(moves, sizeOf(site.outputType().element));
+  kernel.fast.operands[0] = tfl::dataInputOf(site.builtin);
+  return kernel;
+}
+
+Result<Kernel> transposer(const Site& site, const Shape& shape, const Permutation& permutation) {
+  return mover(site,
+               [=](Inputs inputs) { return transpose(inputs[0].reshaped(shape), permutation); },
+               {fast::transposing(shape, permutation)});
+}
+
+Result<Kernel> slicer(const Site& site, const Ints& starts, const Ints& steps, const Shape& shape) {
+  const size_t data = tfl::dataInputOf(site.builtin);
+  return mover(site, [=](Inputs inputs) { return slice(inputs[data], starts, steps, shape); },
+               {fast::slicing(site.shape(data), starts, steps, shape)});
+}
+
+Result<Kernel> axisSlicer(const Site& site, int64_t axis, int64_t start, int64_t count) {
+  Shape shape = site.dataType().shape;
+  Ints starts(shape.size());
+  starts[axis] = start;
+  shape[axis] = count;
+  return slicer(site, starts, Ints(shape.size(), 1), shape);
+}
+
+// Takes the inputs as having these shapes.
+Result<Kernel> concatenator(const Site& site, const std::vector<Shape>& shapes, int64_t axis) {
+  const auto join = [=](Inputs inputs) {
+    std::vector<Tensor> parts(inputs.size());
+    for (size_t i = 0; i < parts.size(); ++i) parts[i] = inputs[i].reshaped(shapes[i]);
+    return concat(parts, axis);
+  };
+  return mover(site, join, fast::concatenating(shapes, axis, site.outputShape()));
 }
 
 Result<void> checkCodedLikeOutput(const Site& site, size_t input) {
@@ -59,18 +101,25 @@ Result<Margins> marginsOf(const Site& site) {
 // For each axis, the input index of every output index.
 Result<Kernel> gatherAlongEachAxis(const Site& site,
                                    const std::function<int64_t(int64_t, int64_t)>& sourceOf) {
-  std::vector<std::pair<int64_t, Tensor>> picks;
+  std::vector<Ints> picks(site.type(0).rank());
   for (int64_t axis = 0; axis < site.type(0).rank(); ++axis) {
     if (site.outputShape()[axis] == site.shape(0)[axis]) continue;
-    Ints sources(site.outputShape()[axis]);
-    for (int64_t i = 0; i < std::ssize(sources); ++i) sources[i] = sourceOf(axis, i);
-    picks.emplace_back(axis, Tensor::list(sources));
+    picks[axis].resize(site.outputShape()[axis]);
+    for (int64_t i = 0; i < std::ssize(picks[axis]); ++i) {
+      picks[axis][i] = sourceOf(axis, i);
+      if (picks[axis][i] >= 0 && picks[axis][i] < site.shape(0)[axis]) continue;
+      return fail("Index {} is outside an axis of size {}.", picks[axis][i], site.shape(0)[axis]);
+    }
   }
-  return mover(site, [=](Inputs inputs) -> Result<Tensor> {
+  const auto gatherAll = [=, shape = site.outputShape()](Inputs inputs) -> Result<Tensor> {
     Tensor result = inputs[0];
-    for (const auto& [axis, sources] : picks) result = TRY(gather(result, sources, axis));
+    for (int64_t axis = 0; axis < std::ssize(picks); ++axis) {
+      if (result.shape()[axis] == shape[axis]) continue;
+      result = TRY(gather(result, Tensor::list(picks[axis]), axis));
+    }
     return result;
-  });
+  };
+  return mover(site, gatherAll, {fast::picking(site.shape(0), picks)});
 }
 
 Result<Kernel> concatenateRescaling(const Site& site, int64_t axis) {
@@ -99,13 +148,13 @@ Result<void> checkAllCodedLikeOutput(const Site& site) {
 }  // namespace
 
 Result<Kernel> prepareReshape(const Site& site) {
-  return mover(site, [](Inputs inputs) { return inputs[0]; });
+  return transposer(site, {site.outputSize()}, {0});
 }
 
 Result<Kernel> prepareTranspose(const Site& site) {
   Permutation permutation = TRY(site.ints(1));
   for (int64_t& axis : permutation) axis = TRY(normalizeAxis(axis, site.type(0).rank()));
-  return mover(site, [=](Inputs inputs) { return transpose(inputs[0], permutation); });
+  return transposer(site, site.shape(0), permutation);
 }
 
 Result<Kernel> prepareConcatenation(const Site& site) {
@@ -115,7 +164,9 @@ Result<Kernel> prepareConcatenation(const Site& site) {
     return concatenateRescaling(site, axis);
   }
   TRY(alike);
-  return mover(site, [=](Inputs inputs) { return concat(inputs, axis); });
+  std::vector<Shape> shapes(site.node.inputs.size());
+  for (size_t i = 0; i < shapes.size(); ++i) shapes[i] = site.shape(i);
+  return concatenator(site, shapes, axis);
 }
 
 Result<Kernel> preparePad(const Site& site) {
@@ -125,9 +176,16 @@ Result<Kernel> preparePad(const Site& site) {
   const TensorType& output = site.outputType();
   const Tensor zero =
       cast(Tensor::scalar<int64_t>(output.quant ? output.quant->zeroPoint() : 0), output.element);
-  return mover(site, [=](Inputs inputs) {
+  const auto padded = [=](Inputs inputs) {
     return pad(inputs[0], margins.before, margins.after, hasFill ? inputs[2] : zero);
-  });
+  };
+  Kernel kernel = TRY(mover(site, padded));
+  if (const Constant fill = hasFill ? site.graph.constant(site.node.input(2)) : zero;
+      fill && canMoveFast(site)) {
+    kernel.fast = fast::padder(fast::pasting(0, site.shape(0), output.shape, margins.before),
+                               fill.load(), site.outputSize());
+  }
+  return kernel;
 }
 
 Result<Kernel> prepareMirrorPad(const Site& site) {
@@ -149,9 +207,7 @@ Result<Kernel> prepareTile(const Site& site) {
 Result<Kernel> prepareStridedSlice(const Site& site) {
   const SliceRanges ranges =
       TRY(site.op<tfl::StridedSlice>().ranges(site.graph.operands(site.node)));
-  return mover(site, [=](Inputs inputs) {
-    return slice(inputs[0], ranges.starts, ranges.steps, ranges.shape);
-  });
+  return slicer(site, ranges.starts, ranges.steps, ranges.shape);
 }
 
 Result<Kernel> prepareGather(const Site& site) {
@@ -161,7 +217,8 @@ Result<Kernel> prepareGather(const Site& site) {
 
 Result<Kernel> prepareBroadcastTo(const Site& site) {
   return mover(
-      site, [shape = site.outputShape()](Inputs inputs) { return broadcastTo(inputs[0], shape); });
+      site, [shape = site.outputShape()](Inputs inputs) { return broadcastTo(inputs[0], shape); },
+      {fast::broadcasting(site.shape(0), site.outputShape())});
 }
 
 Result<Kernel> prepareBlockMove(const Site& site) {
@@ -172,15 +229,12 @@ Result<Kernel> prepareBlockMove(const Site& site) {
       site.builtin == tfl::Builtin::DepthToSpace
           ? Shape{in.batch * in.height, in.width, block, in.channels / block}
           : Shape{in.batch * in.height / block, block, in.width / block, block * in.channels};
-  return mover(site,
-               [=](Inputs inputs) { return transpose(inputs[0].reshaped(split), {0, 2, 1, 3}); });
+  return transposer(site, split, {0, 2, 1, 3});
 }
 
 Result<Kernel> prepareSlice(const Site& site) {
   const Ints starts = TRY(site.ints(1));
-  return mover(site, [=, shape = site.outputShape()](Inputs inputs) {
-    return slice(inputs[0], starts, Ints(starts.size(), 1), shape);
-  });
+  return slicer(site, starts, Ints(starts.size(), 1), site.outputShape());
 }
 
 Result<Kernel> preparePack(const Site& site) {
@@ -188,18 +242,12 @@ Result<Kernel> preparePack(const Site& site) {
   const int64_t axis = site.op<tfl::Pack>().axis;
   Shape layer = site.outputShape();
   layer[axis] = 1;
-  return mover(site, [=](Inputs inputs) {
-    std::vector<Tensor> layers(inputs.size());
-    std::ranges::transform(inputs, layers.begin(),
-                           [&](const Tensor& input) { return input.reshaped(layer); });
-    return concat(layers, axis);
-  });
+  return concatenator(site, std::vector(site.node.inputs.size(), layer), axis);
 }
 
 Result<Kernel> prepareUnpack(const Site& site) {
   const int64_t axis = site.op<tfl::Unpack>().axis;
-  const auto index = static_cast<int64_t>(site.output);
-  return mover(site, [=](Inputs inputs) { return sliceAxis(inputs[0], axis, index, 1); });
+  return axisSlicer(site, axis, static_cast<int64_t>(site.output), 1);
 }
 
 Result<Kernel> prepareSplit(const Site& site) {
@@ -207,15 +255,12 @@ Result<Kernel> prepareSplit(const Site& site) {
       site.graph.operands(site.node), static_cast<int>(site.node.outputs.size())));
   const std::span before = std::span(cuts.sizes).first(site.output);
   const int64_t start = std::accumulate(before.begin(), before.end(), int64_t{0});
-  return mover(site, [start, axis = cuts.axis, size = cuts.sizes[site.output],
-                      data = tfl::dataInputOf(site.builtin)](Inputs inputs) {
-    return sliceAxis(inputs[data], axis, start, size);
-  });
+  return axisSlicer(site, cuts.axis, start, cuts.sizes[site.output]);
 }
 
 Result<Kernel> prepareShape(const Site& site) {
   const Tensor sizes = cast(Tensor::list(site.shape(0)), site.outputType().element);
-  return Kernel([=](Inputs) { return Tensor(sizes); });
+  return Kernel{[=](Inputs) { return Tensor(sizes); }};
 }
 
 }  // namespace lowerdeck::device

@@ -1,7 +1,9 @@
+#include "core/kernels/fast/convolution.h"
 #include "core/kernels/reference/hybrid.h"
 #include "core/kernels/storage.h"
 #include "core/ops/tfl/batch_matmul.h"
 #include "core/ops/tfl/fully_connected.h"
+#include "core/run/device/arena.h"
 #include "core/run/device/layer.h"
 #include "core/run/device/registry.h"
 #include "core/tensor/movement.h"
@@ -11,6 +13,51 @@ namespace {
 
 namespace reference = kernels::reference;
 
+// Makes a layer's fast kernel from its weights and bias.
+using Packer = std::function<kernels::fast::Kernel(Inputs)>;
+
+// Constant weights are packed now. Others, such as float16 ones behind a DEQUANTIZE, are packed for
+// each run.
+Kernel withPacker(const Site& site, FilterLayout layout, Kernel kernel, const Packer& pack) {
+  if (!site.wantsFast()) return kernel;
+  const auto packed = [=](Inputs inputs) {
+    kernels::fast::Kernel fast = pack(inputs);
+    fast.operands = {layout.data};
+    return fast;
+  };
+  std::vector<Tensor> constants(site.node.inputs.size());
+  for (const size_t operand : {FilterLayout::kFilters, layout.bias}) {
+    if (!site.node.hasInput(operand)) continue;
+    const Value& value = site.graph.value(site.node.input(operand));
+    if (value.constant) constants[operand] = value.constant.load();
+    if (checkFed(value.name, value.type, constants[operand])) continue;
+    return {[=, type = site.outputType()](Inputs inputs) -> Result<Tensor> {
+      const kernels::fast::Kernel fast = packed(inputs);
+      return fast ? runAlone(fast, inputs, type) : kernel.plain(inputs);
+    }};
+  }
+  kernel.fast = packed(constants);
+  return kernel;
+}
+
+Result<Kernel> prepareIntegerLayer(const Site& site) {
+  const IntegerLayer layer = TRY(integerLayerOf(site));
+  const auto plain = [=](Inputs inputs, kernels::MutableCodes output) {
+    layer.run(inputs, output);
+  };
+  return withPacker(site, layer.layer.layout, site.givingCodes(plain), [=](Inputs inputs) {
+    return kernels::fast::convolution(
+        layer.layer.convolution, layer.input,
+        kernels::centered(inputs[FilterLayout::kFilters], layer.filters), layer.biased(inputs));
+  });
+}
+
+kernels::FloatProduct floatProductOf(const Layer& layer, Inputs inputs) {
+  const size_t bias = layer.layout.bias;
+  const bool hasBias = bias < inputs.size() && !inputs[bias].bytes().empty();
+  return {hasBias ? inputs[bias].data<float>() : reference::Floats(), boundsOf(layer.activation)};
+}
+
 // A kernel that makes a float32 output and has `fill` compute it from float32 data and bias.
 Result<Kernel> givingFloats(
     const Site& site, const Layer& layer,
@@ -19,23 +66,26 @@ Result<Kernel> givingFloats(
     TRY(checkElement(site.graph.value(id), {ElementType::Float32}));
   }
   TRY(checkBias(site, layer, {ElementType::Float32}));
-  const bool hasBias = site.node.hasInput(layer.layout.bias);
-  return Kernel([=, fill = std::move(fill), shape = site.outputShape()](Inputs inputs) {
+  return Kernel{[=, fill = std::move(fill), shape = site.outputShape()](Inputs inputs) {
     Tensor output(ElementType::Float32, shape);
-    const auto bias = hasBias ? inputs[layer.layout.bias].data<float>() : reference::Floats();
-    fill(inputs, {bias, boundsOf(layer.activation)}, output.mutableData<float>());
+    fill(inputs, floatProductOf(layer, inputs), output.mutableData<float>());
     return output;
-  });
+  }};
 }
 
 Result<Kernel> prepareFloatLayer(const Site& site, const Layer& layer) {
   TRY(checkElement(site.graph.value(site.node.input(FilterLayout::kFilters)),
                    {ElementType::Float32}));
-  return givingFloats(
-      site, layer, [=](Inputs inputs, kernels::FloatProduct product, std::span<float> output) {
-        reference::convolve(layer.convolution, inputs[layer.layout.data].data<float>(),
-                            inputs[FilterLayout::kFilters].data<float>(), product, output);
-      });
+  const auto plain = [=](Inputs inputs, kernels::FloatProduct product, std::span<float> output) {
+    reference::convolve(layer.convolution, inputs[layer.layout.data].data<float>(),
+                        inputs[FilterLayout::kFilters].data<float>(), product, output);
+  };
+  Kernel kernel = TRY(givingFloats(site, layer, plain));
+  return withPacker(site, layer.layout, std::move(kernel), [=](Inputs inputs) {
+    return kernels::fast::convolution(layer.convolution,
+                                      inputs[FilterLayout::kFilters].data<float>(),
+                                      floatProductOf(layer, inputs));
+  });
 }
 
 // How LiteRT's kernel for the operator rounds its input and scales its sums.
@@ -85,11 +135,7 @@ Tensor matricesOf(const Tensor& operand, bool swap, const Shape& output) {
 }  // namespace
 
 Result<Kernel> prepareLayer(const Site& site) {
-  if (site.dataType().quant) {
-    const IntegerLayer layer = TRY(integerLayerOf(site));
-    return site.givingCodes(
-        [=](Inputs inputs, kernels::MutableCodes output) { layer.run(inputs, output); });
-  }
+  if (site.dataType().quant) return prepareIntegerLayer(site);
   const Layer layer = layerOf(site);
   return site.type(FilterLayout::kFilters).quant ? prepareHybridLayer(site, layer)
                                                  : prepareFloatLayer(site, layer);

@@ -68,7 +68,7 @@ Result<Kernel> prepareLstm(const Site& site) {
   const Permutation batchFirst =
       site.op<SequenceLstm>().timeMajor ? Permutation{1, 0, 2} : Permutation{0, 1, 2};
   const Shape shape = permuted(site.outputShape(), batchFirst);
-  return Kernel([=, quant = *site.type(0).quant](Inputs inputs) {
+  return Kernel{[=, quant = *site.type(0).quant](Inputs inputs) {
     const std::vector<int16_t> input = kernels::centered(transpose(inputs[0], batchFirst), quant);
     std::vector<int32_t> output(elementCount(shape));
     const size_t sequences = shape[0];
@@ -79,7 +79,7 @@ Result<Kernel> prepareLstm(const Site& site) {
                          std::span(output).subspan(i * outputSize, outputSize));
     }
     return transpose(kernels::narrowed(output, lstm.hidden.type, shape), batchFirst);
-  });
+  }};
 }
 
 }  // namespace lowerdeck::device

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "core/kernels/fast/resampling.h"
 #include "core/kernels/reference/pools.h"
 #include "core/kernels/reference/reductions.h"
 #include "core/kernels/reference/resize.h"
@@ -12,13 +13,18 @@
 namespace lowerdeck::device {
 namespace {
 
+namespace fast = kernels::fast;
 namespace reference = kernels::reference;
 using tfl::Builtin;
 
-Result<Permutation> reducedAxesFirst(const Ints& axes, int64_t rank) {
+Result<std::vector<bool>> reducedAxesOf(const Ints& axes, int64_t rank) {
   std::vector<bool> reduced(rank);
   for (const int64_t axis : axes) reduced[TRY(normalizeAxis(axis, rank))] = true;
-  Permutation permutation = identityPermutation(rank);
+  return reduced;
+}
+
+Permutation reducedAxesFirst(const std::vector<bool>& reduced) {
+  Permutation permutation = identityPermutation(std::ssize(reduced));
   std::ranges::stable_partition(permutation, [&](int64_t axis) -> bool { return reduced[axis]; });
   return permutation;
 }
@@ -32,9 +38,12 @@ Result<Kernel> preparePool(const Site& site) {
       geometryOf(pool.window(site.shape(0)), site.shape(0), site.outputShape());
   const auto kernel =
       site.builtin == Builtin::MaxPool2D ? reference::maxPool : reference::averagePool;
-  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    kernel(geometry, kernels::widened(inputs[0]), range, output);
-  });
+  const auto twin = site.builtin == Builtin::MaxPool2D ? fast::maxPool : fast::averagePool;
+  return site.givingCodes(
+      [=](Inputs inputs, kernels::MutableCodes output) {
+        kernel(geometry, kernels::widened(inputs[0]), range, output);
+      },
+      twin(geometry, site.type(0).element, range));
 }
 
 Result<Kernel> prepareReduce(const Site& site) {
@@ -49,10 +58,17 @@ Result<Kernel> prepareReduce(const Site& site) {
   const kernels::Coding coding = TRY(rescales ? site.coding(0) : site.sharedCoding());
   const kernels::OutputStage stage = TRY(site.outputStage());
   const Ints axes = TRY(site.ints(1));
-  const Permutation permutation = TRY(reducedAxesFirst(axes, site.type(0).rank()));
-  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    kernel(kernels::widened(transpose(inputs[0], permutation)), coding, stage, output);
-  });
+  const std::vector<bool> reduced = TRY(reducedAxesOf(axes, site.type(0).rank()));
+  const Permutation permutation = reducedAxesFirst(reduced);
+  const int64_t divisor =
+      site.builtin == Builtin::Mean ? elementCount(site.shape(0)) / site.outputSize() : 1;
+  const kernels::Multiplier multiplier = reference::meanMultiplier(coding, stage.coding, divisor);
+  return site.givingCodes(
+      [=](Inputs inputs, kernels::MutableCodes output) {
+        kernel(kernels::widened(transpose(inputs[0], permutation)), coding, stage, output);
+      },
+      rescales ? fast::reduceSum(site.shape(0), reduced, coding, multiplier, stage)
+               : fast::Kernel());
 }
 
 Result<Kernel> prepareResize(const Site& site) {
@@ -65,9 +81,13 @@ Result<Kernel> prepareResize(const Site& site) {
                             ? reference::resizeBilinearInFloat
                             : reference::resizeBilinear;
   const auto kernel = site.builtin == Builtin::ResizeBilinear ? bilinear : reference::resizeNearest;
-  return site.givingCodes([=](Inputs inputs, kernels::MutableCodes output) {
-    kernel(resizing, kernels::widened(inputs[0]), output);
-  });
+  const auto twin =
+      site.builtin == Builtin::ResizeBilinear ? fast::resizeBilinear : fast::resizeNearest;
+  return site.givingCodes(
+      [=](Inputs inputs, kernels::MutableCodes output) {
+        kernel(resizing, kernels::widened(inputs[0]), output);
+      },
+      twin(resizing, site.type(0).element));
 }
 
 }  // namespace lowerdeck::device

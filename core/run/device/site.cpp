@@ -57,14 +57,19 @@ Result<void> checkFed(const std::string& name, const TensorType& type, const Ten
               typeText(type));
 }
 
+Result<Tensor> inputOf(const Graph& graph, const Node& node, size_t index,
+                       const std::function<Tensor(size_t)>& valueAt) {
+  const Value& value = graph.value(node.input(index));
+  Tensor input = value.constant ? value.constant.load() : valueAt(index);
+  TRY(checkFed(value.name, value.type, input));
+  return input;
+}
+
 Result<std::vector<Tensor>> inputsOf(const Graph& graph, const Node& node,
                                      const std::function<Tensor(size_t)>& valueAt) {
   std::vector<Tensor> inputs(node.inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!node.hasInput(i)) continue;
-    const Value& value = graph.value(node.input(i));
-    inputs[i] = value.constant ? value.constant.load() : valueAt(i);
-    TRY(checkFed(value.name, value.type, inputs[i]));
+    if (node.hasInput(i)) inputs[i] = TRY(inputOf(graph, node, i, valueAt));
   }
   return inputs;
 }
@@ -125,13 +130,15 @@ Result<Ints> Site::ints(size_t input) const {
   return constant.load().toInts();
 }
 
-Kernel Site::givingCodes(std::function<void(Inputs, kernels::MutableCodes)> fill) const {
-  return
-      [fill = std::move(fill), type = outputType().element, shape = outputShape()](Inputs inputs) {
-        std::vector<int32_t> codes(elementCount(shape));
-        fill(inputs, codes);
-        return kernels::narrowed(codes, type, shape);
-      };
+Kernel Site::givingCodes(std::function<void(Inputs, kernels::MutableCodes)> fill,
+                         kernels::fast::Kernel twin) const {
+  const auto plain = [fill = std::move(fill), type = outputType().element,
+                      shape = outputShape()](Inputs inputs) {
+    std::vector<int32_t> codes(elementCount(shape));
+    fill(inputs, codes);
+    return kernels::narrowed(codes, type, shape);
+  };
+  return {plain, std::move(twin)};
 }
 
 kernels::Bounds boundsOf(Activation activation) {

@@ -5,7 +5,9 @@
 
 #include "core/graph/graph.h"
 #include "core/kernels/coding.h"
+#include "core/kernels/fast/kernel.h"
 #include "core/kernels/geometry.h"
+#include "core/kernels/kernel_set.h"
 #include "core/ops/nn/activation.h"
 #include "core/ops/nn/window.h"
 #include "core/ops/tfl/builtin.h"
@@ -14,8 +16,13 @@ namespace lowerdeck::device {
 
 // One for each of a node's inputs, constants included; Tensor() for an omitted one.
 using Inputs = std::span<const Tensor>;
+using PlainKernel = std::function<Result<Tensor>(Inputs)>;
+
 // Computes one output of a prepared node. It holds no reference to the Site.
-using Kernel = std::function<Result<Tensor>(Inputs)>;
+struct Kernel {
+  PlainKernel plain;
+  kernels::fast::Kernel fast;  // Its twin, if it has one.
+};
 
 // A node that is being prepared. Its shapes are static and agree with its operator; the types are
 // for each kernel to check.
@@ -25,6 +32,9 @@ struct Site {
   tfl::Builtin builtin;
   Rounding rounding;
   size_t output = 0;  // Which of its outputs the kernel is for.
+  KernelSet kernelSet = KernelSet::Reference;
+
+  bool wantsFast() const { return kernelSet == KernelSet::Fast; }
 
   template <class T>
   const T& op() const {
@@ -34,6 +44,8 @@ struct Site {
   const Shape& shape(size_t input) const { return type(input).shape; }
   const TensorType& outputType() const { return graph.type(node.output(output)); }
   const Shape& outputShape() const { return outputType().shape; }
+
+  int64_t outputSize() const { return elementCount(outputShape()); }
 
   const TensorType& dataType() const { return type(tfl::dataInputOf(builtin)); }
 
@@ -49,7 +61,8 @@ struct Site {
   Result<Ints> ints(size_t input) const;
 
   // A kernel that makes the quantized output and has `fill` compute it.
-  Kernel givingCodes(std::function<void(Inputs, kernels::MutableCodes)> fill) const;
+  Kernel givingCodes(std::function<void(Inputs, kernels::MutableCodes)> fill,
+                     kernels::fast::Kernel twin = {}) const;
 };
 
 // Fails unless the node is a TFLite operator whose shapes are static and agree with it.
@@ -57,6 +70,8 @@ Result<Site> siteOf(const Graph& graph, const Node& node, Rounding rounding);
 
 Result<void> checkFed(const std::string& name, const TensorType& type, const Tensor& tensor);
 // Constants come from the graph, and the other inputs from valueAt(index).
+Result<Tensor> inputOf(const Graph& graph, const Node& node, size_t index,
+                       const std::function<Tensor(size_t)>& valueAt);
 Result<std::vector<Tensor>> inputsOf(const Graph& graph, const Node& node,
                                      const std::function<Tensor(size_t)>& valueAt);
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/kernels/fast/kernel.h"
+#include "core/kernels/reference/convolution.h"
+
+// As reference::convolve(), with the filters packed once. The input is the data. The kernel is
+// empty for tensors of 4 GB and more.
+namespace lowerdeck::kernels::fast {
+
+// The filters are within ±255.
+Kernel convolution(const reference::Convolution& convolution, Coding input,
+                   reference::Centered filters, const IntegerProduct& product);
+
+// Each sum is made in the reference's order, and without fused multiply-adds.
+Kernel convolution(const reference::Convolution& convolution, reference::Floats filters,
+                   const FloatProduct& product);
+
+}  // namespace lowerdeck::kernels::fast

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+
+#include "core/kernels/fast/kernel.h"
+#include "core/kernels/fast/rescaling.h"
+#include "core/kernels/geometry.h"
+#include "core/kernels/reference/resize.h"
+
+// The inner loops of everything but the convolutions, which exist once for each instruction set,
+// and what they are told. Inputs have the output's type, unless they are told another.
+namespace lowerdeck::kernels::fast {
+
+// ADD and SUB. The operand with the larger scale, which comes first, is rescaled by exactly a half.
+// result = output(coarse * coarseFactor ± fine(other << bits)); the tables take off the zero
+// points.
+struct SumPass {
+  int32_t coarseFactor = 0;
+  int bits = 0;
+  bool subtractsFine = false;
+  Rescaling fine;
+  Rescaling output;
+  Encoding encoding;
+};
+
+// MUL, and PRELU, which has `positive` for where the first operand is not negative.
+struct MultiplyPass {
+  int32_t firstZeroPoint = 0;
+  int32_t secondZeroPoint = 0;
+  Rescaling product;
+  std::optional<Rescaling> positive;
+  Encoding encoding;
+};
+
+struct RequantizePass {
+  ElementType input = ElementType::Int8;
+  Rescaling rescaling;
+  Encoding encoding;
+};
+
+// Sums the middle axis of [outer, count, inner].
+struct ReductionPass {
+  int64_t outer = 1;
+  int64_t count = 1;
+  int64_t inner = 1;
+  Rescaling rescaling;
+  Encoding encoding;
+};
+
+struct BilinearPass {
+  ElementType type = ElementType::Int8;
+  ImageSize input;
+  std::vector<reference::Blend> rows;
+  std::vector<reference::Blend> columns;
+
+  // Two rows are kept blended across, in 32 bits.
+  int64_t keptRowBytes() const { return withSlack(4 * std::ssize(columns) * input.channels); }
+};
+
+struct ElementLoops {
+  using In = const std::byte*;
+  using Out = std::byte*;
+
+  int64_t lanes = 0;  // Of 32 bits.
+  void (*add)(const SumPass&, In coarse, In fine, int64_t count, Out) = nullptr;
+  void (*multiply)(const MultiplyPass&, In first, In second, int64_t count, Out) = nullptr;
+  void (*lookUpBytes)(const uint8_t* table, In, int64_t count, Out) = nullptr;
+  void (*requantize)(const RequantizePass&, In, int64_t count, Out) = nullptr;
+  void (*quantize)(Coding, In, int64_t count, Out) = nullptr;
+  void (*dequantize)(Coding, In, int64_t count, Out) = nullptr;
+  void (*maxPool)(const Geometry&, const Encoding&, In, Out) = nullptr;
+  void (*averagePool)(const Geometry&, const Encoding&, In, Out) = nullptr;
+  void (*reduce)(const ReductionPass&, In, Out) = nullptr;
+  void (*bilinear)(const BilinearPass&, const Buffers&) = nullptr;
+};
+
+const ElementLoops& elementLoops();
+
+}  // namespace lowerdeck::kernels::fast

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <memory>
+
+#include "core/kernels/fast/kernel.h"
+#include "core/kernels/fast/rescaling.h"
+#include "core/kernels/geometry.h"
+
+// The inner loops of the convolutions, which exist once for each instruction set, and what they
+// are told.
+namespace lowerdeck::kernels::fast {
+
+// One instruction multiplies what 32 bits of input and 32 bits of weights hold, a "unit" of each,
+// and adds the products to a lane. None of them saturates.
+enum class Factors {
+  Quads,   // Four int8 codes plus 128, and four int8 weights.
+  Pairs,   // Two codes and two weights as int16, each minus its zero point.
+  Floats,  // One of each.
+};
+constexpr int64_t factorsPerUnit(Factors factors) {
+  return factors == Factors::Quads ? 4 : factors == Factors::Pairs ? 2 : 1;
+}
+constexpr int64_t bytesPerFactor(Factors factors) { return 4 / factorsPerUnit(factors); }
+
+// Copies the input as factors, with its padding, so that no loop has to look out for an edge.
+struct Staging {
+  Factors factors = Factors::Pairs;
+  Coding coding;
+  ImageSize input;
+  int64_t top = 0;
+  int64_t left = 0;
+  int64_t height = 0;
+  int64_t width = 0;   // Of one phase.
+  int64_t phases = 1;  // A row holds the columns 0, phases, 2 phases ..., then 1, phases + 1 ...
+
+  int64_t pixelBytes() const { return input.channels * bytesPerFactor(factors); }
+  int64_t rowBytes() const { return phases * width * pixelBytes(); }
+  int64_t bytes() const { return input.batch * height * rowBytes(); }
+  bool keepsShape() const { return height == input.height && width == input.width && phases == 1; }
+  bool changesNothing() const { return keepsShape() && sizeOf(coding.type) > 1; }
+};
+
+// From sums to the output. For floats the tables have only the bias.
+struct Finishing {
+  Rescaling rescaling;
+  Encoding encoding;
+  Bounds bounds;
+};
+
+// Where an output pixel's window starts in the staged input, and where the pixel goes. In bytes.
+struct PixelPlace {
+  uint32_t source = 0;
+  uint32_t target = 0;
+};
+
+// So many pairs of int16 codes and weights within ±255 always fit 32 bits.
+inline constexpr int64_t kUnitsPerRun = 128;
+
+// A matrix product of pixels and output channels.
+struct ProductPass {
+  Factors factors = Factors::Pairs;
+  int64_t pixelCount = 0;
+  std::shared_ptr<const std::vector<PixelPlace>> pixels;  // The last is repeated to fill a tile.
+  PixelPlace origin;                                      // Added to each of them.
+  std::vector<uint32_t> unitOffsets;                      // From a window's start, in bytes.
+  int64_t runs = 1;  // A 64-bit sum is made of runs of kUnitsPerRun units.
+  int64_t channels = 0;
+  hwy::AlignedVector<int32_t> weights;  // [panel][unit][vector of the panel][lane]
+  Finishing finishing;
+};
+
+// A depthwise convolution takes each output row as one run of elements, in blocks of four vectors.
+// The channels of a block, and so its weights, repeat after `period` blocks.
+inline constexpr int kBlockVectors = 4;
+
+struct DepthwisePass {
+  Factors factors = Factors::Pairs;
+  ImageSize output;
+  int64_t imageBytes = 0;            // Of the staged input.
+  int64_t rowStep = 0;               // In it, from one output row to the next.
+  std::vector<uint32_t> tapOffsets;  // The last is repeated to fill a unit.
+  int64_t period = 1;
+  hwy::AlignedVector<int32_t> weights;  // [block][unit][vector][lane]
+  Finishing finishing;
+};
+
+struct ProductLoops {
+  int64_t lanes = 0;  // Of 32 bits.
+  int64_t tileRows = 0;
+  int64_t panelVectors = 0;
+  bool hasQuads = false;
+  void (*stage)(const Staging&, const std::byte* input, std::byte* staged) = nullptr;
+  // `sums` has room for a tile for each run.
+  void (*multiply)(const ProductPass&, const std::byte* staged, std::byte* output,
+                   int32_t* sums) = nullptr;
+  void (*depthwise)(const DepthwisePass&, const std::byte* staged, std::byte* output) = nullptr;
+  int64_t (*multiplyAtPeak)(int64_t rounds) = nullptr;
+};
+
+const ProductLoops& productLoops();
+
+}  // namespace lowerdeck::kernels::fast

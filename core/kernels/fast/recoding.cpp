@@ -1,0 +1,74 @@
+#include "core/kernels/fast/recoding.h"
+
+#include <numeric>
+
+#include "core/kernels/fast/element_loops.h"
+
+namespace lowerdeck::kernels::fast {
+namespace {
+
+// Signed or not, a code's bits are its index.
+template <class Bits>
+Kernel lookUpAs(const reference::CodeTable& table, int64_t count) {
+  std::vector<Bits> results(table.results.size());
+  for (int32_t i = 0; i < std::ssize(results); ++i) {
+    results[static_cast<Bits>(table.lowest + i)] = static_cast<Bits>(table.results[i]);
+  }
+  if constexpr (sizeof(Bits) == 1) {
+    return {[=, loop = elementLoops().lookUpBytes](const Buffers& buffers) {
+      loop(results.data(), buffers.inputs[0], count, buffers.output);
+    }};
+  }
+  return {[count, results = std::move(results)](const Buffers& buffers) {
+    const auto* codes = reinterpret_cast<const Bits*>(buffers.inputs[0]);
+    std::transform(codes, codes + count, reinterpret_cast<Bits*>(buffers.output),
+                   [entries = results.data()](Bits code) { return entries[code]; });
+  }};
+}
+
+}  // namespace
+
+reference::CodeTable tableOf(ElementType input,
+                             const std::function<void(Codes, MutableCodes)>& plain) {
+  const CodeRange range = codeRangeOf(input);
+  std::vector<int32_t> codes(range.high - range.low + 1);
+  std::iota(codes.begin(), codes.end(), range.low);
+  reference::CodeTable table{range.low, codes};
+  plain(codes, table.results);
+  return table;
+}
+
+Kernel lookUp(const reference::CodeTable& table, int64_t count) {
+  return (table.results.size() == 256 ? lookUpAs<uint8_t> : lookUpAs<uint16_t>)(table, count);
+}
+
+Kernel requantizer(Coding input, const OutputStage& stage, int64_t count) {
+  if (sizeOf(input.type) == 1 && sizeOf(stage.coding.type) == 1) {
+    const auto plain = [&](Codes codes, MutableCodes results) {
+      reference::requantize(codes, input, stage, results);
+    };
+    return lookUp(tableOf(input.type, plain), count);
+  }
+  const ElementLoops& loops = elementLoops();
+  const LaneScaling scaling{toMultiplier(double{input.scale} / stage.coding.scale),
+                            -input.zeroPoint, reachOf(input)};
+  const RequantizePass pass{input.type, rescalingOf(scaling, loops.lanes, rescaleRuleOf(stage)),
+                            encodingOf(stage)};
+  return {[=, loop = loops.requantize](const Buffers& buffers) {
+    loop(pass, buffers.inputs[0], count, buffers.output);
+  }};
+}
+
+Kernel quantizer(Coding output, int64_t count) {
+  return {[=, loop = elementLoops().quantize](const Buffers& buffers) {
+    loop(output, buffers.inputs[0], count, buffers.output);
+  }};
+}
+
+Kernel dequantizer(Coding input, int64_t count) {
+  return {[=, loop = elementLoops().dequantize](const Buffers& buffers) {
+    loop(input, buffers.inputs[0], count, buffers.output);
+  }};
+}
+
+}  // namespace lowerdeck::kernels::fast

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/kernels/fast/kernel.h"
+#include "core/kernels/reference/activations.h"
+
+// Operators whose every output depends on one input element. Codes have 8 or 16 bits.
+namespace lowerdeck::kernels::fast {
+
+// What a reference kernel gives for each code of a type.
+reference::CodeTable tableOf(ElementType input,
+                             const std::function<void(Codes, MutableCodes)>& plain);
+
+// The results have as many bits as the codes.
+Kernel lookUp(const reference::CodeTable& table, int64_t count);
+
+Kernel requantizer(Coding input, const OutputStage& stage, int64_t count);
+// From float32 and to float32.
+Kernel quantizer(Coding output, int64_t count);
+Kernel dequantizer(Coding input, int64_t count);
+
+}  // namespace lowerdeck::kernels::fast

@@ -1,0 +1,101 @@
+#include "core/run/device/prepared_node.h"
+
+#include "core/run/device/arena.h"
+#include "core/run/device/registry.h"
+#include "core/run/float_engine.h"
+
+namespace lowerdeck::device {
+namespace {
+
+Result<PreparedNode> prepareInFloatEngine(const Graph& graph, const Node& node) {
+  const Graph region = extractRegion(graph, {&node.id, 1}, node.outputs);
+  std::vector<size_t> positions;
+  for (const Port& port : region.inputs()) {
+    positions.push_back(std::ranges::find(node.inputs, port.value) - node.inputs.begin());
+  }
+  const FloatEngine engine = TRY(FloatEngine::create(region));
+  return PreparedNode{.plain = [=](Inputs inputs) {
+    std::vector<Tensor> fed;
+    fed.reserve(positions.size());
+    for (const size_t position : positions) fed.push_back(inputs[position]);
+    return engine.run(fed);
+  }};
+}
+
+bool sameConstant(const Constant& a, const Constant& b) {
+  if (a == b) return true;
+  if (!a || !b) return false;
+  const Tensor first = a.load();
+  const Tensor second = b.load();
+  return SharedBytes{{}, first.bytes()}.text() == SharedBytes{{}, second.bytes()}.text();
+}
+
+bool sameProperty(const Property& a, const Property& b) {
+  return a.name == b.name && a.text == b.text;
+}
+
+}  // namespace
+
+Result<PreparedNode> prepareNode(const Graph& graph, const Node& node, Rounding rounding,
+                                 KernelSet kernelSet) {
+  Site site = TRY(siteOf(graph, node, rounding));
+  site.kernelSet = kernelSet;
+  const Prepare prepare = TRY(chooseKernel(site));
+  if (!prepare) return prepareInFloatEngine(graph, node);
+
+  std::vector<PlainKernel> plain;
+  std::vector<kernels::fast::Kernel> fast;
+  for (; site.output < node.outputs.size(); ++site.output) {
+    Kernel kernel = TRY(prepare(site));
+    plain.push_back(std::move(kernel.plain));
+    if (kernel.fast && site.wantsFast()) fast.push_back(std::move(kernel.fast));
+  }
+  if (!fast.empty() && fast.size() == plain.size()) return PreparedNode{std::move(fast)};
+  return PreparedNode{.plain = [=](Inputs inputs) -> Result<std::vector<Tensor>> {
+    std::vector<Tensor> outputs;
+    outputs.reserve(plain.size());
+    for (const PlainKernel& kernel : plain) outputs.push_back(TRY(kernel(inputs)));
+    return outputs;
+  }};
+}
+
+Result<std::vector<Tensor>> runPrepared(const Graph& graph, const Node& node,
+                                        const PreparedNode& prepared,
+                                        const std::function<Tensor(size_t)>& valueAt) {
+  if (prepared.plain) {
+    const std::vector<Tensor> inputs = TRY(inputsOf(graph, node, valueAt));
+    return prepared.plain(inputs);
+  }
+  std::vector<Tensor> outputs(prepared.fast.size());
+  std::vector<Tensor> inputs(node.inputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    for (const size_t operand : prepared.fast[i].operands) {
+      inputs[operand] = TRY(inputOf(graph, node, operand, valueAt));
+    }
+    outputs[i] = runAlone(prepared.fast[i], inputs, graph.type(node.output(i)));
+  }
+  return outputs;
+}
+
+bool computeTheSame(const Graph& graph, const Node& node, const Graph& otherGraph,
+                    const Node& other) {
+  const auto sameValue = [&](ValueId id, ValueId otherId) {
+    if (id == ValueId::None || otherId == ValueId::None) return id == otherId;
+    return graph.type(id) == otherGraph.type(otherId) &&
+           sameConstant(graph.constant(id), otherGraph.constant(otherId));
+  };
+  if (node.op.name() != other.op.name() ||
+      !std::ranges::equal(node.outputs, other.outputs, sameValue) ||
+      !std::ranges::equal(node.inputs, other.inputs, sameValue)) {
+    return false;
+  }
+  if (&node == &other) return true;
+  // Operators cannot be compared, but they describe each option that a fast kernel looks at.
+  if (!siteOf(graph, node, Rounding::Double)) return false;
+  const OpDescription a = graph.describe(node);
+  const OpDescription b = otherGraph.describe(other);
+  return a.title == b.title && a.summary == b.summary &&
+         std::ranges::equal(a.properties, b.properties, sameProperty);
+}
+
+}  // namespace lowerdeck::device

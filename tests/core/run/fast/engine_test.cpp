@@ -1,0 +1,83 @@
+#include "core/ops/tfl/operators.h"
+#include "core/run/device/arena.h"
+#include "tests/core/run/fast/twins.h"
+
+namespace lowerdeck {
+namespace {
+
+using testing::ElementsAre;
+
+const TensorType kOneCode{ElementType::Int8, {1, 1, 1, 1}, QuantParams{{1}, {0}}};
+
+// y = weight * x
+RandomNode oneWeight(int8_t weight, Activation activation = Activation::None) {
+  return {tfl::Conv2D{.activation = activation},
+          {fedOperand(kOneCode),
+           fixedOperand(Tensor::of<int8_t>({1, 1, 1, 1}, {weight}), kOneCode.quant)},
+          kOneCode};
+}
+
+std::vector<Tensor> oneCode(int8_t code) { return {Tensor::of<int8_t>({1, 1, 1, 1}, {code})}; }
+
+TEST(EarlierEngine, LendsOnlyTheKernelsOfUnchangedNodes) {
+  const DeviceEngine earlier = test::must(DeviceEngine::create(oneWeight(3).graph()));
+  const auto expect = [&](const RandomNode& node, Rounding rounding, bool shares, int64_t result) {
+    const DeviceEngine engine =
+        test::must(DeviceEngine::create(node.graph(), {.rounding = rounding, .earlier = &earlier}));
+    EXPECT_EQ(engine.fastKernelOf(NodeId{0}) == earlier.fastKernelOf(NodeId{0}), shares);
+    EXPECT_THAT(test::must(engine.run(oneCode(-2)))[0].toInts(), ElementsAre(result));
+  };
+  expect(oneWeight(3), Rounding::Double, true, -6);
+  expect(oneWeight(3), Rounding::Single, false, -6);
+  expect(oneWeight(4), Rounding::Double, false, -8);
+  expect(oneWeight(3, Activation::Relu), Rounding::Double, false, 0);
+  RandomNode coarser = oneWeight(3);
+  coarser.output.quant->scales = {2};
+  expect(coarser, Rounding::Double, false, -3);
+}
+
+TEST(FastKernels, PackWeightsThatAreComputedForEachRun) {
+  RandomNode node = oneWeight(0);
+  node.operands[1].constant = {};
+  const DeviceEngine engine = test::must(DeviceEngine::create(node.graph()));
+  for (const int8_t weight : {3, -4}) {
+    const std::vector inputs = {oneCode(5)[0], oneCode(weight)[0]};
+    EXPECT_THAT(test::must(engine.run(inputs))[0].toInts(), ElementsAre(5 * weight));
+  }
+}
+
+TEST(Arena, ResultsOutliveLaterRuns) {
+  const DeviceEngine engine = test::must(DeviceEngine::create(oneWeight(3).graph()));
+  std::vector<Tensor> kept;
+  const auto keep = [&](const Node&, std::span<const Tensor> outputs) {
+    kept.push_back(outputs[0]);
+  };
+  const Tensor first = test::must(engine.run(oneCode(1), keep))[0];
+  test::must(engine.run(oneCode(2), keep));
+  EXPECT_THAT(first.toInts(), ElementsAre(3));
+  EXPECT_THAT(kept[0].toInts(), ElementsAre(3));
+  EXPECT_THAT(kept[1].toInts(), ElementsAre(6));
+}
+
+TEST(Arena, ARunDuringAnotherHasItsOwn) {
+  const DeviceEngine engine = test::must(DeviceEngine::create(oneWeight(3).graph()));
+  test::must(engine.run(oneCode(0)));
+  const auto runAgain = [&](const Node&, std::span<const Tensor>) {
+    EXPECT_THAT(test::must(engine.run(oneCode(2)))[0].toInts(), ElementsAre(6));
+  };
+  EXPECT_THAT(test::must(engine.run(oneCode(1), runAgain))[0].toInts(), ElementsAre(3));
+}
+
+TEST(Arena, GivesTheLowestGapThatFits) {
+  constexpr int64_t kSmall = 64 + kernels::fast::kSlack;
+  device::ArenaPlanner planner;
+  EXPECT_EQ(planner.reserve(1), 0);
+  EXPECT_EQ(planner.reserve(64), kSmall);
+  planner.release(0);
+  EXPECT_EQ(planner.reserve(65), 2 * kSmall);
+  EXPECT_EQ(planner.reserve(64), 0);
+  EXPECT_EQ(planner.size(), 3 * kSmall + 64);
+}
+
+}  // namespace
+}  // namespace lowerdeck
