@@ -29,3 +29,6 @@ add_dependencies(ui_tests lowerdeck lowerdeck-cli)
 lowerdeck_unity_by_folder(ui_tests ${ui_sources})
 add_test(NAME ui COMMAND xvfb-run -a -s "-screen 0 1440x900x24" $<TARGET_FILE:ui_tests>)
 set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=xcb)
+
+add_executable(graph_benchmark benchmarks/graph_benchmark.cpp)
+target_link_libraries(graph_benchmark PRIVATE ui_shell)

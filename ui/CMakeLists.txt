@@ -4,7 +4,8 @@ set(core core/base core/tensor core/graph core/ops core/formats/samples core/rew
 lowerdeck_module(theme MOC USES core/base core/tensor core/graph LINKS Qt6::Widgets)
 lowerdeck_module(state MOC USES ${core} LINKS Qt6::Core)
 lowerdeck_module(models MOC USES ${core} ui/theme ui/state)
-lowerdeck_module(canvas MOC USES ${core} core/drawing ui/theme ui/state ui/models)
+lowerdeck_module(canvas MOC USES ${core} core/drawing ui/theme ui/state ui/models
+  PRIVATE_LINKS Qt6::Svg)
 lowerdeck_module(plots MOC USES core/base ui/theme
   PRIVATE_LINKS QCustomPlotQt6::QCustomPlotQt6 Qt6::PrintSupport)
 lowerdeck_module(panels MOC

@@ -15,6 +15,12 @@ std::variant<WindowArguments, ExitStatus> parseWindowArguments(int argc, char** 
     return CLI::detail::to_lower(path).ends_with(".png") ? ""
                                                          : "'" + path + "' does not end in .png.";
   };
+  const auto isPicture = [](const std::string& path) {
+    const std::string name = CLI::detail::to_lower(path);
+    return name.ends_with(".svg") || name.ends_with(".png") || name.ends_with(".pdf")
+               ? ""
+               : "'" + path + "' does not end in .svg, .png or .pdf.";
+  };
 
   WindowArguments arguments;
   std::string workspace = "steps";
@@ -36,9 +42,13 @@ std::variant<WindowArguments, ExitStatus> parseWindowArguments(int argc, char** 
                  "Saves the window once its work is done, and exits")
       ->check(isPng)
       ->type_name("OUT.png");
-  app.add_option("--export-graph", arguments.graph, "Saves the graph at --step, and exits")
-      ->check(isPng)
-      ->type_name("OUT.png");
+  CLI::Option* graph =
+      app.add_option("--export-graph", arguments.graph, "Saves the graph at --step, and exits")
+          ->check(isPicture)
+          ->type_name("OUT.svg|png|pdf");
+  app.add_flag("--pair", arguments.pair, "Exports the graphs before and after --step, side by side")
+      ->needs(graph)
+      ->needs("--step");
   addRecipeOptions(app, arguments.recipe);
   try {
     app.parse(argc, argv);

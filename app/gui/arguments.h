@@ -20,6 +20,7 @@ struct WindowArguments {
   int64_t step = 0;  // From 1; 0 is the source.
   std::string screenshot;
   std::string graph;
+  bool pair = false;  // The graph before the step goes into that file too.
 
   // It writes its pictures and exits.
   bool isBatch() const { return !screenshot.empty() || !graph.empty(); }

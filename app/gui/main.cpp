@@ -48,7 +48,8 @@ Result<void> saveScreenshot(QWidget& window, const std::string& path) {
 
 Result<void> savePictures(MainWindow& window, const WindowArguments& arguments) {
   if (!arguments.screenshot.empty()) TRY(saveScreenshot(window, arguments.screenshot));
-  if (!arguments.graph.empty()) TRY(window.steps().saveGraph(qText(arguments.graph)));
+  if (!arguments.graph.empty())
+    TRY(window.steps().saveGraph(qText(arguments.graph), arguments.pair));
   return {};
 }
 

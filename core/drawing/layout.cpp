@@ -8,7 +8,7 @@
 namespace lowerdeck::drawing {
 
 Drawing layOut(const Diagram& diagram) {
-  if (diagram.boxes.empty()) return {.rowTops = {0}};
+  if (diagram.boxes.empty()) return {.rowTops = {0}, .bandTops = {0}};
   const Weave weave = weaveStrands(diagram);
   return routeEdges(diagram, weave, placeStrands(weave, orderStrands(weave)));
 }

@@ -42,8 +42,13 @@ struct Drawing {
   std::vector<Route> routes;
   std::vector<int> rowOfBox;
   std::vector<double> rowTops;  // With one more entry, for the end of the last row.
+  // A drawing is a stack of bands, two for each row. The first has the row's boxes with their
+  // arrows and labels; in the second, edges move sideways. There is one more entry, for the end.
+  std::vector<double> bandTops;
   Rect bounds;
 };
+
+inline int bandOfRow(int row) { return 2 * row; }
 
 // Draws the boxes in rows, with edges running downwards, in O(n log n) time:
 //

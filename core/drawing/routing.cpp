@@ -22,11 +22,13 @@ class Router {
 
   Drawing run() {
     placePorts();
-    Drawing drawing{.rowTops = {0}};
+    Drawing drawing{.rowTops = {0}, .bandTops = {-kArrowRoom}};
     for (int row = 0; row < weave_.rowCount(); ++row) {
       crossings_.push_back(crossingsBelow(row));
       rowBottoms_.push_back(drawing.rowTops.back() + rowHeight(row));
       drawing.rowTops.push_back(rowBottoms_.back() + gapHeight(crossings_.back()));
+      drawing.bandTops.push_back(rowBottoms_.back() + kLabelBand);
+      drawing.bandTops.push_back(drawing.rowTops.back() - kArrowRoom);
     }
     for (int i = 0; i < weave_.boxCount; ++i) {
       const Box& box = diagram_.boxes[i];

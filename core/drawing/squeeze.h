@@ -2,19 +2,35 @@
 
 #include <vector>
 
-#include "core/drawing/layout.h"
+#include "core/drawing/history_layout.h"
 
 namespace lowerdeck::drawing {
 
-// Shortens the long stretches of a drawing in which no box is shown. Short ones stay as they are,
-// so that removing a box or two moves nothing.
+// A box, or a sideways move of an edge, needs its band open for as long as it exists.
+struct BandUse {
+  int band = 0;
+  Lifetime life;
+};
+
+std::vector<BandUse> bandUsesOf(const History& history, const Drawing& drawing);
+
+// Closes bands of a drawing, so that a state shows no room for what other states have. Only
+// vertical edges cross a band that nothing uses, so closing it changes no crossing.
 class Squeeze {
  public:
-  static constexpr double kLongestHole = 240;
-
   Squeeze() = default;
-  // `shown` has an entry for each box.
-  Squeeze(const Drawing& drawing, const std::vector<bool>& shown);
+  // `open` has an entry for each band.
+  Squeeze(const Drawing& drawing, const std::vector<bool>& open);
+
+  // Part of the way, from 0 to 1, to another squeeze of the same drawing.
+  Squeeze towards(const Squeeze& other, double part) const;
+  Squeeze shiftedBy(double dy) const;
+
+  bool isOpen(int band) const { return squeezed_[band + 1] > squeezed_[band]; }
+  // Of the boxes of a row, in constant time.
+  double topOfRow(int row) const { return squeezed_[bandOfRow(row)] + kArrowRoom; }
+  // The last y up to this one at which the picture can be cut without cutting a box or a bend.
+  double seamAbove(double y) const;
 
   double apply(double y) const { return interpolate(drawn_, squeezed_, y); }
   Point apply(Point point) const { return {point.x, apply(point.y)}; }
@@ -30,7 +46,7 @@ class Squeeze {
   static double interpolate(const std::vector<double>& from, const std::vector<double>& to,
                             double y);
 
-  // The top and bottom of each shortened stretch.
+  // The top of each band, and the bottom of the last.
   std::vector<double> drawn_;
   std::vector<double> squeezed_;
 };

@@ -30,7 +30,7 @@ class StepsTest : public WindowTest {
   // The camera's glide included.
   void settleView() {
     settle();
-    waitUntil([this] { return !camera().isGliding(); });
+    waitUntil([this] { return !find<GraphPanes>().isMoving(); });
   }
   void goTo(const Cursor& cursor) {
     document_.setCursor(cursor);

@@ -13,11 +13,15 @@ constexpr int kGlideMs = 160;
 
 }  // namespace
 
+void Camera::setUpGlide(QVariantAnimation& animation) {
+  animation.setStartValue(0.0);
+  animation.setEndValue(1.0);
+  animation.setDuration(kGlideMs);
+  animation.setEasingCurve(QEasingCurve::OutCubic);
+}
+
 Camera::Camera(QObject* parent) : QObject(parent) {
-  glide_.setStartValue(0.0);
-  glide_.setEndValue(1.0);
-  glide_.setDuration(kGlideMs);
-  glide_.setEasingCurve(QEasingCurve::OutCubic);
+  setUpGlide(glide_);
   connect(&glide_, &QVariantAnimation::valueChanged, this, [this](const QVariant& value) {
     const double part = value.toDouble();
     pose_ = {from_.centre * (1 - part) + goal_.centre * part,
@@ -93,11 +97,23 @@ Camera::Pose Camera::withoutEmptyMargins(Pose pose) const {
   return pose;
 }
 
-void Camera::show(const std::vector<QRectF>& areas, Motion motion) {
-  steered_ = false;
-  const QRectF target = *std::find_if(areas.begin(), areas.end() - 1, [&](const QRectF& area) {
+QRectF Camera::targetAmong(const std::vector<QRectF>& areas) const {
+  return *std::find_if(areas.begin(), areas.end() - 1, [&](const QRectF& area) {
     return zoomToFit(area) >= std::min(chosenZoom_, kReadableZoom);
   });
+}
+
+bool Camera::shows(const std::vector<QRectF>& areas) const {
+  return areaOf(goal_).contains(targetAmong(areas));
+}
+
+void Camera::pin(QPointF point, QPointF pixel) {
+  centreOn(point - (pixel - QRectF({}, paneSize_).center()) / pose_.zoom);
+}
+
+void Camera::show(const std::vector<QRectF>& areas, Motion motion) {
+  steered_ = false;
+  const QRectF target = targetAmong(areas);
   const double zoom = std::min(chosenZoom_, std::max(zoomToFit(target), kReadableZoom));
   const Pose pose = withoutEmptyMargins({target.center(), zoom});
   if (motion == Motion::Jump) return jumpTo(pose);

@@ -17,6 +17,9 @@ class Camera : public QObject {
 
   explicit Camera(QObject* parent = nullptr);
 
+  // For an animation from 0 to 1 that keeps pace with a glide.
+  static void setUpGlide(QVariantAnimation& animation);
+
   double zoom() const { return pose_.zoom; }
   QPointF centre() const { return pose_.centre; }
   bool isGliding() const { return glide_.state() == QAbstractAnimation::Running; }
@@ -41,6 +44,10 @@ class Camera : public QObject {
   // Brings into view the first of the areas that is small enough to read, or else the last. It
   // holds still if that area is in view already.
   void show(const std::vector<QRectF>& areas, Motion motion);
+  // Whether show() would hold still.
+  bool shows(const std::vector<QRectF>& areas) const;
+  // Puts a point of the frame under a pixel.
+  void pin(QPointF point, QPointF pixel);
   // At the zoom that the user chose.
   bool hasRoomFor(const QRectF& area) const { return zoomToFit(area) >= chosenZoom_; }
   // Moves with the drawing, so that nothing seems to move.
@@ -57,6 +64,7 @@ class Camera : public QObject {
   };
 
   QRectF areaOf(const Pose& pose) const;
+  QRectF targetAmong(const std::vector<QRectF>& areas) const;
   double zoomToFit(const QRectF& area) const;
   Pose withoutEmptyMargins(Pose pose) const;
   void steerTo(Pose pose);

@@ -1,5 +1,10 @@
 #include "ui/canvas/card.h"
 
+#include <algorithm>
+#include <list>
+
+#include "core/base/text.h"
+#include "core/ops/onnx/onnx_op.h"
 #include "ui/models/operand_text.h"
 #include "ui/theme/text.h"
 
@@ -9,15 +14,32 @@ namespace {
 constexpr double kPillHeight = 30;
 constexpr double kBodyPadding = 8;
 constexpr int kMostConstantLines = 4;
+constexpr int64_t kLongestShape = 16;
+
+// A node's operands, as they will be once its Constant nodes have become constants.
+struct InlinedOperands {
+  InlinedOperands(const Graph& graph, const Node& node) : operands(graph.operands(node)) {
+    for (const Value*& operand : operands) {
+      const Node* producer = operand ? graph.producer(operand->id) : nullptr;
+      if (!isConstantNode(producer)) continue;
+      Value& value = inlined.emplace_back(*operand);
+      value.constant = *producer->as<OnnxOp>()->find<Constant>("value");
+      operand = &value;
+    }
+  }
+
+  std::list<Value> inlined;
+  Operands operands;
+};
 
 // A summary speaks of the constants too, but that of a slice or a concatenation may leave some out.
-QStringList constantLines(const Graph& graph, const Node& node, const OpDescription& description) {
+QStringList constantLines(const Operands& operands, const OpDescription& description) {
   const QString summary = qText(description.summary);
   if (!summary.isEmpty() && description.category != OpCategory::Movement) return {};
   QStringList lines;
-  for (size_t i = 0; i < node.inputs.size(); ++i) {
-    if (!graph.constant(node.inputs[i])) continue;
-    const Value& value = graph.value(node.inputs[i]);
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (!operands[i] || !operands[i]->constant) continue;
+    const Value& value = *operands[i];
     const QString gist = elementsText(value).value_or(qText(shapeText(value.type.shape)));
     if (!summary.contains(gist)) lines << inputNameOf(description, i) + "  " + operandText(value);
   }
@@ -28,6 +50,21 @@ QStringList constantLines(const Graph& graph, const Node& node, const OpDescript
   return lines;
 }
 
+bool isShapeOrIndex(const TensorType& type) {
+  const ElementType real = type.realElement();
+  if (real != ElementType::Int64 && real != ElementType::Int32 && real != ElementType::Bool) {
+    return false;
+  }
+  return type.rank() <= 2 &&
+         std::ranges::all_of(type.shape, [](int64_t size) { return size <= kLongestShape; });
+}
+
+bool isMinor(const Graph& graph, const Node& node, const Operands& operands) {
+  if (!node.bodies.empty() || node.output() == ValueId::None) return false;
+  return isShapeOrIndex(graph.type(node.output())) ||
+         std::ranges::all_of(operands, [](const Value* value) { return !value || value->constant; });
+}
+
 }  // namespace
 
 double Card::height() const {
@@ -36,13 +73,29 @@ double Card::height() const {
   return kTitleHeight + kBodyPadding + kLineHeight * std::max<double>(lines, 1);
 }
 
-Card cardOf(const Graph& graph, const Node& node) {
-  const OpDescription description = graph.describe(node);
-  return {.category = description.category,
-          .name = qText(node.name),
-          .title = qText(description.title),
-          .summary = qText(description.summary),
-          .constants = constantLines(graph, node, description)};
+bool isConstantNode(const Node* node) {
+  const OnnxOp* op = node ? node->as<OnnxOp>() : nullptr;
+  return op && op->type == "Constant" && op->domain.empty() && op->find<Constant>("value");
+}
+
+OpDescription describeInlined(const Graph& graph, const Node& node) {
+  return node.op.describe(InlinedOperands(graph, node).operands);
+}
+
+Card cardOf(const Graph& graph, const Node& node, const OpDescription& description) {
+  const InlinedOperands inputs(graph, node);
+  Card card{.hasBodies = !node.bodies.empty(),
+            .isMinor = isMinor(graph, node, inputs.operands),
+            .category = description.category,
+            .constantNodes = static_cast<int>(inputs.inlined.size()),
+            .name = qText(node.name),
+            .title = qText(description.title),
+            .summary = qText(description.summary),
+            .constants = constantLines(inputs.operands, description)};
+  for (const Body& body : node.bodies) {
+    card.constants << qText(body.attribute + "  " + countText(body.graph->nodeCount(), "node"));
+  }
+  return card;
 }
 
 Card cardOf(const Graph& graph, const Port& port) {

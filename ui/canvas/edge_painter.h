@@ -6,7 +6,8 @@ class QPainter;
 
 namespace lowerdeck {
 
-// Paints the edges in an area of the frame, whose coordinates the painter must have.
+// Paints the edges in an area of the frame, whose coordinates the painter must have. They are cut
+// off at its top and bottom, which must be out of sight or on seams.
 void paintEdges(QPainter& painter, const PaneContent& content, const QRectF& area, double zoom);
 
 }  // namespace lowerdeck

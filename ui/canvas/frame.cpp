@@ -1,5 +1,10 @@
 #include "ui/canvas/frame.h"
 
+#include <QLineF>
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
 namespace lowerdeck {
 namespace {
 
@@ -7,41 +12,68 @@ QRectF toQt(const drawing::Rect& rect) {
   return {rect.left, rect.top, rect.width(), rect.height()};
 }
 
-Mark markBetween(const Card* before, const Card* after) {
-  if (before == after) return Mark::Unchanged;
-  if (!before) return Mark::Added;
-  return after ? Mark::Changed : Mark::Removed;
+Mark markBetween(const SceneItem& item, int64_t before, int64_t after) {
+  const bool was = item.life.contains(before);
+  if (was != item.life.contains(after)) return was ? Mark::Removed : Mark::Added;
+  if (!was || item.versions.size() == 1) return Mark::Unchanged;
+  return item.versionAt(before)->revision == item.versionAt(after)->revision ? Mark::Unchanged
+                                                                             : Mark::Changed;
+}
+
+double distanceTo(QPointF point, QPointF a, QPointF b) {
+  const double squared = QPointF::dotProduct(b - a, b - a);
+  const double part = squared == 0 ? 0 : QPointF::dotProduct(point - a, b - a) / squared;
+  return QLineF(point, a + (b - a) * std::clamp(part, 0.0, 1.0)).length();
 }
 
 }  // namespace
 
-Frame::Frame(std::shared_ptr<const Scene> scene, int64_t before, int64_t after)
-    : scene_(std::move(scene)), before_(before), after_(after) {
-  std::optional<drawing::Rect> bounds;
-  const auto include = [&](const drawing::Rect& rect) {
-    bounds = bounds.value_or(rect).united(rect);
+Frame::Frame(std::shared_ptr<const Scene> scene, int64_t before, int64_t after,
+             drawing::Lifetime upcoming)
+    : scene_(std::move(scene)), before_(before), after_(after), marks_(scene_->items.size()) {
+  const auto include = [this](const drawing::Rect& rect) {
+    drawnBounds_ = drawnBounds_.value_or(rect).united(rect);
   };
   for (int i = 0; i < std::ssize(scene_->items); ++i) {
-    const Card* old = scene_->items[i].cardAt(before);
-    const Card* fresh = scene_->items[i].cardAt(after);
-    shown_.push_back(old || fresh);
-    marks_.push_back(markBetween(old, fresh));
-    if (old != fresh) marked_.push_back(i);
-    if (old || fresh) include(scene_->drawing.boxes[i]);
+    if (!isShown(scene_->items[i].life)) continue;
+    marks_[i] = markBetween(scene_->items[i], before, after);
+    if (marks_[i] != Mark::Unchanged) marked_.push_back(i);
+    include(scene_->drawing.boxes[i]);
   }
   for (size_t i = 0; i < scene_->edges.size(); ++i) {
-    const drawing::Lifetime& life = scene_->edges[i].life;
-    if (life.contains(before) || life.contains(after)) include(boundsOf(scene_->drawing.routes[i]));
+    if (isShown(scene_->edges[i].life)) include(scene_->routeBounds[i]);
   }
-  squeeze_ = drawing::Squeeze(scene_->drawing, shown_);
-  if (bounds) bounds_ = toQt(squeeze_.apply(*bounds));
+  std::vector<bool> open(scene_->drawing.bandTops.size() - 1);
+  for (const drawing::BandUse& use : scene_->bandUses) {
+    if (isShown(use.life) || use.life.overlaps(upcoming)) open[use.band] = true;
+  }
+  squeeze_ = drawing::Squeeze(scene_->drawing, open);
+}
+
+bool Frame::fitsIn(const drawing::Squeeze& squeeze) const {
+  return std::ranges::all_of(scene_->bandUses, [&](const drawing::BandUse& use) {
+    return !isShown(use.life) || squeeze.isOpen(use.band);
+  });
+}
+
+Frame Frame::squeezedBy(drawing::Squeeze squeeze) const {
+  Frame frame = *this;
+  frame.squeeze_ = std::move(squeeze);
+  return frame;
+}
+
+QRectF Frame::bounds() const {
+  return drawnBounds_ ? toQt(squeeze_.apply(*drawnBounds_)) : QRectF();
 }
 
 bool Frame::differs(const SceneEdge& edge) const {
   return edge.life.contains(before_) != edge.life.contains(after_);
 }
 
-QRectF Frame::placeOf(int item) const { return toQt(squeeze_.apply(scene_->drawing.boxes[item])); }
+QRectF Frame::placeOf(int item) const {
+  const drawing::Rect& box = scene_->drawing.boxes[item];
+  return {box.left, squeeze_.topOfRow(scene_->drawing.rowOfBox[item]), box.width(), box.height()};
+}
 
 QRectF Frame::rectOf(int item, int64_t state) const {
   QRectF rect = placeOf(item);
@@ -88,18 +120,42 @@ std::optional<int> Frame::itemAt(QPointF point, int64_t state) const {
   return std::nullopt;
 }
 
-std::vector<drawing::Edge> Frame::edgesAt(int item, int64_t state) const {
-  std::vector<drawing::Edge> edges;
-  for (const int edge : edgesIn(placeOf(item).adjusted(-1, -1, 1, 1), state)) {
-    const drawing::Edge& ends = scene_->edges[edge].ends;
-    if (ends.from == item || ends.to == item) edges.push_back(ends);
+std::optional<int> Frame::edgeAt(QPointF point, double reach, int64_t state) const {
+  std::optional<int> nearest;
+  // The edges of one port share a trunk, which is taken for the shortest of them.
+  std::pair best(reach, 0.0);
+  for (const int edge : edgesIn(QRectF(point, point) + QMarginsF(1, 1, 1, 1) * reach, state)) {
+    const QPolygonF points = routeOf(edge, state);
+    for (qsizetype i = 1; i < points.size(); ++i) {
+      const std::pair rank(std::round(distanceTo(point, points[i - 1], points[i])),
+                           std::abs(points.back().y() - points.front().y()));
+      if (rank >= best) continue;
+      best = rank;
+      nearest = edge;
+    }
   }
+  return nearest;
+}
+
+std::vector<int> Frame::edgesOf(int item, int64_t state) const {
+  std::vector<int> edges = edgesIn(placeOf(item).adjusted(-1, -1, 1, 1), state);
+  std::erase_if(edges, [&](int edge) {
+    return scene_->edges[edge].ends.from != item && scene_->edges[edge].ends.to != item;
+  });
   return edges;
+}
+
+std::vector<drawing::Edge> Frame::edgesAt(int item, int64_t state) const {
+  std::vector<drawing::Edge> ends;
+  for (const int edge : edgesOf(item, state)) ends.push_back(scene_->edges[edge].ends);
+  return ends;
 }
 
 std::optional<int> Frame::itemOf(NodeId node) const {
   const auto found = scene_->itemOfNode.find(node);
-  if (found == scene_->itemOfNode.end() || !shown_[found->second]) return std::nullopt;
+  if (found == scene_->itemOfNode.end() || !isShown(scene_->items[found->second].life)) {
+    return std::nullopt;
+  }
   return found->second;
 }
 

@@ -10,11 +10,19 @@
 #include "ui/canvas/camera.h"
 #include "ui/canvas/edge_painter.h"
 #include "ui/canvas/item_painter.h"
+#include "ui/canvas/tool_tips.h"
 #include "ui/canvas/walking.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
 namespace lowerdeck {
+namespace {
+
+constexpr double kPointerReach = 5;  // Pixels.
+constexpr double kTallestBend = 150;
+constexpr double kWidestHalo = 16;
+
+}  // namespace
 
 GraphCanvas::GraphCanvas(Camera& camera, QWidget* parent) : QWidget(parent), camera_(camera) {
   setFocusPolicy(Qt::StrongFocus);
@@ -26,6 +34,8 @@ GraphCanvas::GraphCanvas(Camera& camera, QWidget* parent) : QWidget(parent), cam
 
 void GraphCanvas::setContent(PaneContent content) {
   content_ = std::move(content);
+  const Card* card = content_.selected.empty() ? nullptr : &content_.cardOf(content_.selected[0]);
+  setAccessibleDescription(card ? card->title + ' ' + card->name : QString());
   update();
 }
 
@@ -45,43 +55,78 @@ std::optional<int> GraphCanvas::itemAt(QPointF pixel) const {
   return content_.frame->itemAt(camera_.transform().inverted().map(pixel), content_.state);
 }
 
+GraphSpot GraphCanvas::spotOf(int item) const {
+  const Scene& scene = content_.frame->scene();
+  GraphSpot spot{.node = scene.items[item].node, .state = content_.state};
+  if (!content_.cardOf(item).isPort) return spot;
+  const std::vector<int> edges = content_.frame->edgesOf(item, content_.state);
+  if (!edges.empty()) spot.value = scene.edges[edges.front()].value;
+  return spot;
+}
+
+GraphSpot GraphCanvas::spotAt(QPointF pixel) const {
+  if (const std::optional<int> item = itemAt(pixel)) return spotOf(*item);
+  const Frame& frame = *content_.frame;
+  const std::optional<int> index = frame.edgeAt(camera_.transform().inverted().map(pixel),
+                                                kPointerReach / camera_.zoom(), content_.state);
+  if (!index) return {.state = content_.state};
+  const SceneEdge& edge = frame.scene().edges[*index];
+  return {NodeId::None, edge.value, frame.scene().items[edge.ends.to].node, content_.state};
+}
+
 QString GraphCanvas::toolTipAt(QPointF pixel) const {
-  const std::optional<int> item = itemAt(pixel);
-  if (!item) return {};
-  const Card& card = content_.cardOf(*item);
-  QStringList lines = QStringList{card.name, card.title, card.summary} + card.constants;
-  lines.removeAll(QString());
-  return plainToolTip(lines.join('\n'));
+  if (!content_.frame) return {};
+  if (const std::optional<int> item = itemAt(pixel)) return itemToolTip(content_, *item, graph_);
+  const Value* value = graph_.findValue(spotAt(pixel).value);
+  return value ? valueToolTip(*value) : QString();
 }
 
 bool GraphCanvas::event(QEvent* event) {
+  if (event->type() == QEvent::NativeGesture) {
+    const auto* pinch = static_cast<QNativeGestureEvent*>(event);
+    if (pinch->gestureType() == Qt::ZoomNativeGesture) {
+      camera_.zoomBy(1 + pinch->value(), pinch->position());
+    }
+    return true;
+  }
   if (event->type() != QEvent::ToolTip) return QWidget::event(event);
   const auto* help = static_cast<QHelpEvent*>(event);
-  QToolTip::showText(help->globalPos(), toolTipAt(help->pos()), this);
+  const QString text = toolTipAt(help->pos());
+  QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainToolTip(text), this);
   return true;
 }
 
 void GraphCanvas::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  painter.fillRect(rect(), theme::kCanvas);
+  painter.fillRect(rect(), theme::kCanvas());
   if (!content_.frame) {
-    painter.setPen(theme::kMuted);
+    painter.setPen(theme::kMuted());
     painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap, placeholder_);
     return;
   }
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setTransform(camera_.transform());
   const QRectF area = camera_.transform().inverted().mapRect(QRectF(rect()));
-  paintEdges(painter, content_, area, camera_.zoom());
-  paintItems(painter, content_, area, camera_.zoom());
+  const QMarginsF around(1, 1, 1, 1);
+  paintEdges(painter, content_, area + around * kTallestBend, camera_.zoom());
+  paintItems(painter, content_, area + around * kWidestHalo, camera_.zoom());
 }
 
 void GraphCanvas::resizeEvent(QResizeEvent* /*event*/) { emit resized(); }
 
-void GraphCanvas::mousePressEvent(QMouseEvent* event) { grabbedAt_ = event->position(); }
+void GraphCanvas::pick(std::optional<int> item) {
+  const bool isBlock = item && content_.cardOf(*item).isBlock;
+  emit picked(item ? content_.frame->scene().items[*item].node : NodeId::None);
+  if (isBlock) emit blockPicked(*item);
+}
+
+void GraphCanvas::mousePressEvent(QMouseEvent* event) {
+  if (event->button() != Qt::RightButton) grabbedAt_ = event->position();
+}
 
 void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
-  const QPointF moved = event->position() - grabbedAt_;
+  if (!grabbedAt_) return;
+  const QPointF moved = event->position() - *grabbedAt_;
   if (!dragging_ && moved.manhattanLength() < QApplication::startDragDistance()) return;
   dragging_ = true;
   grabbedAt_ = event->position();
@@ -91,9 +136,33 @@ void GraphCanvas::mouseMoveEvent(QMouseEvent* event) {
 
 void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
   unsetCursor();
-  if (std::exchange(dragging_, false) || event->button() != Qt::LeftButton) return;
+  const bool wasPressed = std::exchange(grabbedAt_, std::nullopt).has_value();
+  if (std::exchange(dragging_, false) || !wasPressed || event->button() != Qt::LeftButton) return;
+  pick(itemAt(event->position()));
+}
+
+void GraphCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
   const std::optional<int> item = itemAt(event->position());
-  emit picked(item ? content_.frame->scene().items[*item].node : NodeId::None);
+  const Card* card = item ? &content_.cardOf(*item) : nullptr;
+  if (event->button() != Qt::LeftButton || !card || !(card->isBlock || card->hasBodies)) {
+    return mousePressEvent(event);
+  }
+  emit opened(*item);
+}
+
+void GraphCanvas::contextMenuEvent(QContextMenuEvent* event) {
+  if (!content_.frame) return;
+  if (event->reason() == QContextMenuEvent::Mouse) {
+    const GraphSpot spot = spotAt(event->pos());
+    if (const std::optional<int> item = itemAt(event->pos())) pick(item);
+    emit menuRequested(spot, event->globalPos());
+  } else if (content_.selected.empty()) {
+    emit menuRequested({.state = content_.state}, mapToGlobal(rect().center()));
+  } else {
+    const int item = content_.selected.front();
+    const QPointF centre = camera_.transform().map(content_.frame->placeOf(item).center());
+    emit menuRequested(spotOf(item), mapToGlobal(centre.toPoint()));
+  }
 }
 
 void GraphCanvas::wheelEvent(QWheelEvent* event) {
@@ -111,12 +180,26 @@ void GraphCanvas::keyPressEvent(QKeyEvent* event) {
                                                 {Qt::Key_Down, Direction::Down},
                                                 {Qt::Key_Left, Direction::Left},
                                                 {Qt::Key_Right, Direction::Right}};
-  const auto arrow = kArrows.find(event->key());
-  if (arrow == kArrows.end() || !content_.frame) return QWidget::keyPressEvent(event);
-  // On their own, Left and Right step through the timeline.
-  const bool sideways = arrow->second == Direction::Left || arrow->second == Direction::Right;
-  if (sideways && !(event->modifiers() & Qt::ShiftModifier)) return;
-  if (const auto node = walk(content_, arrow->second, camera_.centre())) emit picked(*node);
+  if (!content_.frame) return QWidget::keyPressEvent(event);
+  const int key = event->key();
+  if (const auto arrow = kArrows.find(key); arrow != kArrows.end()) {
+    // On their own, Left and Right step through the timeline.
+    const bool sideways = key == Qt::Key_Left || key == Qt::Key_Right;
+    const bool shifted = event->modifiers() & Qt::ShiftModifier;
+    if (sideways && !shifted) return;
+    const std::optional<int> item = shifted && !sideways
+                                        ? walkFurthest(content_, arrow->second)
+                                        : walkToItem(content_, arrow->second, camera_.centre());
+    if (item) pick(item);
+  } else if (key == Qt::Key_PageUp || key == Qt::Key_PageDown) {
+    camera_.panBy({0, height() * (key == Qt::Key_PageUp ? 0.85 : -0.85)});
+  } else if ((key == Qt::Key_Return || key == Qt::Key_Enter) && !content_.selected.empty()) {
+    emit opened(content_.selected.front());
+  } else if (key == Qt::Key_Backspace) {
+    emit closed();
+  } else {
+    QWidget::keyPressEvent(event);
+  }
 }
 
 }  // namespace lowerdeck

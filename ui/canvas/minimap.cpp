@@ -5,6 +5,7 @@
 
 #include "ui/canvas/camera.h"
 #include "ui/canvas/item_painter.h"
+#include "ui/canvas/speck_painter.h"
 #include "ui/theme/theme.h"
 
 namespace lowerdeck {
@@ -31,7 +32,7 @@ Minimap::Minimap(Camera& camera, QWidget* parent) : QWidget(parent), camera_(cam
 }
 
 void Minimap::setContent(const PaneContent& content) {
-  if (content.frame != content_.frame) overview_ = {};
+  overview_ = {};
   content_ = content;
   setVisible(content.frame != nullptr);
   update();
@@ -58,14 +59,18 @@ QPixmap Minimap::drawOverview() const {
   painter.setBrush(theme::kPanel());
   painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4);
 
+  painter.setTransform(fromFrame());
+  paintSpecks(painter, content_, content_.frame->bounds(), /*withSigns=*/false);
+  // What only the Before pane has.
   const Frame& frame = *content_.frame;
-  const QTransform transform = fromFrame();
-  const auto fill = [&](int item, QSizeF least, const QColor& color) {
-    painter.fillRect(atLeast(transform.mapRect(frame.placeOf(item)), least), color);
-  };
-  for (const int item : frame.itemsIn(frame.bounds(), content_.state))
-    fill(item, {2, 0.8}, theme::kEdge);
-  for (const int item : frame.marked()) fill(item, {3, 1.5}, colorOf(frame.markOf(item)));
+  if (frame.after() == frame.before() + 1) {
+    painter.resetTransform();
+    for (const int item : frame.marked()) {
+      if (frame.markOf(item) != Mark::Removed) continue;
+      painter.fillRect(atLeast(fromFrame().mapRect(frame.placeOf(item)), {7, 2}),
+                       colorOf(Mark::Removed));
+    }
+  }
   return overview;
 }
 

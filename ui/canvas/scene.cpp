@@ -2,6 +2,7 @@
 
 #include <QFontMetricsF>
 #include <QHash>
+#include <algorithm>
 #include <cmath>
 
 #include "ui/canvas/scene_recorder.h"
@@ -11,11 +12,13 @@ namespace lowerdeck {
 namespace {
 
 constexpr double kNarrowestCard = 176;
-constexpr double kWidestCard = 240;
+constexpr double kWidestCard = 248;
 constexpr double kNarrowestPill = 90;
-constexpr double kConstantWidth = 116;
+constexpr double kNarrowestMinorCard = 112;
+constexpr double kWidestMinorSummary = 144;
 constexpr double kLabelMargin = 12;
 constexpr int kMostLabelledOutputs = 4;
+constexpr int kMajorWeight = 16;  // So that the data's path is straight, and not the shapes'.
 
 // Most texts repeat, and measuring is slow.
 class Ruler {
@@ -33,26 +36,36 @@ class Ruler {
   QHash<QString, double> known_;
 };
 
-// All cards have one width, which fits the longest title and its mark, within reason. Constant
-// nodes come in rows beside their reader, so they are narrower.
+// A card is as wide as its text, within reason. Most share one width, which keeps a column tidy.
 std::vector<drawing::Box> measureItems(const Scene& scene) {
   Ruler titles(theme::strongFont());
-  const double margins = titles.widthOf("+ ") + 2 * Card::kPadding;
+  Ruler summaries(theme::bodyFont());
+  const double markWidth = titles.widthOf("+ ");
+  const auto widthOf = [&](const Card& card) {
+    const double title = titles.widthOf(card.title) + markWidth + 2 * Card::kPadding;
+    if (card.isPort) return std::max(title, kNarrowestPill);
+    const double summary = summaries.widthOf(card.summary) + 2 * Card::kPadding;
+    if (!card.isMinor) return std::max({title, summary, kNarrowestCard});
+    return std::max({title, std::min(summary, kWidestMinorSummary), kNarrowestMinorCard});
+  };
+
   std::vector<drawing::Box> boxes(scene.items.size());
-  double cardWidth = kNarrowestCard;
+  std::vector<double> majorWidths;
   for (size_t i = 0; i < boxes.size(); ++i) {
-    for (const auto& [since, card] : scene.items[i].versions) {
-      const double width = std::min(titles.widthOf(card.title) + margins, kWidestCard);
-      boxes[i].height = std::max(boxes[i].height, card.height());
-      boxes[i].width = std::max(width, kNarrowestPill);
-      if (!card.isPort) cardWidth = std::max(cardWidth, width);
+    drawing::Box& box = boxes[i];
+    for (const SceneItem::Version& version : scene.items[i].versions) {
+      const Card& card = version.card;
+      box.height = std::max(box.height, card.height());
+      box.width = std::max(box.width, std::min(std::ceil(widthOf(card) / 8) * 8, kWidestCard));
+      if (!card.isPort && !card.isMinor) box.weight = kMajorWeight;
     }
+    if (box.weight == kMajorWeight) majorWidths.push_back(box.width);
   }
-  for (const auto& [node, item] : scene.itemOfNode) {
-    const bool isConstant = std::ranges::all_of(
-        scene.items[item].versions,
-        [](const auto& version) { return version.card.category == OpCategory::Constant; });
-    boxes[item].width = isConstant ? std::max(boxes[item].width, kConstantWidth) : cardWidth;
+  if (majorWidths.empty()) return boxes;
+  const auto common = majorWidths.begin() + std::ssize(majorWidths) * 4 / 5;
+  std::ranges::nth_element(majorWidths, common);
+  for (drawing::Box& box : boxes) {
+    if (box.weight == kMajorWeight) box.width = std::max(box.width, *common);
   }
   return boxes;
 }
@@ -72,7 +85,19 @@ void makeRoomForLabels(const Scene& scene, std::vector<drawing::Box>& boxes) {
   }
 }
 
-void arrange(Scene& scene) {
+}  // namespace
+
+const SceneItem::Version* SceneItem::versionAt(int64_t state) const {
+  if (!life.contains(state)) return nullptr;
+  return &*std::prev(std::ranges::upper_bound(versions, state, {}, &Version::since));
+}
+
+const Card* SceneItem::cardAt(int64_t state) const {
+  const Version* version = versionAt(state);
+  return version ? &version->card : nullptr;
+}
+
+drawing::History historyOf(const Scene& scene) {
   drawing::History history{.diagram = {measureItems(scene)}};
   makeRoomForLabels(scene, history.diagram.boxes);
   for (const SceneItem& item : scene.items) history.boxLives.push_back(item.life);
@@ -80,29 +105,23 @@ void arrange(Scene& scene) {
     history.diagram.edges.push_back(edge.ends);
     history.edgeLives.push_back(edge.life);
   }
-  scene.drawing = drawing::layOutHistory(history);
-
-  std::vector<drawing::Rect> routeBounds;
-  routeBounds.reserve(scene.edges.size());
-  for (const drawing::Route& route : scene.drawing.routes) routeBounds.push_back(boundsOf(route));
-  scene.itemIndex = drawing::SpatialIndex(scene.drawing.boxes);
-  scene.edgeIndex = drawing::SpatialIndex(routeBounds);
+  return history;
 }
 
-}  // namespace
-
-const Card* SceneItem::cardAt(int64_t state) const {
-  if (!life.contains(state)) return nullptr;
-  return &std::prev(std::ranges::upper_bound(versions, state, {}, &Version::since))->card;
+void arrange(Scene& scene) {
+  const drawing::History history = historyOf(scene);
+  scene.drawing = drawing::layOutHistory(history);
+  scene.bandUses = drawing::bandUsesOf(history, scene.drawing);
+  scene.routeBounds.reserve(scene.edges.size());
+  for (const drawing::Route& route : scene.drawing.routes) {
+    scene.routeBounds.push_back(boundsOf(route));
+  }
+  scene.itemIndex = drawing::SpatialIndex(scene.drawing.boxes);
+  scene.edgeIndex = drawing::SpatialIndex(scene.routeBounds);
 }
 
 Result<Scene> buildScene(const Timeline& timeline, int64_t begin, int64_t end, const Task& task) {
-  SceneRecorder recorder(timeline.graphAt(begin), begin);
-  for (int64_t step = begin; step < end; ++step) {
-    TRY(task.report("Drawing", step - begin, end - begin));
-    recorder.apply(timeline.step(step).patch);
-  }
-  Scene scene = std::move(recorder).take();
+  Scene scene = TRY(recordSteps(timeline, begin, end, task));
   arrange(scene);
   return scene;
 }

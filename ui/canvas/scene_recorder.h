@@ -1,8 +1,12 @@
 #pragma once
 
+#include <QSet>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "ui/canvas/scene.h"
@@ -16,6 +20,8 @@ class SceneRecorder {
   SceneRecorder(Graph graph, int64_t state);
 
   void apply(const Patch& patch);
+  // Goes straight to a later graph, with no room for what lay between the two.
+  void jumpTo(Graph graph, int64_t state, const std::function<bool(NodeId)>& wasRewritten);
   // The items and edges, without a drawing.
   Scene take() && { return std::move(scene_); }
 
@@ -23,14 +29,18 @@ class SceneRecorder {
   using PortItems = std::map<std::string, int>;
 
   int addItem(NodeId node);
+  void admit(const Node& node);
+  void dismiss(NodeId node);
   void retire(int item);
-  void recordCard(int item, Card card, bool rewritten);
+  QString shared(const QString& text);
+  void recordGraph(const std::function<bool(NodeId)>& wasRewritten);
+  void recordCard(int item, Card card, const NodeCost& cost, bool rewritten);
   void recordReads(int item, const ValueIds& reads);
   void recordPorts(const std::vector<Port>& ports, PortItems& items);
   void recordInputs();
   void recordOutputs();
   void recordNode(const Node& node, bool rewritten);
-  std::optional<SceneEdge> edgeFor(ValueId value, int reader) const;
+  std::optional<SceneEdge> edgeFor(ValueId value, int reader);
 
   Graph graph_;
   int64_t state_;
@@ -39,6 +49,11 @@ class SceneRecorder {
   PortItems outputItems_;
   std::unordered_map<ValueId, int> itemOfInput_;
   std::vector<std::vector<int>> edgesInto_;  // By item: those that exist now.
+  std::unordered_set<NodeId> inlined_;  // Constant nodes, which have no item of their own.
+  QSet<QString> texts_;
 };
+
+// The items and edges of the states from graphAt(begin) to graphAt(end), without a drawing.
+Result<Scene> recordSteps(const Timeline& timeline, int64_t begin, int64_t end, const Task& task);
 
 }  // namespace lowerdeck

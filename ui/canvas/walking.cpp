@@ -22,19 +22,36 @@ std::vector<int> itemsTowards(const PaneContent& content, int item, Direction di
   return items;
 }
 
+// Nearest first, and without ports.
+std::vector<int> byDistance(const PaneContent& content, std::vector<int> items, QPointF start) {
+  std::erase_if(items, [&](int item) { return content.cardOf(item).isPort; });
+  std::ranges::sort(items, {}, [&](int item) {
+    return QLineF(start, content.frame->placeOf(item).center()).length();
+  });
+  return items;
+}
+
+std::vector<int> waysFromSelection(const PaneContent& content, Direction direction) {
+  if (content.selected.empty()) return {};
+  const int item = content.selected.front();
+  return byDistance(content, itemsTowards(content, item, direction),
+                    content.frame->placeOf(item).center());
+}
+
 }  // namespace
 
-std::optional<NodeId> walk(const PaneContent& content, Direction direction, QPointF middle) {
+std::optional<int> walkToItem(const PaneContent& content, Direction direction, QPointF middle) {
   const Frame& frame = *content.frame;
-  const bool fresh = content.selected.empty();
-  std::vector<int> items = fresh ? frame.itemsIn(frame.bounds(), content.state)
-                                 : itemsTowards(content, content.selected.front(), direction);
-  std::erase_if(items, [&](int item) { return content.cardOf(item).isPort; });
-  if (items.empty()) return std::nullopt;
-  const QPointF start = fresh ? middle : frame.placeOf(content.selected.front()).center();
-  const int nearest = std::ranges::min(
-      items, {}, [&](int item) { return QLineF(start, frame.placeOf(item).center()).length(); });
-  return frame.scene().items[nearest].node;
+  const std::vector<int> items =
+      content.selected.empty()
+          ? byDistance(content, frame.itemsIn(frame.bounds(), content.state), middle)
+          : waysFromSelection(content, direction);
+  return items.empty() ? std::nullopt : std::optional(items.front());
+}
+
+std::optional<int> walkFurthest(const PaneContent& content, Direction direction) {
+  const std::vector<int> items = waysFromSelection(content, direction);
+  return items.empty() ? std::nullopt : std::optional(items.back());
 }
 
 }  // namespace lowerdeck

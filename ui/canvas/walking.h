@@ -8,8 +8,11 @@ namespace lowerdeck {
 
 enum class Direction { Up, Down, Left, Right };
 
-// Where an arrow key leads from the selected node: up or down an edge, or along the row. With
-// nothing selected it leads to the node nearest to `middle`.
-std::optional<NodeId> walk(const PaneContent& content, Direction direction, QPointF middle);
+// Where an arrow key leads from the selected node or block: up or down the shortest edge, or along
+// the row. With nothing selected it leads to the one nearest to `middle`.
+std::optional<int> walkToItem(const PaneContent& content, Direction direction, QPointF middle);
+
+// Up or down the longest edge, such as a skip connection.
+std::optional<int> walkFurthest(const PaneContent& content, Direction direction);
 
 }  // namespace lowerdeck

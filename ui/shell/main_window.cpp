@@ -86,6 +86,7 @@ MainWindow::MainWindow(Document& document, QWidget* parent)
 
 // One line for each feature that brings actions of its own.
 void MainWindow::addFeatureActions() {
+  addToMenu(Menu::File, steps_->exportActions(), Enabled::ByItself);
   addToMenu(Menu::View, steps_->viewActions(), Enabled::ByItself);
   addToMenu(Menu::Step, steps_->stepActions(), Enabled::ByItself);
 }

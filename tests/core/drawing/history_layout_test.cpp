@@ -50,24 +50,6 @@ TEST(HistoryLayout, TwoBoxesMaySwapTheirOrder) {
   expectReadable(history, drawing, 1);
 }
 
-History randomHistory(std::mt19937& random, bool cycles, int states) {
-  History history{randomDiagram(random, cycles)};
-  for (size_t i = 0; i < history.diagram.boxes.size(); ++i) {
-    const int begin = std::max(0, between(random, -states, states - 1));
-    const int end = between(random, begin + 1, 2 * states);
-    history.boxLives.push_back({begin, end < states ? end : Lifetime::kForever});
-  }
-  const std::vector<Lifetime>& lives = history.boxLives;
-  std::erase_if(history.diagram.edges,
-                [&](const Edge& edge) { return !lives[edge.from].overlaps(lives[edge.to]); });
-  for (const Edge& edge : history.diagram.edges) {
-    const int64_t begin = std::max(lives[edge.from].begin, lives[edge.to].begin);
-    const int64_t end = std::min(lives[edge.from].end, lives[edge.to].end);
-    history.edgeLives.push_back({std::min(begin + between(random, 0, 2), end - 1), end});
-  }
-  return history;
-}
-
 TEST(HistoryLayout, EveryStateOfARandomHistoryIsReadable) {
   constexpr int kStates = 4;
   for (uint32_t seed = 0; seed < 400; ++seed) {

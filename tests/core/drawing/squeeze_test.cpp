@@ -5,31 +5,64 @@
 namespace lowerdeck::drawing::test {
 namespace {
 
-// Rows of 100, each with one box.
-Drawing evenRows(int count) {
-  Drawing drawing{.rowTops = {0}};
-  for (int row = 0; row < count; ++row) {
-    drawing.rowOfBox.push_back(row);
-    drawing.rowTops.push_back(100.0 * (row + 1));
+Squeeze squeezeFor(const History& history, const Drawing& drawing, int64_t state) {
+  std::vector<bool> open(drawing.bandTops.size() - 1);
+  for (const BandUse& use : bandUsesOf(history, drawing)) {
+    if (use.life.contains(state)) open[use.band] = true;
   }
-  return drawing;
+  return {drawing, open};
 }
 
-TEST(Squeeze, TwoEmptyRowsMoveNothing) {
-  const Squeeze squeeze(evenRows(4), {true, false, false, true});
-
-  EXPECT_EQ(squeeze.apply(300), 300);
+// A chain of four boxes, whose middle two are gone in state 1.
+History shrinkingChain() {
+  return {uniformDiagram(4, {{0, 1}, {1, 2}, {2, 3}, {0, 3}}),
+          {{}, {0, 1}, {0, 1}, {}},
+          {{0, 1}, {0, 1}, {0, 1}, {1}}};
 }
 
-TEST(Squeeze, ALongHoleIsShortenedAndRowsKeepTheirHeight) {
-  const Squeeze squeeze(evenRows(8), {true, false, false, false, false, false, false, true});
+constexpr double kPitch = kBox.height + kLabelBand + kArrowRoom;
 
-  const double lastRow = 100 + Squeeze::kLongestHole + kArrowRoom;
-  EXPECT_EQ(squeeze.apply(48), 48);
-  EXPECT_EQ(squeeze.apply(700), lastRow);
-  EXPECT_EQ(squeeze.apply(748), lastRow + 48);
-  for (const double y : {-5.0, 50.0, 400.0, 720.0}) {
-    EXPECT_DOUBLE_EQ(squeeze.undo(squeeze.apply(y)), y);
+TEST(Squeeze, EmptyRowsCloseAndTheOthersKeepTheirHeight) {
+  const History history = shrinkingChain();
+  const Drawing drawing = layOutHistory(history);
+
+  const Squeeze squeeze = squeezeFor(history, drawing, 1);
+
+  EXPECT_EQ(squeeze.apply(drawing.boxes[3]).top, kPitch);
+  EXPECT_EQ(squeeze.apply(drawing.boxes[3]).height(), kBox.height);
+  EXPECT_EQ(squeeze.topOfRow(3), kPitch);
+  for (const double y : {-50.0, 20.0, 100.0, 900.0}) {
+    EXPECT_DOUBLE_EQ(squeeze.apply(squeeze.undo(y)), y);
+  }
+}
+
+TEST(Squeeze, RowsSlideFromOneStateToTheNext) {
+  const History history = shrinkingChain();
+  const Drawing drawing = layOutHistory(history);
+
+  const Squeeze halfway =
+      squeezeFor(history, drawing, 0).towards(squeezeFor(history, drawing, 1), 0.5);
+
+  EXPECT_EQ(halfway.topOfRow(3), 2 * kPitch);
+}
+
+TEST(Squeeze, EveryStateOfARandomHistoryStaysReadable) {
+  constexpr int kStates = 4;
+  for (uint32_t seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    const History history = randomHistory(random, /*cycles=*/seed % 3 == 0, kStates);
+    const Drawing whole = layOutHistory(history);
+
+    for (int state = 0; state < kStates; ++state) {
+      const Squeeze squeeze = squeezeFor(history, whole, state);
+      Drawing drawing = whole;
+      for (Rect& box : drawing.boxes) box = squeeze.apply(box);
+      for (Route& route : drawing.routes) {
+        for (Point& point : route.points) point = squeeze.apply(point);
+      }
+      expectReadable(history, drawing, state);
+    }
   }
 }
 

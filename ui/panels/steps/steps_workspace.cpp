@@ -2,10 +2,11 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QEventLoop>
 #include <QLineEdit>
 #include <QToolButton>
 
-#include "ui/canvas/graph_image.h"
+#include "ui/canvas/graph_actions.h"
 #include "ui/canvas/graph_panes.h"
 #include "ui/panels/steps/inspector.h"
 #include "ui/panels/steps/scrubber.h"
@@ -57,16 +58,15 @@ QAction* makeSeparator(QWidget* owner) {
 }  // namespace
 
 StepsWorkspace::StepsWorkspace(Document& document, QWidget* parent)
-    : QWidget(parent), document_(document) {
+    : QWidget(parent), document_(document), panes_(new GraphPanes(document)) {
   setBackgroundRole(QPalette::Base);
   setAutoFillBackground(true);
   const StepActions moves(document, this);
   auto* filter = new QLineEdit;
-  auto* panes = new GraphPanes(document);
-  QWidget* centre = stackOf({new StepHeading(document), dividerOf(Qt::Horizontal), panes,
+  QWidget* centre = stackOf({new StepHeading(document), dividerOf(Qt::Horizontal), panes_,
                              dividerOf(Qt::Horizontal), makeTransport(document, moves)});
   fillWith(*this, columnsOf(makePassPanel(document, filter), centre, new Inspector(document)));
-  setFocusProxy(panes);
+  setFocusProxy(panes_);
 
   QAction* find = addAction("&Filter Steps", QKeySequence::Find, filter, [filter] {
     filter->setFocus();
@@ -79,7 +79,8 @@ StepsWorkspace::StepsWorkspace(Document& document, QWidget* parent)
                   moves.previousPass,  makeSeparator(this),
                   moves.source,        moves.lastStep,
                   makeSeparator(this), find};
-  viewActions_ = makeViewActions(*panes) << deselect;
+  viewActions_ = makeViewActions(*panes_)
+                 << deselect << makeSeparator(this) << panes_->graphActions().viewActions();
   setShortcutContext(Qt::WidgetShortcut);
 }
 
@@ -87,9 +88,20 @@ void StepsWorkspace::setShortcutContext(Qt::ShortcutContext context) {
   for (QAction* action : stepActions_ + viewActions_) action->setShortcutContext(context);
 }
 
-Result<void> StepsWorkspace::saveGraph(const QString& path) const {
+QList<QAction*> StepsWorkspace::exportActions() const {
+  return panes_->graphActions().exportActions();
+}
+
+Result<void> StepsWorkspace::saveGraph(const QString& path, bool pair) const {
   if (!document_.isOpen()) return fail("No model is open, so there is no graph to save.");
-  return saveGraphImage(document_.timeline(), document_.cursor().after, path);
+  Result<void> saved;
+  QEventLoop loop;
+  panes_->graphActions().exportPicture(path, pair, [&](Result<void> result) {
+    saved = std::move(result);
+    loop.quit();
+  });
+  loop.exec();
+  return saved;
 }
 
 }  // namespace lowerdeck

@@ -10,6 +10,7 @@ class QAction;
 namespace lowerdeck {
 
 class Document;
+class GraphPanes;
 
 // The passes on the left, the graph before and after in the centre, and the inspector on the right.
 class StepsWorkspace : public QWidget {
@@ -22,8 +23,13 @@ class StepsWorkspace : public QWidget {
   const QList<QAction*>& stepActions() const { return stepActions_; }
   const QList<QAction*>& viewActions() const { return viewActions_; }
 
-  // Saves the whole graph at the cursor as a PNG.
-  Result<void> saveGraph(const QString& path) const;
+  // For the File menu.
+  QList<QAction*> exportActions() const;
+  GraphPanes& panes() const { return *panes_; }
+
+  // Saves the whole graph at the cursor, or with `pair` the graphs before and after it, as an SVG,
+  // a PNG or a PDF. It handles events until the file is written.
+  Result<void> saveGraph(const QString& path, bool pair = false) const;
 
  protected:
   void showEvent(QShowEvent* /*event*/) override { setShortcutContext(Qt::WindowShortcut); }
@@ -34,6 +40,7 @@ class StepsWorkspace : public QWidget {
   void setShortcutContext(Qt::ShortcutContext context);
 
   Document& document_;
+  GraphPanes* panes_;
   QList<QAction*> stepActions_;
   QList<QAction*> viewActions_;
 };
