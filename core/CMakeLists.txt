@@ -34,3 +34,9 @@ lowerdeck_module(project
   USES ${ir} core/kernels core/ops core/formats/onnx core/formats/tflite core/formats/samples
        core/rewrite core/run core/quant core/rules core/edit
   PRIVATE_LINKS nlohmann_json::nlohmann_json)
+lowerdeck_module(diff
+  USES ${ir} core/kernels core/ops core/formats/tflite core/formats/samples core/rewrite core/run
+       core/project)
+lowerdeck_module(board
+  USES ${ir} core/kernels core/ops core/formats/tflite core/formats/samples core/rewrite core/run
+       core/quant core/rules core/project)

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 #include <functional>
+#include <optional>
 
 #include "app/cli/console.h"
 #include "app/options/recipe_arguments.h"
@@ -21,7 +22,11 @@ enum class ExitStatus {
 // What the command line said. Each command declares the part that it takes.
 struct Arguments {
   std::filesystem::path input;  // A model or a recipe.
+  std::filesystem::path secondInput;
   std::filesystem::path output;
+  std::filesystem::path bundle;
+  std::filesystem::path dump;
+  std::optional<int64_t> step;
   std::filesystem::path runInputs;
   RecipeArguments recipe;
   bool json = false;
@@ -41,7 +46,9 @@ extern const Command kConvertCommand;
 extern const Command kStepsCommand;
 extern const Command kCompareCommand;
 extern const Command kInspectCommand;
+extern const Command kDiffCommand;
 extern const Command kRunCommand;
+extern const Command kBoardCommand;
 
 void declareModel(CLI::App& command, Arguments& arguments);
 // MODEL | RECIPE [OPTIONS]

@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/table.h"
 #include "core/base/text.h"
-#include "core/ops/onnx/onnx_op.h"
+#include "core/ops/operator_name.h"
 #include "core/ops/tfl/opaque.h"
 #include "core/project/model_file.h"
 
@@ -11,13 +11,6 @@ namespace {
 void declareInspect(CLI::App& command, Arguments& arguments) {
   declareModel(command, arguments);
   declareJson(command, arguments);
-}
-
-// As the file calls it: "Conv", "CONV_2D".
-std::string operatorName(const Node& node) {
-  if (const auto* op = node.as<OnnxOp>()) return op->type;
-  const std::string name = node.op.name();
-  return name.substr(name.find('.') + 1);
 }
 
 std::string formatName(const ModelInfo& info) {
@@ -55,7 +48,7 @@ Json modelJson(const Graph& graph) {
             {"tensors", Json::array()}};
   for (const Node* node : graph.executionOrder()) {
     json["nodes"].push_back({{"name", node->name},
-                             {"op", operatorName(*node)},
+                             {"op", operatorNameOf(node->op)},
                              {"inputs", valueNamesJson(graph, node->inputs)},
                              {"outputs", valueNamesJson(graph, node->outputs)}});
     if (const auto* opaque = node->as<tfl::Opaque>())
@@ -112,7 +105,7 @@ std::string nodesText(const Graph& graph) {
   for (const Node* node : graph.executionOrder()) {
     const TensorType type =
         node->output() == ValueId::None ? TensorType::unranked() : graph.type(node->output());
-    rows.push_back({operatorName(*node) + (node->as<tfl::Opaque>() ? " (not run)" : ""),
+    rows.push_back({operatorNameOf(node->op) + (node->as<tfl::Opaque>() ? " (not run)" : ""),
                     typeText(type), quantizationText(type), node->name});
   }
   return tableText(rows, "<<<<");

@@ -9,7 +9,7 @@ namespace lowerdeck::cli {
 namespace {
 
 constexpr std::array kCommands{&kConvertCommand, &kStepsCommand, &kCompareCommand, &kInspectCommand,
-                               &kRunCommand};
+                               &kDiffCommand, &kRunCommand, &kBoardCommand};
 
 Result<ExitStatus> runCatching(const Command& command, const Arguments& arguments,
                                Console& console) try {

@@ -7,6 +7,7 @@
 #include "core/formats/samples/sample_set.h"
 #include "core/ops/tfl/fully_connected.h"
 #include "core/ops/tfl/opaque.h"
+#include "core/ops/tfl/weight_support.h"
 #include "core/project/choices.h"
 #include "core/rules/float_weights/float_weights.h"
 #include "core/rules/lower/blockers.h"
@@ -34,8 +35,21 @@ bool isHandedOn(const Timeline& timeline, NodeId node, Target target) {
   return cameAsTflite(timeline) && target != Target::Micro && timeline.stepsTouching(node).empty();
 }
 
-std::vector<Obstacle> findObstacles(const Timeline& timeline, Target target) {
-  std::vector<Obstacle> obstacles;
+// A .tflite that was made for MediaTek's runtime opens and runs whatever the target, but only that
+// target may write it.
+bool needsNeuropilot(const Graph& graph, const Node& node) {
+  if (const auto* dense = node.as<tfl::FullyConnected>(); dense && dense->mediaTek) return true;
+  if (!graph.describe(node).filterAxis) return false;
+  const TensorType& weights = graph.type(node.input(1));
+  return tfl::areAsymmetric(weights) && weights.quant->perChannel();
+}
+
+void findObstacles(Conversion& conversion) {
+  const Timeline& timeline = conversion.timeline;
+  const Target target = conversion.recipe.passes.target;
+  std::vector<Obstacle>& obstacles = conversion.blockers;
+  obstacles.clear();
+  conversion.writeBlockers.clear();
   std::set<NodeId> invalid;
   for (const PassRecord& pass : timeline.passes()) {
     for (const Declined& declined : pass.declined) {
@@ -44,12 +58,16 @@ std::vector<Obstacle> findObstacles(const Timeline& timeline, Target target) {
           {declined.node, fmt::format("'{}': {}", declined.nodeName, declined.reason), true});
     }
   }
-  if (!timeline.findPass(kLowerPass.name)) return obstacles;
+  if (!timeline.findPass(kLowerPass.name)) return;
   for (const Blocker& blocker : findBlockers(timeline, target)) {
-    if (invalid.contains(blocker.node) || isHandedOn(timeline, blocker.node, target)) continue;
-    obstacles.push_back({blocker.node, blockerText(blocker)});
+    if (invalid.contains(blocker.node)) continue;
+    const Node* node = timeline.result().findNode(blocker.node);
+    if (!isHandedOn(timeline, blocker.node, target)) {
+      obstacles.push_back({blocker.node, blockerText(blocker)});
+    } else if (target != Target::Neuropilot && node && needsNeuropilot(timeline.result(), *node)) {
+      conversion.writeBlockers.push_back({blocker.node, blockerText(blocker)});
+    }
   }
-  return obstacles;
 }
 
 bool hasQuantizedValues(const Graph& graph) {
@@ -214,7 +232,7 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
   conversion.floatSteps = conversion.timeline.stepCount();
   conversion.floatGraph = conversion.timeline.result();
   conversion.schemes = schemesOf(conversion);
-  conversion.blockers = findObstacles(conversion.timeline, recipe.passes.target);
+  findObstacles(conversion);
   conversion.notes = floatStageNotes(conversion);
   return conversion;
 }
@@ -232,7 +250,7 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
   if (recipe.quantize != Precision::Float) TRY(calibrateAndQuantize(conversion, rewriter));
   if (recipe.effectiveIoType() == IoType::Quantized) TRY(quantizePorts(rewriter));
   rewriter.finish();
-  conversion.blockers = findObstacles(conversion.timeline, recipe.passes.target);
+  findObstacles(conversion);
   return conversion;
 }
 

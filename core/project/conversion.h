@@ -30,6 +30,8 @@ struct Conversion {
   std::vector<std::string> notes;
   std::shared_ptr<const Calibration> calibration;  // Of floatGraph; null unless samples were run.
   std::vector<EditRecord> edits;                   // One for each of the recipe's.
+  // These stop only the writing of a .tflite: the model still runs, and can be compared.
+  std::vector<Obstacle> writeBlockers;
 
   bool isQuantized() const;  // The Quantize pass has run.
   // The recipe asks for the Quantize pass and the model can have it, but it has not run.

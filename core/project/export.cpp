@@ -5,60 +5,80 @@
 #include "core/formats/onnx/channel_first.h"
 #include "core/formats/onnx/onnx_writer.h"
 #include "core/formats/tflite/tflite_writer.h"
-#include "core/ops/tfl/fully_connected.h"
 #include "core/project/model_file.h"
+#include "core/project/read_back.h"
+#include "core/project/staging.h"
 #include "core/rules/passes.h"
 
 namespace lowerdeck {
 namespace {
 
-// An .onnx holds whatever could not be lowered, unless lowering was needed to quantize it.
-Result<void> checkBlockers(const Conversion& conversion, ModelFormat format) {
-  const bool needsLowering =
-      format == ModelFormat::Tflite ||
-      (conversion.recipe.quantize != Precision::Float && !conversion.isQuantized());
+Result<void> refuseWith(const Conversion& conversion, const std::vector<Obstacle>& blockers,
+                        bool onlyInvalid) {
   std::vector<std::string> lines;
-  for (const Obstacle& blocker : conversion.blockers) {
-    if (blocker.invalid || needsLowering) lines.push_back(blocker.message);
+  for (const Obstacle& blocker : blockers) {
+    if (blocker.invalid || !onlyInvalid) lines.push_back(blocker.message);
   }
   if (lines.empty()) return {};
   return fail("{}: cannot be converted; {}:\n  {}", conversion.recipe.model.filename().string(),
               countText(std::ssize(lines), "blocker"), listText(lines, "\n  "));
 }
 
-Result<std::string> bytesOf(const Graph& graph, const Conversion& conversion, ModelFormat format) {
-  const bool fromTflite = graph.info().format == ModelFormat::Tflite;
-  if (format == ModelFormat::Tflite) {
-    if (fromTflite && conversion.timeline.stepCount() == 0) return unchangedTflite(graph);
-    return writeTflite(graph, {.mediaTek = conversion.recipe.passes.target == Target::Neuropilot});
-  }
-  // Any other state is written as it is, for those who stop after a pass to look at it.
-  const bool isFinal = conversion.isQuantized() && conversion.recipe.quantize != Precision::Float;
-  return writeOnnx(fromTflite || isFinal ? TRY(spellChannelFirst(graph)) : graph);
+// An .onnx holds whatever could not be lowered, unless lowering was needed to quantize it.
+Result<void> checkBlockers(const Conversion& conversion, ModelFormat format) {
+  const bool needsLowering =
+      format == ModelFormat::Tflite ||
+      (conversion.recipe.quantize != Precision::Float && !conversion.isQuantized());
+  return refuseWith(conversion, conversion.blockers, /*onlyInvalid=*/!needsLowering);
 }
 
-// A .tflite that was made for MediaTek's runtime opens and runs whatever the target, but only that
-// target may write it.
-Result<void> checkStandardOperators(const Conversion& conversion) {
-  if (conversion.recipe.passes.target == Target::Neuropilot) return {};
-  const Graph& graph = conversion.timeline.result();
-  for (const Node* node : graph.nodes()) {
-    const auto* dense = node->as<tfl::FullyConnected>();
-    const auto isAsymmetric = [&](ValueId id) {
-      const TensorType& type = graph.type(id);
-      return type.quant && type.quant->perChannel() &&
-             type.quant->zeroPoints != Ints(type.quant->scales.size());
-    };
-    const bool isLayer = graph.describe(*node).filterAxis.has_value();
-    if ((dense && dense->mediaTek) ||
-        (isLayer && std::ranges::any_of(node->reads(), isAsymmetric))) {
-      return fail(
-          "{}: '{}' has MediaTek's operator or weights with a zero point for each channel, which "
-          "the standard runtimes lack. Convert with --target neuropilot, or export to .onnx.",
-          conversion.recipe.model.filename().string(), node->name);
-    }
+bool isFinalQuantized(const Conversion& conversion, int64_t step) {
+  return conversion.isQuantized() && conversion.recipe.quantize != Precision::Float &&
+         step == conversion.timeline.stepCount();
+}
+
+// Any other state is written as it is, for those who stop after a pass to look at it.
+Result<Graph> spelledFor(ModelFormat format, const Graph& graph, bool isFinalQuantized) {
+  const bool isForOthers = graph.info().format == ModelFormat::Tflite || isFinalQuantized;
+  return format == ModelFormat::Onnx && isForOthers ? spellChannelFirst(graph) : graph;
+}
+
+// The graph that goes into the file.
+Result<Graph> writtenGraph(const Conversion& conversion, ModelFormat format) {
+  const Graph graph = TRY(exportedGraph(conversion, format));
+  return spelledFor(format, graph, isFinalQuantized(conversion, conversion.timeline.stepCount()))
+      .context("{}", conversion.recipe.model.filename().string());
+}
+
+// Only an .onnx has a data file.
+Result<OnnxFiles> layOut(const Graph& graph, const Conversion& conversion, ModelFormat format,
+                         const std::string& dataName) {
+  if (format == ModelFormat::Onnx) return layOutOnnx(graph, dataName);
+  if (graph.info().format == ModelFormat::Tflite && conversion.timeline.stepCount() == 0) {
+    return OnnxFiles{FileContents(unchangedTflite(graph))};
   }
-  return {};
+  const Target target = conversion.recipe.passes.target;
+  FileContents file = TRY(layOutTflite(graph, {.mediaTek = target == Target::Neuropilot}));
+  if (target == Target::Micro && file.size() > kLargestFlatBuffer) {
+    return fail("TFLite Micro cannot read a model of more than 2 GB.");
+  }
+  return OnnxFiles{std::move(file)};
+}
+
+Result<int64_t> writeVerified(const Graph& graph, const Conversion& conversion,
+                              const std::filesystem::path& path, const Task& task) {
+  const std::filesystem::path dataPath = path.string() + ".data";
+  const OnnxFiles files =
+      TRY(layOut(graph, conversion, TRY(formatOf(path)), dataPath.filename().string())
+              .context("{}", conversion.recipe.model.filename().string()));
+  TRY(task.report("Writing"));
+  Staging staging;
+  if (files.data.size() > 0) TRY(staging.write(dataPath, files.data));
+  const std::filesystem::path staged = TRY(staging.write(path, files.model));
+  TRY(staging.inTermsOfTargets(verifyWritten(graph, staged, task)));
+  TRY(task.report("Writing"));
+  TRY(staging.commit());
+  return static_cast<int64_t>(files.model.size() + files.data.size());
 }
 
 }  // namespace
@@ -87,19 +107,38 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
 }
 
 Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format) {
-  const Graph graph = TRY(exportedGraph(conversion, format));
-  return bytesOf(graph, conversion, format)
-      .context("{}", conversion.recipe.model.filename().string());
+  const Graph graph = TRY(writtenGraph(conversion, format));
+  const OnnxFiles files = TRY(
+      layOut(graph, conversion, format, "data").context("{}", conversion.recipe.model.filename().string()));
+  if (files.data.size() > 0) return fail("The model is larger than the 2 GB that one ONNX file can hold.");
+  return files.model.str();
 }
 
 Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path,
                             const Task& task) {
   const ModelFormat format = TRY(formatOf(path));
-  if (format == ModelFormat::Tflite) TRY(checkStandardOperators(conversion));
-  const std::string bytes = TRY(exportBytes(conversion, format));
-  TRY(task.report("Writing"));
-  TRY(writeFileAtomically(path, bytes));
-  return std::ssize(bytes);
+  const Graph graph = TRY(writtenGraph(conversion, format));
+  if (format == ModelFormat::Tflite) {
+    TRY(refuseWith(conversion, conversion.writeBlockers, /*onlyInvalid=*/false));
+  }
+  return writeVerified(graph, conversion, path, task);
+}
+
+Result<int64_t> exportStep(const Conversion& conversion, int64_t step,
+                           const std::filesystem::path& path, const Task& task) {
+  const std::string model = conversion.recipe.model.filename().string();
+  if (TRY(formatOf(path)) != ModelFormat::Onnx) {
+    return fail("{}: a step is written as .onnx; only the last can be a .tflite.", path.string());
+  }
+  if (step < 0 || step > conversion.timeline.stepCount()) {
+    return fail("{}: there is no step {}; the conversion has {}.", model, step,
+                countText(conversion.timeline.stepCount(), "step"));
+  }
+  TRY(refuseWith(conversion, conversion.blockers, /*onlyInvalid=*/true));
+  const Graph graph = TRY(
+      spelledFor(ModelFormat::Onnx, conversion.timeline.graphAt(step), isFinalQuantized(conversion, step))
+          .context("{}", model));
+  return writeVerified(graph, conversion, path, task);
 }
 
 }  // namespace lowerdeck

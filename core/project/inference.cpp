@@ -9,41 +9,6 @@
 namespace lowerdeck {
 namespace {
 
-// Gives at least the wanted values of one sample.
-using SampleRunner = std::function<Result<Captured>(std::span<const Tensor>)>;
-
-struct WantedValues {
-  std::vector<std::string> names;
-  ValueIds ids;
-};
-
-WantedValues wantedValues(const Graph& model, bool allTensors) {
-  WantedValues wanted;
-  std::set<std::string> taken;
-  std::set<ValueId> listed;
-  const auto add = [&](const std::string& name, ValueId id) {
-    std::string distinct = name;
-    for (int copy = 2; distinct.empty() || !taken.insert(distinct).second; ++copy) {
-      distinct = fmt::format("{}#{}", name, copy);
-    }
-    wanted.names.push_back(distinct);
-    wanted.ids.push_back(id);
-    listed.insert(id);
-  };
-  for (const Port& port : model.outputs()) add(port.name, port.value);
-  if (!allTensors) return wanted;
-  for (const Port& port : model.inputs()) {
-    if (!listed.contains(port.value)) add(port.name, port.value);
-  }
-  for (const Node* node : model.executionOrder()) {
-    for (const ValueId id : node->outputs) {
-      if (id == ValueId::None || listed.contains(id)) continue;
-      if (isNumeric(model.type(id).element)) add(model.value(id).name, id);
-    }
-  }
-  return wanted;
-}
-
 Result<SampleRunner> floatRunner(const Graph& model, const ValueIds& wanted) {
   const FloatProbe probe = TRY(FloatProbe::create(model, wanted));
   return SampleRunner([probe](std::span<const Tensor> inputs) { return probe.run(inputs); });
@@ -78,12 +43,43 @@ Result<Tensor> stackSamples(std::vector<Tensor> parts) {
 
 }  // namespace
 
+WantedValues wantedValues(const Graph& model, bool allTensors) {
+  WantedValues wanted;
+  std::set<std::string> taken;
+  std::set<ValueId> listed;
+  const auto add = [&](const std::string& name, ValueId id) {
+    std::string distinct = name;
+    for (int copy = 2; distinct.empty() || !taken.insert(distinct).second; ++copy) {
+      distinct = fmt::format("{}#{}", name, copy);
+    }
+    wanted.names.push_back(distinct);
+    wanted.ids.push_back(id);
+    listed.insert(id);
+  };
+  for (const Port& port : model.outputs()) add(port.name, port.value);
+  if (!allTensors) return wanted;
+  for (const Port& port : model.inputs()) {
+    if (!listed.contains(port.value)) add(port.name, port.value);
+  }
+  for (const Node* node : model.executionOrder()) {
+    for (const ValueId id : node->outputs) {
+      if (id == ValueId::None || listed.contains(id)) continue;
+      if (isNumeric(model.type(id).element)) add(model.value(id).name, id);
+    }
+  }
+  return wanted;
+}
+
+Result<SampleRunner> sampleRunnerOf(const Graph& model, const ValueIds& wanted,
+                                    const InferenceOptions& options) {
+  return model.info().format == ModelFormat::Tflite ? deviceRunner(model, options)
+                                                    : floatRunner(model, wanted);
+}
+
 Result<std::vector<NamedTensor>> runModel(const Graph& model, const SampleSet& samples,
                                           const InferenceOptions& options, const Task& task) {
   const WantedValues wanted = wantedValues(model, options.allTensors);
-  const SampleRunner run =
-      TRY(model.info().format == ModelFormat::Tflite ? deviceRunner(model, options)
-                                                     : floatRunner(model, wanted.ids));
+  const SampleRunner run = TRY(sampleRunnerOf(model, wanted.ids, options));
   std::vector<std::vector<Tensor>> collected(wanted.ids.size());
   TRY(forEachInOrder(task, "Running", samples.size(), [&](int64_t index) -> Result<Merge> {
     const std::vector<Tensor> inputs = TRY(samples.load(index));

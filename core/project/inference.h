@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <string>
 #include <vector>
 
 #include "core/base/task.h"
@@ -7,6 +9,7 @@
 #include "core/formats/samples/sample_set.h"
 #include "core/kernels/kernel_set.h"
 #include "core/kernels/rounding.h"
+#include "core/run/step_check.h"
 
 namespace lowerdeck {
 
@@ -15,6 +18,19 @@ struct InferenceOptions {
   bool allTensors = false;  // Every input and node output as well.
   KernelSet kernels = KernelSet::Fast;
 };
+
+struct WantedValues {
+  std::vector<std::string> names;  // All different.
+  ValueIds ids;
+};
+// The outputs, and with `allTensors` the inputs and every node's results.
+WantedValues wantedValues(const Graph& model, bool allTensors);
+
+// Gives at least the wanted values of one sample. Several threads may call it at once.
+using SampleRunner = std::function<Result<Captured>(std::span<const Tensor>)>;
+// Values inside the model need `options.allTensors`.
+Result<SampleRunner> sampleRunnerOf(const Graph& model, const ValueIds& wanted,
+                                    const InferenceOptions& options);
 
 // Runs a model as it was read: a .tflite in the device engine, an .onnx in the float engine. Gives
 // its outputs in their own types, under distinct names, on a new leading axis if the samples are

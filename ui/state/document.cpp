@@ -244,16 +244,35 @@ bool Document::isExporting() const {
 }
 
 void Document::exportTo(const std::filesystem::path& path) {
+  startExport(path, [path, ready = complete_ ? conversion_ : nullptr, source = source_,
+                     recipe = recipe()](const Task& task) -> Result<int64_t> {
+    if (ready) return exportModel(*ready, path, task);
+    const Recipe needed = trimmedFor(recipe, TRY(formatOf(path)));
+    return exportModel(TRY(convert(source->timeline.source(), needed, task)), path, task);
+  });
+}
+
+void Document::exportWith(const std::filesystem::path& path, Writer write) {
+  startExport(path, [write = std::move(write), ready = complete_ ? conversion_ : nullptr,
+                     source = source_, recipe = recipe()](const Task& task) -> Result<int64_t> {
+    if (ready) return write(*ready, task);
+    return write(TRY(convert(source->timeline.source(), recipe, task)), task);
+  });
+}
+
+void Document::exportStepTo(const std::filesystem::path& path, int64_t step) {
+  startExport(path, [path, step, shown = conversion_](const Task& task) {
+    return exportStep(*shown, step, path, task);
+  });
+}
+
+void Document::startExport(const std::filesystem::path& path,
+                           std::function<Result<int64_t>(const Task&)> work) {
   CHECK(isOpen());
   exportLanes_.remove_if([](const JobRunner::Lane& lane) { return !lane.isRunning(); });
   exportLanes_.emplace_back(jobs_, "Exporting")
       .start(
-          [path, ready = complete_ ? conversion_ : nullptr, source = source_,
-           recipe = recipe()](const Task& task) -> Result<int64_t> {
-            if (ready) return exportModel(*ready, path, task);
-            const Recipe needed = trimmedFor(recipe, TRY(formatOf(path)));
-            return exportModel(TRY(convert(source->timeline.source(), needed, task)), path, task);
-          },
+          std::move(work),
           [this, path](const Result<int64_t>& bytes) {
             if (bytes) {
               emit exported(QString::fromStdString(path.string()), *bytes);

@@ -86,6 +86,11 @@ class Document : public QObject {
 
   // Writes the file in the background, and answers with exported() or failed().
   void exportTo(const std::filesystem::path& path);
+  // The same for any other export. `write` gets all that the recipe asks for, and gives the size.
+  using Writer = std::function<Result<int64_t>(const Conversion&, const Task&)>;
+  void exportWith(const std::filesystem::path& path, Writer write);
+  // The state after that many of timeline()'s steps, as an .onnx.
+  void exportStepTo(const std::filesystem::path& path, int64_t step);
 
   const Cursor& cursor() const { return cursor_; }
   void setCursor(const Cursor& cursor);
@@ -124,6 +129,7 @@ class Document : public QObject {
   void adopt(const std::filesystem::path& path, ConversionPtr source);
   void startFrom(ConversionPtr source);
   void followRecipe();
+  void startExport(const std::filesystem::path& path, std::function<Result<int64_t>(const Task&)> work);
   void startFloatPasses();
   void startQuantization();
   void startJudging();

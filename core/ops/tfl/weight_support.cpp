@@ -6,6 +6,11 @@
 
 namespace lowerdeck::tfl {
 
+bool areAsymmetric(const TensorType& weights) {
+  return weights.quant && weights.element != ElementType::UInt8 &&
+         weights.quant->zeroPoints != Ints(weights.quant->zeroPoints.size());
+}
+
 Result<void> checkWeightKind(Target target, const WeightForm& form) {
   const std::string runtime = runtimeNameOf(target);
   if (form.data == ElementType::Float32 && form.weights != ElementType::Float32 &&
@@ -55,8 +60,7 @@ Result<void> checkWeights(Target target, Builtin builtin, const Operands& inputs
       .weights = weights.element,
       .channels = builtin == DepthwiseConv2D ? weights.shape.back() : weights.shape.front(),
       .scales = std::ssize(weights.quant->scales),
-      .asymmetric =
-          std::ranges::any_of(weights.quant->zeroPoints, [](int64_t point) { return point != 0; })};
+      .asymmetric = areAsymmetric(weights)};
   TRY(checkWeightKind(target, form));
   return checkWeightKernel(target, builtin, form);
 }

@@ -14,6 +14,9 @@ struct WeightForm {
   bool asymmetric = false;
 };
 
+// Whether they are codes with a zero point other than 0, which uint8 ones always may have.
+bool areAsymmetric(const TensorType& weights);
+
 // Refuses the kinds of weights that none of the target's operators takes.
 Result<void> checkWeightKind(Target target, const WeightForm& form);
 // Refuses what only this operator lacks.

@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/ops/tfl/opaque.h"
+#include "core/ops/tfl/weight_support.h"
 #include "core/rewrite/lineage.h"
 #include "core/rules/lower/families.h"
 
@@ -37,8 +38,18 @@ std::string reasonAgainstInput(const Port& port, const TensorType& type, Target 
                      tfl::runtimeNameOf(target), nameOf(type.element));
 }
 
-std::string reasonAgainstLowered(const Graph& graph, const Node& node, tfl::Builtin builtin,
+// Options cannot change weights that came quantized.
+std::string wayOutOfAsymmetry(const Timeline& timeline, const Node& node, bool neuropilotRunsIt) {
+  const Value* given = timeline.source().findValue(node.input(1));
+  return fmt::format("{}{}.",
+                     given && given->type.quant ? "Quantize the float model again with symmetric weights"
+                                                : "Use --weight-symmetry symmetric",
+                     neuropilotRunsIt ? ", or convert with --target neuropilot" : "");
+}
+
+std::string reasonAgainstLowered(const Timeline& timeline, const Node& node, tfl::Builtin builtin,
                                  Target target) {
+  const Graph& graph = timeline.result();
   Operands outputs;
   for (const ValueId output : node.outputs) outputs.push_back(&graph.value(output));
   const auto check = [&](Target runtime) {
@@ -46,11 +57,13 @@ std::string reasonAgainstLowered(const Graph& graph, const Node& node, tfl::Buil
   };
   const Result<void> supported = check(target);
   if (supported) return "";
-  std::string_view wayOut = kLastResort;
+  std::string wayOut(kLastResort);
   if (check(Target::Litert)) {
     wayOut = "Convert with --target litert, or replace it in the source model.";
+  } else if (graph.describe(node).filterAxis && tfl::areAsymmetric(graph.type(node.input(1)))) {
+    wayOut = wayOutOfAsymmetry(timeline, node, check(Target::Neuropilot).has_value());
   } else if (check(Target::Neuropilot)) {
-    wayOut = "Use symmetric weights or --target neuropilot, or export to .onnx.";
+    wayOut = "Convert with --target neuropilot, or export to .onnx.";
   }
   return fmt::format("{} {}", supported.error().message, wayOut);
 }
@@ -112,7 +125,7 @@ std::vector<Blocker> findBlockers(const Timeline& timeline, Target target) {
   for (const Node* node : graph.executionOrder()) {
     const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node->op);
     std::string reason =
-        builtin ? reasonAgainstLowered(graph, *node, *builtin, target)
+        builtin ? reasonAgainstLowered(timeline, *node, *builtin, target)
                 : reasonAgainstUnlowered(graph, *node, explanations[node->id], inputsAreOpen);
     // One source node may have become many that share a fault.
     if (reason.empty() || !seen.emplace(node->sources, reason).second) continue;

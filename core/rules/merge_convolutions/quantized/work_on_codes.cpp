@@ -6,6 +6,7 @@
 #include "core/ops/nn/dense.h"
 #include "core/ops/onnx/parameters.h"
 #include "core/ops/tfl/quantize.h"
+#include "core/ops/tfl/weight_support.h"
 #include "core/rules/merge_convolutions/quantized/rules.h"
 #include "core/tensor/quantize.h"
 
@@ -73,7 +74,7 @@ Result<void> checkWeights(const Graph& graph, const Node& layer) {
   if (!graph.constant(layer.input(1)) || weights.element != ElementType::Int8) {
     return fail("Its weights are not constant 8-bit codes, so it stays float.");
   }
-  if (weights.quant->zeroPoints != Ints(weights.quant->scales.size())) {
+  if (tfl::areAsymmetric(weights)) {
     return fail(
         "Its weights have a zero point, which TFLite's int8 kernels lack, so it stays float.");
   }

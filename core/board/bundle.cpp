@@ -1,0 +1,83 @@
+#include "core/board/bundle.h"
+
+#include "core/base/files.h"
+#include "core/base/text.h"
+#include "core/board/bundle_sources.h"
+#include "core/board/c_text.h"
+#include "core/project/export.h"
+#include "core/project/read_back.h"
+#include "core/project/staging.h"
+#include "core/rules/lower/blockers.h"
+#include "core/run/device_engine.h"
+
+namespace lowerdeck {
+namespace {
+
+Result<void> checkMicroRunsIt(const Conversion& conversion) {
+  const std::string model = conversion.recipe.model.filename().string();
+  const Graph& graph = conversion.timeline.result();
+  if (graph.inputs().empty() || graph.nodeCount() == 0) {
+    return fail("{}: it has no inputs or no operators, so a device has nothing to run.", model);
+  }
+  std::vector<std::string> lines;
+  for (const Blocker& blocker : findBlockers(conversion.timeline, Target::Micro)) {
+    // After the first sentence comes advice for those who chose that target.
+    lines.push_back(fmt::format("'{}': {}", blocker.nodeName,
+                                blocker.reason.substr(0, blocker.reason.find(". "))));
+  }
+  if (lines.empty()) return {};
+  const bool mayHelp = conversion.timeline.source().info().format == ModelFormat::Onnx;
+  return fail("{}: a bundle is for TFLite Micro, which cannot run this model.{}\n  {}", model,
+              mayHelp ? " Convert with --target micro." : "", listText(lines, "\n  "));
+}
+
+std::string bundlePrefixOf(const std::filesystem::path& model) {
+  const std::string name = cIdentifierOf(model.stem().string());
+  if (name.empty()) return "model";
+  return name.front() <= '9' ? "model_" + name : name;
+}
+
+Result<BundleContents> bundleContentsOf(const Conversion& conversion, const Graph& graph,
+                                        std::string_view model, const Task& task) {
+  BundleContents contents{bundlePrefixOf(conversion.recipe.model), graph, model,
+                          estimateArena(graph), conversion.recipe.rounding};
+  contents.inputs = TRY(testInputsOf(conversion, task));
+  const DeviceEngine engine = TRY(DeviceEngine::create(graph, contents.rounding));
+  for (const TestInput& input : contents.inputs) {
+    TRY(task.report("Running the tests"));
+    contents.outputs.push_back(TRY(engine.run(input.tensors).context("{}", input.name)));
+  }
+  return contents;
+}
+
+}  // namespace
+
+Result<Bundle> exportBundle(const Conversion& conversion, const std::filesystem::path& folder,
+                            const Task& task) {
+  const Graph graph = TRY(exportedGraph(conversion, ModelFormat::Tflite));
+  TRY(checkMicroRunsIt(conversion));
+  const std::string model = TRY(exportBytes(conversion, ModelFormat::Tflite));
+  const BundleContents contents = TRY(bundleContentsOf(conversion, graph, model, task));
+  const std::vector<BundleSource> sources = TRY(bundleSourcesOf(contents));
+
+  TRY(task.report("Writing"));
+  std::error_code error;
+  create_directories(folder, error);
+  if (error) return fail("{}: cannot make the folder: {}.", folder.string(), error.message());
+  Bundle bundle{{contents.prefix + "_model.tflite"}, std::ssize(model)};
+  Staging staging;
+  const std::filesystem::path staged =
+      TRY(staging.write(folder / bundle.fileNames.front(), FileContents(model)));
+  TRY(staging.inTermsOfTargets(verifyWritten(graph, staged, task)));
+  for (const BundleSource& source : sources) {
+    const std::filesystem::path target = folder / source.name;
+    if (TRY(readFile(TRY(staging.write(target, FileContents(source.text))))) != source.text) {
+      return fail("{}: it did not read back right, so it was not kept.", target.string());
+    }
+    bundle.fileNames.push_back(source.name);
+  }
+  TRY(staging.commit());
+  return bundle;
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,42 @@
+#include "core/board/test_inputs.h"
+
+#include <algorithm>
+
+#include "core/formats/samples/sample_set.h"
+#include "core/run/region_inputs.h"
+
+namespace lowerdeck {
+namespace {
+
+constexpr int64_t kMostTestInputs = 3;  // They take flash.
+
+Result<TestInput> seededTestInput(const Graph& graph) {
+  const Captured none;
+  RegionInputs seeded = RegionInputs::candidates(graph, none).back();
+  TestInput input{"seeded numbers"};
+  for (const Port& port : graph.inputs()) {
+    input.tensors.push_back(TRY(seeded.get(graph.value(port.value))));
+  }
+  return input;
+}
+
+}  // namespace
+
+Result<std::vector<TestInput>> testInputsOf(const Conversion& conversion, const Task& task) {
+  const Recipe& recipe = conversion.recipe;
+  const Graph& graph = conversion.timeline.result();
+  const std::filesystem::path& path = recipe.samples.empty() ? recipe.calibration : recipe.samples;
+  if (path.empty()) return std::vector{TRY(seededTestInput(graph))};
+
+  const SampleSet samples = TRY(SampleSet::open({path, {}, recipe.preprocessing}, graph, task));
+  const int64_t count = std::min(samples.size(), kMostTestInputs);
+  std::vector<TestInput> inputs;
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t index = i * samples.size() / count;
+    std::vector<Tensor> tensors = TRY(samples.load(index));
+    inputs.push_back({samples.name(index), std::move(tensors)});
+  }
+  return inputs;
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,76 @@
+#include "core/diff/attribute_changes.h"
+
+#include <array>
+#include <map>
+
+#include "core/diff/value_changes.h"
+#include "core/formats/tflite/opaque_options.h"
+#include "core/ops/onnx/onnx_op.h"
+#include "core/ops/tfl/opaque.h"
+
+namespace lowerdeck {
+namespace {
+
+// For attributes that are described alike: long lists, tensors and foreign ones.
+std::optional<Change> hiddenChange(const Attribute& first, const OnnxOp& secondOp) {
+  return std::visit(
+      [&]<class T>(const T& mine) -> std::optional<Change> {
+        const T* theirs = secondOp.find<T>(first.name);
+        if (!theirs) return std::nullopt;
+        const Change differs{.name = first.name, .detail = "the contents differ"};
+        if constexpr (std::is_same_v<T, Constant>) {
+          const auto valueOf = [](const Constant& constant) {
+            return Value{.type = {constant.element(), constant.shape()}, .constant = constant};
+          };
+          return constantChange(first.name, valueOf(mine), valueOf(*theirs));
+        } else if constexpr (std::is_same_v<T, ForeignAttribute>) {
+          return mine.bytes == theirs->bytes ? std::nullopt : std::optional(differs);
+        } else if constexpr (std::is_arithmetic_v<T>) {
+          return std::nullopt;
+        } else {
+          return mine == *theirs ? std::nullopt : std::optional(differs);
+        }
+      },
+      first.value);
+}
+
+}  // namespace
+
+std::vector<Change> propertyChanges(const std::vector<Property>& first,
+                                    const std::vector<Property>& second) {
+  std::map<std::string, std::array<std::string, 2>> texts;
+  for (const int side : {0, 1}) {
+    for (const Property& property : side == 0 ? first : second) {
+      std::string& text = texts[property.name][side];
+      text += (text.empty() ? "" : ", ") + property.text;
+    }
+  }
+  std::vector<Change> changes;
+  for (const auto& [name, text] : texts) {
+    if (text[0] != text[1]) changes.push_back({Change::Kind::Attribute, name, text[0], text[1]});
+  }
+  return changes;
+}
+
+std::vector<Change> attributeChanges(const Graph& firstGraph, const OutlineVertex& first,
+                                     const Graph& secondGraph, const OutlineVertex& second) {
+  std::vector<Change> changes =
+      propertyChanges(first.description.properties, second.description.properties);
+  const auto* firstOp = first.node->as<OnnxOp>();
+  const auto* secondOp = second.node->as<OnnxOp>();
+  if (firstOp && secondOp) {
+    for (const Attribute& attribute : firstOp->attributes) {
+      if (std::ranges::count(changes, attribute.name, &Change::name) > 0) continue;
+      if (auto change = hiddenChange(attribute, *secondOp)) changes.push_back(std::move(*change));
+    }
+  }
+  const auto* firstOpaque = first.node->as<tfl::Opaque>();
+  const auto* secondOpaque = second.node->as<tfl::Opaque>();
+  if (firstOpaque && secondOpaque &&
+      opaqueOptionsOf(firstGraph, *firstOpaque) != opaqueOptionsOf(secondGraph, *secondOpaque)) {
+    changes.push_back({.name = "options", .detail = "their bytes differ"});
+  }
+  return changes;
+}
+
+}  // namespace lowerdeck

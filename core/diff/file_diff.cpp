@@ -1,0 +1,96 @@
+#include "core/diff/file_diff.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/diff/attribute_changes.h"
+#include "core/project/conversion.h"
+#include "core/project/model_file.h"
+#include "core/rewrite/lineage.h"
+
+namespace lowerdeck {
+namespace {
+
+std::vector<Property> headerFactsOf(const ModelInfo& info) {
+  std::vector<Property> facts = info.metadata;
+  facts.push_back({"producer", info.producer});
+  for (const auto& [domain, version] : info.opsets) {
+    facts.push_back({domain.empty() ? "opset" : "opset " + domain, std::to_string(version)});
+  }
+  return facts;
+}
+
+bool admitsShape(const TensorType& type, const Shape& shape) {
+  const auto fits = [](int64_t dim, int64_t size) { return dim == kFreeDim || dim == size; };
+  return !type.ranked || std::ranges::equal(type.shape, shape, fits);
+}
+
+const Port* portLike(const Port& port, size_t position, const Graph& other) {
+  const auto namesake = std::ranges::find(other.inputs(), port.name, &Port::name);
+  if (namesake != other.inputs().end()) return &*namesake;
+  return position < other.inputs().size() ? &other.inputs()[position] : nullptr;
+}
+
+// The options that give the lowered model the inputs of the .tflite.
+PassOptions optionsToResemble(const Graph& onnx, const Graph& tflite) {
+  PassOptions options{.ioLayout = IoLayout::Source};
+  for (size_t i = 0; i < onnx.inputs().size(); ++i) {
+    const Port& port = onnx.inputs()[i];
+    const Port* other = portLike(port, i, tflite);
+    if (!other) continue;
+    const TensorType& type = onnx.type(port.value);
+    Shape shape = tflite.shape(other->value);
+    if (!admitsShape(type, shape) && shape.size() > 2) {
+      options.ioLayout = IoLayout::Nhwc;
+      shape = permuted(shape, toChannelsFirst(std::ssize(shape)));
+    }
+    if (!type.hasStaticShape() && admitsShape(type, shape)) options.inputShapes[port.name] = shape;
+  }
+  return options;
+}
+
+Result<FileDiff> diffAcrossFormats(FileDiff diff, const Graph& first, const Graph& second,
+                                   const Task& task) {
+  const bool onnxIsFirst = first.info().format == ModelFormat::Onnx;
+  const Graph& onnx = onnxIsFirst ? first : second;
+  const Recipe recipe{.model = onnxIsFirst ? diff.firstPath : diff.secondPath,
+                      .passes = optionsToResemble(onnx, onnxIsFirst ? second : first)};
+  const Conversion conversion =
+      TRY(convertFloat(onnx, recipe, task).context("{}", recipe.model.string()));
+  const Graph& lowered = conversion.timeline.result();
+  diff.graphs = TRY(diffGraphs(onnxIsFirst ? lowered : first, onnxIsFirst ? second : lowered, task));
+  for (DiffEntry& entry : diff.graphs.entries) {
+    std::optional<DiffSide>& side = onnxIsFirst ? entry.first : entry.second;
+    if (!side || side->node == NodeId::None) continue;
+    side->sources = sourceNamesOf(conversion.timeline, lowered.node(side->node));
+  }
+  diff.notes.push_back(fmt::format("{} is compared as Lowerdeck lowers it: its {} became {}.",
+                                   recipe.model.filename().string(),
+                                   countText(onnx.nodeCount(), "node"), lowered.nodeCount()));
+  if (!conversion.blockers.empty()) {
+    diff.notes.push_back("Part of it stays ONNX. " + conversion.blockers.front().message);
+  }
+  return diff;
+}
+
+}  // namespace
+
+Result<FileDiff> diffFiles(const std::filesystem::path& first, const std::filesystem::path& second,
+                           const Task& task) {
+  TRY(task.report("Reading " + first.filename().string()));
+  const Graph firstGraph = TRY(openModel(first));
+  TRY(task.report("Reading " + second.filename().string()));
+  const Graph secondGraph = TRY(openModel(second));
+  FileDiff diff{first, second};
+  if (firstGraph.info().format != secondGraph.info().format) {
+    return diffAcrossFormats(std::move(diff), firstGraph, secondGraph, task);
+  }
+  diff.graphs = TRY(diffGraphs(firstGraph, secondGraph, task));
+  diff.header = propertyChanges(headerFactsOf(firstGraph.info()), headerFactsOf(secondGraph.info()));
+  if (std::ranges::count(firstGraph.info().metadata, "subgraphs", &Property::name) > 0) {
+    diff.notes.emplace_back("Only the first subgraph of each file is compared.");
+  }
+  return diff;
+}
+
+}  // namespace lowerdeck

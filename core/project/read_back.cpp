@@ -1,0 +1,187 @@
+#include "core/project/read_back.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "core/ops/onnx/onnx_op.h"
+#include "core/ops/tfl/opaque.h"
+#include "core/project/model_file.h"
+#include "core/tensor/element_gap.h"
+
+namespace lowerdeck {
+namespace {
+
+constexpr std::string_view kVerifyingStage = "Verifying";
+
+// In an .onnx, inference may know more or less of a shape than the graph did.
+Result<void> verifyPorts(const Graph& graph, const std::vector<Port>& ports, const Graph& read,
+                         const std::vector<Port>& readPorts) {
+  if (ports.size() != readPorts.size()) {
+    return fail("it has {} inputs or outputs where {} were written.", readPorts.size(), ports.size());
+  }
+  for (size_t i = 0; i < ports.size(); ++i) {
+    const TensorType& type = graph.type(ports[i].value);
+    const TensorType& found = read.type(readPorts[i].value);
+    const bool fixed = type.hasStaticShape() && found.hasStaticShape();
+    // A .tflite names tensors, so ports that share one have one name.
+    const bool shared = read.info().format == ModelFormat::Tflite &&
+                        (graph.isInput(ports[i].value) ? 1 : 0) +
+                                std::ranges::count(graph.outputs(), ports[i].value, &Port::value) > 1;
+    if ((!shared && ports[i].name != readPorts[i].name) || (fixed && type.shape != found.shape) ||
+        (type.element != ElementType::Unknown && type.element != found.element)) {
+      return fail("'{}', {}, came back as '{}', {}.", ports[i].name, typeText(type),
+                  readPorts[i].name, typeText(found));
+    }
+  }
+  return {};
+}
+
+bool isStoredAlike(const TensorType& first, const TensorType& second) {
+  if (first.element != second.element || first.shape != second.shape) return false;
+  if (!first.quant || !second.quant) return first.quant == second.quant;
+  // One scale has no axis.
+  return first.quant->scales == second.quant->scales &&
+         first.quant->zeroPoints == second.quant->zeroPoints &&
+         (!first.quant->perChannel() || first.quant->axis == second.quant->axis);
+}
+
+class TfliteVerifier {
+ public:
+  TfliteVerifier(const Graph& graph, const Graph& read) : graph_(graph), read_(read) {}
+
+  Result<void> verify(const Task& task) {
+    const std::vector<const Node*> nodes = graph_.executionOrder();
+    const std::vector<const Node*> found = read_.executionOrder();
+    if (nodes.size() != found.size()) {
+      return fail("it has {} operators where {} were written.", found.size(), nodes.size());
+    }
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      TRY(task.report(kVerifyingStage, static_cast<int64_t>(i), std::ssize(nodes)));
+      TRY(verifyNode(*nodes[i], *found[i]).context("node '{}'", nodes[i]->name));
+    }
+    for (const auto ports : {&Graph::inputs, &Graph::outputs}) {
+      for (size_t i = 0; i < (graph_.*ports)().size(); ++i) {
+        TRY(verifyValue((graph_.*ports)()[i].value, (read_.*ports)()[i].value));
+      }
+    }
+    return {};
+  }
+
+ private:
+  Result<void> verifyNode(const Node& node, const Node& found) {
+    if (node.op.name() != found.op.name() || node.inputs.size() != found.inputs.size() ||
+        node.outputs.size() != found.outputs.size()) {
+      return fail("{} with {} inputs came back as {} with {}.", node.op.name(), node.inputs.size(),
+                  found.op.name(), found.inputs.size());
+    }
+    for (size_t i = 0; i < node.inputs.size(); ++i) TRY(verifyValue(node.inputs[i], found.inputs[i]));
+    for (size_t i = 0; i < node.outputs.size(); ++i) {
+      TRY(verifyValue(node.outputs[i], found.outputs[i]));
+    }
+    if (node.as<tfl::Opaque>()) return {};
+    if (const auto* opaque = found.as<tfl::Opaque>()) return fail("{}", opaque->reason);
+    const OpDescription written = graph_.describe(node);
+    const OpDescription back = read_.describe(found);
+    if (written.title != back.title ||
+        !std::ranges::equal(written.properties, back.properties, {}, &Property::text,
+                            &Property::text)) {
+      return fail("it came back with other options.");
+    }
+    return {};
+  }
+
+  Result<void> verifyValue(ValueId id, ValueId foundId) {
+    const auto [known, isNew] = partners_.try_emplace(id, foundId);
+    if (known->second != foundId || (id == ValueId::None) != (foundId == ValueId::None)) {
+      return fail("it came back connected to another tensor.");
+    }
+    if (!isNew) return {};
+    const Value& value = graph_.value(id);
+    const Value& found = read_.value(foundId);
+    if (!isStoredAlike(value.type, found.type)) {
+      return fail("tensor '{}', {}, came back as {} or with other scales.", value.name,
+                  typeText(value.type), typeText(found.type));
+    }
+    if (!value.constant || value.constant.size() == 0) return {};
+    if (!found.constant || !sameBytes(value.constant.load(), found.constant.load())) {
+      return fail("constant '{}' came back with other values.", value.name);
+    }
+    return {};
+  }
+
+  const Graph& graph_;
+  const Graph& read_;
+  std::unordered_map<ValueId, ValueId> partners_{{ValueId::None, ValueId::None}};
+};
+
+template <class Bits>
+uint64_t sumOfMixed(const Tensor& tensor) {
+  uint64_t sum = 0;
+  for (const Bits bits : tensor.data<Bits>()) {
+    const uint64_t mixed = (bits + uint64_t{1}) * 0x9e3779b97f4a7c15U;
+    sum += mixed ^ (mixed >> 29U);
+  }
+  return sum;
+}
+
+// It stays the same when the elements are transposed.
+std::pair<int64_t, uint64_t> unorderedDigestOf(const Constant& constant) {
+  const Tensor tensor = constant.load();
+  const int64_t width = sizeOf(tensor.element());
+  if (width == 1) return {tensor.size(), sumOfMixed<uint8_t>(tensor)};
+  if (width == 2) return {tensor.size(), sumOfMixed<uint16_t>(tensor)};
+  return {tensor.size(), width == 4 ? sumOfMixed<uint32_t>(tensor) : sumOfMixed<uint64_t>(tensor)};
+}
+
+bool hasDigest(const Constant& constant) { return constant && isNumeric(constant.element()); }
+
+// Those that a spelling leaves as they are, or only transposes.
+ValueIds lastingOperandsOf(const Graph& graph, const Node& node) {
+  if (const auto* op = node.as<OnnxOp>(); op && !isOutdated(*op)) {
+    ValueIds operands = node.inputs;
+    std::erase_if(operands, [&](ValueId id) { return graph.constant(id) && graph.type(id).quant; });
+    return operands;
+  }
+  return graph.describe(node).filterAxis ? ValueIds{node.input(1)} : ValueIds();
+}
+
+Result<void> verifyOnnxConstants(const Graph& graph, const Graph& read, const Task& task) {
+  std::set<std::pair<int64_t, uint64_t>> digests;
+  for (const Value* value : read.values()) {
+    TRY(task.report(kVerifyingStage));
+    if (hasDigest(value->constant)) digests.insert(unorderedDigestOf(value->constant));
+  }
+  std::unordered_set<ValueId> seen;
+  for (const Node* node : graph.nodes()) {
+    TRY(task.report(kVerifyingStage));
+    for (const ValueId id : lastingOperandsOf(graph, *node)) {
+      const Constant constant = graph.constant(id);
+      if (!hasDigest(constant) || !seen.insert(id).second) continue;
+      if (!digests.contains(unorderedDigestOf(constant))) {
+        return fail("constant '{}' came back with other values.", graph.value(id).name);
+      }
+    }
+  }
+  return {};
+}
+
+Result<void> verifyModel(const Graph& graph, const Graph& read, const Task& task) {
+  const bool isOnnx = read.info().format == ModelFormat::Onnx;
+  TRY(verifyPorts(graph, graph.inputs(), read, read.inputs()));
+  TRY(verifyPorts(graph, graph.outputs(), read, read.outputs()));
+  return isOnnx ? verifyOnnxConstants(graph, read, task) : TfliteVerifier(graph, read).verify(task);
+}
+
+}  // namespace
+
+Result<void> verifyWritten(const Graph& graph, const std::filesystem::path& path, const Task& task) {
+  const Result<Graph> read = openModel(path);
+  Result<void> verified = read ? verifyModel(graph, *read, task).context("{}", path.string())
+                               : Result<void>(Failure(read.error()));
+  if (verified || verified.error().cancelled) return verified;
+  return std::move(verified).context("The file did not read back right, so it was not kept");
+}
+
+}  // namespace lowerdeck
