@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "core/graph/graph.h"
+
+namespace lowerdeck {
+
+// Works out the types that follow from an edit, and gives the values whose type changes. It fails
+// at the first node that suited its operands `before` and does not now. A free batch is also tried
+// as 1, which is what it becomes.
+Result<std::vector<Value>> retypedValues(const Graph& before, const Graph& after);
+
+}  // namespace lowerdeck

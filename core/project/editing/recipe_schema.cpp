@@ -1,0 +1,178 @@
+#include "core/project/editing/recipe_schema.h"
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "core/edit/apply.h"
+#include "core/project/editing/edit_json.h"
+#include "core/project/editing/fields.h"
+#include "core/project/fix_json.h"
+#include "core/project/recipe_json.h"
+#include "core/rules/passes.h"
+
+namespace lowerdeck {
+namespace {
+
+RecipeJson ofType(const char* type) { return {{"type", type}}; }
+RecipeJson listOf(const RecipeJson& item) { return {{"type", "array"}, {"items", item}}; }
+RecipeJson anyOf(const std::vector<RecipeJson>& forms) { return {{"anyOf", forms}}; }
+RecipeJson oneOrListOf(const RecipeJson& item) { return anyOf({item, listOf(item)}); }
+RecipeJson mapOf(const RecipeJson& value) {
+  return {{"type", "object"}, {"additionalProperties", value}};
+}
+RecipeJson closedObject() { return mapOf(false); }
+RecipeJson with(RecipeJson schema, const RecipeJson& more) {
+  schema.update(more);
+  return schema;
+}
+RecipeJson pairOfNumbers() {
+  return with(listOf(ofType("number")), {{"minItems", 2}, {"maxItems", 2}});
+}
+
+// The schema of each type that an edit's members have.
+struct MemberSchema {
+  static RecipeJson of(const std::string&) { return ofType("string"); }
+  static RecipeJson of(const std::filesystem::path&) { return ofType("string"); }
+  static RecipeJson of(bool) { return ofType("boolean"); }
+  static RecipeJson of(int64_t) { return ofType("integer"); }
+  static RecipeJson of(double) { return ofType("number"); }
+  static RecipeJson of(edit::Number) {
+    return anyOf({ofType("number"), {{"enum", RecipeJson::array({"inf", "-inf"})}}});
+  }
+  static RecipeJson of(const edit::Dimension&) {
+    return anyOf({ofType("integer"), ofType("string")});
+  }
+  static RecipeJson of(const edit::Operand&) {
+    return anyOf({ofType("string"), ofType("number"), listOf(of(edit::Number()))});
+  }
+  static RecipeJson of(const edit::Setting&) {
+    return anyOf({of(edit::Operand()), ofType("boolean"), listOf(ofType("string"))});
+  }
+  template <class T>
+  static RecipeJson of(const std::optional<T>&) {
+    return of(T());
+  }
+  template <class T>
+  static RecipeJson of(const std::vector<T>&) {
+    return oneOrListOf(of(T()));
+  }
+  template <class T>
+  static RecipeJson of(const std::map<std::string, T>&) {
+    return mapOf(of(T()));
+  }
+};
+
+RecipeJson entrySchema(const char* key, std::string_view kind) {
+  RecipeJson schema = closedObject();
+  schema["required"] = RecipeJson::array({key});
+  schema["properties"][key]["const"] = kind;
+  return schema;
+}
+
+RecipeJson editSchema(const Edit& blank) {
+  RecipeJson schema =
+      with({{"title", kindOf(blank).title}}, entrySchema(kEditKindKey, kindOf(blank).name));
+  const auto add = [&](const char* key, const auto& member, Need need, const char* help) {
+    schema["properties"][key] = with({{"description", help}}, MemberSchema::of(member));
+    if (need == Need::Required) schema["required"].push_back(key);
+  };
+  std::visit([&](const auto& kind) { forEachField(kind, add); }, blank);
+  return schema;
+}
+
+RecipeJson fixSchema(FixKind kind) {
+  RecipeJson schema = entrySchema("fix", spellingOf(kind));
+  RecipeJson& keys = schema["properties"];
+  keys["layers"] = with(listOf(ofType("string")), {{"minItems", 1}});
+  if (kind == FixKind::Equalize) keys["mul"] = ofType("boolean");
+  if (kind == FixKind::SearchRange) {
+    keys["limits"] = pairOfNumbers();
+    schema["required"].push_back("limits");
+  }
+  if (kind == FixKind::SearchRange || kind == FixKind::SplitOutput) {
+    schema["required"].push_back("layers");
+  }
+  return schema;
+}
+
+RecipeJson editsSchema() {
+  RecipeJson kinds;
+  for (const Edit& blank : blankEdits()) kinds.push_back(editSchema(blank));
+  return listOf({{"oneOf", kinds}});
+}
+
+RecipeJson fixesSchema() {
+  using enum FixKind;
+  RecipeJson kinds;
+  for (const FixKind kind :
+       {SplitOutput, Equalize, NarrowRange, WidenRange, SearchRange, RoundWeights, CorrectBias}) {
+    kinds.push_back(fixSchema(kind));
+  }
+  return listOf({{"oneOf", kinds}});
+}
+
+// "NODE=int4|int8" gives "int4" and "int8".
+RecipeJson wordsOf(const RecipeOption& option) {
+  RecipeJson words;
+  if (option.name == "until") {
+    for (const FloatPass& pass : kFloatPasses) words.push_back(pass.info.name);
+    words.push_back(kQuantizePass.name);
+    return words;
+  }
+  CHECK(option.valueName.find('|') != std::string::npos);
+  std::istringstream text(option.valueName.substr(option.valueName.find('=') + 1));
+  for (std::string word; std::getline(text, word, '|');) words.push_back(word);
+  return words;
+}
+
+RecipeJson optionSchema(const RecipeOption& option) {
+  const auto perChannel = [](const RecipeJson& item) {
+    return anyOf({item, with(listOf(item), {{"minItems", 1}, {"maxItems", 1}}),
+                  with(listOf(item), {{"minItems", 3}, {"maxItems", 3}})});
+  };
+  const std::map<std::string, RecipeJson> numeric{
+      {"percentile", with(ofType("number"), {{"exclusiveMinimum", 50}, {"maximum", 100}})},
+      {"layer-limits", pairOfNumbers()},
+      {"mean", perChannel(ofType("number"))},
+      {"std", perChannel(with(ofType("number"), {{"exclusiveMinimum", 0}}))},
+      {"pad-value", with(ofType("integer"), {{"minimum", 0}, {"maximum", 255}})},
+      {"input-shape", mapOf(oneOrListOf(with(ofType("integer"), {{"minimum", 1}})))},
+      {"input-value", mapOf(anyOf({ofType("number"), ofType("boolean")}))},
+  };
+  if (numeric.contains(option.name)) return numeric.at(option.name);
+  if (option.kind == RecipeOption::Kind::Path) return ofType("string");
+  if (option.kind == RecipeOption::Kind::Flag) return ofType("boolean");
+  return {{"enum", wordsOf(option)}};
+}
+
+RecipeJson sectionSchema(Section section) {
+  RecipeJson schema = closedObject();
+  for (const RecipeOption& option : recipeOptions()) {
+    if (sectionOf(option) != section) continue;
+    const std::string help = fmt::format("As --{}. {}", option.name, option.help);
+    schema["properties"][keyOf(option)] = with({{"description", help}}, optionSchema(option));
+  }
+  return schema;
+}
+
+}  // namespace
+
+std::string recipeSchema() {
+  RecipeJson schema = with({{kSchemaKey, "https://json-schema.org/draft/2020-12/schema"},
+                            {"title", "Lowerdeck recipe"},
+                            {"required", RecipeJson::array({kVersionKey, "model"})}},
+                           sectionSchema(Section::Top));
+  RecipeJson& keys = schema["properties"];
+  keys[kSchemaKey] = ofType("string");
+  keys[kVersionKey] = {{"description", "The format version"}, {"const", kRecipeVersion}};
+  keys["model"] = {{"description", "An .onnx or a .tflite. Paths are relative to the recipe."},
+                   {"type", "string"},
+                   {"minLength", 1}};
+  keys[kPreprocessingKey] = sectionSchema(Section::Preprocessing);
+  keys[kLayersKey] = mapOf(sectionSchema(Section::Layer));
+  keys[kEditsKey] = editsSchema();
+  keys[kFixesKey] = fixesSchema();
+  return schema.dump(2) + "\n";
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/project/conversion.h"
+#include "core/rewrite/rewriter.h"
+
+// Where a conversion carries out its recipe's edits.
+namespace lowerdeck {
+
+inline constexpr PassInfo kScalesPass{"set-scales", "Set scales", "Scales"};
+
+// Begins a conversion. The edits that `earlier` began with too are taken from it.
+Result<void> applySourceEdits(Conversion& conversion, const Conversion* earlier, const Task& task);
+
+Skips skipsOf(const Recipe& recipe);
+
+// Appends the next float pass from `earlier`, if running it would give the same steps.
+bool takeOverPass(Conversion& conversion, const Conversion* earlier, const PassInfo& pass);
+
+// Ends a stage of a conversion: sets the scales unless it awaits quantization, and adds a note for
+// each edit that found nothing and a blocker for each that was refused.
+void concludeEdits(Conversion& conversion);
+
+// Whether the edits of both give the float passes the same numbers to work on.
+bool editFloatsAlike(const Recipe& first, const Recipe& second);
+
+// "Edit 3 (Bypass node 'x') ...": why it was not applied. Empty if it was, or is pending.
+std::string reportOf(const Conversion& conversion, size_t index);
+
+}  // namespace lowerdeck
