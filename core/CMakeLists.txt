@@ -29,7 +29,8 @@ lowerdeck_module(run
 lowerdeck_module(quant HOT USES ${ir} core/kernels core/ops core/formats/samples core/run)
 lowerdeck_module(rules USES ${ir} core/ops core/rewrite core/run core/quant)
 lowerdeck_module(edit
-  USES ${ir} core/kernels core/ops core/formats/samples core/rewrite core/run core/quant core/rules)
+  USES ${ir} core/kernels core/ops core/formats/samples core/rewrite core/run core/quant core/rules
+  PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
 lowerdeck_module(project
   USES ${ir} core/kernels core/ops core/formats/onnx core/formats/tflite core/formats/samples
        core/rewrite core/run core/quant core/rules core/edit

@@ -9,6 +9,8 @@
 #include "core/ops/tfl/opaque.h"
 #include "core/ops/tfl/weight_support.h"
 #include "core/project/choices.h"
+#include "core/project/editing/checked_edit.h"
+#include "core/project/editing/replay.h"
 #include "core/rules/float_weights/float_weights.h"
 #include "core/rules/lower/blockers.h"
 #include "core/rules/passes.h"
@@ -219,14 +221,18 @@ bool Conversion::awaitsQuantization() const {
 }
 
 Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task,
-                                const Conversion* /*earlier*/) {
+                                const Conversion* earlier) {
   Conversion conversion{.recipe = recipe, .timeline = Timeline(source), .floatGraph = source};
   const bool isLowered = cameAsTflite(conversion.timeline);
+  TRY(applySourceEdits(conversion, earlier, task));
   if (isLowered) conversion.timeline.beginPass(kLowerPass);
   for (const FloatPass& pass : std::span(kFloatPasses).first(isLowered ? 0 : kFloatPasses.size())) {
-    Rewriter rewriter(conversion.timeline, pass.info, task);
-    TRY(pass.run(rewriter, recipe.passes));
-    rewriter.finish();
+    if (!takeOverPass(conversion, earlier, pass.info)) {
+      earlier = nullptr;
+      Rewriter rewriter(conversion.timeline, pass.info, task, skipsOf(recipe));
+      TRY(pass.run(rewriter, recipe.passes));
+      rewriter.finish();
+    }
     if (pass.info.name == recipe.until) break;
   }
   conversion.floatSteps = conversion.timeline.stepCount();
@@ -234,6 +240,7 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
   conversion.schemes = schemesOf(conversion);
   findObstacles(conversion);
   conversion.notes = floatStageNotes(conversion);
+  concludeEdits(conversion);
   return conversion;
 }
 
@@ -251,13 +258,14 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
   if (recipe.effectiveIoType() == IoType::Quantized) TRY(quantizePorts(rewriter));
   rewriter.finish();
   findObstacles(conversion);
+  concludeEdits(conversion);
   return conversion;
 }
 
 bool calibratesAlike(const Recipe& first, const Recipe& second) {
   return first.model == second.model && first.passes == second.passes &&
          first.until == second.until && first.calibration == second.calibration &&
-         first.preprocessing == second.preprocessing;
+         first.preprocessing == second.preprocessing && editFloatsAlike(first, second);
 }
 
 Result<Conversion> convert(const Graph& source, const Recipe& recipe, const Task& task) {
@@ -265,7 +273,13 @@ Result<Conversion> convert(const Graph& source, const Recipe& recipe, const Task
 }
 
 Result<std::vector<StepCheck>> checkConversion(const Conversion& conversion, const Task& task) {
-  return checkSteps(conversion.timeline, TRY(captureFirstSample(conversion)), task);
+  std::vector<StepCheck> checks =
+      TRY(checkSteps(conversion.timeline, TRY(captureFirstSample(conversion)), task));
+  for (size_t index = 0; index < conversion.edits.size(); ++index) {
+    TRY(task.report("Measuring edits"));
+    if (const auto step = conversion.edits[index].step) checks[*step] = effectOf(conversion, index);
+  }
+  return checks;
 }
 
 }  // namespace lowerdeck

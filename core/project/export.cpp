@@ -97,9 +97,8 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
     return fail("A .tflite needs the lower pass, but --until stops after {}. Leave it out.",
                 conversion.recipe.until);
   }
-  if (const PassRecord* last = timeline.findPass(trimmedFor(conversion.recipe, format).until)) {
-    return timeline.graphAt(last->end);
-  }
+  const PassRecord* last = timeline.findPass(trimmedFor(conversion.recipe, format).until);
+  if (last && last->info.name != kQuantizePass.name) return timeline.graphAt(last->end);
   if (conversion.awaitsQuantization()) {
     return fail("The model is not quantized yet; that needs calibration samples.");
   }

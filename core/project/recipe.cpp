@@ -2,91 +2,31 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/edit/names.h"
 #include "core/formats/samples/extension.h"
 #include "core/project/anchored_path.h"
 #include "core/project/choices.h"
+#include "core/project/editing/edit_json.h"
 #include "core/project/model_file.h"
-#include "core/project/recipe_options.h"
+#include "core/project/recipe_json.h"
 
 namespace lowerdeck {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
-
-constexpr int kRecipeVersion = 1;
-constexpr int kMaxRecipeDepth = 8;
-constexpr const char* kVersionKey = "lowerdeck_recipe";
-constexpr const char* kPreprocessingKey = "preprocessing";
-constexpr const char* kLayersKey = "layers";
-
-// The object of a recipe file that holds an option.
-enum class Section { Top, Preprocessing, Layer };
-
-Section sectionOf(const RecipeOption& option) {
-  if (option.kind == RecipeOption::Kind::PerLayer) return Section::Layer;
-  return std::ranges::count(kPreprocessingOptions, option.name) > 0 ? Section::Preprocessing
-                                                                    : Section::Top;
-}
-
-std::string keyOf(const RecipeOption& option) {
-  std::string key =
-      option.name.substr(sectionOf(option) == Section::Layer ? kLayerOptionPrefix.size() : 0);
-  std::ranges::replace(key, '-', '_');
-  return key;
-}
-
-// Refuses a key that is given twice, where a JSON parser would let the last one win.
-Result<Json> parseJson(const std::string& text) try {
-  std::vector<std::set<std::string>> openObjects;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    using enum Json::parse_event_t;
-    if (depth > kMaxRecipeDepth) throw std::runtime_error("it is nested too deeply");
-    if (event == object_start) openObjects.emplace_back();
-    if (event == object_end) openObjects.pop_back();
-    if (event == key && !openObjects.back().insert(parsed.get<std::string>()).second) {
-      throw std::runtime_error(fmt::format("the key {} is there twice", parsed.dump()));
-    }
-    return true;
-  };
-  return Json::parse(text, watch);
-} catch (const Json::exception& error) {
-  const std::string_view message = error.what();  // "[json.exception.parse_error.101] parse ..."
-  return fail("this is not valid JSON in UTF-8: {}.", message.substr(message.find("] ") + 2));
-} catch (const std::runtime_error& error) {
-  return fail("{}.", error.what());
-}
-
-// As the command line would spell it, so that both are checked by the same code.
-Result<std::string> spelledOut(const Json& value) {
-  if (value.is_string()) return value.get<std::string>();
-  if (value.is_number() || value.is_boolean()) return value.dump();
-  if (!value.is_array() || !std::ranges::all_of(value, &Json::is_number)) {
-    return fail("{} is not a word, a number or a list of numbers.", value.dump());
-  }
-  const std::string list = value.dump();
-  return list.substr(1, list.size() - 2);
-}
+using Json = RecipeJson;
 
 struct RecipeReader {
   fs::path folder;
   Recipe recipe;
   std::string layer;  // The one whose object is being read.
 
-  Result<fs::path> pathOf(const Json& value) const {
-    if (!value.is_string()) return fail("{} is not a path in quotes.", value.dump());
-    std::string text = value.get<std::string>();
-    std::ranges::replace(text, '\\', '/');
-    return text.empty() ? fs::path() : anchoredPath(folder / text);
-  }
-
   Result<void> readOption(const RecipeOption& option, const Json& value) {
     if (option.kind == RecipeOption::Kind::Path) {
-      return option.set(recipe, TRY(pathOf(value)).string());
+      return option.set(recipe, TRY(readPath(value, folder)).string());
     }
     if (option.kind == RecipeOption::Kind::PerLayer) {
       return option.set(recipe, layer + "=" + TRY(spelledOut(value)));
@@ -104,13 +44,14 @@ struct RecipeReader {
 
   Result<void> readKey(const std::string& key, const Json& value, Section section) {
     std::vector<std::string> known;
-    if (section == Section::Top) known = {"model", kPreprocessingKey, kLayersKey};
+    if (section == Section::Top)
+      known = {kVersionKey, kPreprocessingKey, kLayersKey, kEditsKey, kFixesKey};
     for (const RecipeOption& option : recipeOptions()) {
       if (sectionOf(option) != section) continue;
       if (keyOf(option) == key) return readOption(option, value).context("\"{}\"", key);
       known.push_back(keyOf(option));
     }
-    return fail("the key \"{}\" is not known here; the keys are {}.", key, listText(known));
+    return unknownKey(key, known);
   }
 
   Result<void> readSection(const Json& object, Section section) {
@@ -131,6 +72,10 @@ struct RecipeReader {
   Result<void> read(const std::string& text) {
     const Json json = TRY(parseJson(text));
     if (!json.contains(kVersionKey)) {
+      for (const auto& item : json.items()) {
+        if (!suggestionFor(item.key(), {kVersionKey}).empty())
+          return readKey(item.key(), {}, Section::Top);
+      }
       return fail("this is not a recipe: it has no \"{}\" key.", kVersionKey);
     }
     if (json[kVersionKey] != kRecipeVersion) {
@@ -138,13 +83,13 @@ struct RecipeReader {
                   json[kVersionKey].dump(), kRecipeVersion);
     }
     for (const auto& item : json.items()) {
-      if (item.key() == "model") {
-        recipe.model = TRY(pathOf(item.value()).context("\"model\""));
+      if (item.key() == kEditsKey) {
+        recipe.edits = TRY(readEdits(item.value(), folder).context("\"{}\"", kEditsKey));
       } else if (item.key() == kPreprocessingKey) {
         TRY(readSection(item.value(), Section::Preprocessing).context("\"{}\"", kPreprocessingKey));
       } else if (item.key() == kLayersKey) {
         TRY(readLayers(item.value()).context("\"{}\"", kLayersKey));
-      } else if (item.key() != kVersionKey) {
+      } else if (item.key() != kVersionKey && item.key() != kSchemaKey) {
         TRY(readKey(item.key(), item.value(), Section::Top));
       }
     }
@@ -183,14 +128,37 @@ void addQuantization(const QuantizationOptions& options, Json& json) {
   }
 }
 
-// Defaults are written too, so that a recipe keeps its meaning if they change.
+// A list of numbers stays on one line.
+std::string readableText(const Json& json, const std::string& indent = "") {
+  if (!json.is_structured() || json.empty()) return json.dump();
+  const bool isFlat = json.is_array() && std::ranges::all_of(json, &Json::is_number);
+  const std::string inner = indent + "  ";
+  std::vector<std::string> items;
+  for (const auto& item : json.items()) {
+    const std::string key = json.is_object() ? Json(item.key()).dump() + ": " : "";
+    items.push_back(key + readableText(item.value(), inner));
+  }
+  if (isFlat) return "[" + listText(items) + "]";
+  return fmt::format("{}\n{}{}\n{}{}", json.is_array() ? '[' : '{', inner,
+                     listText(items, ",\n" + inner), indent, json.is_array() ? ']' : '}');
+}
+
 Result<std::string> recipeText(const Recipe& recipe, const fs::path& folder) try {
+  return readableText(TRY(recipeJson(recipe, folder))) + "\n";
+} catch (const Json::type_error&) {
+  return fail("a path or a name is not UTF-8, so JSON cannot hold it. Rename it.");
+}
+
+}  // namespace
+
+Result<Json> recipeJson(const Recipe& recipe, const fs::path& folder) {
   Json json{{kVersionKey, kRecipeVersion}};
   for (const auto& [key, path] :
        {std::pair("model", recipe.model), std::pair("calibration", recipe.calibration),
         std::pair("samples", recipe.samples), std::pair("labels", recipe.labels)}) {
     if (!path.empty()) {
-      json[key] = TRY(anchoredPath(path)).lexically_proximate(folder).generic_string();
+      const fs::path full = TRY(anchoredPath(path));
+      json[key] = (folder.empty() ? full : full.lexically_proximate(folder)).generic_string();
     }
   }
   json["quantize"] = spellingOf(recipe.quantize);
@@ -204,12 +172,12 @@ Result<std::string> recipeText(const Recipe& recipe, const fs::path& folder) try
   json["rounding"] = spellingOf(recipe.rounding);
   if (!recipe.until.empty()) json["until"] = recipe.until;
   json[kPreprocessingKey] = preprocessingJson(recipe.preprocessing);
-  return json.dump(2) + "\n";
-} catch (const Json::type_error&) {
-  return fail("a path or a name is not UTF-8, so JSON cannot hold it. Rename it.");
+  for (const Edit& edit : recipe.edits) {
+    Json entry = TRY(editJson(edit, folder));
+    json[kEditsKey].push_back(std::move(entry));
+  }
+  return json;
 }
-
-}  // namespace
 
 Result<Recipe> readRecipe(const fs::path& path) {
   const std::string text = TRY(readFile(path));

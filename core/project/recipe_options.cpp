@@ -4,9 +4,13 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
+#include "core/edit/names.h"
 #include "core/project/choices.h"
+#include "core/project/editing/edit_json.h"
+#include "core/project/recipe_json.h"
 #include "core/rules/passes.h"
 
 namespace lowerdeck {
@@ -27,7 +31,8 @@ std::string choicesText() {
 Result<int64_t> findChoice(const std::vector<std::string>& names, Text text) {
   const auto found = std::ranges::find(names, text);
   if (found != names.end()) return found - names.begin();
-  return fail("'{}' is not known; choose one of {}.", text, listText(names));
+  return fail("'{}' is not known; choose one of {}.{}", text, listText(names),
+              suggestionFor(std::string(text), names));
 }
 
 template <class Enum>
@@ -169,6 +174,12 @@ Result<void> setUntil(Recipe& recipe, Text text) {
   return {};
 }
 
+Result<void> addEdit(Recipe& recipe, Text text) {
+  Edit edit = TRY(readEdit(TRY(parseJson(std::string(text))), {}));
+  recipe.edits.push_back(std::move(edit));
+  return {};
+}
+
 template <std::filesystem::path Recipe::* Field>
 Result<void> setPath(Recipe& recipe, Text text) {
   recipe.*Field = text;
@@ -180,6 +191,8 @@ Result<void> setPath(Recipe& recipe, Text text) {
 const std::vector<RecipeOption>& recipeOptions() {
   using enum RecipeOption::Kind;
   static const std::vector<RecipeOption> kOptions{
+      {"model", "PATH", "Replays a recipe on another .onnx or .tflite, such as a retrained one",
+       Path, setPath<&Recipe::model>},
       {"quantize", choicesText<Precision>(), "Default: none", Value,
        [](Recipe& recipe, Text text) { return setChoice(recipe.quantize, text); }},
       {"target", choicesText<Target>(), "Which operators may be written. Default: litert", Value,
@@ -233,6 +246,8 @@ const std::vector<RecipeOption>& recipeOptions() {
       {"until", "PASS", "Stops after " + listText(passNames()), Value, setUntil},
       {"rounding", choicesText<Rounding>(), "How the device rescales. Default: double", Value,
        [](Recipe& recipe, Text text) { return setChoice(recipe.rounding, text); }},
+      {"edit", "JSON", R"(Adds an edit, such as {"edit": "cut", "outputs": ["x"]}; repeatable)",
+       Entry, addEdit},
   };
   return kOptions;
 }

@@ -17,6 +17,7 @@ struct RecipeOption {
     Flag,      // Its value is "true" or "false".
     PerInput,  // Its value is "NAME=...", and it may be given once for each input.
     PerLayer,  // Likewise for each layer. In a recipe file it is a key of that layer's object.
+    Entry,     // Its value is a JSON object, which is appended to one of the recipe's lists.
   };
 
   std::string name;       // "io-layout". In a recipe file it is "io_layout".

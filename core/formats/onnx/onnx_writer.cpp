@@ -251,6 +251,18 @@ int64_t irVersionFor(int64_t opset) {
   return std::clamp<int64_t>(opset - 12, 10, 13);
 }
 
+void writeEditedMetadata(const ModelInfo& info, onnx::ModelProto& proto) {
+  auto& entries = *proto.mutable_metadata_props();
+  for (const auto& [key, value] : info.metadataEdits) {
+    const auto old = std::ranges::find(entries, key, &onnx::StringStringEntryProto::key);
+    if (old != entries.end()) entries.erase(old);
+    if (!value) continue;
+    onnx::StringStringEntryProto& entry = *entries.Add();
+    entry.set_key(key);
+    entry.set_value(*value);
+  }
+}
+
 struct WrittenModel {
   onnx::ModelProto proto;
   std::vector<LargeWeight> weights;
@@ -264,6 +276,7 @@ Result<WrittenModel> writeModel(const Graph& graph, const std::vector<Port>& out
                                 bool isToRun) {
   onnx::ModelProto proto;
   if (graph.info().format == ModelFormat::Onnx) CHECK(proto.ParseFromString(graph.info().foreign));
+  writeEditedMetadata(graph.info(), proto);
   std::map<std::string, int64_t> opsets = graph.info().opsets;
   // One model has one opset. Until a step needs the modern one, the source's stays; but ONNX
   // Runtime has no kernels for the oldest.

@@ -21,18 +21,24 @@ namespace {
 template <class Table>
 using Tables = std::vector<flatbuffers::Offset<Table>>;
 
-// The ports under the names that a signature gave to the tensors that were in their places.
+// The ports under the names that a signature gave to the tensors that they were in the file. A port
+// that an edit added or renamed goes by its own name.
 std::vector<Port> portsNamedBy(
     const flatbuffers::Vector<flatbuffers::Offset<schema::TensorMap>>* names,
-    const flatbuffers::Vector<int32_t>* tensors, const std::vector<Port>& ports) {
-  const std::vector<uint32_t> places = elementsOf<uint32_t>(tensors);
+    const std::vector<Port>& ports, const SourceFile& source) {
   std::vector<Port> named;
+  std::vector<Port> others = ports;
   for (const auto* entry : elementsOf<const schema::TensorMap*>(names)) {
-    const auto place = std::ranges::find(places, entry->tensor_index());
-    if (place == places.end()) continue;
-    named.push_back(
-        {flatbuffers::GetString(entry->name()), ports.at(place - places.begin()).value});
+    const auto id = static_cast<ValueId>(entry->tensor_index());
+    const schema::Tensor* tensor = source.tensor(id);
+    const std::string name = tensor ? flatbuffers::GetString(tensor->name()) : "";
+    const auto port = std::ranges::find(
+        ports, name.empty() ? fmt::format("tensor_{}", entry->tensor_index()) : name, &Port::name);
+    if (port == ports.end()) continue;
+    named.push_back({flatbuffers::GetString(entry->name()), port->value});
+    std::erase_if(others, [&](const Port& other) { return other.name == port->name; });
   }
+  named.insert(named.end(), others.begin(), others.end());
   return named;
 }
 
@@ -227,8 +233,15 @@ class TfliteWriter {
 
   Result<Tables<schema::Metadata>> addMetadata() {
     Tables<schema::Metadata> entries;
-    if (!source_) return entries;
-    for (const auto& [name, bytes] : TRY(source_->lastingMetadata())) {
+    std::vector<SourceFile::Metadata> all;
+    if (source_) all = TRY(source_->lastingMetadata());
+    for (const auto& edit : graph_.info().metadataEdits) {
+      std::erase_if(all, [&](const auto& entry) { return entry.name == edit.first; });
+      if (!edit.second) continue;
+      all.push_back(
+          {edit.first, Tensor::list<uint8_t>({edit.second->begin(), edit.second->end()})});
+    }
+    for (const auto& [name, bytes] : all) {
       const uint32_t buffer = buffers_.add(bytes);
       entries.push_back(schema::CreateMetadata(file_, file_.CreateString(name), buffer));
     }
@@ -247,8 +260,8 @@ class TfliteWriter {
     const auto* given = source_ ? source_->model().signature_defs() : nullptr;
     for (const auto* signature : elementsOf<const schema::SignatureDef*>(given)) {
       add(flatbuffers::GetString(signature->signature_key()),
-          portsNamedBy(signature->inputs(), source_->main().inputs(), graph_.inputs()),
-          portsNamedBy(signature->outputs(), source_->main().outputs(), graph_.outputs()));
+          portsNamedBy(signature->inputs(), graph_.inputs(), *source_),
+          portsNamedBy(signature->outputs(), graph_.outputs(), *source_));
     }
     if (signatures.empty()) add("serving_default", graph_.inputs(), graph_.outputs());
     return signatures;
