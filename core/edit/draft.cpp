@@ -32,6 +32,16 @@ std::vector<NodeId> readersOf(const Graph& graph, ValueId value) {
   return {readers.begin(), readers.end()};
 }
 
+std::set<ValueId> valuesFrom(const Graph& graph, const ValueIds& first) {
+  std::set<ValueId> values(first.begin(), first.end());
+  for (const Node* node : graph.executionOrder()) {
+    if (std::ranges::any_of(node->reads(), [&](ValueId id) { return values.contains(id); })) {
+      values.insert(node->outputs.begin(), node->outputs.end());
+    }
+  }
+  return values;
+}
+
 void Draft::apply(Patch change) {
   change.ids = ids_;
   graph_ = graph_.apply(change);

@@ -61,4 +61,7 @@ class Draft {
 // The nodes that read a value, each once.
 std::vector<NodeId> readersOf(const Graph& graph, ValueId value);
 
+// These values, and all that are computed from them.
+std::set<ValueId> valuesFrom(const Graph& graph, const ValueIds& first);
+
 }  // namespace lowerdeck

@@ -7,7 +7,6 @@
 #include "core/edit/pixels.h"
 #include "core/formats/samples/input_slot.h"
 #include "core/graph/patch.h"
-#include "core/ops/tfl/builtin.h"
 #include "core/run/device_engine.h"
 #include "core/run/float_probe.h"
 #include "core/tensor/quantize.h"
@@ -28,9 +27,7 @@ Result<Captured> runForValues(const Graph& graph, const Captured& given, const V
     inputs.push_back(TRY(InputSlot(graph, port).withPortType(given.at(port.value))));
   }
   Captured values;
-  const bool isLowered = std::ranges::all_of(
-      graph.nodes(), [](const Node* node) { return tfl::builtinOf(node->op).has_value(); });
-  if (isLowered) {
+  if (isLowered(graph)) {
     const auto keep = [&](const Node& node, std::span<const Tensor> outputs) {
       for (size_t i = 0; i < outputs.size(); ++i) {
         if (std::ranges::count(wanted, node.outputs[i]) > 0) values[node.outputs[i]] = outputs[i];
@@ -166,9 +163,9 @@ class EffectMeter {
       const auto is = now.find(port.value);
       if (was == old.end() || is == now.end() || !isNumeric(is->second.element())) continue;
       if (was->second.shape() != is->second.shape()) {
-        reshaped_[port.name] = fmt::format("'{}' went from {} to {}", port.name,
-                                           shapeText(was->second.shape()),
-                                           shapeText(is->second.shape()));
+        reshaped_[port.name] =
+            fmt::format("'{}' went from {} to {}", port.name, shapeText(was->second.shape()),
+                        shapeText(is->second.shape()));
         continue;
       }
       const std::vector<float> reference = was->second.toFloats();

@@ -12,17 +12,6 @@
 namespace lowerdeck::edit {
 namespace {
 
-// The outputs of the node and of all that depend on it.
-std::set<ValueId> valuesFrom(const Graph& graph, const Node& first) {
-  std::set<ValueId> values(first.outputs.begin(), first.outputs.end());
-  for (const Node* node : graph.executionOrder()) {
-    if (std::ranges::any_of(node->reads(), [&](ValueId id) { return values.contains(id); })) {
-      values.insert(node->outputs.begin(), node->outputs.end());
-    }
-  }
-  return values;
-}
-
 bool dependsOnAnInput(const Graph& graph, ValueId value) {
   std::set<ValueId> seen{value};
   for (ValueIds open{value}; !open.empty();) {
@@ -72,7 +61,7 @@ Result<Patch> carryOut(Draft& draft, const SetAttributes& edit) {
 Result<Patch> carryOut(Draft& draft, const DeleteNode& edit) {
   const Graph& graph = draft.before();
   const Node node = TRY(findNamedNode(graph, edit.node));
-  const std::set<ValueId> lost = valuesFrom(graph, node);
+  const std::set<ValueId> lost = valuesFrom(graph, node.outputs);
   const auto isLost = [&](const Port& port) { return lost.contains(port.value); };
   std::vector<Port> outputs = graph.outputs();
   const auto place = std::ranges::find_if(outputs, isLost) - outputs.begin();
@@ -135,7 +124,7 @@ Result<Patch> carryOut(Draft& draft, const Reconnect& edit) {
     return fail("'{}' has {}, counted from 0.", edit.node,
                 countText(std::ssize(node.inputs), "input"));
   }
-  if (valuesFrom(graph, node).contains(tensor)) {
+  if (valuesFrom(graph, node.outputs).contains(tensor)) {
     return fail("'{}' depends on '{}', so that would make a cycle.", edit.tensor, edit.node);
   }
   const ValueId old = node.input(edit.input);

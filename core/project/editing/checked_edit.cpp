@@ -77,10 +77,10 @@ Result<CheckedEdits> checkSourceEdit(const Conversion& known, Recipe recipe, con
   StepCheck effect = TRY(lastEffectOf(trial));
   const Graph& edited = trial.timeline.edited();
   if (edited.info().format == ModelFormat::Tflite) {
-    TRY(writeTflite(edited).context("The model could no longer be written"));
+    TRY(layOutTflite(edited).context("The model could no longer be written"));
   }
   followSourceEdit(recipe, edit, edited);
-  return CheckedEdits{std::move(recipe), std::move(effect)};
+  return CheckedEdits{std::move(recipe), std::move(effect), edited};
 }
 
 Result<CheckedEdits> checkSkip(const Conversion& known, Recipe recipe, const Edit& edit,
@@ -137,12 +137,12 @@ Recipe withoutEdit(Recipe recipe, size_t index) {
 StepCheck effectOf(const Conversion& conversion, size_t index) {
   const Recipe& recipe = conversion.recipe;
   const Edit& edit = recipe.edits.at(index);
-  EffectInputs inputs{
-      .samples = {recipe.samples.empty() ? recipe.calibration : recipe.samples, {},
-                  recipe.preprocessing},
-      .shapes = recipe.passes.inputShapes,
-      .values = recipe.passes.inputValues,
-      .rounding = recipe.rounding};
+  EffectInputs inputs{.samples = {recipe.samples.empty() ? recipe.calibration : recipe.samples,
+                                  {},
+                                  recipe.preprocessing},
+                      .shapes = recipe.passes.inputShapes,
+                      .values = recipe.passes.inputValues,
+                      .rounding = recipe.rounding};
   // Until the preprocessing is baked in, the model wants its pictures normalized.
   for (size_t later = recipe.edits.size(); stageOf(edit) == EditStage::Source && later-- > index;) {
     const auto* bake = std::get_if<edit::BakePreprocessing>(&recipe.edits[later]);

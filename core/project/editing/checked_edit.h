@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "core/project/conversion.h"
@@ -10,6 +11,7 @@ namespace lowerdeck {
 struct CheckedEdits {
   Recipe recipe;     // With the edits, and with the other entries that had to follow them.
   StepCheck effect;  // How far the last of them moved the outputs.
+  std::optional<Graph> edited;  // The source after them, if the last one changed it.
 };
 
 // Fails with the reason if one of the edits would break the model. `known` is any conversion of the
