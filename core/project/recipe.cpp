@@ -10,6 +10,7 @@
 #include "core/project/anchored_path.h"
 #include "core/project/choices.h"
 #include "core/project/editing/edit_json.h"
+#include "core/project/fix_json.h"
 #include "core/project/model_file.h"
 #include "core/project/recipe_json.h"
 
@@ -83,7 +84,9 @@ struct RecipeReader {
                   json[kVersionKey].dump(), kRecipeVersion);
     }
     for (const auto& item : json.items()) {
-      if (item.key() == kEditsKey) {
+      if (item.key() == kFixesKey) {
+        recipe.fixes = TRY(readFixes(item.value()).context("\"{}\"", kFixesKey));
+      } else if (item.key() == kEditsKey) {
         recipe.edits = TRY(readEdits(item.value(), folder).context("\"{}\"", kEditsKey));
       } else if (item.key() == kPreprocessingKey) {
         TRY(readSection(item.value(), Section::Preprocessing).context("\"{}\"", kPreprocessingKey));
@@ -172,6 +175,7 @@ Result<Json> recipeJson(const Recipe& recipe, const fs::path& folder) {
   json["rounding"] = spellingOf(recipe.rounding);
   if (!recipe.until.empty()) json["until"] = recipe.until;
   json[kPreprocessingKey] = preprocessingJson(recipe.preprocessing);
+  if (!recipe.fixes.empty()) json[kFixesKey] = fixesJson(recipe.fixes);
   for (const Edit& edit : recipe.edits) {
     Json entry = TRY(editJson(edit, folder));
     json[kEditsKey].push_back(std::move(entry));

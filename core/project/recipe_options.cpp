@@ -10,6 +10,7 @@
 #include "core/edit/names.h"
 #include "core/project/choices.h"
 #include "core/project/editing/edit_json.h"
+#include "core/project/fix_json.h"
 #include "core/project/recipe_json.h"
 #include "core/rules/passes.h"
 
@@ -180,6 +181,13 @@ Result<void> addEdit(Recipe& recipe, Text text) {
   return {};
 }
 
+Result<void> addFix(Recipe& recipe, Text text) {
+  const RecipeJson entry = TRY(parseJson(std::string(text)));
+  Fix fix = TRY(readFixes(RecipeJson::array({entry}))).front();
+  recipe.fixes.push_back(std::move(fix));
+  return {};
+}
+
 template <std::filesystem::path Recipe::* Field>
 Result<void> setPath(Recipe& recipe, Text text) {
   recipe.*Field = text;
@@ -248,6 +256,7 @@ const std::vector<RecipeOption>& recipeOptions() {
        [](Recipe& recipe, Text text) { return setChoice(recipe.rounding, text); }},
       {"edit", "JSON", R"(Adds an edit, such as {"edit": "cut", "outputs": ["x"]}; repeatable)",
        Entry, addEdit},
+      {"fix", "JSON", R"(Adds a fix, such as {"fix": "equalize"}; repeatable)", Entry, addFix},
   };
   return kOptions;
 }
