@@ -50,7 +50,9 @@ Json stepsJson(const Conversion& conversion, const Checks& checks) {
   for (const PassRecord& pass : conversion.timeline.passes()) {
     json["passes"].push_back(passJson(conversion.timeline, pass, checks));
   }
-  for (const Obstacle& blocker : conversion.blockers) json["blockers"].push_back(blocker.message);
+  for (const auto* blockers : {&conversion.blockers, &conversion.writeBlockers}) {
+ for (const Obstacle& blocker : *blockers) json["blockers"].push_back(blocker.message);
+}
   return json;
 }
 
@@ -81,7 +83,9 @@ std::string stepsText(const Conversion& conversion, const Checks& checks, bool c
   std::string text;
   for (const PassRecord& pass : timeline.passes())
     text += passText(timeline, pass, checks, checked);
-  for (const Obstacle& blocker : conversion.blockers) text += "Blocker: " + blocker.message + "\n";
+  for (const auto* blockers : {&conversion.blockers, &conversion.writeBlockers}) {
+ for (const Obstacle& blocker : *blockers) text += "Blocker: " + blocker.message + "\n";
+}
   text += countText(timeline.stepCount(), "step");
   if (checked) {
     text += fmt::format(": {} passed, {} failed, {} unchecked, {} lossy",

@@ -3,11 +3,7 @@
 #include <map>
 #include <set>
 
-#include "core/ops/tfl/builtin.h"
-
 namespace lowerdeck {
-namespace {
-
 // CONV_2D gives AddConv2D: only a letter that follows a letter is lower case.
 std::string resolverMethodOf(tfl::Builtin builtin) {
   static const std::map<tfl::Builtin, std::string> kIrregular{
@@ -26,8 +22,6 @@ std::string resolverMethodOf(tfl::Builtin builtin) {
   }
   return method;
 }
-
-}  // namespace
 
 std::vector<std::string> resolverMethodsOf(const Graph& graph) {
   std::set<std::string> methods;

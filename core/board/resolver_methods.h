@@ -4,11 +4,13 @@
 #include <vector>
 
 #include "core/graph/graph.h"
+#include "core/ops/tfl/builtin.h"
 
 namespace lowerdeck {
 
-// The methods of tflite::MicroMutableOpResolver that register the graph's operators, each once and
-// in alphabetical order: "AddConv2D". TFLite Micro must have them all.
+// The method of tflite::MicroMutableOpResolver that registers an operator: "AddConv2D".
+std::string resolverMethodOf(tfl::Builtin builtin);
+// Those of a graph that TFLite Micro runs, each once and in alphabetical order.
 std::vector<std::string> resolverMethodsOf(const Graph& graph);
 
 }  // namespace lowerdeck

@@ -5,7 +5,7 @@
 
 #include "core/diff/value_changes.h"
 #include "core/formats/tflite/opaque_options.h"
-#include "core/ops/onnx/onnx_op.h"
+#include "core/ops/onnx/attribute_defaults.h"
 #include "core/ops/tfl/opaque.h"
 
 namespace lowerdeck {
@@ -34,6 +34,14 @@ std::optional<Change> hiddenChange(const Attribute& first, const OnnxOp& secondO
       first.value);
 }
 
+// One file spells out the default that the other leaves out.
+bool onlySpellsDefault(const std::string& name, const OnnxOp& spelling, const OnnxOp& silent) {
+  const auto given = std::ranges::find(spelling.attributes, name, &Attribute::name);
+  return given != spelling.attributes.end() &&
+         std::ranges::count(silent.attributes, name, &Attribute::name) == 0 &&
+         isAtDefault({spelling.type, {}, silent.opset, silent.domain}, *given);
+}
+
 }  // namespace
 
 std::vector<Change> propertyChanges(const std::vector<Property>& first,
@@ -58,7 +66,15 @@ std::vector<Change> attributeChanges(const Graph& firstGraph, const OutlineVerte
       propertyChanges(first.description.properties, second.description.properties);
   const auto* firstOp = first.node->as<OnnxOp>();
   const auto* secondOp = second.node->as<OnnxOp>();
+  // SAME and VALID are one thing where neither pads.
+  if (!firstOp && std::ranges::count(changes, "pads", &Change::name) == 0) {
+    std::erase_if(changes, [](const Change& change) { return change.name == "padding"; });
+  }
   if (firstOp && secondOp) {
+    std::erase_if(changes, [&](const Change& change) {
+      return onlySpellsDefault(change.name, *firstOp, *secondOp) ||
+             onlySpellsDefault(change.name, *secondOp, *firstOp);
+    });
     for (const Attribute& attribute : firstOp->attributes) {
       if (std::ranges::count(changes, attribute.name, &Change::name) > 0) continue;
       if (auto change = hiddenChange(attribute, *secondOp)) changes.push_back(std::move(*change));

@@ -20,12 +20,13 @@ constexpr Likeness kSameAttributes = 1U << 2;
 constexpr Likeness kSameCategory = 1U << 3;
 constexpr Likeness kSameName = 1U << 4;
 constexpr Likeness kSameTensorName = 1U << 5;
-constexpr Likeness kSameSlot = 1U << 6;
+constexpr Likeness kSameProducerName = 1U << 6;
+constexpr Likeness kSameSlot = 1U << 7;
 
 // Hashes, in the order of the bits.
-using Traits = std::array<size_t, 7>;
+using Traits = std::array<size_t, 8>;
 
-Traits traitsOf(const OutlineVertex& vertex) {
+Traits traitsOf(const Outline& outline, const OutlineVertex& vertex) {
   const std::hash<std::string> hash;
   std::string attributes = vertex.description.summary;
   for (const Property& property : vertex.description.properties) attributes += ";" + property.text;
@@ -36,7 +37,8 @@ Traits traitsOf(const OutlineVertex& vertex) {
           hash(attributes),
           standsApart ? hash(vertex.op) : static_cast<size_t>(vertex.description.category),
           hash(vertex.name),
-          hash(vertex.tensorName)};
+          hash(vertex.tensorName),
+vertex.producers.empty() ? 0 : hash(outline.vertices[vertex.producers[0].vertex].name)};
 }
 
 enum class Ties { Skip, PairInOrder };
@@ -78,26 +80,29 @@ class Matcher {
       pair(a, b, MatchedBy::Weights);
     }
     const bool trustsNames = !namesHaveMoved();
-    const std::vector<Likeness> named{kSameOp | kSameName, kSameOp | kSameTensorName};
-    pairAnywhere(trustsNames ? Among::All : Among::Ports, named, MatchedBy::Name);
+    pairAnywhere(Among::Ports, {kSameOp | kSameName}, MatchedBy::Name);
+    // One name may be the same by chance, so it waits until structure has had its turn.
+    if (trustsNames) {
+      pairAnywhere(Among::Nodes, {kSameOp | kSameName | kSameProducerName}, MatchedBy::Name);
+    }
     TRY(spread(task));
     pairAnywhere(Among::Ports, {kSameOp | kSameShape, kSameOp}, MatchedBy::Structure,
                  Ties::PairInOrder);
     TRY(spread(task));
-    pairAnywhere(Among::All, named, MatchedBy::Name);
+    pairAnywhere(Among::Nodes, {kSameOp | kSameName, kSameOp | kSameTensorName}, MatchedBy::Name);
     if (trustsNames) pairAnywhere(Among::Nodes, {kSameName}, MatchedBy::Name);
     TRY(spread(task));
     return Matching{sides_[0].partners, sides_[1].partners, reasons_};
   }
 
  private:
-  enum class Among { All, Ports, Nodes };
+  enum class Among { Ports, Nodes };
   using Candidates = std::array<std::vector<OutlineLink>, 2>;
 
   struct Side {
     explicit Side(const Outline& of) : outline(of), partners(of.size(), Matching::kUnmatched) {
       traits.reserve(of.vertices.size());
-      for (const OutlineVertex& vertex : of.vertices) traits.push_back(traitsOf(vertex));
+      for (const OutlineVertex& vertex : of.vertices) traits.push_back(traitsOf(of, vertex));
     }
     bool isFree(int vertex) const { return partners[vertex] == Matching::kUnmatched; }
 
@@ -154,7 +159,7 @@ class Matcher {
       for (int index = 0; index < sides_[side].outline.size(); ++index) {
         const OutlineVertex& vertex = sides_[side].outline.vertices[index];
         const bool fits = among == Among::Ports ? !vertex.node : vertex.node && !vertex.isCarrier;
-        if (among == Among::All || fits) candidates[side].push_back({index});
+        if (fits) candidates[side].push_back({index});
       }
     }
     for (const Likeness likeness : likenesses) pairAlike(candidates, likeness, reason, ties);

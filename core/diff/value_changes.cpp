@@ -119,7 +119,7 @@ void compareElements(const Value& first, const Value& second, Change& change) {
                      a[tally.at], b[tally.at]});
   if (change.isRounding) {
     change.detail = fmt::format("only rounded, by up to {:.2g}", tally.largest);
-  } else if (!isShortList(first) || change.first == change.second) {
+  } else if (!isShortList(first) || !isShortList(second) || change.first == change.second) {
     change.detail = fmt::format(
         "{} of {} {}at [{}], {:.7g} → {:.7g}", tally.count, countText(elements.total, "value"),
         tally.count == 1 ? "differs: " : "differ, most ", listText(elements.index), elements.first,
@@ -144,7 +144,7 @@ std::optional<Change> constantChange(const std::string& name, const Value& first
     return std::nullopt;
   }
   Change change{Change::Kind::Constant, name, constantSummaryOf(first), constantSummaryOf(second)};
-  if (change.first == change.second) {
+  if (change.first == change.second || isShortList(first) != isShortList(second)) {
     change.first = typeText(first.type);
     change.second = typeText(second.type);
   }

@@ -100,6 +100,17 @@ def test_retrained_and_renamed_layers_are_matched_by_structure(tmp_path):
     assert texts(report["nodes"][1]) == ["operator: Relu → Tanh"]
 
 
+def test_names_that_are_equal_by_chance_do_not_mislead(tmp_path):
+    first = chain(tmp_path / "a.onnx", layers(1, 2, 3))
+    model = onnx.load(chain(tmp_path / "b.onnx", layers(4, 5, 6)))
+    replace_every_name(model)
+    model.graph.node[1].name = "Act_2"
+
+    report = cli.report("diff", first, saved(model, tmp_path / "b.onnx"))
+
+    assert [n["second"]["name"] for n in report["nodes"]] == [n.name for n in model.graph.node]
+
+
 def test_constant_nodes_wiring_and_bodies_are_compared(write_onnx, tmp_path):
     text = """<ir_version: 8, opset_import: ["": 17]> g (float[2] x, bool c) => (float[4] y) {{
         amounts = Constant<value = int64[2] {{{0}}}>()
@@ -118,6 +129,20 @@ def test_constant_nodes_wiring_and_bodies_are_compared(write_onnx, tmp_path):
     assert texts(pad) == ["pads: [1, 1] → [0, 2]"]
     assert texts(sub) == ["A: 'padded' → 'low'", "B: 'low' → 'padded'"]
     assert texts(branch)[0].endswith("alpha: 0.5 → 0.25")
+
+
+def test_a_default_that_is_spelled_out_is_no_change(tmp_path):
+    x, weights = {"x": seeded(0, 1, 1, 2, 4, 4)}, {"w": seeded(1, 4, 2, 1, 1)}
+
+    def conv(name: str, **attributes):
+        nodes = [make_node("Conv", ["x", "w"], ["y"], **attributes)]
+        return save_model(tmp_path / name, nodes, x, weights, ["y"])
+
+    spelled = conv("b.onnx", group=1, auto_pad="NOTSET", pads=[0] * 4, strides=[1, 2])
+
+    (node,) = cli.report("diff", conv("a.onnx"), spelled)["nodes"]
+
+    assert texts(node) == ["strides: none → 1, 2", "output shape: 1×4×4×4 → 1×4×4×2"]
 
 
 def test_one_changed_code_of_a_tflite_is_found(tmp_path):

@@ -83,3 +83,17 @@ def test_a_neuropilot_file_is_written_again_only_for_that_target(calibrated, tmp
     assert (refused.returncode, second.exists()) == (1, False)
     assert "--target neuropilot" in refused.stderr
     cli.succeed("convert", first, "--target", "neuropilot", "-o", second)
+
+
+def test_the_way_out_of_asymmetric_weights_is_one_that_works(calibrated, tmp_path):
+    nodes = [make_node("Conv", ["x", "w"], ["y"])]
+    arguments = calibrated(nodes, seeded(2, 4, 1, 3, 4, 4), {"w": seeded(1, 4, 3, 3, 3) + 0.5})
+    made, again = tmp_path / "made.tflite", tmp_path / "again.tflite"
+    cli.succeed("convert", *arguments, "--target", "neuropilot", "-o", made)
+    int16 = ["--quantize", "int16", "--weight-symmetry", "asymmetric"]
+
+    chosen = cli.call("convert", *arguments, *int16, "-o", again).stderr
+    given = cli.call("convert", made, "--target", "micro", "-o", again).stderr
+
+    assert "Use --weight-symmetry symmetric." in chosen
+    assert "Quantize the float model again with symmetric weights" in given

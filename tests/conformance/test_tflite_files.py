@@ -79,7 +79,7 @@ def test_the_odd_bias_axis_is_put_right_so_that_litert_loads_the_file(tmp_path):
     assert_close_to_largest(actual, run_micro(source, inputs), 0)
 
 
-@pytest.mark.parametrize("name", WHOLE_MODELS)
+@pytest.mark.parametrize("name", [*WHOLE_MODELS, "vww_mobilenetv1_float"])
 def test_converts_to_onnx(name, tmp_path):
     source = converted(corpus_file(name), tmp_path / "m.tflite")
     inputs = seeded_inputs(source, count=1)  # LiteRT carries an LSTM's state to the next sample.
@@ -92,7 +92,7 @@ def test_converts_to_onnx(name, tmp_path):
     for tensor in read_tflite(source).outputs:
         ours, theirs = tensor.to_real(actual[tensor.name]), tensor.to_real(expected[tensor.name])
         # Integer kernels round in other places than QDQ does, and dynamic range rounds its inputs.
-        share = 1e-4 if name in ("blazeface_fp16", "resnet8_cifar10_float") else 0.1
+        share = 1e-4 if name.endswith(("fp16", "float")) else 0.1
         assert np.abs(ours - theirs).max() <= share * np.abs(theirs).max()
 
 

@@ -32,11 +32,13 @@ class FileCommands : public QObject {
   // Runs `then` unless an export is running and the user wants it finished.
   void afterAskingToStopExport(const Then& then);
 
- private:
+  // For other commands that ask for a path. The dialog starts where the user last was.
   QFileDialog* newDialog(const QString& title, const QStringList& filters,
                          std::function<void(const std::filesystem::path&)> chosen);
-  void saveTo(const std::filesystem::path& path, const Then& then);
   QString suggestedName(const QString& ending) const;
+
+ private:
+  void saveTo(const std::filesystem::path& path, const Then& then);
 
   Document& document_;
   QWidget* window_;

@@ -16,6 +16,7 @@
 #include "ui/shell/banner.h"
 #include "ui/shell/demo.h"
 #include "ui/shell/file_commands.h"
+#include "ui/shell/handover/handover_actions.h"
 #include "ui/shell/messages.h"
 #include "ui/shell/model_options_dialog.h"
 #include "ui/shell/samples_dialog.h"
@@ -86,9 +87,12 @@ MainWindow::MainWindow(Document& document, QWidget* parent)
 
 // One line for each feature that brings actions of its own.
 void MainWindow::addFeatureActions() {
+  addToMenu(Menu::File, makeExportActions(document_, *files_), Enabled::WithModel);
   addToMenu(Menu::File, steps_->exportActions(), Enabled::ByItself);
   addToMenu(Menu::View, steps_->viewActions(), Enabled::ByItself);
   addToMenu(Menu::Step, steps_->stepActions(), Enabled::ByItself);
+  addToMenu(Menu::Tools, {makeDiffAction(document_, this)}, Enabled::ByItself);
+  addToMenu(Menu::Tools, {makeBoardAction(document_, this)}, Enabled::WithModel);
 }
 
 QMenu* MainWindow::menuOf(Menu menu) const {

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/panels/diff/diff_list_model.h"
+#include "ui/theme/choice_box.h"
+
+class QTreeView;
+
+namespace lowerdeck {
+
+class DiffDetails;
+class JobRunner;
+class PanePair;
+
+// Two files: the list of what differs, both graphs on one camera, and the details of one node.
+class DiffView : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit DiffView(JobRunner& jobs, QWidget* parent = nullptr);
+
+  // It selects where they part, or else the first difference.
+  void showReport(DiffReport report);
+
+ private:
+  void fillList();
+  void selectEntry(std::optional<size_t> entry);
+  void selectNode(NodeId node);
+
+  DiffReport report_;
+  std::optional<size_t> selected_;
+  DiffListModel* model_;
+  ChoiceBox<DiffListModel::Filter>* filter_;
+  QTreeView* list_;
+  PanePair* panes_;
+  DiffDetails* details_;
+};
+
+}  // namespace lowerdeck
