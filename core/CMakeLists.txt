@@ -41,3 +41,6 @@ lowerdeck_module(diff
 lowerdeck_module(board
   USES ${ir} core/kernels core/ops core/formats/tflite core/formats/samples core/rewrite core/run
        core/quant core/rules core/project)
+lowerdeck_module(advise HOT
+  USES ${ir} core/kernels core/ops core/formats/samples core/rewrite core/run core/quant core/rules
+       core/project)

@@ -7,6 +7,7 @@
 
 #include "app/cli/console.h"
 #include "app/options/recipe_arguments.h"
+#include "core/advise/report/gates.h"
 #include "core/project/conversion.h"
 
 namespace lowerdeck::cli {
@@ -28,7 +29,10 @@ struct Arguments {
   std::filesystem::path dump;
   std::optional<int64_t> step;
   std::filesystem::path runInputs;
+  std::filesystem::path report;
   RecipeArguments recipe;
+  Gates gates;
+  bool skipFindings = false;
   bool json = false;
   bool check = false;
   bool allTensors = false;

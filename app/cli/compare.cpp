@@ -1,17 +1,29 @@
 #include <algorithm>
 
 #include "app/cli/command.h"
+#include "app/cli/limits.h"
 #include "app/cli/table.h"
+#include "core/advise/findings/findings.h"
+#include "core/advise/findings/remedies.h"
+#include "core/advise/report/accuracy.h"
+#include "core/advise/report/report.h"
 #include "core/base/text.h"
-#include "core/project/evaluation.h"
-#include "core/project/footprint.h"
-#include "core/tensor/statistics.h"
+#include "core/project/fix_json.h"
 
 namespace lowerdeck::cli {
 namespace {
 
 void declareCompare(CLI::App& command, Arguments& arguments) {
   declareJson(command, arguments);
+  command.add_option("--report", arguments.report, "Also writes an HTML page")->type_name("OUT.html");
+  command.add_flag("--no-findings", arguments.skipFindings, "Does not look for the error's causes");
+  Gates& gates = arguments.gates;
+  declareLimit(command, "--min-sqnr", gates.minSqnrDb, "dB",
+               "Exits with 3 if an output's SQNR is lower, in dB");
+  declareLimit(command, "--max-accuracy-drop", gates.maxAccuracyDrop, "%",
+               "Exits with 3 if top-1 drops by more percentage points");
+  declareSizeLimit(command, "--max-size", gates.maxFlashBytes,
+                   "Exits with 3 if the .tflite is larger: bytes, KB or MB");
   declareConversion(command, arguments);
 }
 
@@ -46,21 +58,49 @@ Json arenaJson(const ArenaEstimate& arena, const Graph& graph) {
   return json;
 }
 
-Json comparisonJson(const Evaluation& evaluation, const Footprint& footprint, const Graph& graph) {
+Json accuracyJson(const Comparison& comparison) {
+  const std::optional<AccuracyEstimates> accuracy = estimateAccuracy(comparison);
+  Json json{{"samples", accuracy ? Json(accuracy->sampleCount) : Json()}};
+  for (const auto& [name, member] : {std::pair("float", &AccuracyEstimates::floatTop1),
+                                     std::pair("converted", &AccuracyEstimates::convertedTop1),
+                                     std::pair("drop", &AccuracyEstimates::drop)}) {
+    const Estimate estimate = accuracy.value_or(AccuracyEstimates()).*member;
+    json[name] = accuracy ? Json(estimate.value) : Json();
+    json[std::string(name) + "_interval"] = accuracy ? Json{estimate.low, estimate.high} : Json();
+  }
+  return json;
+}
+
+Json findingJson(const Conversion& conversion, const Finding& finding) {
+  return {{"cause", nameOf(finding.cause)},
+          {"sources", finding.sources},
+          {"channels", finding.channels},
+          {"layer", finding.layer},
+          {"input", finding.input.empty() ? Json() : Json(finding.input)},
+          {"samples", finding.samples},
+          {"text", finding.text},
+          {"error_share", finding.blame.share()},
+          {"error_removed", finding.blame.removed},
+          {"error_alone", finding.blame.alone},
+          {"fixes", fixesJson(remediesFor(conversion, finding))}};
+}
+
+Json comparisonJson(const Report& report) {
+  const auto& [conversion, evaluation, footprint, findings, gates] = report;
   const Comparison& comparison = evaluation.comparison;
-  const std::optional<Accuracy>& accuracy = comparison.accuracy;
+  const Graph& graph = conversion.timeline.result();
   Json json{{"samples", comparison.sampleCount},
             {"reference", comparison.againstDequantized ? "dequantized" : "source"},
             {"flash_bytes", footprint.flashBytes},
             {"arena", footprint.arena ? arenaJson(*footprint.arena, graph) : Json()},
             {"outputs", Json::array()},
-            {"accuracy",
-             {{"float", accuracy ? Json(accuracy->floatTop1) : Json()},
-              {"converted", accuracy ? Json(accuracy->convertedTop1) : Json()}}},
+            {"accuracy", accuracyJson(comparison)},
             {"agreement", comparison.answers.empty() ? Json() : Json(agreementOf(comparison))},
             {"changed", changedJson(evaluation)},
             {"layers", Json::array()},
-            {"findings", Json::array()}};
+            {"findings", Json::array()},
+            {"findings_samples", findings.sampleCount},
+            {"gates", Json::array()}};
   for (const OutputComparison& output : comparison.outputs) {
     json["outputs"].push_back({{"name", output.name},
                                {"sqnr_db", output.sqnrDb},
@@ -72,64 +112,91 @@ Json comparisonJson(const Evaluation& evaluation, const Footprint& footprint, co
                               {"local_sqnr_db", layer.localSqnrDb},
                               {"accumulated_sqnr_db", layer.accumulatedSqnrDb}});
   }
+  for (const Finding& finding : findings.list) {
+    json["findings"].push_back(findingJson(conversion, finding));
+  }
+  for (const GateResult& gate : gates) {
+    json["gates"].push_back(
+        {{"name", gate.name}, {"limit", gate.limit}, {"value", gate.value}, {"passed", gate.passed}});
+  }
   return json;
-}
-
-std::string decibelText(double sqnrDb) {
-  return sqnrDb >= Difference::kMaxSqnrDb ? "exact" : fmt::format("{:.1f} dB", sqnrDb);
 }
 
 std::string layersText(const std::vector<LayerComparison>& layers) {
   if (layers.empty()) return "";
   Rows rows{{"local", "accumulated", "operator", "name"}};
   for (const LayerComparison& layer : layers) {
-    rows.push_back({decibelText(layer.localSqnrDb), decibelText(layer.accumulatedSqnrDb),
+    rows.push_back({sqnrText(layer.localSqnrDb), sqnrText(layer.accumulatedSqnrDb),
                     layer.title, layer.name});
   }
   return "SQNR by layer, where higher is better\n" + tableText(rows, ">><<") + "\n";
 }
 
-std::string summaryText(const Comparison& comparison, const Footprint& footprint) {
+std::string findingsText(const Report& report) {
+  if (report.findings.sampleCount == 0) return "";
+  std::string text = fmt::format("Findings\n  {}\n", searchText(report.findings));
+  for (int rank = 1; const Finding& finding : report.findings.list) {
+    text += fmt::format("  {}. {} ({}), {}\n     {}\n", rank++, titleOf(finding.cause),
+                        nameOf(finding.cause), shareText(finding), finding.text);
+    for (const auto& [name, detail] : detailsOf(report.conversion, finding)) {
+      text += fmt::format("     {}: {}\n", name, detail);
+    }
+  }
+  return text + "\n";
+}
+
+std::string summaryText(const Report& report) {
+  const Comparison& comparison = report.evaluation.comparison;
   Rows rows;
-  if (const std::optional<Accuracy>& accuracy = comparison.accuracy) {
-    rows.push_back({comparison.againstDequantized ? "Dequantized top-1" : "Float top-1",
-                    fmt::format("{:.2f}%", 100 * accuracy->floatTop1)});
-    rows.push_back({"Converted top-1", fmt::format("{:.2f}%", 100 * accuracy->convertedTop1)});
+  for (const auto& [name, text] : summaryOf(report)) rows.push_back({name, text});
+  for (const GateResult& gate : report.gates) {
+    rows.push_back({"--" + gate.name, (gate.passed ? "Passed. " : "Missed. ") + gate.text});
   }
-  if (!comparison.answers.empty()) {
-    rows.push_back({"Answers changed",
-                    fmt::format("{} of {}", comparison.changedAnswers(), comparison.sampleCount)});
-  }
-  for (const OutputComparison& output : comparison.outputs) {
-    rows.push_back({fmt::format("Output '{}'", output.name),
-                    fmt::format("SQNR {}, largest difference {:.3g}", decibelText(output.sqnrDb),
-                                output.largestDifference)});
-  }
-  const auto worst = std::ranges::min_element(comparison.layers, {}, &LayerComparison::localSqnrDb);
-  if (worst != comparison.layers.end() && worst->localSqnrDb < Difference::kMaxSqnrDb) {
-    rows.push_back(
-        {"Noisiest layer", fmt::format("'{}', {}", worst->name, decibelText(worst->localSqnrDb))});
-  }
-  rows.push_back({"Flash", bytesText(footprint.flashBytes)});
-  if (footprint.arena)
-    rows.push_back({"TFLite Micro arena", "about " + bytesText(footprint.arena->totalBytes())});
   return fmt::format("On {}{}\n{}", countText(comparison.sampleCount, "sample"),
                      comparison.againstDequantized ? ", against the dequantized model" : "",
                      tableText(rows, "<<"));
 }
 
+// The figures and the gates hold without findings, so a search that fails gives only a note.
+Result<Findings> findingsOrNote(const Conversion& conversion, const Evaluation& evaluation,
+                                Console& console) {
+  Result<Findings> findings = findCauses(conversion, evaluation, console.task());
+  if (findings || findings.error().cancelled) return findings;
+  const std::string note = "There are no findings: " + findings.error().message;
+  console.notes({&note, 1});
+  return Findings{.omission = note};
+}
+
+// A slip such as `--report model.onnx` must not cost a file.
+Result<void> checkReportPath(const std::filesystem::path& path) {
+  const std::string extension = CLI::detail::to_lower(path.extension().string());
+  if (extension == ".html" || extension == ".htm" || !std::filesystem::is_regular_file(path) ||
+      std::filesystem::is_empty(path) || TRY(readFile(path)).starts_with("<!DOCTYPE html>")) {
+    return {};
+  }
+  return fail("{}: the report would replace a file that is no HTML page.", path.string());
+}
+
 Result<ExitStatus> runCompare(const Arguments& arguments, Console& console) {
+  TRY(checkReportPath(arguments.report));
   const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
   const Conversion conversion = TRY(convertWithNotes(recipe, console));
   const Evaluation evaluation = TRY(evaluate(conversion, console.task()));
-  const Comparison& comparison = evaluation.comparison;
-  const Footprint footprint = TRY(footprintOf(conversion));
-  console.notes(comparison.notes);
+  console.notes(evaluation.comparison.notes);
+  Report report{conversion, evaluation, TRY(footprintOf(conversion))};
+  report.gates = TRY(checkGates(arguments.gates, evaluation.comparison, report.footprint));
+  report.findings.omission = "They were not looked for.";
+  if (!arguments.skipFindings) report.findings = TRY(findingsOrNote(conversion, evaluation, console));
   TRY(saveRecipeIfAsked(recipe, arguments.recipe));
-  TRY(arguments.json
-          ? console.printJson(comparisonJson(evaluation, footprint, conversion.timeline.result()))
-          : console.print(layersText(comparison.layers) + summaryText(comparison, footprint)));
-  return ExitStatus::Done;
+  if (!arguments.report.empty()) TRY(writeFileAtomically(arguments.report, htmlOf(report)));
+  TRY(arguments.json ? console.printJson(comparisonJson(report))
+                     : console.print(layersText(evaluation.comparison.layers) +
+                                     findingsText(report) + summaryText(report)));
+  for (const GateResult& gate : report.gates) {
+    if (!gate.passed) console.error(fmt::format("--{} is missed. {}", gate.name, gate.text));
+  }
+  return std::ranges::all_of(report.gates, &GateResult::passed) ? ExitStatus::Done
+                                                                : ExitStatus::FailedCheck;
 }
 
 }  // namespace

@@ -1,0 +1,169 @@
+#include "core/advise/findings/blame.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/ops/tfl/concatenation.h"
+#include "core/tensor/movement.h"
+#include "core/tensor/statistics.h"
+
+namespace lowerdeck::findings {
+namespace {
+
+// Changing any part rounds all later values anew, which moves the output's error by chance. So
+// what a part removes is believed only if it causes at least this share alone.
+constexpr double kLeastBelievedShare = 0.02;
+
+using Differences = std::vector<Difference>;
+
+// A softmax ignores what all its inputs have in common.
+Tensor centred(const Tensor& logits) {
+  std::vector<float> values = logits.toFloats();
+  const auto mean = static_cast<float>(summarize(values).mean());
+  for (float& value : values) value -= mean;
+  return Tensor::list(values);
+}
+
+// The outputs, with two exceptions. One that joins unlike ranges is taken apart, or else boxes would
+// hide the scores. A classifier is judged before its softmax, which hides the error of all but the
+// few samples that it is unsure of.
+class Yardstick {
+ public:
+  explicit Yardstick(const Screening& screening) : graph_(screening.graph()) {
+    for (const Port& port : graph_.outputs()) {
+      const Node* node = graph_.producer(port.value);
+      if (!node) continue;
+      while (handsOnAll(*node) && graph_.producer(node->input(0))) {
+        node = graph_.producer(node->input(0));
+      }
+      const bool apart = joinsUnlikeRanges(screening, *node);
+      const bool early = classifies(*node);
+      values_.push_back(apart ? node->output() : early ? node->input(0) : port.value);
+      lastNodes_.push_back(apart || early ? node : nullptr);
+    }
+  }
+
+  const ValueIds& values() const { return values_; }
+
+  Differences measure(const Captured& exact, const std::vector<Tensor>& actual) const {
+    Differences differences;
+    for (size_t i = 0; i < values_.size(); ++i) {
+      const std::vector<Tensor> references = piecesOf(exact.at(values_[i]), lastNodes_[i]);
+      const std::vector<Tensor> pieces = piecesOf(actual[i], lastNodes_[i]);
+      for (size_t k = 0; k < pieces.size(); ++k) {
+        differences.push_back(difference(references[k].toFloats(), pieces[k].toFloats()));
+      }
+    }
+    return differences;
+  }
+
+ private:
+  static bool handsOnAll(const Node& node) {
+    const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
+    return builtin == tfl::Builtin::Dequantize || builtin == tfl::Builtin::Reshape ||
+           builtin == tfl::Builtin::Transpose;
+  }
+
+  bool classifies(const Node& node) const {
+    const Shape& shape = graph_.shape(node.output());
+    return tfl::builtinOf(node.op) == tfl::Builtin::Softmax && graph_.producer(node.input(0)) &&
+           !shape.empty() && shape.back() == elementCount(shape);
+  }
+
+  std::vector<Tensor> piecesOf(const Tensor& tensor, const Node* join) const {
+    if (!join) return {tensor};
+    if (classifies(*join)) return {centred(tensor)};
+    const int64_t axis = join->as<tfl::Concatenation>()->axis;
+    std::vector<Tensor> pieces;
+    for (int64_t start = 0; const ValueId input : join->inputs) {
+      pieces.push_back(sliceAxis(tensor, axis, start, graph_.shape(input)[axis]));
+      start += graph_.shape(input)[axis];
+    }
+    return pieces;
+  }
+
+  const Graph& graph_;
+  ValueIds values_;
+  std::vector<const Node*> lastNodes_;  // The join or the softmax; null for a plain output.
+};
+
+double relativeErrorOf(const Differences& differences) {
+  double sum = 0;
+  for (const auto& [signal, noise, largest] : differences) {
+    if (signal > 0 && std::isfinite(noise / signal)) sum += noise / signal;
+  }
+  return sum;
+}
+
+enum class Trial { PartAlone, PartExact };
+
+struct Trials {
+  const MixedEngine& engine;
+  const Yardstick yardstick;
+  const SampleSet& samples;
+  const Ints& chosen;
+  const Task& task;
+
+  Result<std::vector<Differences>> runSample(int64_t index, Trial trial,
+                                             const std::vector<Part>& parts) const {
+    const std::vector<Tensor> sample = TRY(samples.load(index));
+    const Captured exact = TRY(engine.runExact(sample));
+    Captured coded;
+    if (trial == Trial::PartExact) coded = TRY(engine.runCoded(exact));
+    std::vector<Differences> differences;
+    for (const Part& part : parts) {
+      if (task.stop.stop_requested()) return Failure(Error{"Cancelled.", true});
+      const std::vector<Tensor> outputs =
+          TRY(trial == Trial::PartAlone ? engine.runOnly(part, exact, yardstick.values())
+                                        : engine.runWithout(part, exact, coded, yardstick.values()));
+      differences.push_back(yardstick.measure(exact, outputs));
+    }
+    return differences;
+  }
+
+  // The output's error for each part.
+  Result<std::vector<double>> run(Trial trial, const std::vector<Part>& parts) const {
+    std::vector<Differences> totals(parts.size());
+    TRY(forEachInOrder(task, "Finding causes", std::ssize(chosen), [&](int64_t i) -> Result<Merge> {
+      std::vector<Differences> measured = TRY(runSample(chosen[i], trial, parts));
+      return Merge([&totals, more = std::move(measured)] {
+        for (size_t part = 0; part < more.size(); ++part) {
+          totals[part].resize(more[part].size());
+          for (size_t k = 0; k < more[part].size(); ++k) totals[part][k].merge(more[part][k]);
+        }
+      });
+    }));
+    std::vector<double> errors(parts.size());
+    std::ranges::transform(totals, errors.begin(), relativeErrorOf);
+    return errors;
+  }
+};
+
+}  // namespace
+
+Result<void> measureBlame(const Screening& screening, const MixedEngine& engine,
+                          const SampleSet& samples, const Ints& chosen,
+                          std::vector<Suspect>& suspects, const Task& task) {
+  std::vector<Part> parts(suspects.size());
+  std::ranges::transform(suspects, parts.begin(), &Suspect::part);
+  if (std::ranges::all_of(parts, &Part::isEmpty)) return {};
+  const Trials trials{engine, Yardstick(screening), samples, chosen, task};
+  const std::vector<double> alone = TRY(trials.run(Trial::PartAlone, parts));
+
+  const double worst = std::ranges::max(alone);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (alone[i] < kLeastBelievedShare * worst) parts[i] = {};
+  }
+  parts.emplace_back();  // With nothing exact, it is the whole error.
+  const std::vector<double> left = TRY(trials.run(Trial::PartExact, parts));
+  const double whole = left.back();
+  for (size_t i = 0; i < suspects.size() && whole > 0; ++i) {
+    Blame& blame = suspects[i].finding.blame;
+    // Saturating outputs can make a part's error alone exceed the whole. The worst then counts as 1.
+    blame.alone = alone[i] / std::max(whole, worst);
+    if (blame.alone >= kLeastBelievedShare) blame.removed = std::max(1 - left[i] / whole, 0.0);
+  }
+  return {};
+}
+
+}  // namespace lowerdeck::findings

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/ids.h"
+#include "core/tensor/shape.h"
+
+namespace lowerdeck {
+
+// Findings that cost the same are listed in this order.
+enum class Cause {
+  OutlierChannel,
+  OutlierSample,
+  SharedScale,
+  Clipping,
+  WeightRounding,
+  MeanShift,
+  BiasOverflow,
+  SaturatedActivation,
+  CalibrationMismatch,
+  DeadChannel,
+};
+std::string_view nameOf(Cause cause);   // "outlier-channel"
+std::string_view titleOf(Cause cause);  // "One channel sets the range"
+
+// How much of the output's squared error comes from one part of a model, as fractions from 0 to 1.
+struct Blame {
+  double removed = 0;  // What goes away when the part is made exact.
+  double alone = 0;    // What it causes in an otherwise exact model.
+
+  // Where two parts each ruin the output, making one of them exact removes nothing.
+  double share() const { return (removed + alone) / 2; }
+};
+
+struct Finding {
+  Cause cause = Cause::OutlierChannel;
+  NodeId node = NodeId::None;        // In the timeline's result.
+  std::string layer;                 // Its name.
+  std::vector<std::string> sources;  // Names of source nodes.
+  Ints channels;                     // Of the layer's output, worst first.
+  std::string input;                 // If it is about a model input, which the layer reads: its name.
+  std::vector<std::string> involved;  // The layers that make its error, or read what has it.
+  std::vector<std::string> samples;  // The calibration samples that are to blame.
+  std::string text;                  // What is wrong, in a sentence or two.
+  Blame blame;
+};
+
+// "62% of the error", or "under 1% of the error"
+std::string shareText(const Finding& finding);
+
+struct Findings {
+  std::vector<Finding> list;  // Worst first.
+  int64_t sampleCount = 0;    // How many samples they were measured on; 0 if there was no search.
+  std::string omission;       // Why there was none.
+};
+
+// How the findings came about, or why there are none.
+std::string searchText(const Findings& findings);
+
+}  // namespace lowerdeck

@@ -1,0 +1,142 @@
+#include "core/advise/findings/findings.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/advise/findings/blame.h"
+#include "core/quant/layers.h"
+
+namespace lowerdeck {
+namespace {
+
+using findings::Suspect;
+
+constexpr int64_t kMostSearchedNodes = 5000;  // Each needs a session of the float engine.
+constexpr size_t kMostFurtherSuspects = 6;
+constexpr double kLeastListedShare = 0.05;
+
+// Fewer samples for a larger model, so that the search takes about as long for any.
+int64_t affordableSampleCount(const Graph& graph) {
+  constexpr int64_t kBudget = 24'000'000;  // Activations, over all samples.
+  constexpr int64_t kMultiplyAddsPerActivation = 32;
+  int64_t cost = 1;
+  for (const QuantizedLayer& layer : quantizedLayers(graph)) {
+    const TensorType& type = graph.type(layer.output.value);
+    cost += (type.hasStaticShape() ? elementCount(type.shape) : 0) +
+            layer.multiplyAdds / kMultiplyAddsPerActivation;
+  }
+  return std::clamp<int64_t>(kBudget / cost, 2, 64);
+}
+
+// Spread evenly, and so over the classes.
+Ints chooseSamples(int64_t available, int64_t wanted) {
+  Ints chosen(std::min(wanted, available));
+  for (int64_t i = 0; i < std::ssize(chosen); ++i) chosen[i] = i * available / std::ssize(chosen);
+  return chosen;
+}
+
+// The worst of each cause, and then those that promise most. An early error counts for more: on the
+// corpus's networks it reaches the output some tens of times as strongly as a late one.
+std::vector<Suspect> likeliestOf(const Graph& graph, std::vector<Suspect> suspects) {
+  constexpr double kEarlyGain = 30;
+  std::unordered_map<NodeId, double> gains;
+  for (const Node* node : graph.executionOrder()) {
+    const double depth = static_cast<double>(gains.size()) / static_cast<double>(graph.nodeCount());
+    gains[node->id] = std::pow(kEarlyGain, 1 - depth);
+  }
+  std::ranges::stable_sort(suspects, std::greater(), &Suspect::severity);
+  std::vector<Suspect> likeliest;
+  std::vector<Suspect> others;
+  std::set<std::pair<Cause, bool>> kinds;
+  for (Suspect& suspect : suspects) {
+    const bool isFirst = (suspect.isSevere() || suspect.noteworthy) &&
+                         kinds.emplace(suspect.finding.cause, suspect.noteworthy).second;
+    if (isFirst || !suspect.part.isEmpty())
+      (isFirst ? likeliest : others).push_back(std::move(suspect));
+  }
+  std::ranges::stable_sort(others, std::greater(), [&](const Suspect& suspect) {
+    return suspect.severity * suspect.persistence * gains.at(suspect.finding.node);
+  });
+  others.resize(std::min(others.size(), kMostFurtherSuspects));
+  std::ranges::move(others, std::back_inserter(likeliest));
+  return likeliest;
+}
+
+// In a small model every part has a large share, so an ordinary one must stand out from the rest.
+bool costsEnough(const Suspect& suspect, const findings::Screening& screening) {
+  constexpr double kTimesAnEvenShare = 8;
+  const auto parts = static_cast<double>(screening.origins().size() + screening.profiles().size());
+  const double share = suspect.finding.blame.share();
+  return share >= kLeastListedShare && (suspect.isSevere() || share >= kTimesAnEvenShare / parts);
+}
+
+// Those that the float graph has too, so that a recipe can name them.
+std::vector<std::string> layersInvolvedIn(const Conversion& conversion,
+                                          const findings::Part& part) {
+  const Graph& graph = conversion.timeline.result();
+  std::set<NodeId> nodes = part.weights;
+  for (const ValueId value : part.values) {
+    if (const Node* producer = graph.producer(value)) nodes.insert(producer->id);
+    nodes.insert(graph.users(value).begin(), graph.users(value).end());
+  }
+  std::vector<std::string> names;
+  for (const NodeId id : nodes) {
+    if (conversion.floatGraph.findNode(id)) names.push_back(graph.node(id).name);
+  }
+  return names;
+}
+
+Result<std::vector<Finding>> listFindings(const findings::Screening& screening,
+                                          const findings::MixedEngine& engine,
+                                          std::vector<Suspect> suspects, const Task& task) {
+  std::ranges::stable_sort(suspects, {}, [](const Suspect& suspect) {
+    const double share = suspect.finding.blame.share();
+    return std::pair(share >= kLeastListedShare ? -share : 0, suspect.finding.cause);
+  });
+  std::vector<Finding> list;
+  for (Suspect& suspect : suspects) {
+    const bool isNews = std::ranges::count(list, suspect.finding.cause, &Finding::cause) == 0;
+    if (!costsEnough(suspect, screening) && !(suspect.noteworthy && isNews)) continue;
+    if (suspect.unexplained != ValueId::None &&
+        !TRY(explainWideRanges(screening, engine, suspect, task))) {
+      continue;
+    }
+    suspect.finding.involved = layersInvolvedIn(screening.conversion(), suspect.part);
+    list.push_back(std::move(suspect.finding));
+  }
+  std::ranges::stable_sort(list, std::greater(), [](const Finding& f) { return f.blame.share(); });
+  return list;
+}
+
+}  // namespace
+
+Result<Findings> findCauses(const Conversion& conversion, const Evaluation& evaluation,
+                            const Task& task) {
+  using namespace findings;
+  const Graph& graph = conversion.timeline.result();
+  const auto isCoded = [](const Value* value) { return value->type.quant.has_value(); };
+  if (std::ranges::none_of(graph.values(), isCoded)) {
+    return Findings{.omission = "The model has no integer codes, so there is nothing to find."};
+  }
+  if (graph.nodeCount() > kMostSearchedNodes) {
+    return fail("the model has {} operators, and the search takes up to {}.", graph.nodeCount(),
+                kMostSearchedNodes);
+  }
+  const SampleSet& samples = evaluation.samples;
+  const Ints chosen = chooseSamples(samples.size(), affordableSampleCount(graph));
+  const MixedEngine engine = TRY(MixedEngine::create(conversion, task));
+  const Survey survey = TRY(surveyValues(conversion, engine, samples, chosen, task));
+
+  Screening screening(conversion, survey);
+  for (const auto screen :
+       {screenBiasOverflows, screenSharedScales, screenSaturation, screenOutlierChannels,
+        screenDeadChannels, screenCalibration, screenClipping, screenWeights}) {
+    screen(screening);
+  }
+  std::vector<Suspect> suspects = likeliestOf(graph, screening.suspects());
+  TRY(measureBlame(screening, engine, samples, chosen, suspects, task));
+  return Findings{TRY(listFindings(screening, engine, std::move(suspects), task)),
+                  std::ssize(chosen)};
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,240 @@
+#include "core/advise/findings/mixed_engine.h"
+
+#include <algorithm>
+
+#include "core/ops/tfl/quantize.h"
+#include "core/rewrite/lineage.h"
+#include "core/run/dequantized_model.h"
+#include "core/tensor/quantize.h"
+#include "core/tensor/real_constant.h"
+
+namespace lowerdeck::findings {
+namespace {
+
+bool isCodedConstant(const Graph& graph, ValueId id) {
+  return graph.constant(id) && graph.type(id).quant;
+}
+
+// The node alone, on real numbers.
+Graph floatRegionOf(const Conversion& conversion, const Node& node, bool roundsWeights) {
+  const Graph region = extractRegion(conversion.timeline.result(), {&node.id, 1}, node.outputs);
+  GraphParts parts{.nodes = {node},
+                   .inputs = region.inputs(),
+                   .outputs = region.outputs(),
+                   .ids = region.ids(),
+                   .info = region.info()};
+  for (const Value* stored : region.values()) {
+    Value& value = parts.values.emplace_back(*stored);
+    const Value* original = conversion.floatGraph.findValue(value.id);
+    // What came quantized is left to dequantizedModel(), which restores the clamps that it implies.
+    if (!value.type.quant || (original && original->type.quant)) continue;
+    if (value.constant) {
+      const size_t index = std::ranges::find(node.inputs, value.id) - node.inputs.begin();
+      value.constant = roundsWeights ? realConstant(value.constant, value.type)
+                                     : exactOperand(conversion, node, index);
+    }
+    value.type = {ElementType::Float32, stored->type.shape};
+  }
+  return dequantizedModel(Graph(std::move(parts)));
+}
+
+}  // namespace
+
+Constant exactOperand(const Conversion& conversion, const Node& node, size_t index) {
+  const Value& stored = conversion.timeline.result().value(node.input(index));
+  const Graph& floats = conversion.floatGraph;
+  const auto suits = [&](const Constant& constant) {
+    return constant && constant.element() == ElementType::Float32 &&
+           constant.size() == stored.constant.size();
+  };
+  if (const Node* original = floats.findNode(node.id)) {
+    if (!original->hasInput(index)) return Tensor(ElementType::Float32, stored.type.shape);
+    const Constant constant = floats.constant(original->input(index));
+    if (suits(constant)) return constant.reshaped(stored.type.shape);
+  }
+  const std::optional<Derivation> origin = traceTo(conversion.timeline, stored.id, floats);
+  if (origin && origin->permutation.empty() && suits(floats.constant(origin->from))) {
+    return floats.constant(origin->from).reshaped(stored.type.shape);
+  }
+  return realConstant(stored.constant, stored.type);
+}
+
+Result<MixedEngine::Stage> MixedEngine::stageOf(const Conversion& conversion, const Node& node) {
+  const Graph& graph = conversion.timeline.result();
+  Stage stage{&node};
+  const bool converts = node.as<tfl::Quantize>() || node.as<tfl::Dequantize>();
+  if (converts && !graph.constant(node.input(0)) &&
+      graph.type(node.input(0)).realElement() == ElementType::Float32) {
+    return stage;
+  }
+  const auto kernelOf = [&](bool roundsWeights) -> Result<FloatKernel> {
+    const Graph region = floatRegionOf(conversion, node, roundsWeights);
+    FloatKernel kernel{TRY(FloatEngine::create(region).context("node '{}'", node.name))};
+    for (const Port& port : region.inputs()) kernel.inputs.push_back(port.value);
+    return kernel;
+  };
+  stage.exact = TRY(kernelOf(false));
+  const auto wasRounded = [&](ValueId id) {
+    return isCodedConstant(graph, id) && !conversion.floatGraph.findValue(id);
+  };
+  if (std::ranges::any_of(node.inputs, wasRounded)) stage.rounded = TRY(kernelOf(true));
+  return stage;
+}
+
+Result<MixedEngine> MixedEngine::create(const Conversion& conversion, const Task& task) {
+  MixedEngine engine;
+  engine.conversion_ = &conversion;
+  engine.device_ = TRY(DeviceEngine::create(engine.graph(), conversion.recipe.rounding));
+  const std::vector<const Node*> nodes = engine.graph().executionOrder();
+  TRY(forEachInOrder(task, "Finding causes", std::ssize(nodes), [&](int64_t i) -> Result<Merge> {
+    Stage made = TRY(stageOf(conversion, *nodes[i]));
+    return Merge([&engine, stage = std::move(made)] {
+      engine.positions_[stage.node->id] = engine.stages_.size();
+      engine.stages_.push_back(stage);
+    });
+  }));
+  engine.markLastUses();
+  return engine;
+}
+
+void MixedEngine::markLastUses() {
+  std::set<ValueId> seen;
+  for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
+    for (const ValueId id : stage->node->inputs) {
+      if (seen.insert(id).second) stage->lastUses.push_back(id);
+    }
+  }
+}
+
+Tensor MixedEngine::codesOf(ValueId id, const Tensor& reals) const {
+  const TensorType& type = graph().type(id);
+  return type.quant ? quantize(reals, type.element, *type.quant) : reals;
+}
+
+Tensor MixedEngine::realsOf(ValueId id, const Tensor& held) const {
+  const TensorType& type = graph().type(id);
+  return type.quant && !isFloat(held.element()) ? dequantize(held, *type.quant) : held;
+}
+
+Result<std::vector<Tensor>> MixedEngine::runInFloat(const Stage& stage, bool roundsWeights,
+                                                    const Lookup& valueOf) {
+  if (!stage.exact) return std::vector{valueOf(stage.node->input(0))};
+  const FloatKernel& kernel = roundsWeights && stage.rounded ? *stage.rounded : *stage.exact;
+  std::vector<Tensor> inputs;
+  inputs.reserve(kernel.inputs.size());
+  for (const ValueId id : kernel.inputs) inputs.push_back(valueOf(id));
+  return kernel.engine.run(inputs);
+}
+
+Result<Captured> MixedEngine::runExact(std::span<const Tensor> sample, ValueId last) const {
+  const Graph& floats = conversion_->floatGraph;
+  Captured values;
+  for (size_t i = 0; i < sample.size(); ++i) {
+    const TensorType& type = floats.type(floats.inputs()[i].value);
+    values[graph().inputs()[i].value] = type.quant ? realValues(sample[i], type) : sample[i];
+  }
+  const Lookup valueOf = [&](ValueId id) { return values.at(id); };
+  for (const Stage& stage : stages_) {
+    if (last != ValueId::None && values.contains(last)) break;
+    const std::vector<Tensor> outputs = TRY(runInFloat(stage, false, valueOf));
+    for (size_t i = 0; i < outputs.size(); ++i) values[stage.node->output(i)] = outputs[i];
+  }
+  return values;
+}
+
+Result<Captured> MixedEngine::runCoded(const Captured& exact) const {
+  Captured values;
+  std::vector<Tensor> inputs;
+  for (const Port& port : graph().inputs()) {
+    inputs.push_back(values[port.value] = codesOf(port.value, exact.at(port.value)));
+  }
+  TRY(device_.run(inputs, [&](const Node& node, std::span<const Tensor> outputs) {
+    for (size_t i = 0; i < outputs.size(); ++i) values[node.output(i)] = outputs[i];
+  }));
+  return values;
+}
+
+Result<std::vector<Tensor>> MixedEngine::rerun(const Part& part, const Captured& before,
+                                               Captured changed, const ValueIds& wanted,
+                                               const StageRunner& run) const {
+  const auto isChanged = [&](ValueId id) { return changed.contains(id); };
+  const auto isInPart = [&](ValueId id) { return part.values.contains(id); };
+  const Lookup valueOf = [&](ValueId id) { return isChanged(id) ? changed.at(id) : before.at(id); };
+  for (const Stage& stage : stages_) {
+    const Node& node = *stage.node;
+    if (!part.weights.contains(node.id) && std::ranges::none_of(node.outputs, isInPart) &&
+        std::ranges::none_of(node.inputs, isChanged)) {
+      continue;
+    }
+    const std::vector<Tensor> outputs = TRY(run(stage, valueOf));
+    for (size_t i = 0; i < outputs.size(); ++i) changed[node.output(i)] = outputs[i];
+    for (const ValueId id : stage.lastUses) {
+      if (std::ranges::count(wanted, id) == 0) changed.erase(id);
+    }
+  }
+  std::vector<Tensor> results;
+  results.reserve(wanted.size());
+  for (const ValueId id : wanted) results.push_back(realsOf(id, valueOf(id)));
+  return results;
+}
+
+Result<std::vector<Tensor>> MixedEngine::runOnly(const Part& part, const Captured& exact,
+                                                 const ValueIds& wanted) const {
+  const auto rounded = [&](ValueId id, const Tensor& reals) {
+    return part.values.contains(id) ? realsOf(id, codesOf(id, reals)) : reals;
+  };
+  Captured changed;
+  for (const ValueId id : part.values) {
+    if (graph().isInput(id)) changed[id] = rounded(id, exact.at(id));
+  }
+  const auto run = [&](const Stage& stage, const Lookup& valueOf) -> Result<std::vector<Tensor>> {
+    std::vector<Tensor> outputs =
+        TRY(runInFloat(stage, part.weights.contains(stage.node->id), valueOf));
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      outputs[i] = rounded(stage.node->output(i), outputs[i]);
+    }
+    return outputs;
+  };
+  return rerun(part, exact, std::move(changed), wanted, run);
+}
+
+Result<std::vector<Tensor>> MixedEngine::runWithout(const Part& part, const Captured& exact,
+                                                    const Captured& coded,
+                                                    const ValueIds& wanted) const {
+  const auto isInPart = [&](ValueId id) { return part.values.contains(id); };
+  Captured changed;
+  for (const ValueId id : part.values) {
+    if (graph().isInput(id)) changed[id] = exact.at(id);
+  }
+  const auto run = [&](const Stage& stage, const Lookup& valueOf) -> Result<std::vector<Tensor>> {
+    const Node& node = *stage.node;
+    const bool exactWeights = part.weights.contains(node.id);
+    if (!exactWeights && std::ranges::none_of(node.inputs, isInPart) &&
+        std::ranges::none_of(node.outputs, isInPart)) {
+      std::vector<Tensor> inputs;
+      inputs.reserve(node.inputs.size());
+      for (const ValueId id : node.inputs) {
+        inputs.push_back(id == ValueId::None || graph().constant(id) ? Tensor() : valueOf(id));
+      }
+      return device_.runNode(node.id, inputs);
+    }
+    std::vector<Tensor> outputs =
+        TRY(runInFloat(stage, !exactWeights, [&](ValueId id) { return realsOf(id, valueOf(id)); }));
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (!isInPart(node.output(i))) outputs[i] = codesOf(node.output(i), outputs[i]);
+    }
+    return outputs;
+  };
+  return rerun(part, coded, std::move(changed), wanted, run);
+}
+
+bool MixedEngine::hasRoundedWeights(NodeId node) const {
+  return stages_[positions_.at(node)].rounded.has_value();
+}
+
+Result<Tensor> MixedEngine::runRoundedWeights(NodeId node, const Captured& exact) const {
+  const Stage& stage = stages_[positions_.at(node)];
+  return TRY(runInFloat(stage, true, [&](ValueId id) { return exact.at(id); }))[0];
+}
+
+}  // namespace lowerdeck::findings

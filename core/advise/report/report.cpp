@@ -1,0 +1,57 @@
+#include "core/advise/report/report.h"
+
+#include <algorithm>
+
+#include "core/advise/report/accuracy.h"
+#include "core/base/text.h"
+#include "core/tensor/statistics.h"
+
+namespace lowerdeck {
+namespace {
+
+std::vector<Property> accuracyFacts(const Comparison& comparison) {
+  const std::optional<AccuracyEstimates> accuracy = estimateAccuracy(comparison);
+  if (!accuracy) return {};
+  const auto topText = [&](const Estimate& top1) {
+    return fmt::format("{:.2f}% of {}, 95% interval {}", 100 * top1.value,
+                       countText(accuracy->sampleCount, "sample"), intervalText(top1));
+  };
+  const auto [drop, low, high] = accuracy->drop;
+  return {{comparison.againstDequantized ? "Dequantized top-1" : "Float top-1",
+           topText(accuracy->floatTop1)},
+          {"Converted top-1", topText(accuracy->convertedTop1)},
+          {"Drop in top-1", fmt::format("{:.2f} points, 95% interval {:.1f} to {:.1f}", 100 * drop,
+                                        100 * low, 100 * high)}};
+}
+
+}  // namespace
+
+std::string sqnrText(double sqnrDb) {
+  return sqnrDb >= Difference::kMaxSqnrDb ? "exact" : fmt::format("{:.1f} dB", sqnrDb);
+}
+
+std::vector<Property> summaryOf(const Report& report) {
+  const Comparison& comparison = report.evaluation.comparison;
+  std::vector<Property> facts = accuracyFacts(comparison);
+  if (!comparison.answers.empty()) {
+    facts.push_back({"Answers changed",
+                     fmt::format("{} of {}", comparison.changedAnswers(), comparison.sampleCount)});
+  }
+  for (const OutputComparison& output : comparison.outputs) {
+    facts.push_back({fmt::format("Output '{}'", output.name),
+                     fmt::format("SQNR {}, largest difference {:.3g}", sqnrText(output.sqnrDb),
+                                 output.largestDifference)});
+  }
+  const auto worst = std::ranges::min_element(comparison.layers, {}, &LayerComparison::localSqnrDb);
+  if (worst != comparison.layers.end() && worst->localSqnrDb < Difference::kMaxSqnrDb) {
+    facts.push_back(
+        {"Noisiest layer", fmt::format("'{}', {}", worst->name, sqnrText(worst->localSqnrDb))});
+  }
+  facts.push_back({"Flash", bytesText(report.footprint.flashBytes)});
+  if (const std::optional<ArenaEstimate>& arena = report.footprint.arena) {
+    facts.push_back({"TFLite Micro arena", "about " + bytesText(arena->totalBytes())});
+  }
+  return facts;
+}
+
+}  // namespace lowerdeck
