@@ -75,7 +75,10 @@ def assert_every_tensor_agrees(path: Path, inputs: Named, judge: Callable = run_
     with tempfile.TemporaryDirectory() as folder:
         cut = Path(folder, "cut.tflite")
         fed = {name: judged[source] for name, source in _cut_after_floats(path, cut).items()}
-        ours = cli.run_model(
-            cut if fed else path, inputs | fed, "--kernels", "reference", "--all-tensors"
+        plain, fast = (
+            cli.run_model(cut if fed else path, inputs | fed, "--kernels", name, "--all-tensors")
+            for name in ("reference", "fast")
         )
-    assert_same_tensors(ours, judged)
+    assert_same_tensors(plain, judged)
+    for name, values in plain.items():
+        np.testing.assert_array_equal(fast[name], values, err_msg=name, strict=True)

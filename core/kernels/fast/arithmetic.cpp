@@ -101,6 +101,22 @@ PairLoop multiplyLoop(Coding a, Coding b, bool onlyNegatives, const OutputStage&
   return std::bind_front(loops.multiply, std::move(pass));
 }
 
+// As std::clamp(), in a form that compilers vectorize.
+float clamped(float value, Bounds bounds) {
+  const float raised = value < bounds.low ? bounds.low : value;
+  return raised > bounds.high ? bounds.high : raised;
+}
+
+template <class Combine>
+PairLoop floatLoop(Bounds bounds) {
+  return [=](const std::byte* a, const std::byte* b, int64_t count, std::byte* output) {
+    const auto* first = reinterpret_cast<const float*>(a);
+    std::transform(first, first + count, reinterpret_cast<const float*>(b),
+                   reinterpret_cast<float*>(output),
+                   [bounds](float x, float y) { return clamped(Combine()(x, y), bounds); });
+  };
+}
+
 }  // namespace
 
 Kernel binary(reference::BinaryKernel plain, const CodedShape& a, const CodedShape& b,
@@ -111,6 +127,22 @@ Kernel binary(reference::BinaryKernel plain, const CodedShape& a, const CodedSha
   return overPairs({a.shape, b.shape}, output, sizeOf(stage.coding.type),
                    sums ? sumLoop(a.coding, b.coding, plain == reference::subtract, stage)
                         : multiplyLoop(a.coding, b.coding, plain == reference::prelu, stage));
+}
+
+Kernel binary(FloatOperation operation, const Shape& a, const Shape& b, Bounds bounds,
+              const Shape& output) {
+  const auto loop = operation == FloatOperation::Add        ? floatLoop<std::plus<>>
+                    : operation == FloatOperation::Subtract ? floatLoop<std::minus<>>
+                                                            : floatLoop<std::multiplies<>>;
+  return overPairs({a, b}, output, sizeof(float), loop(bounds));
+}
+
+Kernel clamp(Bounds bounds, int64_t count) {
+  return {[=](const Buffers& buffers) {
+    const auto* values = reinterpret_cast<const float*>(buffers.inputs[0]);
+    std::transform(values, values + count, reinterpret_cast<float*>(buffers.output),
+                   [bounds](float value) { return clamped(value, bounds); });
+  }};
 }
 
 }  // namespace lowerdeck::kernels::fast

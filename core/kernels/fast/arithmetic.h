@@ -16,4 +16,11 @@ struct CodedShape {
 Kernel binary(reference::BinaryKernel plain, const CodedShape& a, const CodedShape& b,
               const OutputStage& stage, const Shape& output);
 
+enum class FloatOperation { Add, Subtract, Multiply };
+
+// On float32. Each result is rounded once, so it is the same in every runtime.
+Kernel binary(FloatOperation operation, const Shape& a, const Shape& b, Bounds bounds,
+              const Shape& output);
+Kernel clamp(Bounds bounds, int64_t count);
+
 }  // namespace lowerdeck::kernels::fast

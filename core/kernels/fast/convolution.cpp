@@ -37,15 +37,19 @@ Staging stagingOf(const reference::Convolution& convolution, const FilterBank& f
           phases};
 }
 
-// Offsets have 32 bits. A file can ask for any dilation, so the size is worked out as a double.
-bool isAddressable(const Staging& staging, const ImageSize& output) {
+// Offsets have 32 bits, and a huge dilation or stride is not worth its padding. A file can ask for
+// any, so the size is worked out as a double.
+bool isWorthStaging(const Staging& staging, const ImageSize& output) {
   double staged = 1;
   for (const int64_t size :
        {staging.input.batch, staging.height, staging.phases, staging.width, staging.pixelBytes()}) {
     staged *= static_cast<double>(size);
   }
-  const int64_t outputBytes = output.offsetOf(output.batch, 0, 0) * sizeOf(staging.coding.type);
-  return std::max(staged, static_cast<double>(outputBytes)) < 0x1p32;
+  const auto bytesOf = [&](const ImageSize& image) {
+    return static_cast<double>(image.offsetOf(image.batch, 0, 0) * sizeOf(staging.coding.type));
+  };
+  const double worthwhile = 0x1p24 + 16 * (bytesOf(staging.input) + bytesOf(output));
+  return staged < std::min(worthwhile, 0x1p32) && bytesOf(output) < 0x1p32;
 }
 
 bool suitsDepthwiseLoop(const reference::Convolution& convolution, const FilterBank& filters) {
@@ -73,7 +77,7 @@ Kernel convolutionWith(const reference::Convolution& convolution, const FilterBa
   const Geometry& geometry = convolution.geometry;
   const bool depthwise = suitsDepthwiseLoop(convolution, filters);
   const Staging staging = stagingOf(convolution, filters, depthwise ? geometry.columns.stride : 1);
-  if (!isAddressable(staging, geometry.output)) return {};
+  if (!isWorthStaging(staging, geometry.output)) return {};
   if (depthwise) {
     return afterStaging(
         staging, loops, 0,

@@ -4,7 +4,7 @@
 #include "core/kernels/reference/convolution.h"
 
 // As reference::convolve(), with the filters packed once. The input is the data. The kernel is
-// empty for tensors of 4 GB and more.
+// empty for tensors of 4 GB and more, and where the padding would dwarf the image.
 namespace lowerdeck::kernels::fast {
 
 // The filters are within ±255.

@@ -57,6 +57,13 @@ struct BilinearPass {
   int64_t keptRowBytes() const { return withSlack(4 * std::ssize(columns) * input.channels); }
 };
 
+// For uint8.
+struct FloatBilinearPass {
+  ImageSize input;
+  std::vector<reference::FloatBlend> rows;
+  std::vector<reference::FloatBlend> columns;
+};
+
 struct ElementLoops {
   using In = const std::byte*;
   using Out = std::byte*;
@@ -72,6 +79,7 @@ struct ElementLoops {
   void (*averagePool)(const Geometry&, const Encoding&, In, Out) = nullptr;
   void (*reduce)(const ReductionPass&, In, Out) = nullptr;
   void (*bilinear)(const BilinearPass&, const Buffers&) = nullptr;
+  void (*bilinearInFloat)(const FloatBilinearPass&, const Buffers&) = nullptr;
 };
 
 const ElementLoops& elementLoops();

@@ -56,6 +56,11 @@ struct PixelPlace {
 // So many pairs of int16 codes and weights within ±255 always fit 32 bits.
 inline constexpr int64_t kUnitsPerRun = 128;
 
+// How many vectors of channels the next panel takes. A lone last one would starve its tiles.
+constexpr int64_t nextPanelOf(int64_t vectorsLeft, int64_t most) {
+  return vectorsLeft == 4 ? 2 : std::min(vectorsLeft, most);
+}
+
 // A matrix product of pixels and output channels.
 struct ProductPass {
   Factors factors = Factors::Pairs;

@@ -89,16 +89,16 @@ struct PassMaker {
   void packWeights(ProductPass& pass, int64_t firstChannel,
                    std::span<const FilterBank::TapPlace> taps) const {
     const int64_t width = roundedUp(pass.channels, loops.lanes);
-    const int64_t fullPanel = loops.panelVectors * loops.lanes;
     std::vector<int32_t> units(pass.unitOffsets.size());
     std::vector<LaneScaling> scalings(width);
     pass.weights.resize(width * units.size());
-    for (int64_t c = 0; c < pass.channels; ++c) {
-      scalings[c] = filters.pack(firstChannel + c, taps, units);
-      const int64_t panel = c - c % fullPanel;
-      const int64_t panelWidth = std::min(fullPanel, width - panel);
-      int32_t* column = pass.weights.data() + panel * std::ssize(units);
-      for (int64_t k = 0; k < std::ssize(units); ++k) column[k * panelWidth + c - panel] = units[k];
+    for (int64_t first = 0, size = 0; first < width; first += size) {
+      size = nextPanelOf((width - first) / loops.lanes, loops.panelVectors) * loops.lanes;
+      int32_t* panel = pass.weights.data() + first * std::ssize(units);
+      for (int64_t c = first; c < std::min(first + size, pass.channels); ++c) {
+        scalings[c] = filters.pack(firstChannel + c, taps, units);
+        for (int64_t k = 0; k < std::ssize(units); ++k) panel[k * size + c - first] = units[k];
+      }
     }
     pass.finishing = filters.finishingOf(scalings, loops.lanes);
   }

@@ -56,7 +56,12 @@ Kernel resizeNearest(const reference::Resizing& resizing, ElementType type) {
 }
 
 Kernel resizeBilinear(const reference::Resizing& resizing, ElementType type) {
-  if (type == ElementType::UInt8) return {};
+  if (type == ElementType::UInt8) {
+    const FloatBilinearPass pass{resizing.input,
+                                 sourcesOf(reference::floatBlendOf, resizing, &ImageSize::height),
+                                 sourcesOf(reference::floatBlendOf, resizing, &ImageSize::width)};
+    return {std::bind_front(elementLoops().bilinearInFloat, pass)};
+  }
   const BilinearPass pass{type, resizing.input,
                           sourcesOf(reference::blendOf, resizing, &ImageSize::height),
                           sourcesOf(reference::blendOf, resizing, &ImageSize::width)};

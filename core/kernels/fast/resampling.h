@@ -15,7 +15,6 @@ Kernel reduceSum(const Shape& input, const std::vector<bool>& reduced, Coding co
                  Multiplier multiplier, const OutputStage& stage);
 
 Kernel resizeNearest(const reference::Resizing& resizing, ElementType type);
-// Empty for uint8, which is blended in float.
 Kernel resizeBilinear(const reference::Resizing& resizing, ElementType type);
 
 }  // namespace lowerdeck::kernels::fast

@@ -18,22 +18,6 @@ Stretch stretchOf(const Resizing& resizing, int64_t input, int64_t output) {
 
 constexpr int64_t kWhole = 1 << kBlendBits;
 
-struct FloatBlend {
-  int64_t low = 0;
-  int64_t high = 0;
-  float weight = 0;  // Of the second.
-};
-
-FloatBlend floatBlendOf(const Resizing& resizing, int64_t position, int64_t input, int64_t output) {
-  const auto [from, to] = stretchOf(resizing, input, output);
-  const float step = static_cast<float>(from) / static_cast<float>(to);
-  const float half = resizing.halfPixelCenters ? 0.5F : 0.0F;
-  const float source = (static_cast<float>(position) + half) * step - half;
-  const int64_t low = std::clamp<int64_t>(std::llround(std::floor(source)), 0, input - 1);
-  const int64_t high = std::min<int64_t>(std::llround(std::ceil(source)), input - 1);
-  return {low, high, source - static_cast<float>(low)};
-}
-
 }  // namespace
 
 int64_t nearestSource(const Resizing& resizing, int64_t position, int64_t input, int64_t output) {
@@ -51,6 +35,16 @@ Blend blendOf(const Resizing& resizing, int64_t position, int64_t input, int64_t
   // The step is rounded, so on a long axis even the lower neighbour can lie past the end.
   const int64_t low = std::clamp<int64_t>(source / kWhole, 0, input - 1);
   return {low, std::min((source + kWhole - 1) / kWhole, input - 1), source - kWhole * low};
+}
+
+FloatBlend floatBlendOf(const Resizing& resizing, int64_t position, int64_t input, int64_t output) {
+  const auto [from, to] = stretchOf(resizing, input, output);
+  const float step = static_cast<float>(from) / static_cast<float>(to);
+  const float half = resizing.halfPixelCenters ? 0.5F : 0.0F;
+  const float source = (static_cast<float>(position) + half) * step - half;
+  const int64_t low = std::clamp<int64_t>(std::llround(std::floor(source)), 0, input - 1);
+  const int64_t high = std::min<int64_t>(std::llround(std::ceil(source)), input - 1);
+  return {low, high, source - static_cast<float>(low)};
 }
 
 void resizeNearest(const Resizing& resizing, Codes input, MutableCodes output) {

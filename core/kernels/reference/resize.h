@@ -22,9 +22,16 @@ struct Blend {
   int64_t weight = 0;
 };
 
+struct FloatBlend {
+  int64_t low = 0;
+  int64_t high = 0;
+  float weight = 0;  // Of the second.
+};
+
 // What a position reads, on an axis that goes from `input` pixels to `output`.
 int64_t nearestSource(const Resizing& resizing, int64_t position, int64_t input, int64_t output);
 Blend blendOf(const Resizing& resizing, int64_t position, int64_t input, int64_t output);
+FloatBlend floatBlendOf(const Resizing& resizing, int64_t position, int64_t input, int64_t output);
 
 void resizeNearest(const Resizing& resizing, Codes input, MutableCodes output);
 void resizeBilinear(const Resizing& resizing, Codes input, MutableCodes output);

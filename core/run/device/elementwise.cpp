@@ -77,13 +77,13 @@ Result<Kernel> prepareRequantize(const Site& site) {
   return kernel;
 }
 
-// With a constant of one element, an operator on 8-bit codes is a table.
+// With a constant of one element, an operator is a table.
 fast::Kernel binaryTableOf(const Site& site, reference::BinaryKernel kernel,
                            const std::array<kernels::Coding, 2>& codings,
                            const kernels::OutputStage& stage) {
   for (const size_t fixed : {1, 0}) {
     const Constant constant = site.graph.constant(site.node.input(fixed));
-    if (!constant || constant.size() != 1 || sizeOf(stage.coding.type) != 1) continue;
+    if (!constant || constant.size() != 1 || codings[1 - fixed].type != stage.coding.type) continue;
     const auto combine = [&](kernels::Codes codes, kernels::MutableCodes results) {
       const std::vector<int32_t> copies(codes.size(), kernels::widened(constant.load())[0]);
       kernel({fixed == 0 ? copies : codes, codings[0]}, {fixed == 1 ? copies : codes, codings[1]},
@@ -129,10 +129,11 @@ Result<Kernel> prepareBinary(const Site& site) {
     TRY(checkOutputScale(stage.coding.scale,
                          std::ldexp(larger, 1 - reference::addBitsOf(first.type))));
   }
-  fast::Kernel twin = binaryTableOf(site, kernel, {first, second}, stage);
-  if (!twin) {
-    twin = fast::binary(kernel, {site.shape(0), first}, {site.shape(1), second}, stage,
-                        site.outputShape());
+  fast::Kernel twin = fast::binary(kernel, {site.shape(0), first}, {site.shape(1), second}, stage,
+                                   site.outputShape());
+  // A table of int16 is slower than arithmetic.
+  if (!twin || sizeOf(first.type) == 1) {
+    if (fast::Kernel table = binaryTableOf(site, kernel, {first, second}, stage)) twin = std::move(table);
   }
   return site.givingCodes(
       [=, shape = site.outputShape()](Inputs inputs, kernels::MutableCodes output) {

@@ -41,7 +41,11 @@ Result<PreparedNode> prepareNode(const Graph& graph, const Node& node, Rounding 
   Site site = TRY(siteOf(graph, node, rounding));
   site.kernelSet = kernelSet;
   const Prepare prepare = TRY(chooseKernel(site));
-  if (!prepare) return prepareInFloatEngine(graph, node);
+  if (!prepare) {
+    const kernels::fast::Kernel shortcut =
+        site.wantsFast() ? shortcutOf(site) : kernels::fast::Kernel();
+    return shortcut ? PreparedNode{{shortcut}} : prepareInFloatEngine(graph, node);
+  }
 
   std::vector<PlainKernel> plain;
   std::vector<kernels::fast::Kernel> fast;

@@ -159,14 +159,25 @@ Result<Kernel> prepareBatchMatMul(const Site& site) {
   reference::Convolution matrices = reference::matrixProduct(rows, depth, columns);
   matrices.wideFilters = right.type == ElementType::Int16;
 
+  // The right operand is packed for each run, which pays once it meets a few rows.
+  const bool packs = site.wantsFast() && !matrices.wideFilters && rows >= 8;
+
   return site.givingCodes([=, leftQuant = *site.type(0).quant, rightQuant = *site.type(1).quant](
                               Inputs inputs, kernels::MutableCodes output) {
-    const auto a = kernels::centered(matricesOf(inputs[0], op.adjointX, shape), leftQuant);
+    const Tensor codes = matricesOf(inputs[0], op.adjointX, shape);
     const auto b = kernels::centered(matricesOf(inputs[1], !op.adjointY, shape), rightQuant);
-    for (int64_t i = 0; i < std::ssize(output) / (rows * columns); ++i) {
-      reference::convolve(matrices, std::span(a).subspan(i * rows * depth, rows * depth),
-                          std::span(b).subspan(i * columns * depth, columns * depth), product,
-                          output.subspan(i * rows * columns, rows * columns));
+    const Tensor stack = codes.reshaped({codes.size() / (rows * depth), rows * depth});
+    for (int64_t i = 0; i < stack.shape()[0]; ++i) {
+      const Tensor a = sliceAxis(stack, 0, i, 1);
+      const auto filters = std::span(b).subspan(i * columns * depth, columns * depth);
+      const auto results = output.subspan(i * rows * columns, rows * columns);
+      if (const auto fast = packs ? kernels::fast::convolution(matrices, left, filters, product)
+                                  : kernels::fast::Kernel()) {
+        const Tensor result = runAlone(fast, {&a, 1}, {left.type, {rows, columns}});
+        std::ranges::copy(kernels::widened(result), results.begin());
+      } else {
+        reference::convolve(matrices, kernels::centered(a, leftQuant), filters, product, results);
+      }
     }
   });
 }

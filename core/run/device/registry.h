@@ -46,6 +46,9 @@ Result<Kernel> prepareUnpack(const Site& site);
 Result<Kernel> prepareSplit(const Site& site);
 Result<Kernel> prepareShape(const Site& site);
 
+// shortcuts.cpp: a fast kernel for a node that would go to the float engine, if one gives the same.
+kernels::fast::Kernel shortcutOf(const Site& site);
+
 // recurrent.cpp
 Result<Kernel> prepareLstm(const Site& site);
 

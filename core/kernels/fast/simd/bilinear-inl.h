@@ -77,4 +77,31 @@ inline void bilinear(const BilinearPass& pass, const Buffers& buffers) {
   (pass.type == ElementType::Int8 ? bilinearAs<int8_t> : bilinearAs<int16_t>)(pass, buffers);
 }
 
+// The operations are the reference's, in its order.
+inline void bilinearInFloat(const FloatBilinearPass& pass, const Buffers& buffers) {
+  const ImageSize from = pass.input;
+  const auto* input = reinterpret_cast<const uint8_t*>(buffers.inputs[0]);
+  std::byte* output = buffers.output;
+  for (int64_t n = 0; n < from.batch; ++n) {
+    for (const auto [top, bottom, down] : pass.rows) {
+      for (const auto [left, right, across] : pass.columns) {
+        for (int64_t c = 0; c < from.channels; c += kLanes) {
+          const auto term = [&](int64_t y, int64_t x, float first, float second) HWY_ATTR {
+            const Sums codes = loadCodes(input + from.offsetOf(n, y, x) + c);
+            return hn::Mul(hn::Mul(hn::ConvertTo(Tag<float>(), codes), splat(first)),
+                           splat(second));
+          };
+          auto sum = term(top, left, 1 - down, 1 - across);
+          sum = hn::Add(sum, term(bottom, left, down, 1 - across));
+          sum = hn::Add(sum, term(top, right, 1 - down, across));
+          sum = hn::Add(sum, term(bottom, right, down, across));
+          const Sums codes = hn::ConvertInRangeTo(kSums, hn::Add(sum, splat(0.5F)));
+          store(hn::DemoteTo(LaneTag<uint8_t>(), codes), output + c);
+        }
+        output += from.channels;
+      }
+    }
+  }
+}
+
 }  // namespace lowerdeck::kernels::fast::HWY_NAMESPACE

@@ -31,7 +31,8 @@ const ElementLoops* ownElementLoops() {
                                        .maxPool = maxPool,
                                        .averagePool = averagePool,
                                        .reduce = reduce,
-                                       .bilinear = bilinear};
+                                       .bilinear = bilinear,
+                                       .bilinearInFloat = bilinearInFloat};
   return &kLoops;
 }
 

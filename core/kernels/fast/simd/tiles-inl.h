@@ -185,16 +185,16 @@ void multiplyPanel(const Panel& panel, const PixelPlace* pixels, int64_t count, 
 template <Factors kFactors>
 void multiplyAs(const ProductPass& pass, const std::byte* staged, std::byte* output,
                 int32_t* spilled) {
-  constexpr int64_t kPanelChannels = kPanelVectors * kLanes;
   const int64_t codeBytes = sizeOf(pass.finishing.encoding.type);
   for (int64_t first = 0; first < pass.pixelCount; first += kPixelsAtOnce) {
-    for (int64_t c = 0; c < pass.channels; c += kPanelChannels) {
+    for (int64_t c = 0, size = 0; c < pass.channels; c += size) {
+      size = nextPanelOf(divideRoundingUp(pass.channels - c, kLanes), kPanelVectors) * kLanes;
       const Panel panel{pass,
                         staged + pass.origin.source,
                         output + pass.origin.target + c * codeBytes,
                         pass.weights.data() + c * std::ssize(pass.unitOffsets),
                         c / kLanes,
-                        std::min(kPanelChannels, pass.channels - c)};
+                        std::min(size, pass.channels - c)};
       const auto loop = panel.channels <= kLanes       ? multiplyPanel<kFactors, 1>
                         : panel.channels <= 2 * kLanes ? multiplyPanel<kFactors, 2>
                                                        : multiplyPanel<kFactors, kPanelVectors>;

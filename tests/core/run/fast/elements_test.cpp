@@ -61,6 +61,17 @@ TEST(FastKernels, Tables) {
   });
 }
 
+TEST(FastKernels, TablesForAConstantOperand) {
+  expectFastEqualsReference(20, [](Dice& dice) {
+    const TensorType input = randomImage(dice, dice.codeType());
+    RandomNode node{tfl::Binary{dice.among({Builtin::Maximum, Builtin::Minimum})},
+                    {fedOperand(input), fixedOperand(dice.values({input.element}), input.quant)},
+                    input};
+    if (dice.oneIn(2)) std::swap(node.operands[0], node.operands[1]);
+    return node;
+  });
+}
+
 TEST(FastKernels, Softmax) {
   expectFastEqualsReference(40, [](Dice& dice) {
     const TensorType input = randomImage(dice, dice.codeType());
@@ -96,6 +107,29 @@ TEST(FastKernels, QuantizeOfUnusualFloats) {
   }
 }
 
+// Here the reference is the float engine.
+TEST(FastKernels, FloatArithmetic) {
+  expectFastEqualsReference(60, [](Dice& dice) {
+    const TensorType a{ElementType::Float32, dice.shape(4)};
+    const TensorType b{ElementType::Float32, randomPartOf(dice, a.shape)};
+    if (dice.oneIn(4)) {
+      return RandomNode{
+          tfl::Unary{dice.among({Builtin::Relu, Builtin::Relu6})}, {fedOperand(a)}, a};
+    }
+    const tfl::Binary op{dice.among({Builtin::Add, Builtin::Sub, Builtin::Mul}), dice.activation()};
+    return RandomNode{op, {fedOperand(a), fedOperand(b)}, a};
+  });
+}
+
+TEST(FastKernels, ArgMax) {
+  expectFastEqualsReference(40, [](Dice& dice) {
+    const ElementType indices = dice.among({ElementType::Int32, ElementType::Int64});
+    return RandomNode{tfl::ArgExtreme{Builtin::ArgMax, indices},
+                      {fedOperand(randomImage(dice, dice.codeType())), intsOperand({3})},
+                      {indices}};
+  });
+}
+
 TEST(FastKernels, Pools) {
   expectFastEqualsReference(150, [](Dice& dice) {
     const TensorType input = randomImage(dice, dice.codeType());
@@ -123,7 +157,7 @@ TEST(FastKernels, MeanAndSum) {
 TEST(FastKernels, Resize) {
   expectFastEqualsReference(150, [](Dice& dice) {
     const TensorType input = randomImage(dice, dice.codeType());
-    const bool nearest = input.element == ElementType::UInt8 || dice.oneIn(3);
+    const bool nearest = dice.oneIn(4);
     const int64_t centers = dice.between(0, 2);
     const tfl::Resize op{nearest ? Builtin::ResizeNearestNeighbor : Builtin::ResizeBilinear,
                          centers == 1, centers == 2};

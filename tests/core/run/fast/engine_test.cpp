@@ -46,6 +46,16 @@ TEST(FastKernels, PackWeightsThatAreComputedForEachRun) {
   }
 }
 
+TEST(FastKernels, LeaveAHugeDilationToTheReference) {
+  RandomNode node = oneWeight(0);
+  node.op = tfl::Conv2D{.padding = tfl::Padding::Same, .dilations = {20000, 20000}};
+  const Tensor weights = Tensor::of<int8_t>({1, 3, 3, 1}, {1, 2, 3, 4, 5, 6, 7, 8, 9});
+  node.operands[1] = fixedOperand(weights, kOneCode.quant);
+  const DeviceEngine engine = test::must(DeviceEngine::create(node.graph()));
+  EXPECT_LT(engine.arenaBytes(), 4096);
+  EXPECT_THAT(test::must(engine.run(oneCode(2)))[0].toInts(), ElementsAre(10));
+}
+
 TEST(Arena, ResultsOutliveLaterRuns) {
   const DeviceEngine engine = test::must(DeviceEngine::create(oneWeight(3).graph()));
   std::vector<Tensor> kept;

@@ -144,5 +144,18 @@ TEST(FastKernels, FullyConnected) {
   });
 }
 
+TEST(FastKernels, BatchMatMul) {
+  expectFastEqualsReference(30, [](Dice& dice) {
+    const auto matrices = [&](const Shape& shape) {
+      return fedOperand(dice.coded(ElementType::Int8, shape, dice.scale(0.02)));
+    };
+    const int64_t depth = dice.channels();
+    return RandomNode{tfl::BatchMatMul{},
+                      {matrices({2, dice.between(8, 20), depth}),
+                       matrices({dice.between(1, 2), depth, dice.channels()})},
+                      dice.coded(ElementType::Int8, {}, dice.outputScale(0.2))};
+  });
+}
+
 }  // namespace
 }  // namespace lowerdeck

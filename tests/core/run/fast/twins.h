@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/kernels/fast/instruction_sets.h"
+#include "core/ops/tfl/batch_matmul.h"
 #include "core/run/device_engine.h"
 #include "tests/core/run/fast/dice.h"
 #include "tests/support/graphs.h"
@@ -55,14 +56,21 @@ inline void expectTwinsAgree(const Graph& graph, std::span<const Tensor> inputs,
       test::must(DeviceEngine::create(graph, {rounding, KernelSet::Reference}));
   ASSERT_FALSE(plain.fastKernelOf(NodeId{0}));
   const std::vector<Tensor> expected = test::must(plain.run(inputs));
+  std::vector<Tensor> operands;
+  auto next = inputs.begin();
+  for (const ValueId id : graph.node(NodeId{0}).inputs) {
+    operands.push_back(graph.constant(id) ? Tensor() : *next++);
+  }
   // The best set comes last, and stays in use.
   const std::vector<std::string>& sets = kernels::fast::instructionSets();
   for (auto set = sets.rbegin(); set != sets.rend(); ++set) {
     kernels::fast::useInstructionSet(*set);
     const DeviceEngine fast = test::must(DeviceEngine::create(graph, {rounding, KernelSet::Fast}));
-    EXPECT_TRUE(fast.fastKernelOf(NodeId{0}));
+    // A BATCH_MATMUL makes its fast kernels as it runs.
+    EXPECT_TRUE(fast.fastKernelOf(NodeId{0}) || graph.node(NodeId{0}).as<tfl::BatchMatMul>());
     EXPECT_TRUE(std::ranges::equal(test::must(fast.run(inputs)), expected, sameBits))
         << "with " << *set << (rounding == Rounding::Single ? ", rounding once" : "");
+    EXPECT_TRUE(std::ranges::equal(test::must(fast.runNode(NodeId{0}, operands)), expected, sameBits));
   }
 }
 
