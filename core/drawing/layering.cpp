@@ -3,21 +3,23 @@
 #include <limits>
 #include <utility>
 
+#include "core/drawing/groups.h"
+
 namespace lowerdeck::drawing {
 namespace {
 
-using Successors = std::vector<std::vector<int>>;
+using Successors = Groups<int>;
 
 // Depth-first finishing order: every edge that closes no cycle leads to an earlier entry.
 std::vector<int> finishingOrder(const Successors& successors) {
   std::vector<int> finished;
-  std::vector<bool> seen(successors.size());
+  std::vector<bool> seen(successors.count());
   std::vector<std::pair<int, size_t>> stack;
   const auto visit = [&](int box) {
     if (!seen[box]) stack.emplace_back(box, 0);
     seen[box] = true;
   };
-  for (int root = 0; root < std::ssize(successors); ++root) {
+  for (int root = 0; root < successors.count(); ++root) {
     visit(root);
     while (!stack.empty()) {
       auto& [box, next] = stack.back();
@@ -35,21 +37,23 @@ std::vector<int> finishingOrder(const Successors& successors) {
 Successors withoutCycles(std::span<const Edge> edges, const std::vector<int>& finished) {
   std::vector<int> time(finished.size());
   for (int i = 0; i < std::ssize(finished); ++i) time[finished[i]] = i;
-  Successors successors(finished.size());
+  Successors::Entries descents;
+  descents.reserve(edges.size());
   for (const Edge& edge : edges) {
-    if (time[edge.from] > time[edge.to]) successors[edge.from].push_back(edge.to);
-    if (time[edge.from] < time[edge.to]) successors[edge.to].push_back(edge.from);
+    if (time[edge.from] > time[edge.to]) descents.emplace_back(edge.from, edge.to);
+    if (time[edge.from] < time[edge.to]) descents.emplace_back(edge.to, edge.from);
   }
-  return successors;
+  return {static_cast<int>(finished.size()), descents};
 }
 
 }  // namespace
 
 std::vector<int> assignRows(int boxCount, std::span<const Edge> edges) {
-  Successors successors(boxCount);
-  for (const Edge& edge : edges) successors[edge.from].push_back(edge.to);
-  const std::vector<int> finished = finishingOrder(successors);
-  successors = withoutCycles(edges, finished);
+  Successors::Entries ends;
+  ends.reserve(edges.size());
+  for (const Edge& edge : edges) ends.emplace_back(edge.from, edge.to);
+  const std::vector<int> finished = finishingOrder({boxCount, ends});
+  const Successors successors = withoutCycles(edges, finished);
 
   std::vector<int> rows(boxCount);
   for (int i = boxCount - 1; i >= 0; --i) {

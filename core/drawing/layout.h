@@ -50,12 +50,13 @@ struct Drawing {
 
 inline int bandOfRow(int row) { return 2 * row; }
 
-// Draws the boxes in rows, with edges running downwards, in O(n log n) time:
+// Draws the boxes in rows, with edges running downwards, in nearly linear time:
 //
 // 1. layering.h puts each box in a row.
 // 2. strands.h gives the long edges of each port one vertical lane, however many rows they pass.
 // 3. ordering.h sorts boxes and lanes from left to right, for few crossings.
-// 4. placement.h lines up the heaviest paths and packs the rest around them.
+// 4. placement.h lines up the heaviest paths and packs the rest around them. If that comes out
+//    wide, joints.h lets the lanes bend.
 // 5. routing.h spaces the rows and draws the edges, which bend only in the gaps between rows.
 Drawing layOut(const Diagram& diagram);
 

@@ -1,5 +1,6 @@
 #include "core/drawing/ordering.h"
 
+#include <algorithm>
 #include <numeric>
 #include <span>
 #include <tuple>
@@ -7,11 +8,16 @@
 
 #include "core/drawing/order_list.h"
 #include "core/drawing/rank_set.h"
+#include "core/drawing/sifting.h"
 
 namespace lowerdeck::drawing {
 namespace {
 
-constexpr int kSweeps = 12;
+constexpr int kSweeps = 6;
+// Pairs of lines that sifting may compare, for each strand. Large diagrams get less care.
+constexpr int64_t kSiftingEffort = 4000;
+constexpr int64_t kThoroughStrands = 2000;
+constexpr int64_t kLeastSiftingEffort = 100;
 
 // Builds a new order row by row. Each strand goes next to the median of the strands that it is
 // wired to in the row before, and the old order breaks ties.
@@ -23,8 +29,7 @@ class Sweep {
         downwards_(downwards),
         tieSign_(flipTies ? -1 : 1),
         list_(weave.strandCount()),
-        placed_(weave.strandCount()),
-        present_(weave.strandCount()) {}
+        placed_(weave.strandCount()) {}
 
   Order run() {
     for (int i = 0; i < weave_.rowCount(); ++i) {
@@ -62,7 +67,7 @@ class Sweep {
             tieSign_ * old_.ranks[low.strand]};
   }
 
-  void findSeats(const std::vector<Wire>& wires) {
+  void findSeats(std::span<const Wire> wires) {
     pulls_.clear();
     for (const Wire& wire : wires) {
       const int strand = downwards_ ? wire.lower : wire.upper;
@@ -82,7 +87,7 @@ class Sweep {
     std::ranges::sort(seats_, {}, &Seat::key);
   }
 
-  void placeWired(const std::vector<Wire>& wires) {
+  void placeWired(std::span<const Wire> wires) {
     findSeats(wires);
     int anchor = -1;
     int rightmost = -1;
@@ -100,13 +105,13 @@ class Sweep {
   }
 
   // A strand without a wire to the row before keeps its left neighbour.
-  void placeLoose(const std::vector<int>& entering) {
-    std::vector<int> looseRanks;
+  void placeLoose(std::span<const int> entering) {
+    looseRanks_.clear();
     for (const int strand : entering) {
-      if (!placed_[strand]) looseRanks.push_back(old_.ranks[strand]);
+      if (!placed_[strand]) looseRanks_.push_back(old_.ranks[strand]);
     }
-    std::ranges::sort(looseRanks);
-    for (const int rank : looseRanks) {
+    std::ranges::sort(looseRanks_);
+    for (const int rank : looseRanks_) {
       const int left = present_.below(rank);
       list_.insertAfter(left < 0 ? list_.head() : old_.strands[left], old_.strands[rank]);
       markPlaced(old_.strands[rank]);
@@ -127,26 +132,31 @@ class Sweep {
   RankSet present_;  // The old ranks of the strands in the current row.
   std::vector<Pull> pulls_;
   std::vector<Seat> seats_;
+  std::vector<int> looseRanks_;
 };
 
 int64_t countCrossings(const Weave& weave, const Order& order) {
-  RankSet passing(weave.strandCount());
-  RankSet lowerEnds(weave.strandCount());
+  RankSet passing;
+  RankSet lowerEnds;
   std::vector<std::pair<int, int>> ends;
   int64_t crossings = 0;
   for (int row = 0; row < weave.rowCount(); ++row) {
-    for (const int strand : weave.starting[row]) passing.insert(order.ranks[strand]);
-    for (const int strand : weave.ending[row]) passing.erase(order.ranks[strand]);
+    for (const int strand : weave.starting[row]) {
+      if (weave.strands[strand].last > row) passing.insert(order.ranks[strand]);
+    }
+    for (const int strand : weave.ending[row]) {
+      if (weave.strands[strand].first < row) passing.erase(order.ranks[strand]);
+    }
     ends.clear();
     for (const Wire& wire : weave.gaps[row]) {
       ends.emplace_back(order.ranks[wire.upper], order.ranks[wire.lower]);
     }
     std::ranges::sort(ends);
+    lowerEnds.clear();
     for (const auto& [upper, lower] : ends) {
       crossings += passing.countBetween(upper, lower) + lowerEnds.countAbove(lower);
       lowerEnds.insert(lower);
     }
-    for (const auto& [upper, lower] : ends) lowerEnds.erase(lower);
   }
   return crossings;
 }
@@ -156,19 +166,18 @@ int64_t countCrossings(const Weave& weave, const Order& order) {
 Order firstGuess(const Weave& weave) {
   enum Side { Lane, Left, Middle, Right };
   std::vector<Side> sides(weave.strandCount(), Right);
-  for (const std::vector<Wire>& wires : weave.gaps) {
-    for (const Wire& wire : wires) sides[wire.lower] = weave.isLane(wire.lower) ? Lane : Middle;
+  for (const Wire& wire : weave.gaps.all()) {
+    sides[wire.lower] = weave.isLane(wire.lower) ? Lane : Middle;
   }
-  for (const std::vector<int>& row : weave.starting) {
+  for (int row = 0; row < weave.rowCount(); ++row) {
     int sources = 0;
-    for (const int strand : row) {
+    for (const int strand : weave.starting[row]) {
       if (sides[strand] == Right && sources++ % 2 == 1) sides[strand] = Left;
     }
   }
-  std::vector<int> strands(weave.strandCount());
-  std::iota(strands.begin(), strands.end(), 0);
-  std::ranges::stable_sort(strands, {}, [&](int strand) { return sides[strand]; });
-  return Order(std::move(strands));
+  Groups<int>::Entries bySide(weave.strandCount());
+  for (int strand = 0; strand < weave.strandCount(); ++strand) bySide[strand] = {sides[strand], strand};
+  return Order(Groups<int>(Right + 1, bySide).all());
 }
 
 }  // namespace
@@ -190,7 +199,10 @@ Order orderStrands(const Weave& weave) {
       fewest = crossings;
     }
   }
-  return best;
+  if (fewest == 0) return best;
+  const int64_t strands = weave.strandCount();
+  return siftOrder(weave, best,
+                   kSiftingEffort * std::min(strands, kThoroughStrands) + kLeastSiftingEffort * strands);
 }
 
 }  // namespace lowerdeck::drawing

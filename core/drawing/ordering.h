@@ -15,7 +15,7 @@ struct Order {
   std::vector<int> ranks;  // By strand: its index in `strands`.
 };
 
-// Sweeps up and down with the median heuristic, and keeps the order with the fewest crossings.
+// Sweeps up and down with the median heuristic, and sifts the order with the fewest crossings.
 Order orderStrands(const Weave& weave);
 
 }  // namespace lowerdeck::drawing

@@ -1,9 +1,10 @@
 #include "core/drawing/placement.h"
 
+#include <algorithm>
 #include <cmath>
-#include <map>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "core/drawing/rank_set.h"
 
@@ -14,46 +15,48 @@ constexpr double kBoxSpacing = 28;
 constexpr double kLaneSpacing = 16;
 constexpr double kLaneToBoxSpacing = 32;
 constexpr int kRelaxations = 16;
+constexpr double kSmallestJog = 200;  // A lane that can go straight on does not bend for less.
 
-// Strands with one x. It is named after its top strand.
-struct Column {
-  struct Limit {
-    int column;
-    double distance;
-  };
-  std::vector<Limit> left;
-  std::vector<Limit> right;
-  std::vector<int> wiredTo;
-  double mass = 0.1;  // About its number of boxes.
-  double x = 0;
-};
+// Joins the strands below a gap to the columns above it.
+class Aligner {
+ public:
+  Aligner(const Weave& weave, const Order& order) : weave_(weave), order_(order) {}
 
-// Joins the strands below a gap to the columns above it. `passing` holds the lanes that cross it.
-void alignAcross(const Weave& weave, const Order& order, int gap, const RankSet& passing,
-                 std::vector<int>& columnOf) {
-  std::vector<Wire> wires = weave.gaps[gap];
-  std::ranges::stable_sort(wires, {}, [&](const Wire& wire) {
-    return std::tuple(-wire.priority, weave.isLane(wire.upper) || weave.isLane(wire.lower));
-  });
-  std::map<int, int> straight;  // From upper rank to lower rank; both increase.
-  for (const Wire& wire : wires) {
-    const int upper = order.ranks[wire.upper];
-    const int lower = order.ranks[wire.lower];
-    if (weave.strands[wire.upper].last > gap || passing.countBetween(upper, lower) > 0) continue;
-    const auto next = straight.lower_bound(upper);
-    if (next != straight.end() && (next->first == upper || next->second <= lower)) continue;
-    if (next != straight.begin() && std::prev(next)->second >= lower) continue;
-    straight.emplace(upper, lower);
-    columnOf[wire.lower] = columnOf[wire.upper];
+  // `passing` holds the lanes that cross the gap.
+  void alignAcross(int gap, const RankSet& passing, std::vector<int>& columnOf) {
+    wires_.clear();
+    for (const Wire& wire : weave_.gaps[gap]) wires_.push_back(&wire);
+    std::ranges::sort(wires_, {}, [this](const Wire* wire) {
+      return std::tuple(-wire->priority, weave_.isLane(wire->upper) || weave_.isLane(wire->lower), wire);
+    });
+    straight_.clear();
+    for (const Wire* wire : wires_) {
+      const int upper = order_.ranks[wire->upper];
+      const int lower = order_.ranks[wire->lower];
+      const Strand& above = weave_.strands[wire->upper];
+      if (above.last > gap || above.next >= 0 || passing.countBetween(upper, lower) > 0) continue;
+      const auto next = std::ranges::lower_bound(straight_, upper, {}, &std::pair<int, int>::first);
+      if (next != straight_.end() && (next->first == upper || next->second <= lower)) continue;
+      if (next != straight_.begin() && std::prev(next)->second >= lower) continue;
+      straight_.emplace(next, upper, lower);
+      columnOf[wire->lower] = columnOf[wire->upper];
+    }
   }
-}
+
+ private:
+  const Weave& weave_;
+  const Order& order_;
+  std::vector<const Wire*> wires_;
+  std::vector<std::pair<int, int>> straight_;  // Upper and lower ranks; both increase.
+};
 
 // Gives each strand's column, and notes its neighbours.
 std::vector<int> formColumns(const Weave& weave, const Order& order, Placement& placement) {
   std::vector<int> columnOf(weave.strandCount());
   std::iota(columnOf.begin(), columnOf.end(), 0);
   const auto strandAt = [&](int rank) { return rank < 0 ? -1 : order.strands[rank]; };
-  RankSet present(weave.strandCount());
+  RankSet present;
+  Aligner aligner(weave, order);
   for (int row = 0; row < weave.rowCount(); ++row) {
     for (const int strand : weave.starting[row]) present.insert(order.ranks[strand]);
     for (const int strand : weave.starting[row]) {
@@ -61,7 +64,14 @@ std::vector<int> formColumns(const Weave& weave, const Order& order, Placement& 
       placement.rightNeighbour[strand] = strandAt(present.above(order.ranks[strand]));
     }
     for (const int strand : weave.ending[row]) present.erase(order.ranks[strand]);
-    alignAcross(weave, order, row, present, columnOf);
+    aligner.alignAcross(row, present, columnOf);
+  }
+  // Each was named after its top strand; numbering them from 0 keeps their tables small.
+  std::vector<int> numbers(columnOf.size(), -1);
+  int count = 0;
+  for (int& column : columnOf) {
+    if (numbers[column] < 0) numbers[column] = count++;
+    column = numbers[column];
   }
   return columnOf;
 }
@@ -73,64 +83,115 @@ double distanceBetween(const Weave& weave, int left, int right) {
   return std::ceil(weave.strands[left].right + spacing + weave.strands[right].left);
 }
 
-std::vector<Column> linkColumns(const Weave& weave, const Placement& placement,
-                                const std::vector<int>& columnOf) {
-  std::vector<Column> columns(weave.strandCount());
-  const auto separate = [&](int left, int right) {
-    if (left < 0 || right < 0) return;
-    const double distance = distanceBetween(weave, left, right);
-    columns[columnOf[left]].right.push_back({columnOf[right], distance});
-    columns[columnOf[right]].left.push_back({columnOf[left], distance});
-  };
-  for (int strand = 0; strand < weave.strandCount(); ++strand) {
-    separate(placement.leftNeighbour[strand], strand);
-    separate(strand, placement.rightNeighbour[strand]);
-    if (!weave.isLane(strand)) ++columns[columnOf[strand]].mass;
-  }
-  for (const std::vector<Wire>& wires : weave.gaps) {
-    for (const Wire& wire : wires) {
+// A column is strands with one x.
+class Columns {
+ public:
+  Columns(const Weave& weave, const Placement& placement, const std::vector<int>& columnOf)
+      : x_(std::ranges::max(columnOf) + 1), mass_(x_.size(), 0.1) {
+    Groups<Limit>::Entries limits;
+    const auto separate = [&](int left, int right) {
+      if (left < 0 || right < 0) return;
+      limits.push_back({columnOf[left], {columnOf[right], distanceBetween(weave, left, right)}});
+    };
+    for (int strand = 0; strand < weave.strandCount(); ++strand) {
+      separate(placement.leftNeighbour[strand], strand);
+      separate(strand, placement.rightNeighbour[strand]);
+      if (!weave.isLane(strand)) ++mass_[columnOf[strand]];
+    }
+    right_ = {count(), limits};
+    for (auto& [column, limit] : limits) std::swap(column, limit.column);
+    left_ = {count(), limits};
+
+    Groups<int>::Entries wired;
+    for (const Wire& wire : weave.gaps.all()) {
       const int upper = columnOf[wire.upper];
       const int lower = columnOf[wire.lower];
-      if (upper == lower) continue;
-      columns[upper].wiredTo.push_back(lower);
-      columns[lower].wiredTo.push_back(upper);
+      if (weave.isJoint(wire)) {
+        joints_.emplace_back(upper, lower);
+      } else if (upper != lower) {
+        wired.emplace_back(upper, lower);
+        wired.emplace_back(lower, upper);
+      }
+    }
+    wiredTo_ = {count(), wired};
+    heaviest_ = static_cast<int>(std::ranges::max_element(mass_) - mass_.begin());
+  }
+
+  std::vector<double> place() && {
+    std::vector<int> turns = packLeft();
+    for (int round = 0; round < kRelaxations; ++round) {
+      std::ranges::reverse(turns);
+      for (const int column : turns) x_[column] = nearestFree(column, pullOn(column));
+    }
+    straightenJoints();
+    return std::move(x_);
+  }
+
+ private:
+  struct Limit {
+    int column;
+    double distance;
+  };
+
+  int count() const { return static_cast<int>(x_.size()); }
+
+  // Pushes every column as far left as it goes, and lists them from left to right.
+  std::vector<int> packLeft() {
+    std::vector<size_t> waiting(count());
+    std::vector<int> packed;
+    for (int i = 0; i < count(); ++i) {
+      waiting[i] = left_[i].size();
+      if (waiting[i] == 0) packed.push_back(i);
+    }
+    for (size_t i = 0; i < packed.size(); ++i) {
+      for (const auto [next, distance] : right_[packed[i]]) {
+        x_[next] = std::max(x_[next], x_[packed[i]] + distance);
+        if (--waiting[next] == 0) packed.push_back(next);
+      }
+    }
+    return packed;
+  }
+
+  // Heavy columns pull hardest, so side branches gather at the main path and not around each other.
+  double pullOn(int column) const {
+    double sum = x_[heaviest_];
+    double mass = 1;
+    for (const int other : wiredTo_[column]) {
+      sum += mass_[other] * x_[other];
+      mass += mass_[other];
+    }
+    return std::round(sum / mass);
+  }
+
+  double nearestFree(int column, double x) const {
+    for (const auto [other, distance] : left_[column]) x = std::max(x, x_[other] + distance);
+    for (const auto [other, distance] : right_[column]) x = std::min(x, x_[other] - distance);
+    return x;
+  }
+
+  // Moves a piece outwards into line with the next, which makes room for the piece inside it.
+  void straightenJoints() {
+    const auto offset = [this](int column) { return std::abs(x_[column] - x_[heaviest_]); };
+    for (int round = 0; round < kRelaxations; ++round) {
+      std::ranges::reverse(joints_);
+      for (auto [inner, outer] : joints_) {
+        if (offset(inner) > offset(outer)) std::swap(inner, outer);
+        const double x = x_[outer];
+        if (mass_[inner] < 1 && std::abs(x - x_[inner]) < kSmallestJog && nearestFree(inner, x) == x) {
+          x_[inner] = x;
+        }
+      }
     }
   }
-  return columns;
-}
 
-// Pushes every column as far left as it goes, and lists them from left to right.
-std::vector<int> packLeft(std::vector<Column>& columns) {
-  std::vector<size_t> waiting(columns.size());
-  std::vector<int> packed;
-  for (int i = 0; i < std::ssize(columns); ++i) {
-    waiting[i] = columns[i].left.size();
-    if (waiting[i] == 0) packed.push_back(i);
-  }
-  for (size_t i = 0; i < packed.size(); ++i) {
-    const Column& column = columns[packed[i]];
-    for (const auto [next, distance] : column.right) {
-      columns[next].x = std::max(columns[next].x, column.x + distance);
-      if (--waiting[next] == 0) packed.push_back(next);
-    }
-  }
-  return packed;
-}
-
-// Heavy columns pull hardest, so side branches gather at the main path and not around each other.
-void moveTowardsWires(const std::vector<Column>& columns, Column& column) {
-  if (column.wiredTo.empty()) return;
-  double sum = 0;
-  double mass = 0;
-  for (const int other : column.wiredTo) {
-    sum += columns[other].mass * columns[other].x;
-    mass += columns[other].mass;
-  }
-  double x = std::round(sum / mass);
-  for (const auto [other, distance] : column.left) x = std::max(x, columns[other].x + distance);
-  for (const auto [other, distance] : column.right) x = std::min(x, columns[other].x - distance);
-  column.x = x;
-}
+  std::vector<double> x_;
+  std::vector<double> mass_;  // About the number of boxes.
+  Groups<Limit> left_;
+  Groups<Limit> right_;
+  Groups<int> wiredTo_;
+  std::vector<std::pair<int, int>> joints_;
+  int heaviest_ = 0;
+};
 
 }  // namespace
 
@@ -139,13 +200,9 @@ Placement placeStrands(const Weave& weave, const Order& order) {
   placement.leftNeighbour.resize(weave.strandCount());
   placement.rightNeighbour.resize(weave.strandCount());
   const std::vector<int> columnOf = formColumns(weave, order, placement);
-  std::vector<Column> columns = linkColumns(weave, placement, columnOf);
-  std::vector<int> turns = packLeft(columns);
-  for (int round = 0; round < kRelaxations; ++round) {
-    std::ranges::reverse(turns);
-    for (const int column : turns) moveTowardsWires(columns, columns[column]);
-  }
-  for (const int column : columnOf) placement.x.push_back(columns[column].x);
+  const std::vector<double> x = Columns(weave, placement, columnOf).place();
+  placement.x.reserve(columnOf.size());
+  for (const int column : columnOf) placement.x.push_back(x[column]);
   return placement;
 }
 

@@ -1,25 +1,22 @@
 #pragma once
 
-#include <bit>
+#include <algorithm>
 #include <vector>
 
 namespace lowerdeck::drawing {
 
-// A multiset of the numbers 0 to limit - 1 that counts and finds neighbours in logarithmic time.
-// It is a Fenwick tree.
+// A multiset of ranks that counts and finds neighbours. It holds one row at a time, so a sorted
+// array is quickest, and its time does not grow with the depth of the diagram.
 class RankSet {
  public:
-  explicit RankSet(int limit) : counts_(limit + 1) {}
-
-  void insert(int rank) { add(rank, 1); }
-  void erase(int rank) { add(rank, -1); }
+  void insert(int rank) { ranks_.insert(std::ranges::upper_bound(ranks_, rank), rank); }
+  void erase(int rank) { ranks_.erase(std::ranges::lower_bound(ranks_, rank)); }
+  void clear() { ranks_.clear(); }
 
   int countBelow(int rank) const {
-    int count = 0;
-    for (int i = rank; i > 0; i &= i - 1) count += counts_[i];
-    return count;
+    return static_cast<int>(std::ranges::lower_bound(ranks_, rank) - ranks_.begin());
   }
-  int countAbove(int rank) const { return size_ - countBelow(rank + 1); }
+  int countAbove(int rank) const { return static_cast<int>(ranks_.size()) - countBelow(rank + 1); }
   // Strictly between two ranks, which may come in either order.
   int countBetween(int a, int b) const {
     return a < b ? countBelow(b) - countBelow(a + 1) : countBelow(a) - countBelow(b + 1);
@@ -30,24 +27,9 @@ class RankSet {
   int above(int rank) const { return nth(countBelow(rank + 1)); }
 
  private:
-  void add(int rank, int change) {
-    size_ += change;
-    for (int i = rank + 1; i < std::ssize(counts_); i += i & -i) counts_[i] += change;
-  }
+  int nth(int index) const { return index < 0 || index >= std::ssize(ranks_) ? -1 : ranks_[index]; }
 
-  int nth(int index) const {
-    if (index < 0 || index >= size_) return -1;
-    size_t rank = 0;
-    for (size_t stride = std::bit_floor(counts_.size()); stride > 0; stride /= 2) {
-      if (rank + stride >= counts_.size() || counts_[rank + stride] > index) continue;
-      rank += stride;
-      index -= counts_[rank];
-    }
-    return static_cast<int>(rank);
-  }
-
-  std::vector<int> counts_;
-  int size_ = 0;
+  std::vector<int> ranks_;
 };
 
 }  // namespace lowerdeck::drawing

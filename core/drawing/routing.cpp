@@ -1,7 +1,6 @@
 #include "core/drawing/routing.h"
 
 #include <cmath>
-#include <numeric>
 #include <span>
 #include <utility>
 
@@ -22,11 +21,12 @@ class Router {
 
   Drawing run() {
     placePorts();
+    crossings_.reserve(weave_.gaps.all().size());
     Drawing drawing{.rowTops = {0}, .bandTops = {-kArrowRoom}};
     for (int row = 0; row < weave_.rowCount(); ++row) {
-      crossings_.push_back(crossingsBelow(row));
+      const std::span<const Crossing> crossings = addCrossingsBelow(row);
       rowBottoms_.push_back(drawing.rowTops.back() + rowHeight(row));
-      drawing.rowTops.push_back(rowBottoms_.back() + gapHeight(crossings_.back()));
+      drawing.rowTops.push_back(rowBottoms_.back() + gapHeight(crossings));
       drawing.bandTops.push_back(rowBottoms_.back() + kLabelBand);
       drawing.bandTops.push_back(drawing.rowTops.back() - kArrowRoom);
     }
@@ -37,6 +37,7 @@ class Router {
       drawing.boxes.push_back(
           {x_[i] - box.width / 2, top, x_[i] + box.width / 2, top + box.height});
     }
+    drawing.routes.reserve(weave_.courses.size());
     for (const Course& course : weave_.courses) drawing.routes.push_back(routeOf(course, drawing));
     return drawing;
   }
@@ -57,18 +58,15 @@ class Router {
   // Spreads each box's nets along its bottom, in the order of where they lead.
   void placePorts() {
     std::vector<double> heading(weave_.nets.size());
-    for (const std::vector<Wire>& wires : weave_.gaps) {
-      for (const Wire& wire : wires) {
-        if (!weave_.isLane(wire.upper)) heading[wire.net] = x_[wire.lower];
-      }
-    }
-    std::vector<std::vector<int>> netsOf(weave_.boxCount);
-    for (int net = 0; net < std::ssize(weave_.nets); ++net) {
-      netsOf[weave_.nets[net].box].push_back(net);
+    for (const Wire& wire : weave_.gaps.all()) {
+      if (!weave_.isLane(wire.upper)) heading[wire.net] = x_[wire.lower];
     }
     ports_.resize(weave_.nets.size());
-    for (int i = 0; i < weave_.boxCount; ++i) {
-      std::vector<int>& nets = netsOf[i];
+    std::vector<int> nets;
+    for (int next = 0; next < std::ssize(weave_.nets);) {
+      const int i = weave_.nets[next].box;
+      nets.clear();
+      while (next < std::ssize(weave_.nets) && weave_.nets[next].box == i) nets.push_back(next++);
       std::ranges::sort(nets, {}, [&](int net) { return std::pair(heading[net], net); });
       const Box& box = diagram_.boxes[i];
       const auto count = static_cast<double>(nets.size());
@@ -79,25 +77,24 @@ class Router {
     }
   }
 
-  std::vector<Crossing> crossingsBelow(int row) const {
-    const std::vector<Wire>& wires = weave_.gaps[row];
-    std::vector<Crossing> crossings;
-    crossings.reserve(wires.size());
+  std::span<const Crossing> addCrossingsBelow(int row) {
+    const std::span<const Wire> wires = weave_.gaps[row];
     for (const Wire& wire : wires) {
-      crossings.push_back(
+      crossings_.push_back(
           {weave_.isLane(wire.upper) ? x_[wire.upper] : ports_[wire.net].x, x_[wire.lower]});
     }
-    std::vector<int> sorted(wires.size());
-    std::iota(sorted.begin(), sorted.end(), 0);
-    std::ranges::sort(sorted, {},
-                      [&](int i) { return std::pair(wires[i].lower, crossings[i].from); });
-    for (auto next = sorted.begin(); next != sorted.end();) {
-      const int strand = wires[*next].lower;
-      std::vector<Crossing*> arriving;
-      for (; next != sorted.end() && wires[*next].lower == strand; ++next) {
-        arriving.push_back(&crossings[*next]);
-      }
-      if (!weave_.isLane(strand)) enter(strand, arriving);
+    const std::span<Crossing> crossings = std::span(crossings_).last(wires.size());
+    const auto lowerOf = [&](const Crossing* crossing) { return wires[crossing - crossings.data()].lower; };
+    sorted_.clear();
+    for (Crossing& crossing : crossings) sorted_.push_back(&crossing);
+    std::ranges::sort(sorted_, {}, [&](const Crossing* crossing) {
+      return std::pair(lowerOf(crossing), crossing->from);
+    });
+    for (auto begin = sorted_.begin(); begin != sorted_.end();) {
+      const int strand = lowerOf(*begin);
+      const auto end = std::find_if(begin, sorted_.end(), [&](const Crossing* crossing) { return lowerOf(crossing) != strand; });
+      if (!weave_.isLane(strand)) enter(strand, {begin, end});
+      begin = end;
     }
     return crossings;
   }
@@ -157,7 +154,7 @@ class Router {
     return height;
   }
 
-  static double gapHeight(const std::vector<Crossing>& crossings) {
+  static double gapHeight(std::span<const Crossing> crossings) {
     double widest = 0;
     for (const Crossing& crossing : crossings) {
       if (!crossing.sideEntry) widest = std::max(widest, std::abs(crossing.to - crossing.from));
@@ -171,14 +168,19 @@ class Router {
     if (course.net < 0) return {};
     const Net& net = weave_.nets[course.net];
     const Port& port = ports_[course.net];
-    Route route{{{port.x, drawing.boxes[net.box].bottom}}, course.upwards ? 0 : port.labelRoom};
+    Route route{.labelRoom = course.upwards ? 0 : port.labelRoom};
+    route.points.reserve(4);
+    route.points.push_back({port.x, drawing.boxes[net.box].bottom});
     const auto moveTo = [&](int gap, double x) {
       extendRoute(route, {route.points.back().x, rowBottoms_[gap] + kLabelBand});
       extendRoute(route, {x, drawing.rowTops[gap + 1] - kArrowRoom});
     };
-    if (const int row = drawing.rowOfBox[net.box]; course.gap > row) moveTo(row, x_[net.lane]);
+    for (int piece = net.lane; piece >= 0 && weave_.strands[piece].first <= course.gap;
+         piece = weave_.strands[piece].next) {
+      moveTo(weave_.strands[piece].first - 1, x_[piece]);
+    }
 
-    const Crossing& crossing = crossings_[course.gap][course.wire];
+    const Crossing& crossing = crossings_[weave_.gaps.beginOf(course.gap) + course.wire];
     const Rect& target = drawing.boxes[weave_.gaps[course.gap][course.wire].lower];
     if (crossing.sideEntry) {
       const double y = std::min(target.top + kSideEntryDepth, target.bottom);
@@ -197,7 +199,8 @@ class Router {
   const Placement& placement_;
   const std::vector<double>& x_;
   std::vector<Port> ports_;                       // By net.
-  std::vector<std::vector<Crossing>> crossings_;  // Like Weave::gaps.
+  std::vector<Crossing> crossings_;  // Like Weave::gaps.all().
+  std::vector<Crossing*> sorted_;
   std::vector<double> rowBottoms_;
 };
 

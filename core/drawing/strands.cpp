@@ -17,15 +17,21 @@ struct Descent {
 
 // Sorted by the row that they leave, with those of one net next to each other.
 std::vector<Descent> descentsOf(const Diagram& diagram, const std::vector<int>& rows) {
-  std::vector<Descent> descents;
+  Groups<Descent>::Entries byRow;
+  byRow.reserve(diagram.edges.size());
   for (int i = 0; i < std::ssize(diagram.edges); ++i) {
-    const Edge& edge = diagram.edges[i];
-    if (rows[edge.from] < rows[edge.to]) descents.push_back({edge, i});
-    if (rows[edge.from] > rows[edge.to]) descents.push_back({{edge.to, edge.from, -1 - i}, i});
+    const auto [from, to, port] = diagram.edges[i];
+    if (rows[from] < rows[to]) byRow.push_back({rows[from], {{from, to, port}, i}});
+    if (rows[from] > rows[to]) byRow.push_back({rows[to], {{to, from, -1 - i}, i}});
   }
-  std::ranges::sort(descents, {}, [&](const Descent& descent) {
-    return std::tuple(rows[descent.edge.from], descent.edge.from, descent.edge.port, descent.index);
-  });
+  const Groups<Descent> leaving(std::ranges::max(rows) + 1, byRow);
+  std::vector<Descent> descents = leaving.all();
+  for (int row = 0; row < leaving.count(); ++row) {
+    std::ranges::sort(std::span(descents).subspan(leaving.beginOf(row), leaving[row].size()), {},
+                      [](const Descent& descent) {
+                        return std::tuple(descent.edge.from, descent.edge.port, descent.index);
+                      });
+  }
   return descents;
 }
 
@@ -45,7 +51,18 @@ void weighPaths(const std::vector<Box>& boxes, std::vector<Descent>& descents) {
   }
 }
 
-void addNet(Weave& weave, std::span<const Descent> descents) {
+struct WireList {
+  // Gives its index in the gap.
+  int add(int gap, const Wire& wire) {
+    entries.emplace_back(gap, wire);
+    return counts[gap]++;
+  }
+
+  std::vector<int> counts;
+  Groups<Wire>::Entries entries;
+};
+
+void addNet(Weave& weave, WireList& wires, std::span<const Descent> descents) {
   const int net = static_cast<int>(weave.nets.size());
   const int box = descents.front().edge.from;
   const int row = weave.strands[box].first;
@@ -54,16 +71,15 @@ void addNet(Weave& weave, std::span<const Descent> descents) {
   int64_t lanePriority = std::numeric_limits<int64_t>::min();
   for (const Descent& descent : descents) {
     const int gap = weave.strands[descent.edge.to].first - 1;
-    weave.courses[descent.index] = {net, gap, static_cast<int>(weave.gaps[gap].size()),
-                                    descent.edge.port < 0};
-    weave.gaps[gap].push_back({gap == row ? box : lane, descent.edge.to, net, descent.priority});
+    const int wire = wires.add(gap, {gap == row ? box : lane, descent.edge.to, net, descent.priority});
+    weave.courses[descent.index] = {net, gap, wire, descent.edge.port < 0};
     if (gap > row) lanePriority = std::max(lanePriority, descent.priority);
     lastGap = std::max(lastGap, gap);
   }
   weave.nets.push_back({box, lastGap > row ? lane : -1});
   if (lastGap == row) return;
   weave.strands.push_back({row + 1, lastGap});
-  weave.gaps[row].push_back({box, lane, net, lanePriority});
+  wires.add(row, {box, lane, net, lanePriority});
 }
 
 // Ports share a box's width equally, and the last one's label may stick out.
@@ -79,10 +95,20 @@ void makeRoomForLabels(const std::vector<Box>& boxes, Weave& weave) {
 
 }  // namespace
 
+void Weave::index(int rowCount, const Groups<Wire>::Entries& wires) {
+  Groups<int>::Entries rows(strands.size());
+  for (int i = 0; i < strandCount(); ++i) rows[i] = {strands[i].first, i};
+  starting = {rowCount, rows};
+  for (int i = 0; i < strandCount(); ++i) rows[i] = {strands[i].last, i};
+  ending = {rowCount, rows};
+  gaps = {rowCount, wires};
+}
+
 Weave weaveStrands(const Diagram& diagram) {
   Weave weave{.boxCount = static_cast<int>(diagram.boxes.size())};
   const std::vector<int> rows = assignRows(weave.boxCount, diagram.edges);
   const int rowCount = std::ranges::max(rows) + 1;
+  weave.strands.reserve(diagram.boxes.size() + diagram.edges.size());
   for (int i = 0; i < weave.boxCount; ++i) {
     const double half = diagram.boxes[i].width / 2;
     weave.strands.push_back({rows[i], rows[i], half, half});
@@ -90,23 +116,18 @@ Weave weaveStrands(const Diagram& diagram) {
 
   std::vector<Descent> descents = descentsOf(diagram, rows);
   weighPaths(diagram.boxes, descents);
-  weave.gaps.resize(rowCount);
+  WireList wires{std::vector<int>(rowCount)};
+  wires.entries.reserve(2 * descents.size());
   weave.courses.resize(diagram.edges.size());
   for (auto begin = descents.begin(); begin != descents.end();) {
     const auto end = std::find_if(begin, descents.end(), [&](const Descent& other) {
       return other.edge.from != begin->edge.from || other.edge.port != begin->edge.port;
     });
-    addNet(weave, {begin, end});
+    addNet(weave, wires, {begin, end});
     begin = end;
   }
   makeRoomForLabels(diagram.boxes, weave);
-
-  weave.starting.resize(rowCount);
-  weave.ending.resize(rowCount);
-  for (int i = 0; i < weave.strandCount(); ++i) {
-    weave.starting[weave.strands[i].first].push_back(i);
-    weave.ending[weave.strands[i].last].push_back(i);
-  }
+  weave.index(rowCount, wires.entries);
   return weave;
 }
 

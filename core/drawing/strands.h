@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/drawing/groups.h"
 #include "core/drawing/layout.h"
 
 namespace lowerdeck::drawing {
@@ -13,6 +14,7 @@ struct Strand {
   int last = 0;
   double left = 0;  // How far it reaches to either side of its x.
   double right = 0;
+  int next = -1;  // The piece in which a lane goes on; see joints.h.
 };
 
 // A connection across the gap between two rows.
@@ -41,15 +43,18 @@ struct Course {
 struct Weave {
   int boxCount = 0;
   std::vector<Strand> strands;             // The boxes, then the lanes.
-  std::vector<std::vector<int>> starting;  // Strands by their first row.
-  std::vector<std::vector<int>> ending;    // Strands by their last row.
-  std::vector<std::vector<Wire>> gaps;     // Gap r lies below row r.
+  Groups<int> starting;  // Strands by their first row.
+  Groups<int> ending;    // Strands by their last row.
+  Groups<Wire> gaps;     // Gap r lies below row r.
   std::vector<Net> nets;                   // Those of one box are next to each other.
   std::vector<Course> courses;             // By edge.
 
-  int rowCount() const { return static_cast<int>(starting.size()); }
+  int rowCount() const { return starting.count(); }
   int strandCount() const { return static_cast<int>(strands.size()); }
   bool isLane(int strand) const { return strand >= boxCount; }
+  bool isJoint(const Wire& wire) const { return strands[wire.upper].next == wire.lower; }
+  // Sorts the strands into their rows, and the wires into their gaps.
+  void index(int rowCount, const Groups<Wire>::Entries& wires);
 };
 
 Weave weaveStrands(const Diagram& diagram);

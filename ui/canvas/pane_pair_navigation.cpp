@@ -81,11 +81,11 @@ void PanePair::setSelection(std::array<std::vector<NodeId>, 2> selected) {
 
 // Whoever listens may select more, such as what the node becomes.
 void PanePair::pick(NodeId node) {
+  emit picked(node);
   const auto& [before, after] = showing_.selected;
   if (node == NodeId::None || std::ranges::count(before, node) + std::ranges::count(after, node) == 0) {
     setSelection(node);
   }
-  emit picked(node);
 }
 
 void PanePair::pickBlock(int item) {

@@ -172,6 +172,7 @@ void SceneRecorder::recordPorts(const std::vector<Port>& ports, PortItems& items
 void SceneRecorder::recordInputs() {
   std::vector<Port> ports = graph_.inputs();
   for (const ValueId capture : graph_.captures()) {
+    if (capture == ValueId::None) continue;  // Only another body of the node reads it.
     ports.push_back({.name = graph_.value(capture).name, .value = capture});
   }
   recordPorts(ports, inputItems_);
