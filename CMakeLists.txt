@@ -9,7 +9,6 @@ include(packaging/cmake/dependencies.cmake)
 include(packaging/cmake/module.cmake)
 
 add_subdirectory(core)
-target_link_libraries(core_tensor PRIVATE hwy::hwy)
 add_subdirectory(ui)
 add_subdirectory(app)
 if(LOWERDECK_TESTS)

@@ -1,7 +1,7 @@
 set(ir core/base core/tensor core/graph)
 
 lowerdeck_module(base LINKS fmt::fmt tl::expected PRIVATE_LINKS TBB::tbb)
-lowerdeck_module(tensor HOT USES core/base)
+lowerdeck_module(tensor HOT USES core/base PRIVATE_LINKS hwy::hwy)
 lowerdeck_module(graph USES core/base core/tensor)
 lowerdeck_module(kernels HOT USES core/base core/tensor PRIVATE_LINKS hwy::hwy)
 # Highway compiles these once for each instruction set. Left out are the sets that would give the

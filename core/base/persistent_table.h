@@ -8,7 +8,8 @@
 namespace lowerdeck {
 
 // A map from small non-negative ids to shared immutable entries. A copy costs one pointer, and a
-// write copies only the path to its entry, so old copies stay as they were. It is a radix tree.
+// write copies only the shared part of the path to its entry, so old copies stay as they were. It
+// is a radix tree.
 template <class Id, class T>
 class PersistentTable {
  public:
@@ -29,9 +30,11 @@ class PersistentTable {
     size_ += (entry ? 1 : 0) - (find(id) ? 1 : 0);
     const auto key = static_cast<uint64_t>(id);
     for (; key >> (levels_ * kBits) != 0; ++levels_) {
-      root_ = std::make_shared<const Branch>(Branch{root_});
+      root_ = std::make_shared<Branch>(Branch{root_});
     }
-    root_ = withEntry(root_, levels_, key, std::move(entry));
+    Slot* slot = &root_;
+    for (int level = levels_; level > 0; --level) slot = &ownBranch(*slot)[digit(key, level)];
+    *slot = std::move(entry);
   }
 
   int64_t size() const { return size_; }
@@ -64,12 +67,12 @@ class PersistentTable {
     return slot;
   }
 
-  static Slot withEntry(const Slot& slot, int level, uint64_t key, Entry entry) {
-    if (level == 0) return entry;
-    auto copy = slot ? std::make_shared<Branch>(branchOf(slot)) : std::make_shared<Branch>();
-    Slot& child = (*copy)[digit(key, level)];
-    child = withEntry(child, level - 1, key, std::move(entry));
-    return copy;
+  // Makes the slot's branch one that no other table has.
+  static Branch& ownBranch(Slot& slot) {
+    if (slot.use_count() != 1) {
+      slot = slot ? std::make_shared<Branch>(branchOf(slot)) : std::make_shared<Branch>();
+    }
+    return const_cast<Branch&>(branchOf(slot));
   }
 
   template <class Visit>

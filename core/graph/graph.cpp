@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <tuple>
 #include <unordered_map>
 
 #include "core/graph/patch.h"
@@ -39,11 +40,11 @@ Graph Graph::apply(const Patch& patch) const {
     return entry->second;
   };
   const auto unlink = [&](const Node& node) {
-    for (const ValueId read : node.reads()) std::erase(linksOf(read).users, node.id);
+    for (const ValueId read : node.reads()) linksOf(read).users.removeFirst(node.id);
     for (const ValueId output : node.outputs) linksOf(output).producer = NodeId::None;
   };
   const auto link = [&](const NodePtr& node) {
-    for (const ValueId read : node->reads()) linksOf(read).users.push_back(node->id);
+    for (const ValueId read : node->reads()) linksOf(read).users.append(node->id);
     for (const ValueId output : node->outputs) linksOf(output).producer = node->id;
     next.nodes_.set(node->id, node);
   };
@@ -84,25 +85,29 @@ std::vector<const Node*> Graph::nodes() const {
 }
 
 std::vector<const Node*> Graph::executionOrder() const {
-  const auto later = [](const Node* a, const Node* b) {
-    return a->position != b->position ? a->position > b->position : a->id > b->id;
+  // By position and then by id. The keys stand in the queue, which so reads no node.
+  using Ready = std::tuple<int32_t, NodeId, const Node*>;
+  std::priority_queue<Ready, std::vector<Ready>, std::greater<>> ready;
+  const std::vector<const Node*> all = nodes();
+  const auto indexOf = [&](NodeId id) {
+    return static_cast<int>(id) - static_cast<int>(all[0]->id);
   };
-  std::priority_queue<const Node*, std::vector<const Node*>, decltype(later)> ready(later);
-  std::unordered_map<NodeId, int64_t> waitingFor;
-  nodes_.forEach([&](const Node& node) {
-    const int64_t count =
-        std::ranges::count_if(node.reads(), [&](ValueId id) { return producer(id) != nullptr; });
-    waitingFor[node.id] = count;
-    if (count == 0) ready.push(&node);
-  });
+  std::vector<int32_t> waitingFor(all.empty() ? 0 : indexOf(all.back()->id) + 1);
+  for (const Node* node : all) {
+    for (const ValueIds* reads : {&node->inputs, &node->captures}) {
+      for (const ValueId id : *reads) waitingFor[indexOf(node->id)] += producer(id) ? 1 : 0;
+    }
+    if (waitingFor[indexOf(node->id)] == 0) ready.emplace(node->position, node->id, node);
+  }
 
   std::vector<const Node*> order;
+  order.reserve(all.size());
   while (!ready.empty()) {
-    order.push_back(ready.top());
+    order.push_back(std::get<const Node*>(ready.top()));
     ready.pop();
     for (const ValueId output : order.back()->outputs) {
       for (const NodeId user : users(output)) {
-        if (--waitingFor[user] == 0) ready.push(&node(user));
+        if (--waitingFor[indexOf(user)] == 0) ready.emplace(node(user).position, user, &node(user));
       }
     }
   }
@@ -139,7 +144,7 @@ const Node* Graph::producer(ValueId id) const {
 
 std::span<const NodeId> Graph::users(ValueId id) const {
   const Links* links = links_.find(id);
-  return links ? links->users : std::span<const NodeId>();
+  return links ? links->users.ids() : std::span<const NodeId>();
 }
 
 int64_t Graph::useCount(ValueId id) const {

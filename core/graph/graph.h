@@ -9,6 +9,7 @@
 
 #include "core/base/persistent_table.h"
 #include "core/graph/node.h"
+#include "core/graph/reader_list.h"
 
 namespace lowerdeck {
 
@@ -26,6 +27,7 @@ struct ModelInfo {
   std::string foreign;  // The rest of the file's header, in its own format.
   // Entries that the user set or removed, which files of either format get.
   std::map<std::string, std::optional<std::string>> metadataEdits;
+  SharedBytes file;  // A .tflite, whole, in place of `foreign`.
 };
 
 // Everything in a graph, as a reader collects it.
@@ -94,7 +96,7 @@ class Graph {
  private:
   struct Links {
     NodeId producer = NodeId::None;
-    std::vector<NodeId> users;
+    ReaderList users;
   };
 
   PersistentTable<NodeId, Node> nodes_;

@@ -12,7 +12,13 @@
 namespace lowerdeck {
 namespace {
 
-using SampleStatistics = std::vector<std::pair<ValueId, ActivationStatistics>>;
+// What one value held in one sample.
+struct ValueStatistics {
+  ValueId id;
+  ActivationStatistics statistics;
+  std::vector<float> uncounted;  // Its elements, where those take less room than their histogram.
+};
+using SampleStatistics = std::vector<ValueStatistics>;
 
 // In execution order, so that the first bad value that is found is where the trouble starts.
 ValueIds floatActivationsOf(const Graph& graph) {
@@ -63,8 +69,12 @@ Result<void> measure(const Graph& graph, ValueId id, const Tensor& tensor,
         layer ? layer->name : graph.value(id).name);
   }
   const auto [min, max] = joinedRange(*channels);
+  const std::span<const float> values = tensor.data<float>();
+  const bool isFew = std::ssize(values) <= Histogram::kMaxBins;
   statistics.push_back(
-      {id, {min, max, Histogram(tensor.data<float>(), min, max), std::move(*channels)}});
+      {id,
+       {min, max, isFew ? Histogram() : Histogram(values, min, max), std::move(*channels)},
+       isFew ? std::vector(values.begin(), values.end()) : std::vector<float>()});
   return {};
 }
 
@@ -84,10 +94,11 @@ Result<SampleStatistics> measureSample(const Graph& graph, const FloatEngine& en
 
 void mergeSample(const SampleStatistics& sample, Calibration& calibration) {
   ++calibration.sampleCount;
-  for (const auto& [id, more] : sample) {
+  for (const auto& [id, more, uncounted] : sample) {
     const auto [entry, isFirst] = calibration.values.try_emplace(id, more);
-    if (isFirst) continue;
     ActivationStatistics& total = entry->second;
+    if (!uncounted.empty()) total.histogram.add(uncounted, more.min, more.max);
+    if (isFirst) continue;
     total.min = std::min(total.min, more.min);
     total.max = std::max(total.max, more.max);
     total.histogram.merge(more.histogram);

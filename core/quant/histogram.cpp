@@ -16,18 +16,33 @@ int64_t coarserBin(int64_t bin, int doublings) { return bin >> std::min(doubling
 Histogram::Histogram(std::span<const float> values, float min, float max) {
   const double low = std::min(min, 0.0F);
   const double high = std::max(max, 0.0F);
-  const auto binOf = [&](double value) {
-    return static_cast<int64_t>(std::floor(std::ldexp(value, -exponent_)));
-  };
   constexpr double kNarrowestSpan = 1e-45;  // About the smallest float32.
   exponent_ = std::ilogb(std::max(high - low, kNarrowestSpan) / kMaxBins);
   while (binOf(high) - binOf(low) >= kMaxBins) ++exponent_;
   first_ = binOf(low);
   counts_.resize(binOf(high) - first_ + 1);
+  count(values);
+}
 
+void Histogram::add(std::span<const float> values, float min, float max) {
+  const bool fits = !counts_.empty() && min >= edge(0) && max < edge(std::ssize(counts_));
+  if (fits) {
+    count(values);
+  } else {
+    merge(Histogram(values, min, max));
+  }
+}
+
+int64_t Histogram::binOf(double value) const {
+  return static_cast<int64_t>(std::floor(std::ldexp(value, -exponent_)));
+}
+
+void Histogram::count(std::span<const float> values) {
   const std::span<const float> blocks = simd::wholeBlocksOf(values);
-  zeros_ = std::ssize(blocks) - simd::countBlocks(blocks, exponent_, &counts_[binOfZero()]);
-  counts_[binOfZero()] += zeros_;
+  const int64_t zeros =
+      std::ssize(blocks) - simd::countBlocks(blocks, exponent_, &counts_[binOfZero()]);
+  counts_[binOfZero()] += zeros;
+  zeros_ += zeros;
   for (const float value : values.subspan(blocks.size())) {
     zeros_ += value == 0 ? 1 : 0;
     ++counts_[binOf(value) - first_];
@@ -42,19 +57,19 @@ void Histogram::merge(const Histogram& other) {
   }
   Histogram merged;
   merged.zeros_ = zeros_ + other.zeros_;
-  const auto binOf = [&](const Histogram& part, int64_t index) {
+  const auto mergedBin = [&](const Histogram& part, int64_t index) {
     return coarserBin(part.first_ + index, merged.exponent_ - part.exponent_);
   };
   for (merged.exponent_ = std::max(exponent_, other.exponent_);; ++merged.exponent_) {
-    merged.first_ = std::min(binOf(*this, 0), binOf(other, 0));
-    const int64_t last = std::max(binOf(*this, std::ssize(counts_) - 1),
-                                  binOf(other, std::ssize(other.counts_) - 1));
+    merged.first_ = std::min(mergedBin(*this, 0), mergedBin(other, 0));
+    const int64_t last = std::max(mergedBin(*this, std::ssize(counts_) - 1),
+                                  mergedBin(other, std::ssize(other.counts_) - 1));
     merged.counts_.resize(last - merged.first_ + 1);
     if (std::ssize(merged.counts_) <= kMaxBins) break;
   }
   const auto add = [&](const Histogram& part) {
     for (int64_t i = 0; i < std::ssize(part.counts_); ++i) {
-      merged.counts_[binOf(part, i) - merged.first_] += part.counts_[i];
+      merged.counts_[mergedBin(part, i) - merged.first_] += part.counts_[i];
     }
   };
   add(*this);

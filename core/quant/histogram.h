@@ -17,6 +17,8 @@ class Histogram {
   Histogram(std::span<const float> values, float min, float max);
 
   void merge(const Histogram& other);
+  // The same as merging their histogram, but cheaper for a few values.
+  void add(std::span<const float> values, float min, float max);
 
   // Bin i counts the values in [edge(i), edge(i + 1)).
   const std::vector<int64_t>& counts() const { return counts_; }
@@ -29,6 +31,9 @@ class Histogram {
   double fractionOutside(double low, double high) const;
 
  private:
+  int64_t binOf(double value) const;  // Counted from the one that starts at 0.
+  void count(std::span<const float> values);
+
   int exponent_ = 0;   // The bin width is 2^exponent_.
   int64_t first_ = 0;  // The first bin's lower edge, in bin widths.
   int64_t zeros_ = 0;

@@ -162,6 +162,12 @@ class Planner {
       const Summary summary = summarize(constant.load().data<float>());
       return summary.finite > 0 ? RealRange{summary.min, summary.max} : RealRange{};
     }
+    // Each of a value's readers asks, and the answer looks at all of them.
+    if (!calibrated_.contains(value)) calibrated_[value] = calibratedRangeOf(id, element);
+    return calibrated_.at(value);
+  }
+
+  RealRange calibratedRangeOf(ValueId id, ElementType element) const {
     const Node* producer = graph_.producer(id);
     const LayerOverride& layer = request_.overrideOf(producer ? producer->id : NodeId::None);
     const ActivationStatistics* statistics = calibration_.find(id);
@@ -263,6 +269,7 @@ class Planner {
   const Calibration& calibration_;
   const KnownRanges& known_;
   std::set<NodeId> int8Nodes_;
+  mutable std::map<Coded, RealRange> calibrated_;
   std::map<Coded, RealRange> wanted_;
   std::map<Coded, QuantParams> chosen_;  // For the outputs of integer nodes.
 };

@@ -1,8 +1,7 @@
 #include "core/rewrite/rewriter.h"
 
-#include <set>
+#include <queue>
 #include <tuple>
-#include <unordered_set>
 
 #include "core/graph/builder.h"
 
@@ -15,10 +14,9 @@ class Worklist {
  public:
   explicit Worklist(const Graph& graph) {
     for (const Node* node : graph.executionOrder()) {
-      place_ = std::ssize(places_);
+      place_ = initialSize_++;
       push(node->id);
     }
-    initialSize_ = std::ssize(places_);
   }
 
   bool empty() const { return queue_.empty(); }
@@ -26,9 +24,9 @@ class Worklist {
   int64_t initialSize() const { return initialSize_; }
 
   NodeId pop() {
-    const auto [place, arrival, id] = *queue_.begin();
-    queue_.erase(queue_.begin());
-    queued_.erase(id);
+    const auto [place, arrival, id] = queue_.top();
+    queue_.pop();
+    entryOf(id).isQueued = false;
     place_ = place;
     return id;
   }
@@ -52,14 +50,26 @@ class Worklist {
   }
 
  private:
-  void push(NodeId id) {
-    const int64_t place = places_.try_emplace(id, place_).first->second;
-    if (queued_.insert(id).second) queue_.emplace(place, arrivals_++, id);
+  struct Entry {
+    int64_t place = -1;
+    bool isQueued = false;
+  };
+  using Waiting = std::tuple<int64_t, int64_t, NodeId>;  // Its place, and then its arrival.
+
+  Entry& entryOf(NodeId id) {
+    const auto index = static_cast<size_t>(id);
+    if (index >= entries_.size()) entries_.resize(index + 1);
+    return entries_[index];
   }
 
-  std::set<std::tuple<int64_t, int64_t, NodeId>> queue_;
-  std::unordered_set<NodeId> queued_;
-  std::unordered_map<NodeId, int64_t> places_;
+  void push(NodeId id) {
+    Entry& entry = entryOf(id);
+    if (entry.place < 0) entry.place = place_;
+    if (!std::exchange(entry.isQueued, true)) queue_.emplace(entry.place, arrivals_++, id);
+  }
+
+  std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> queue_;
+  std::vector<Entry> entries_;  // By id.
   int64_t place_ = 0;
   int64_t arrivals_ = 0;
   int64_t initialSize_ = 0;

@@ -1,68 +1,26 @@
 #include "core/run/float_engine.h"
 
-#include <onnxruntime_cxx_api.h>
-
-#include <cstring>
+#include <set>
+#include <unordered_map>
 
 #include "core/formats/onnx/channel_first.h"
-#include "core/formats/onnx/onnx_writer.h"
 #include "core/graph/patch.h"
 #include "core/ops/tfl/builtin.h"
+#include "core/run/runtime_session.h"
 
 namespace lowerdeck {
 namespace {
 
 // ONNX Runtime keeps rearranged copies of weights, unless told not to. Beyond this we tell it.
 constexpr int64_t kMostBytesToCopy = int64_t{256} << 20;
+// Its time to load and optimize a graph grows with the square of the nodes.
+constexpr size_t kNodesPerSegment = 400;
+constexpr int64_t kMostNodesToOptimize = 4000;
 
-Ort::Env& runtimeEnvironment() {
-  // Never destroyed: sessions may outlive main(). Errors reach us as exceptions, not in its log.
-  static auto* environment = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "lowerdeck");
-  return *environment;
-}
-
-// Borrows the tensor's elements.
-Ort::Value runtimeValueOf(const Tensor& tensor) {
-  static const auto* memory =
-      new Ort::MemoryInfo(Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault));
-  return Ort::Value::CreateTensor(*memory, const_cast<std::byte*>(tensor.bytes().data()),
-                                  tensor.bytes().size(), tensor.shape().data(),
-                                  tensor.shape().size(),
-                                  static_cast<ONNXTensorElementDataType>(tensor.element()));
-}
-
-bool crossesToRuntime(ElementType element) {
-  return sizeOf(element) > 0 && element != ElementType::Int4 && element != ElementType::UInt4;
-}
-
-// A view of the value's elements if `owner` keeps them alive, and a copy if that is null.
-Result<Tensor> tensorOf(const Ort::Value& value, const std::string& name,
-                        const std::shared_ptr<const void>& owner) {
-  if (!value.HasValue() || !value.IsTensor()) return fail("'{}' is not a tensor.", name);
-  const Ort::TensorTypeAndShapeInfo info = value.GetTensorTypeAndShapeInfo();
-  const auto element = static_cast<ElementType>(info.GetElementType());
-  if (!crossesToRuntime(element)) {
-    return fail("'{}' holds {} values, which are not supported.", name, nameOf(element));
-  }
-  const std::span bytes(static_cast<const std::byte*>(value.GetTensorRawData()),
-                        info.GetElementCount() * sizeOf(element));
-  if (owner) return Tensor(element, info.GetShape(), {owner, bytes});
-  Tensor tensor(element, info.GetShape());
-  std::ranges::copy(bytes, tensor.mutableBytes().data());
-  return tensor;
-}
-
-std::vector<const char*> cStrings(const std::vector<std::string>& names) {
-  std::vector<const char*> pointers;
-  pointers.reserve(names.size());
-  for (const std::string& name : names) pointers.push_back(name.c_str());
-  return pointers;
-}
-
-ValueIds outputValuesOf(const Graph& graph) {
-  ValueIds outputs;
-  for (const Port& port : graph.outputs()) outputs.push_back(port.value);
-  return outputs;
+ValueIds valuesAt(const std::vector<Port>& ports) {
+  ValueIds values;
+  for (const Port& port : ports) values.push_back(port.value);
+  return values;
 }
 
 bool hasLargeWeights(const Graph& graph) {
@@ -92,6 +50,30 @@ Result<Graph> channelFirstBetween(const Graph& lowered, const ValueIds& outputs)
   return spellChannelFirst(lowered.apply(ports));
 }
 
+Result<RuntimeSession> loadFast(const Graph& graph, const ValueIds& outputs,
+                                RuntimeSession::Options options) {
+  Result<RuntimeSession> session = RuntimeSession::load(graph, outputs, options);
+  // The optimizer refuses some valid models.
+  if (session || !std::exchange(options.optimizes, false)) return session;
+  return RuntimeSession::load(graph, outputs, options);
+}
+
+// Consecutive nodes, which give what is wanted of them or read by later ones.
+Graph segmentOf(const Graph& graph, std::span<const Node* const> nodes,
+                const std::set<ValueId>& wanted) {
+  std::set<NodeId> inside;
+  for (const Node* node : nodes) inside.insert(node->id);
+  const auto isOutside = [&](NodeId id) { return !inside.contains(id); };
+  ValueIds outputs;
+  for (const Node* node : nodes) {
+    for (const ValueId id : node->outputs) {
+      if (wanted.contains(id) || std::ranges::any_of(graph.users(id), isOutside))
+        outputs.push_back(id);
+    }
+  }
+  return extractRegion(graph, std::vector(inside.begin(), inside.end()), outputs);
+}
+
 }  // namespace
 
 bool isLowered(const Graph& graph) {
@@ -101,94 +83,86 @@ bool isLowered(const Graph& graph) {
 }
 
 struct FloatEngine::Session {
-  RunnableOnnx model;  // Owns the weights that the session borrows.
-  Ort::Session runtime{nullptr};
-  bool lendsResults = false;
+  struct Segment {
+    RuntimeSession runtime;
+    ValueIds inputs;
+    ValueIds outputs;
+  };
+  std::vector<Segment> segments;  // In execution order.
+  ValueIds inputs;
+  ValueIds outputs;
+
+  static Session whole(const Graph& graph, const ValueIds& outputs, RuntimeSession runtime) {
+    const ValueIds inputs = valuesAt(graph.inputs());
+    return {{{std::move(runtime), inputs, outputs}}, inputs, outputs};
+  }
 };
 
+FloatEngine::FloatEngine(Session session)
+    : session_(std::make_shared<const Session>(std::move(session))) {}
+
 Result<FloatEngine> FloatEngine::create(const Graph& graph) {
-  return create(graph, outputValuesOf(graph));
+  return create(graph, valuesAt(graph.outputs()));
 }
 
 Result<FloatEngine> FloatEngine::create(const Graph& graph, const ValueIds& outputs) {
-  return load(graph, outputs, Mode::Plain);
+  const RuntimeSession whole =
+      TRY(RuntimeSession::load(graph, outputs, {.packsWeights = !hasLargeWeights(graph)}));
+  return FloatEngine(Session::whole(graph, outputs, whole));
 }
 
 Result<FloatEngine> FloatEngine::createFast(const Graph& graph, const ValueIds& outputs) {
+  const bool copies = !hasLargeWeights(graph);
+  RuntimeSession::Options options{.optimizes = copies && computesInFloat32(graph),
+                                  .packsWeights = copies,
+                                  .lendsResults = true};
+  const auto loadLowered = [&](const Graph& part,
+                               const ValueIds& wanted) -> Result<RuntimeSession> {
+    const Graph spelled = TRY(channelFirstBetween(part, wanted));
+    return loadFast(spelled, valuesAt(spelled.outputs()), options);
+  };
   const bool lowered = isLowered(graph);
-  const Graph spelled = lowered ? TRY(channelFirstBetween(graph, outputs)) : graph;
-  const ValueIds wanted = lowered ? outputValuesOf(spelled) : outputs;
-  const bool optimizes = computesInFloat32(graph) && !hasLargeWeights(graph);
-  Result<FloatEngine> engine = load(spelled, wanted, optimizes ? Mode::Optimized : Mode::Plain);
-  // The optimizer refuses some valid models.
-  if (!engine && optimizes) engine = load(spelled, wanted, Mode::Plain);
-  if (engine) engine->session_->lendsResults = true;
-  return engine;
-}
-
-Result<FloatEngine> FloatEngine::load(const Graph& graph, const ValueIds& outputs, Mode mode) {
-  FloatEngine engine;
-  engine.session_ = std::make_shared<Session>();
-  RunnableOnnx& model = engine.session_->model;
-  model = TRY(writeRunnableOnnx(graph, outputs));
-  try {
-    const Ort::Env& environment = runtimeEnvironment();
-    Ort::SessionOptions options;
-    options.SetIntraOpNumThreads(1).SetInterOpNumThreads(1).SetLogSeverityLevel(4);
-    options.SetGraphOptimizationLevel(mode == Mode::Plain ? ORT_DISABLE_ALL : ORT_ENABLE_ALL);
-    // One pads a MaxPool with -inf where the model has 0, one moves transposes that are well
-    // placed, and the rest take patterns for operators that do not quite equal them.
-    options.AddConfigEntry("optimization.disable_specified_optimizers",
-                           "Pad_Fusion;TransposeOptimizer;DivMulFusion;ReshapeFusion;"
-                           "MatMulScaleFusion;LayerNormFusionL1;LayerNormFusionL2;"
-                           "SimplifiedLayerNormFusion;SkipLayerNormFusion;AttentionFusion");
-    if (hasLargeWeights(graph)) options.AddConfigEntry("session.disable_prepacking", "1");
-    std::vector<std::string> names;
-    std::vector<Ort::Value> weights;
-    for (const RunnableOnnx::Weight& weight : model.weights) {
-      names.push_back(weight.name);
-      weights.push_back(runtimeValueOf(weight.tensor));
-    }
-    if (!weights.empty()) options.AddExternalInitializers(names, weights);
-    engine.session_->runtime =
-        Ort::Session(environment, model.model.data(), model.model.size(), options);
-  } catch (const Ort::Exception& error) {
-    return fail("ONNX Runtime cannot load it: {}", error.what());
+  // Only computed values can be asked of a segment, and only plain ones pass from one to the next.
+  const auto isComputed = [&](ValueId id) { return graph.producer(id) != nullptr; };
+  if (!lowered || graph.nodeCount() <= static_cast<int64_t>(kNodesPerSegment) ||
+      !computesInFloat32(graph) || !std::ranges::all_of(outputs, isComputed)) {
+    options.optimizes = options.optimizes && graph.nodeCount() <= kMostNodesToOptimize;
+    const RuntimeSession whole =
+        TRY(lowered ? loadLowered(graph, outputs) : loadFast(graph, outputs, options));
+    return FloatEngine(Session::whole(graph, outputs, whole));
   }
-  model.model = {};
-  return engine;
+
+  Session session{.inputs = valuesAt(graph.inputs()), .outputs = outputs};
+  const std::set wanted(outputs.begin(), outputs.end());
+  const std::vector<const Node*> order = graph.executionOrder();
+  for (size_t first = 0; first < order.size(); first += kNodesPerSegment) {
+    const size_t count = std::min(kNodesPerSegment, order.size() - first);
+    const Graph part = segmentOf(graph, std::span(order).subspan(first, count), wanted);
+    const ValueIds given = valuesAt(part.outputs());
+    if (given.empty()) continue;
+    const RuntimeSession runtime = TRY(loadLowered(part, given));
+    session.segments.push_back({runtime, valuesAt(part.inputs()), given});
+  }
+  return FloatEngine(std::move(session));
 }
 
 Result<std::vector<Tensor>> FloatEngine::run(std::span<const Tensor> inputs) const {
-  const RunnableOnnx& model = session_->model;
-  CHECK(inputs.size() == model.inputNames.size());
-  std::vector<Tensor> outputs;
-  if (model.outputNames.empty()) return outputs;
-  try {
-    std::vector<Ort::Value> values;
-    for (const Tensor& input : inputs) {
-      if (!crossesToRuntime(input.element())) {
-        return fail("Inputs of type {} are not supported.", nameOf(input.element()));
-      }
-      values.push_back(runtimeValueOf(input));
-    }
-    struct Results {
-      std::shared_ptr<Session> session;  // Its arena holds the values.
-      std::vector<Ort::Value> values;
-    };
-    const auto results = std::make_shared<Results>();
-    results->session = session_;
-    results->values = session_->runtime.Run(
-        Ort::RunOptions(), cStrings(model.inputNames).data(), values.data(), values.size(),
-        cStrings(model.outputNames).data(), model.outputNames.size());
-    for (size_t i = 0; i < results->values.size(); ++i) {
-      outputs.push_back(TRY(tensorOf(results->values[i], model.outputNames[i],
-                                     session_->lendsResults ? results : nullptr)));
-    }
-  } catch (const Ort::Exception& error) {
-    return fail("ONNX Runtime cannot run it: {}", error.what());
+  CHECK(inputs.size() == session_->inputs.size());
+  std::unordered_map<ValueId, Tensor> values;
+  const auto store = [&](const ValueIds& ids, std::span<const Tensor> tensors) {
+    for (size_t i = 0; i < ids.size(); ++i) values[ids[i]] = tensors[i];
+  };
+  const auto fetch = [&](const ValueIds& ids) {
+    std::vector<Tensor> tensors;
+    tensors.reserve(ids.size());
+    for (const ValueId id : ids) tensors.push_back(values.at(id));
+    return tensors;
+  };
+  store(session_->inputs, inputs);
+  for (const Session::Segment& segment : session_->segments) {
+    store(segment.outputs, TRY(segment.runtime.run(fetch(segment.inputs))));
   }
-  return outputs;
+  return fetch(session_->outputs);
 }
 
 }  // namespace lowerdeck

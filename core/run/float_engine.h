@@ -16,6 +16,7 @@ bool isLowered(const Graph& graph);
 // come out as their codes, but the arithmetic between them is float.
 class FloatEngine {
  public:
+  FloatEngine() = default;
   // Gives the graph's outputs.
   static Result<FloatEngine> create(const Graph& graph);
   // Gives any of its values.
@@ -29,11 +30,10 @@ class FloatEngine {
   Result<std::vector<Tensor>> run(std::span<const Tensor> inputs) const;
 
  private:
-  enum class Mode { Plain, Optimized };
-  static Result<FloatEngine> load(const Graph& graph, const ValueIds& outputs, Mode mode);
-
   struct Session;
-  std::shared_ptr<Session> session_;
+  explicit FloatEngine(Session session);
+
+  std::shared_ptr<const Session> session_;
 };
 
 }  // namespace lowerdeck

@@ -1,6 +1,7 @@
 #include "core/run/step_check.h"
 
 #include <cmath>
+#include <mutex>
 #include <optional>
 
 #include "core/run/float_engine.h"
@@ -107,14 +108,16 @@ StepCheck judge(const std::vector<CheckedPair>& pairs, Claim claim, std::string_
   return {claim == Claim::Lossy ? Verdict::Lossy : Verdict::Passed, detail, total.sqnrDb()};
 }
 
-StepCheck checkRemoval(const Graph& after, const Patch& patch) {
+StepCheck checkRemoval(const Graph& before, const Graph& after, const Patch& patch) {
   for (const NodePtr& node : patch.removed) {
     for (const ValueId output : node->outputs) {
-      const auto reads = [&](const Node* other) {
-        return std::ranges::count(other->reads(), output) > 0;
+      const auto stillReads = [&](NodeId id) {
+        return after.findNode(id) && std::ranges::count(after.node(id).reads(), output) > 0;
       };
       if (output != ValueId::None &&
-          (after.isOutput(output) || std::ranges::any_of(after.nodes(), reads))) {
+          (after.isOutput(output) || std::ranges::any_of(before.users(output), stillReads) ||
+           std::ranges::any_of(patch.added, stillReads, &Node::id) ||
+           std::ranges::any_of(patch.rewired, stillReads, &Node::id))) {
         return {Verdict::Failed, fmt::format("The output of '{}' is still read.", node->name)};
       }
     }
@@ -125,7 +128,7 @@ StepCheck checkRemoval(const Graph& after, const Patch& patch) {
 StepCheck checkPatch(const Graph& graph, const Patch& patch, const Captured& captured) {
   if (patch.claim == Claim::Edit) return {Verdict::Unchecked, "It is meant to change the model."};
   const Graph next = graph.apply(patch);
-  if (patch.replacements.empty()) return checkRemoval(next, patch);
+  if (patch.replacements.empty()) return checkRemoval(graph, next, patch);
   const Graph before = regionOf(graph, patch, patch.removed, &Replacement::before);
   const Graph after = regionOf(next, patch, patch.added, &Replacement::after);
 
@@ -152,6 +155,26 @@ StepCheck checkPatch(const Graph& graph, const Patch& patch, const Captured& cap
   return {Verdict::Unchecked, obstacle};
 }
 
+// Gives the states of a timeline to threads that ask for them nearly in order, without replaying
+// each from its checkpoint.
+class Playhead {
+ public:
+  explicit Playhead(const Timeline& timeline) : timeline_(timeline), graph_(timeline.source()) {}
+
+  Graph graphAt(int64_t stepCount) {
+    const std::scoped_lock lock(mutex_);
+    if (stepCount < at_) return timeline_.graphAt(stepCount);
+    for (; at_ < stepCount; ++at_) graph_ = graph_.apply(timeline_.step(at_).patch);
+    return graph_;
+  }
+
+ private:
+  const Timeline& timeline_;
+  std::mutex mutex_;
+  int64_t at_ = 0;
+  Graph graph_;
+};
+
 }  // namespace
 
 std::string_view nameOf(Verdict verdict) {
@@ -174,9 +197,10 @@ StepCheck checkStep(const Timeline& timeline, int64_t index, const Captured& cap
 Result<std::vector<StepCheck>> checkSteps(const Timeline& timeline, const Captured& captured,
                                           const Task& task) {
   std::vector<StepCheck> checks;
+  Playhead playhead(timeline);
   TRY(forEachInOrder(task, "Checking steps", timeline.stepCount(), [&](int64_t index) {
-    return Result<Merge>(
-        [&checks, check = checkStep(timeline, index, captured)] { checks.push_back(check); });
+    StepCheck check = checkPatch(playhead.graphAt(index), timeline.step(index).patch, captured);
+    return Result<Merge>([&checks, check = std::move(check)] { checks.push_back(check); });
   }));
   return checks;
 }

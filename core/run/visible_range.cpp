@@ -1,5 +1,7 @@
 #include "core/run/visible_range.h"
 
+#include <cmath>
+
 #include "core/ops/tfl/builtin.h"
 
 namespace lowerdeck {
@@ -33,6 +35,7 @@ kernels::Bounds visibleRangeOf(const Graph& graph, ValueId id) {
   for (const NodeId user : graph.users(id)) {
     const kernels::Bounds seen = rangeSeenBy(graph, graph.node(user), id);
     range = {std::min(range.low, seen.low), std::max(range.high, seen.high)};
+    if (std::isinf(range.low) && std::isinf(range.high)) break;
   }
   return range;
 }

@@ -4,10 +4,15 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+HEAVY_INPUT = (1, 1024, 2, 2)
+LONG_INPUT = (1, 4, 4, 4)
+
 
 class _Maker:
     def __init__(self) -> None:
-        self.graph = onnx.GraphProto(name="made")
+        self.made = onnx.ModelProto(ir_version=8, opset_import=[helper.make_opsetid("", 17)])
+        self.graph = self.made.graph
+        self.graph.name = "made"
         self.random = np.random.default_rng(0)
 
     def constant(self, array: np.ndarray) -> str:
@@ -31,13 +36,11 @@ class _Maker:
         window = {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": [size // 2] * 4}
         return self.node("Conv", x, weights, bias, **window)
 
-    def model(self, input_shape: list[int], output: str, shape: list[int]) -> onnx.ModelProto:
+    def model(self, input_shape, output: str, shape) -> onnx.ModelProto:
         float32 = onnx.TensorProto.FLOAT
         self.graph.input.append(helper.make_tensor_value_info("x", float32, input_shape))
         self.graph.output.append(helper.make_tensor_value_info(output, float32, shape))
-        return onnx.ModelProto(
-            ir_version=8, opset_import=[helper.make_opsetid("", 17)], graph=self.graph
-        )
+        return self.made
 
 
 def resnet50() -> onnx.ModelProto:
@@ -69,7 +72,7 @@ def heavy_model(megabytes: int) -> onnx.ModelProto:
     x = make.node("Flatten", x)
     for _ in range(round((megabytes - megabytes // 2 // 36 * 36) / 64)):
         x = make.node("Relu", make.node("MatMul", x, make.weights(4096, 4096)))
-    return make.model([1, 1024, 2, 2], x, [1, 4096])
+    return make.model(HEAVY_INPUT, x, [1, 4096])
 
 
 def long_model(node_count: int) -> onnx.ModelProto:
@@ -84,4 +87,4 @@ def long_model(node_count: int) -> onnx.ModelProto:
         y = make.node("Cast", make.conv(y, 4, 4, 1), to=onnx.TensorProto.FLOAT)
         y = make.node("Mul", y, make.node("Sigmoid", y))
         x = make.node("Tanh", make.node("Add", y, "x"))
-    return make.model([1, 4, 4, 4], x, [1, 4, 4, 4])
+    return make.model(LONG_INPUT, x, LONG_INPUT)

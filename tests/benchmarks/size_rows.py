@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from made_models import heavy_model, long_model
+from made_models import HEAVY_INPUT, LONG_INPUT, heavy_model, long_model
 from measuring import at_least, at_most, lowerdeck, megabytes, peer, print_table, seconds
 
 
@@ -36,7 +36,7 @@ def heavy(folder: Path) -> None:
             ]
         ],
     )
-    ours = _to_int8(path, (1, 1024, 2, 2))
+    ours = _to_int8(path, HEAVY_INPUT)
     print_table(
         "Converting it to int8",
         ["Time", "Memory", "Of the file's size"],
@@ -49,7 +49,7 @@ def long(folder: Path) -> None:
         path = folder / f"long_{node_count}.onnx"
         onnx.save(long_model(node_count), path)
         as_float = lowerdeck("convert", path, "-o", path.with_suffix(".tflite"))
-        return [as_float, _to_int8(path, (1, 4, 4, 4))]
+        return [as_float, _to_int8(path, LONG_INPUT)]
 
     print_table(
         "All passes on a long model",

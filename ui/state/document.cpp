@@ -1,5 +1,6 @@
 #include "ui/state/document.h"
 
+#include "core/project/earlier_calibration.h"
 #include "core/project/export.h"
 #include "core/project/model_file.h"
 #include "core/rewrite/lineage.h"
@@ -86,6 +87,7 @@ void Document::startFrom(ConversionPtr source) {
   conversion_ = source_;
   lowered_ = nullptr;
   calibrated_ = nullptr;
+  kept_ = std::make_shared<KeptResults>();
   checks_.clear();
   evaluation_ = nullptr;
   problem_.reset();
@@ -172,9 +174,9 @@ void Document::startFloatPasses() {
 }
 
 void Document::startQuantization() {
-  const bool alike = calibrated_ && calibratesAlike(calibrated_->recipe, recipe());
   convertLane_.start(
-      [lowered = lowered_, earlier = alike ? calibrated_->calibration : nullptr](const Task& task) {
+      [lowered = lowered_, calibrated = calibrated_](const Task& task) {
+        const auto earlier = calibrated ? calibrationFor(*lowered, *calibrated) : nullptr;
         return shared(quantizeConversion(*lowered, task, earlier));
       },
       [this](const Result<ConversionPtr>& result) {
@@ -210,7 +212,9 @@ void Document::startJudging() {
   if (evaluation_ || isComparing() || !complete_ || !hasSamples) return;
   if (!exportedGraph(*conversion_, ModelFormat::Tflite)) return;
   compareLane_.start(
-      [conversion = conversion_](const Task& task) { return shared(evaluate(*conversion, task)); },
+      [conversion = conversion_, kept = kept_](const Task& task) {
+        return shared(evaluate(*conversion, task, kept.get()));
+      },
       [this](const Result<std::shared_ptr<const Evaluation>>& result) {
         if (result) {
           evaluation_ = *result;

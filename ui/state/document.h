@@ -154,6 +154,7 @@ class Document : public QObject {
   bool complete_ = false;     // conversion_ is all that the current recipe asks for.
   std::vector<StepCheck> checks_;
   std::shared_ptr<const Evaluation> evaluation_;
+  std::shared_ptr<KeptResults> kept_;  // What one evaluation leaves to the next.
   std::optional<Problem> problem_;
 
   Cursor cursor_;

@@ -36,8 +36,8 @@ bool isSelfContained(schema::BuiltinOptions type, const flatbuffers::Table& tabl
 
 std::optional<SourceFile> SourceFile::of(const Graph& graph) {
   const ModelInfo& info = graph.info();
-  if (info.format != ModelFormat::Tflite || info.foreign.empty()) return std::nullopt;
-  return SourceFile(info.foreign);
+  if (info.format != ModelFormat::Tflite || info.file.bytes.empty()) return std::nullopt;
+  return SourceFile(info.file.text());
 }
 
 const schema::Tensor* SourceFile::tensor(ValueId id) const {

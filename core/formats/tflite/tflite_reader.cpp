@@ -48,7 +48,7 @@ class TfliteReader {
     parts_.info = {.format = ModelFormat::Tflite,
                    .name = flatbuffers::GetString(main_.name()),
                    .producer = flatbuffers::GetString(model_.description()),
-                   .foreign = std::string(file_.text())};
+                   .file = file_};
     if (const uint32_t count = model_.subgraphs()->size(); count > 1) {
       parts_.info.metadata.push_back({"subgraphs", fmt::format("{}; the first is shown", count)});
     }

@@ -294,7 +294,7 @@ class TfliteWriter {
 }  // namespace
 
 std::string unchangedTflite(const Graph& graph) {
-  std::string bytes = graph.info().foreign;
+  std::string bytes(graph.info().file.text());
   CHECK(SourceFile::of(graph).has_value());
   const schema::SubGraph& main = *schema::GetModel(bytes.data())->subgraphs()->Get(0);
   for (const auto* tensor : elementsOf<const schema::Tensor*>(main.tensors())) {

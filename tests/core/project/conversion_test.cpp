@@ -2,6 +2,7 @@
 
 #include "core/formats/samples/npy.h"
 #include "core/formats/tflite/tflite_reader.h"
+#include "core/project/earlier_calibration.h"
 #include "core/project/evaluation.h"
 #include "core/project/export.h"
 #include "tests/support/graphs.h"
@@ -74,6 +75,21 @@ TEST_F(Converting, AnotherSchemeRunsNoSamples) {
   EXPECT_THAT(second.notes, testing::Contains(HasSubstr("layer 'gone' are unused")));
   other.preprocessing.bgr = true;
   EXPECT_FALSE(calibratesAlike(int8(), other));
+}
+
+TEST_F(Converting, AnotherTargetRunsNoSamplesIfItsFloatGraphIsTheSame) {
+  const Conversion first = must(convert(convRelu_, int8(), {}));
+  Recipe other = int8();
+  other.passes.target = Target::Micro;
+
+  EXPECT_EQ(calibrationFor(must(convertFloat(convRelu_, other, {})), first), first.calibration);
+
+  // Stands in for a target that lowers the model otherwise.
+  Conversion different = must(convertFloat(convRelu_, other, {}));
+  different.floatGraph = convertUntil(convRelu_, "lower").result();
+  EXPECT_EQ(calibrationFor(different, first), nullptr);
+  other.calibration = "elsewhere.npy";
+  EXPECT_EQ(calibrationFor(must(convertFloat(convRelu_, other, {})), first), nullptr);
 }
 
 TEST_F(Converting, Int8WithoutSamplesSaysWhatToGive) {

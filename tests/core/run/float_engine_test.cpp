@@ -22,5 +22,34 @@ TEST(FloatEngine, GivesAnyValueOfTheGraph) {
               HasSubstr("cannot run it"));
 }
 
+TEST(FloatEngine, ALongLoweredGraphGivesEveryValueInOneRun) {
+  std::string nodes = "v0 = Neg(x)\n";
+  for (int i = 1; i <= 900; ++i) nodes += fmt::format("v{} = Add(v{}, x)\n", i, i - 1);
+  const Graph graph =
+      convertUntil(liftOnnxText("g (float[1,2] x) => (float[1,2] v900) {" + nodes + "}"), "lower")
+          .result();
+  const Tensor x = Tensor::of<float>({1, 2}, {1, -2});
+
+  const FloatEngine engine = must(FloatEngine::createFast(
+      graph, {nodeNamed(graph, "v900").output(), nodeNamed(graph, "v501").output()}));
+  const std::vector<Tensor> values = must(engine.run({&x, 1}));
+
+  EXPECT_THAT(values[0].toFloats(), testing::ElementsAre(899, -1798));
+  EXPECT_THAT(values[1].toFloats(), testing::ElementsAre(500, -1000));
+}
+
+TEST(FloatEngine, TheOptimizerLeavesZeroPaddingBeforeAMaxPool) {
+  const Graph graph = liftOnnxText(R"(
+    g (float[1,1,1,2] x) => (float[1,1,1,2] y) <int64[8] pads = {0, 0, 0, 1, 0, 0, 0, 0}> {
+      padded = Pad(x, pads)
+      y = MaxPool<kernel_shape = [1, 2]>(padded)
+    })");
+  const Tensor x = Tensor::of<float>({1, 1, 1, 2}, {-3, -5});
+
+  const FloatEngine engine = must(FloatEngine::createFast(graph, {graph.outputs()[0].value}));
+
+  EXPECT_THAT(must(engine.run({&x, 1}))[0].toFloats(), testing::ElementsAre(0, -3));
+}
+
 }  // namespace
 }  // namespace lowerdeck::test

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/graph/graph.h"
+
+namespace lowerdeck {
+
+// One graph, loaded into ONNX Runtime to run on one thread. See FloatEngine.
+class RuntimeSession {
+ public:
+  struct Options {
+    bool optimizes = false;
+    bool packsWeights = true;   // Faster, for a second copy of them.
+    bool lendsResults = false;  // They are not copied, and keep the session's memory alive.
+  };
+  static Result<RuntimeSession> load(const Graph& graph, const ValueIds& outputs, Options options);
+
+  Result<std::vector<Tensor>> run(std::span<const Tensor> inputs) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace lowerdeck
