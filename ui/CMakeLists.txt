@@ -10,7 +10,8 @@ lowerdeck_module(plots MOC USES core/base ui/theme
   PRIVATE_LINKS QCustomPlotQt6::QCustomPlotQt6 Qt6::PrintSupport)
 lowerdeck_module(panels MOC
   USES ${core} core/drawing ui/theme ui/state ui/models ui/canvas ui/plots)
-lowerdeck_module(shell MOC USES ${core} ui/theme ui/state ui/models ui/canvas ui/plots ui/panels)
+lowerdeck_module(shell MOC USES ${core} ui/theme ui/state ui/models ui/canvas ui/plots ui/panels
+  LINKS Qt6::DBus)
 
 file(GLOB theme_files ${PROJECT_SOURCE_DIR}/resources/theme/*)
 qt_add_resources(ui_theme theme PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${theme_files})

@@ -7,6 +7,8 @@
 #include "core/project/model_file.h"
 #include "ui/panels/steps/steps_workspace.h"
 #include "ui/shell/demo.h"
+#include "ui/shell/desktop/desktop_scheme.h"
+#include "ui/shell/desktop/window_memory.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/messages.h"
 #include "ui/shell/settle.h"
@@ -86,6 +88,13 @@ ExitStatus runInteractively(MainWindow& window, Document& document,
   return document.isOpen() ? ExitStatus::Done : ExitStatus::BadInput;
 }
 
+// Pictures come out the same for everybody, unless the desktop's theme is asked for.
+void applyTheme(const WindowArguments& arguments) {
+  theme::apply(arguments.theme.value_or(
+      arguments.isBatch() ? theme::Choice::Light : readPreferences(preferencesPath()).theme));
+  if (!arguments.isBatch() || theme::choice() == theme::Choice::System) new DesktopScheme(qApp);
+}
+
 ExitStatus run(int argc, char** argv) {
   const auto parsed = parseWindowArguments(argc, argv);
   if (const auto* status = std::get_if<ExitStatus>(&parsed)) return *status;
@@ -95,11 +104,11 @@ ExitStatus run(int argc, char** argv) {
   const QApplication application(nameOnly, argv);
   QApplication::setApplicationName("Lowerdeck");
   QApplication::setApplicationVersion(LOWERDECK_VERSION);
-  theme::apply(
-      arguments.theme.value_or(arguments.isBatch() ? theme::Choice::Light : theme::Choice::System));
+  applyTheme(arguments);
 
   Document document(arguments.recipe.threads);
   MainWindow window(document);
+  if (!arguments.isBatch()) new WindowMemory(window, document, preferencesPath());
   window.showWorkspace(arguments.workspace);
   window.show();
   startOpening(document, arguments);

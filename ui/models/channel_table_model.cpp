@@ -31,7 +31,7 @@ struct ChannelCell {
   double sortKey = 0;
 };
 
-ChannelCell channelCell(const ChannelStatistics& channel, const QModelIndex& index) {
+ChannelCell channelCell(const ChannelStatistics& channel, const QModelIndex& index, bool coded) {
   using Column = ChannelTableModel::Column;
   const auto integer = [](int64_t value) {
     return ChannelCell{integerText(value), static_cast<double>(value)};
@@ -40,7 +40,9 @@ ChannelCell channelCell(const ChannelStatistics& channel, const QModelIndex& ind
   const auto ifRescaled = [&](int64_t value) {
     return channel.multiplier == 0 && channel.bias == 0 ? ChannelCell{"–"} : integer(value);
   };
-  switch (static_cast<Column>(index.column())) {
+  const auto column = static_cast<Column>(index.column());
+  if (!coded && column >= Column::Scale && column <= Column::CodesUsed) return {"–"};
+  switch (column) {
     case Column::Channel:
       return integer(index.row());
     case Column::Scale:
@@ -70,8 +72,9 @@ QVariant channelAlignment(int column) {
 
 }  // namespace
 
-void ChannelTableModel::setChannels(std::vector<ChannelStatistics> channels) {
+void ChannelTableModel::setChannels(std::vector<ChannelStatistics> channels, bool coded) {
   beginResetModel();
+  coded_ = coded;
   channels_ = std::move(channels);
   endResetModel();
 }
@@ -87,9 +90,9 @@ int ChannelTableModel::columnCount(const QModelIndex& /*parent*/) const {
 QVariant ChannelTableModel::data(const QModelIndex& index, int role) const {
   switch (role) {
     case Qt::DisplayRole:
-      return channelCell(channels_[index.row()], index).text;
+      return channelCell(channels_[index.row()], index, coded_).text;
     case kSortRole:
-      return channelCell(channels_[index.row()], index).sortKey;
+      return channelCell(channels_[index.row()], index, coded_).sortKey;
     case Qt::TextAlignmentRole:
       return channelAlignment(index.column());
     case Qt::ForegroundRole:

@@ -17,7 +17,8 @@ class ChannelTableModel : public QAbstractTableModel {
 
   using QAbstractTableModel::QAbstractTableModel;
 
-  void setChannels(std::vector<ChannelStatistics> channels);
+  // float16 weights are not `coded`: they have no scale, no zero point and no codes.
+  void setChannels(std::vector<ChannelStatistics> channels, bool coded = true);
   const std::vector<ChannelStatistics>& channels() const { return channels_; }
 
   int rowCount(const QModelIndex& parent = {}) const override;
@@ -27,6 +28,7 @@ class ChannelTableModel : public QAbstractTableModel {
 
  private:
   std::vector<ChannelStatistics> channels_;
+  bool coded_ = true;
 };
 
 }  // namespace lowerdeck

@@ -21,45 +21,11 @@ Fact factOf(const QString& name, const Value& value) {
   return {name, operandText(value), tip};
 }
 
-// The added node that carries on most of what `node` stood for; null if there is none.
-const Node* successorIn(const Patch& patch, const Node& node) {
-  const Node* successor = nullptr;
-  for (const NodePtr& added : patch.added) {
-    if (added->id == node.id) return added.get();
-    if (std::ranges::find_first_of(added->sources, node.sources) != added->sources.end()) {
-      successor = added.get();
-    }
+void countOperators(const Graph& graph, std::map<std::string, int64_t>& byName) {
+  for (const Node* node : graph.nodes()) {
+    ++byName[node->op.name()];
+    for (const Body& body : node->bodies) countOperators(*body.graph, byName);
   }
-  return successor;
-}
-
-struct Looks {
-  std::string title;      // "Conv · Relu6"
-  std::string precision;  // "int8, 96 scales"; empty in float.
-};
-
-Looks looksOf(const Timeline& timeline, const Node& node) {
-  Operands operands;
-  for (const ValueId input : node.inputs) operands.push_back(timeline.findValue(input));
-  const OpDescription description = node.op.describe(operands);
-  const Value* telling = timeline.findValue(description.filterAxis ? node.input(1) : node.output());
-  if (!telling || !telling->type.quant) return {description.title};
-  const TensorType& type = telling->type;
-  return {description.title,
-          nameOf(type.element) + ", " + countText(std::ssize(type.quant->scales), "scale")};
-}
-
-// The most telling thing that a step did to a node.
-QString turnText(const Timeline& timeline, const Step& step, const Node& node,
-                 const Node* successor) {
-  if (successor) {
-    const Looks before = looksOf(timeline, node);
-    const Looks after = looksOf(timeline, *successor);
-    if (after.title != before.title) return qText(after.title);
-    if (after.precision != before.precision && !after.precision.empty())
-      return qText(after.precision);
-  }
-  return qText(step.rule.title);
 }
 
 }  // namespace
@@ -99,6 +65,7 @@ bool comesFromConstantNode(const Graph& graph, ValueId value) {
 Facts fileFactsOf(const Graph& graph) {
   const ModelInfo& info = graph.info();
   Facts facts;
+  if (!info.name.empty()) facts.push_back({"name", qText(info.name)});
   if (!info.producer.empty()) facts.push_back({"producer", qText(info.producer)});
   for (const auto& [domain, version] : info.opsets) {
     facts.push_back(
@@ -115,6 +82,18 @@ Facts fileFactsOf(const Graph& graph) {
   return facts;
 }
 
+Facts metadataOf(const Graph& graph) {
+  constexpr int kLongestText = 200;
+  constexpr int kLongestTip = 2000;
+  Facts facts;
+  for (const Property& entry : graph.info().metadata) {
+    const QString text = qText(entry.text);
+    facts.push_back({qText(entry.name), text.simplified().left(kLongestText),
+                     text.size() > kLongestTip ? text.left(kLongestTip) + "…" : text});
+  }
+  return facts;
+}
+
 Facts portFactsOf(const Graph& graph, const std::vector<Port>& ports) {
   Facts facts;
   for (const Port& port : ports) facts.push_back(factOf(qText(port.name), graph.value(port.value)));
@@ -123,28 +102,12 @@ Facts portFactsOf(const Graph& graph, const std::vector<Port>& ports) {
 
 Facts operatorCountsOf(const Graph& graph) {
   std::map<std::string, int64_t> byName;
-  for (const Node* node : graph.nodes()) ++byName[node->op.name()];
+  countOperators(graph, byName);
   std::vector<std::pair<std::string, int64_t>> counts(byName.begin(), byName.end());
   std::ranges::stable_sort(counts, std::greater(), [](const auto& entry) { return entry.second; });
   Facts facts;
   for (const auto& [name, count] : counts) facts.push_back({qText(name), integerText(count)});
   return facts;
-}
-
-std::vector<Turn> futureOf(const Timeline& timeline, int64_t state, const Node& node) {
-  std::vector<Turn> turns;
-  for (const Node* current = &node; current;) {
-    const std::span<const int64_t> steps = timeline.stepsTouching(current->id);
-    const auto next = std::ranges::lower_bound(steps, state);
-    if (next == steps.end()) break;
-    const Step& step = timeline.step(*next);
-    const Node* successor = successorIn(step.patch, *current);
-    turns.push_back({*next, (successor ? successor : current)->id,
-                     turnText(timeline, step, *current, successor)});
-    current = successor;
-    state = *next + 1;
-  }
-  return turns;
 }
 
 }  // namespace lowerdeck

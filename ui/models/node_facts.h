@@ -3,7 +3,7 @@
 #include <QString>
 #include <vector>
 
-#include "core/rewrite/timeline.h"
+#include "core/rewrite/lineage.h"
 
 namespace lowerdeck {
 
@@ -22,18 +22,9 @@ Facts operandsOf(const Graph& graph, const Node& node, const OpDescription& name
 bool comesFromConstantNode(const Graph& graph, ValueId value);
 
 Facts fileFactsOf(const Graph& graph);
+Facts metadataOf(const Graph& graph);
 Facts portFactsOf(const Graph& graph, const std::vector<Port>& ports);
-// The most frequent first.
+// The most frequent first. Those inside If and Loop count too.
 Facts operatorCountsOf(const Graph& graph);
-
-// A later step that rewrites a node, and what it makes of it.
-struct Turn {
-  int64_t step = 0;
-  NodeId node = NodeId::None;  // What stands for the node afterwards, or the node if it is removed.
-  QString text;
-};
-
-// Follows a node of graphAt(state) to the end of the timeline.
-std::vector<Turn> futureOf(const Timeline& timeline, int64_t state, const Node& node);
 
 }  // namespace lowerdeck

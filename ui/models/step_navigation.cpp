@@ -1,5 +1,9 @@
 #include "ui/models/step_navigation.h"
 
+#include <algorithm>
+
+#include "core/rules/housekeeping.h"
+
 namespace lowerdeck {
 
 Cursor cursorEndingAt(int64_t state) {
@@ -12,13 +16,17 @@ int64_t passIndexOf(const Timeline& timeline, const Cursor& cursor) {
   return &timeline.passOf(cursor.index) - timeline.passes().data();
 }
 
+int64_t stateAhead(const Cursor& cursor) {
+  return cursor.kind == Cursor::Kind::Step ? cursor.after : cursor.before;
+}
+
 std::optional<Cursor> previousStep(const Timeline& /*timeline*/, const Cursor& cursor) {
   if (cursor.kind == Cursor::Kind::Source) return std::nullopt;
   return cursorEndingAt(cursor.before);
 }
 
 std::optional<Cursor> nextStep(const Timeline& timeline, const Cursor& cursor) {
-  const int64_t index = cursor.kind == Cursor::Kind::Step ? cursor.after : cursor.before;
+  const int64_t index = stateAhead(cursor);
   if (index >= timeline.stepCount()) return std::nullopt;
   return Cursor::atStep(index);
 }
@@ -44,6 +52,24 @@ std::optional<Cursor> lastStep(const Timeline& timeline, const Cursor& cursor) {
   const Cursor last = cursorEndingAt(timeline.stepCount());
   if (last == cursor) return std::nullopt;
   return last;
+}
+
+std::optional<Cursor> previousMainStep(const Timeline& timeline, const Cursor& cursor) {
+  if (cursor.kind == Cursor::Kind::Source) return std::nullopt;
+  int64_t state = cursor.before;
+  while (state > 0 && isHousekeeping(timeline.step(state - 1).rule)) --state;
+  return cursorEndingAt(state);
+}
+
+std::optional<Cursor> nextMainStep(const Timeline& timeline, const Cursor& cursor) {
+  for (int64_t index = stateAhead(cursor); index < timeline.stepCount(); ++index) {
+    if (!isHousekeeping(timeline.step(index).rule)) return Cursor::atStep(index);
+  }
+  return std::nullopt;
+}
+
+Cursor spanOf(const Cursor& one, const Cursor& other) {
+  return Cursor::between(std::min(one.before, other.before), std::max(one.after, other.after));
 }
 
 }  // namespace lowerdeck

@@ -1,6 +1,6 @@
 #include "ui/models/step_status.h"
 
-#include <map>
+#include <array>
 
 #include "core/base/text.h"
 #include "core/tensor/statistics.h"
@@ -39,13 +39,20 @@ StepStatus statusOfStep(const Document& document, int64_t index) {
 }
 
 StepStatus statusOfPass(const Document& document, const PassRecord& pass) {
-  if (pass.begin == pass.end) return {{}, {}, theme::kMuted};
+  return statusOfSteps(document, pass.begin, pass.end);
+}
+
+StepStatus statusOfSteps(const Document& document, int64_t begin, int64_t end) {
+  if (begin == end) return {{}, {}, theme::kMuted};
   if (document.checks().empty()) return statusWithoutChecks(document);
-  std::map<Verdict, int64_t> counts;
+  std::array<int64_t, 4> counts{};
+  const auto countOf = [&](Verdict verdict) -> int64_t& {
+    return counts.at(static_cast<size_t>(verdict));
+  };
   double worstDb = Difference::kMaxSqnrDb;
-  for (int64_t index = pass.begin; index < pass.end; ++index) {
+  for (int64_t index = begin; index < end; ++index) {
     const StepCheck& check = document.checks().at(index);
-    ++counts[check.verdict];
+    ++countOf(check.verdict);
     if (check.verdict == Verdict::Lossy) worstDb = std::min(worstDb, check.sqnrDb);
   }
 
@@ -58,12 +65,12 @@ StepStatus statusOfPass(const Document& document, const PassRecord& pass) {
   std::optional<Verdict> worst;
   QStringList parts;
   for (const auto& [verdict, words] : worstFirst) {
-    if (!counts.contains(verdict)) continue;
+    if (countOf(verdict) == 0) continue;
     worst = worst.value_or(verdict);
-    parts << qText(countText(counts[verdict], "step")) + ' ' + words;
+    parts << qText(countText(countOf(verdict), "step")) + ' ' + words;
   }
   StepStatus status = statusFor(*worst, worstDb, parts.join("; ") + '.');
-  if (*worst == Verdict::Passed && counts.contains(Verdict::Unchecked)) status.badge += " ?";
+  if (*worst == Verdict::Passed && countOf(Verdict::Unchecked) > 0) status.badge += " ?";
   return status;
 }
 

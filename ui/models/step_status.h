@@ -15,7 +15,8 @@ struct StepStatus {
 };
 
 StepStatus statusOfStep(const Document& document, int64_t index);
-// The worst of the pass's steps.
+// The worst of the steps [begin, end), or of a pass's.
+StepStatus statusOfSteps(const Document& document, int64_t begin, int64_t end);
 StepStatus statusOfPass(const Document& document, const PassRecord& pass);
 
 }  // namespace lowerdeck

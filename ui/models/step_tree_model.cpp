@@ -1,13 +1,14 @@
 #include "ui/models/step_tree_model.h"
 
 #include "core/base/text.h"
+#include "core/rules/housekeeping.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
 namespace lowerdeck {
 
-StepTreeModel::StepTreeModel(const Document& document, QObject* parent)
-    : QAbstractItemModel(parent), document_(document) {
+StepTreeModel::StepTreeModel(Document& document, QObject* parent)
+    : QAbstractItemModel(parent), document_(document), lane_(document.jobs()) {
   connect(&document, &Document::conversionChanged, this, &StepTreeModel::rebuild);
   rebuild();
 }
@@ -18,124 +19,82 @@ void StepTreeModel::setFilter(const QString& words) {
 }
 
 void StepTreeModel::rebuild() {
+  constexpr int64_t kStepsSearchedInAFrame = 2000;
+  lane_.drop();
+  if (!document_.isOpen()) return;
+  const auto build = [conversion = document_.conversion(), words = filter_](const Task& task) {
+    return outlineOf(*conversion, words, task);
+  };
+  if (filter_.isEmpty() || document_.timeline().stepCount() <= kStepsSearchedInAFrame)
+    return show(*build({}));
+  lane_.start(build, [this](Result<StepOutline> outline) {
+    if (outline) show(std::move(*outline));
+  });
+  // The rows on show must not outlive their timeline.
+  if (conversion_ != document_.conversion()) show({.filtered = true});
+}
+
+void StepTreeModel::show(StepOutline outline) {
   beginResetModel();
   conversion_ = document_.conversion();
-  rows_.assign(1, {});
-  if (conversion_) {
-    if (!isFiltered()) addRow(0, {Kind::Source});
-    const int blockers = addRow(0, {Kind::Blockers});
-    addItems(blockers, Kind::Blocker, 0, 0, std::ssize(conversion_->blockers));
-    dropIfEmpty(blockers);
-    for (int64_t i = 0; i < std::ssize(conversion_->timeline.passes()); ++i) addPass(i);
-  }
+  outline_ = std::move(outline);
   endResetModel();
 }
 
-int StepTreeModel::addRow(int parent, Row row) {
-  const int added = static_cast<int>(rows_.size());
-  row.parent = parent;
-  row.position = static_cast<int>(rows_[parent].children.size());
-  rows_[parent].children.push_back(added);
-  rows_.push_back(std::move(row));
-  return added;
-}
-
-void StepTreeModel::addItems(int parent, Kind kind, int64_t pass, int64_t begin, int64_t end) {
-  for (int64_t item = begin; item < end; ++item) {
-    if (const Row row{kind, pass, item}; matches(row)) addRow(parent, row);
-  }
-}
-
-void StepTreeModel::addPass(int64_t index) {
-  const PassRecord& pass = conversion_->timeline.passes()[index];
-  const int row = addRow(0, {Kind::Pass, index});
-  addItems(row, Kind::Step, index, pass.begin, pass.end);
-  const int leftAlone = addRow(row, {Kind::LeftAlone, index});
-  addItems(leftAlone, Kind::Declined, index, 0, std::ssize(pass.declined));
-  dropIfEmpty(leftAlone);
-  if (isFiltered()) dropIfEmpty(row);
-}
-
-// A row without children is still the last one.
-void StepTreeModel::dropIfEmpty(int row) {
-  if (!rows_[row].children.empty()) return;
-  rows_[rows_[row].parent].children.pop_back();
-  rows_.pop_back();
-}
-
-bool StepTreeModel::matches(const Row& row) const {
-  if (!isFiltered()) return true;
-  const QString text = entryOf(row).text;
-  // In a sentence, "add" should not find "padding".
-  const QString sentences = ' ' + explanationOf(row).replace('\n', ' ').remove('\'');
-  return std::ranges::all_of(filter_, [&](const QString& word) {
-    return text.contains(word, Qt::CaseInsensitive) ||
-           sentences.contains(' ' + word, Qt::CaseInsensitive);
-  });
-}
-
-StepTreeModel::Entry StepTreeModel::entryOf(const Row& row) const {
-  const Timeline& timeline = conversion_->timeline;
-  const auto counted = [&](const char* text) { return QString(text).arg(row.children.size()); };
+StepTreeModel::Entry StepTreeModel::entryOf(const QModelIndex& index) const {
+  const Row& row = rowOf(index);
   switch (row.kind) {
     case Kind::Source:
-      return {"Source", theme::kText, qText(countText(timeline.source().nodeCount(), "node"))};
-    case Kind::Blockers:
-      return {counted("Blockers (%1)"), theme::kBad};
-    case Kind::Blocker: {
-      const Obstacle& blocker = conversion_->blockers[row.item];
-      const Node* node = timeline.result().findNode(blocker.node);
-      return {node ? qText(node->name) : "The model", theme::kBad, {}, qText(blocker.message)};
-    }
+      return {"Source", theme::kText,
+              qText(countText(conversion_->timeline.source().nodeCount(), "node"))};
     case Kind::Pass: {
       const PassRecord& pass = passOf(row);
       const int64_t steps = pass.end - pass.begin;
-      return {qText(pass.info.title),
-              theme::kText,
-              steps == 0 ? "no steps" : QString::number(steps),
-              {},
-              statusOfPass(document_, pass)};
+      return {.text = qText(pass.info.title),
+              .note = steps == 0 ? "no steps" : integerText(steps),
+              .status = statusOfPass(document_, pass)};
     }
-    case Kind::Step: {
-      const Step& step = timeline.step(row.item);
-      // "Constant_7" needs no "Constant" in front.
-      const bool repeats = step.patch.subject.starts_with(step.rule.label);
-      const QString label = repeats ? QString() : qText(step.rule.label) + ' ';
-      return {.text = label + qText(step.patch.subject),
-              .color = theme::kText,
-              .status = statusOfStep(document_, row.item),
-              .labelLength = label.size()};
-    }
+    case Kind::Blockers:
+      return {QString("Blockers (%1)").arg(row.count), theme::kBad};
     case Kind::LeftAlone:
-      return {counted("Left alone (%1)"), theme::kWarning, "why?"};
-    case Kind::Declined: {
-      const Declined& declined = passOf(row).declined[row.item];
-      return {qText(declined.nodeName), declined.invalid ? theme::kBad : theme::kText,
-              declined.invalid ? "invalid" : "", qText(declined.reason)};
-    }
-    case Kind::Root:
-      break;
+      return {QString("Left alone (%1)").arg(row.count), theme::kWarning, "why?"};
+    case Kind::Housekeeping:
+    case Kind::Part:
+      return entryOfGroup(row);
+    default:
+      return entryOfItem(row);
   }
-  return {};
 }
 
-QString StepTreeModel::explanationOf(const Row& row) const {
+StepTreeModel::Entry StepTreeModel::entryOfItem(const Row& row) const {
+  const RowWords words = wordsOf(*conversion_, row);
   if (row.kind == Kind::Step) {
-    const Step& step = conversion_->timeline.step(row.item);
-    return qText(step.rule.title) + '\n' + qText(step.patch.reason);
+    const bool clearsUp = isHousekeeping(conversion_->timeline.step(row.item).rule);
+    return {.text = words.label + words.name,
+            .color = clearsUp ? theme::kMuted : theme::kText,
+            .status = statusOfStep(document_, row.item),
+            .labelLength = words.label.size()};
   }
-  if (row.kind == Kind::Declined) {
-    const Declined& declined = passOf(row).declined[row.item];
-    return qText(declined.rule.title) + '\n' + qText(declined.reason);
-  }
-  return entryOf(row).detail;
+  const bool invalid = row.kind == Kind::Declined && passOf(row).declined[row.item].invalid;
+  return {words.name, invalid || row.kind == Kind::Blocker ? theme::kBad : theme::kText,
+          invalid ? "invalid" : "", words.reason};
+}
+
+StepTreeModel::Entry StepTreeModel::entryOfGroup(const Row& row) const {
+  const bool steps = outline_.isSteps(row);
+  Entry entry{QString("%1%2 to %3")
+                  .arg(steps ? "Steps " : "", integerText(row.item + 1), integerText(row.end))};
+  if (row.kind == Kind::Housekeeping) entry = {"Housekeeping", theme::kMuted};
+  if (row.kind == Kind::Housekeeping || isFiltered()) entry.note = integerText(row.count);
+  if (steps && !isFiltered()) entry.status = statusOfSteps(document_, row.item, row.end);
+  return entry;
 }
 
 std::optional<StepTreeModel::Destination> StepTreeModel::destinationOf(
     const QModelIndex& index) const {
   const Row& row = rowOf(index);
   if (row.kind == Kind::Source) return Destination{Cursor::atSource()};
-  if (row.kind == Kind::Step) return Destination{Cursor::atStep(row.item)};
+  if (outline_.isSteps(row)) return Destination{Cursor::between(row.item, row.end)};
   if (row.kind == Kind::Pass) return Destination{Cursor::atPass(conversion_->timeline, row.pass)};
   if (row.kind == Kind::Declined) {
     return Destination{Cursor::atPass(conversion_->timeline, row.pass),
@@ -149,17 +108,33 @@ std::optional<StepTreeModel::Destination> StepTreeModel::destinationOf(
 }
 
 QModelIndex StepTreeModel::indexOf(const Cursor& cursor) const {
-  const auto found = std::ranges::find_if(rows_, [&](const Row& row) {
-    if (cursor.kind == Cursor::Kind::Source) return row.kind == Kind::Source;
-    if (cursor.kind == Cursor::Kind::Pass)
-      return row.kind == Kind::Pass && row.pass == cursor.index;
-    return row.kind == Kind::Step && row.item == cursor.index;
-  });
-  return found == rows_.end() ? QModelIndex() : indexOfRow(static_cast<int>(found - rows_.begin()));
+  const std::vector<Row>& rows = outline_.rows;
+  if (cursor.kind == Cursor::Kind::Source || cursor.kind == Cursor::Kind::Pass) {
+    const Kind kind = cursor.kind == Cursor::Kind::Pass ? Kind::Pass : Kind::Source;
+    for (const int row : rows.front().children) {
+      if (rows[row].kind == kind && rows[row].pass == cursor.index) return indexOfRow(row);
+    }
+    return {};
+  }
+  if (cursor.index >= std::ssize(outline_.rowOfStep)) return {};
+  const int last = outline_.rowOfStep[cursor.index];
+  for (int row = last; row != 0; row = rows[row].parent) {
+    if (rows[row].item == cursor.before && rows[row].end == cursor.after) return indexOfRow(row);
+  }
+  return indexOfRow(last);
+}
+
+bool StepTreeModel::isInRange(const QModelIndex& index) const {
+  const Cursor& range = document_.cursor();
+  const Row& row = rowOf(index);
+  if (range.kind != Cursor::Kind::Range || (row.kind != Kind::Pass && !outline_.isSteps(row)))
+    return false;
+  const Cursor own = destinationOf(index)->cursor;
+  return own.before >= range.before && own.after <= range.after;
 }
 
 QModelIndex StepTreeModel::indexOfRow(int row) const {
-  return row == 0 ? QModelIndex() : createIndex(rows_[row].position, 0, row);
+  return row == 0 ? QModelIndex() : createIndex(outline_.rows[row].position, 0, row);
 }
 
 QModelIndex StepTreeModel::index(int row, int column, const QModelIndex& parent) const {
@@ -178,7 +153,8 @@ QVariant StepTreeModel::data(const QModelIndex& index, int role) const {
   if (role == Qt::DisplayRole) return entryOf(index).text;
   if (role != Qt::ToolTipRole && role != Qt::AccessibleDescriptionRole) return {};
   const Entry entry = entryOf(index);
-  QStringList lines{entry.text, explanationOf(rowOf(index)), entry.status.sentence};
+  const RowWords words = wordsOf(*conversion_, rowOf(index));
+  QStringList lines{entry.text, words.rule, words.reason, entry.status.sentence};
   lines.removeAll(QString());
   return role == Qt::ToolTipRole ? plainToolTip(lines.join('\n')) : lines.join('\n');
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <QAbstractItemModel>
-#include <vector>
 
+#include "ui/models/step_outline.h"
 #include "ui/models/step_status.h"
 
 namespace lowerdeck {
@@ -12,16 +12,16 @@ class StepTreeModel : public QAbstractItemModel {
   Q_OBJECT
 
  public:
-  enum class Kind { Root, Source, Blockers, Blocker, Pass, Step, LeftAlone, Declined };
+  using Kind = StepOutline::Kind;
 
   // What a row says.
   struct Entry {
     QString text;
-    theme::Color color;
+    theme::Color color = theme::kText;
     QString note;    // On the right, before the badge.
     QString detail;  // Wrapped below the text.
     StepStatus status;
-    qsizetype labelLength = 0;  // What follows it in the text is a name, whose end says most.
+    qsizetype labelLength = 0;  // What follows it in the text is a name.
   };
 
   // What picking a row shows.
@@ -30,17 +30,23 @@ class StepTreeModel : public QAbstractItemModel {
     NodeId node = NodeId::None;
   };
 
-  explicit StepTreeModel(const Document& document, QObject* parent = nullptr);
+  explicit StepTreeModel(Document& document, QObject* parent = nullptr);
 
-  // Keeps the rows that have all the words in their text, their rule's title or their reason.
+  // Keeps the rows that have all the words in their text, their rule's title or their reason. A
+  // long timeline is searched in a job.
   void setFilter(const QString& words);
-  bool isFiltered() const { return !filter_.isEmpty(); }
+  bool isFiltered() const { return outline_.filtered; }
+  bool isFiltering() const { return lane_.isRunning(); }
+  // The steps, near misses and blockers that have a row.
+  int64_t itemCount() const { return outline_.rows.front().count; }
 
   Kind kindOf(const QModelIndex& index) const { return rowOf(index).kind; }
-  Entry entryOf(const QModelIndex& index) const { return entryOf(rowOf(index)); }
+  Entry entryOf(const QModelIndex& index) const;
   std::optional<Destination> destinationOf(const QModelIndex& index) const;
-  // Invalid if the filter hides it.
+  // For a range that is no row of its own, its last step. Invalid if the filter hides it.
   QModelIndex indexOf(const Cursor& cursor) const;
+  // Whether all of the row's steps lie between the two points that are compared.
+  bool isInRange(const QModelIndex& index) const;
 
   QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
   QModelIndex parent(const QModelIndex& index) const override;
@@ -49,34 +55,24 @@ class StepTreeModel : public QAbstractItemModel {
   QVariant data(const QModelIndex& index, int role) const override;
 
  private:
-  struct Row {
-    Kind kind = Kind::Root;
-    int64_t pass = 0;
-    int64_t item = 0;  // The index of the step, the near miss or the blocker.
-    int parent = 0;
-    int position = 0;  // Among its parent's children.
-    std::vector<int> children;
-  };
+  using Row = StepOutline::Row;
 
-  const Row& rowOf(const QModelIndex& index) const { return rows_[index.internalId()]; }
+  const Row& rowOf(const QModelIndex& index) const { return outline_.rows[index.internalId()]; }
   QModelIndex indexOfRow(int row) const;
   const PassRecord& passOf(const Row& row) const {
     return conversion_->timeline.passes()[row.pass];
   }
-  Entry entryOf(const Row& row) const;
-  QString explanationOf(const Row& row) const;
-  bool matches(const Row& row) const;
+  Entry entryOfItem(const Row& row) const;
+  Entry entryOfGroup(const Row& row) const;
 
   void rebuild();
-  int addRow(int parent, Row row);
-  void addItems(int parent, Kind kind, int64_t pass, int64_t begin, int64_t end);
-  void addPass(int64_t index);
-  void dropIfEmpty(int row);
+  void show(StepOutline outline);
 
   const Document& document_;
   std::shared_ptr<const Conversion> conversion_;
   QStringList filter_;
-  std::vector<Row> rows_;  // The root comes first.
+  StepOutline outline_;
+  JobRunner::Lane lane_;
 };
 
 }  // namespace lowerdeck

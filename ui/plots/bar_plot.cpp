@@ -110,6 +110,7 @@ void BarPlot::setData(BarData data) {
 
 void BarPlot::setHighlighted(int index) {
   if (std::exchange(highlighted_, index) == index) return;
+  reached_ = index;
   const QCPRange shown = plot().xAxis->range();
   if (index >= 0 && index < count() && !shown.contains(keyOf(index))) {
     plot().xAxis->moveRange(keyOf(index) - shown.center());
@@ -182,17 +183,41 @@ bool BarPlot::dragLimit(const QMouseEvent& event) {
   }
   const bool upper = draggedLimit_ == &data_.limits->high;
   if (event.type() == QEvent::MouseMove) {
-    const double key =
-        std::clamp(plot().xAxis->pixelToCoord(event.pos().x()), zoom().low, zoom().high);
-    const double least = barWidth() / 4;  // The range is never empty.
-    *draggedLimit_ = upper ? std::max({key, 0.0, data_.limits->low + least})
-                           : std::min({key, 0.0, data_.limits->high - least});
-    draw();
+    placeLimit(upper, plot().xAxis->pixelToCoord(event.pos().x()));
   } else if (event.type() == QEvent::MouseButtonRelease) {
     draggedLimit_ = nullptr;
     if (*data_.limits != limitsBeforeDrag_) emit limitsDragged(*data_.limits, upper);
   }
   return true;
+}
+
+void BarPlot::placeLimit(bool upper, double key) {
+  key = std::clamp(key, zoom().low, zoom().high);
+  const double least = barWidth() / 4;  // The range is never empty.
+  Interval& limits = *data_.limits;
+  if (upper) {
+    limits.high = std::max({key, 0.0, limits.low + least});
+  } else {
+    limits.low = std::min({key, 0.0, limits.high - least});
+  }
+  draw();
+}
+
+void BarPlot::moveBy(QPoint step, Qt::KeyboardModifiers modifiers) {
+  if (step.x() == 0 || count() == 0) return;
+  if (limitsMovable_ && data_.limits && (modifiers & (Qt::ShiftModifier | Qt::AltModifier))) {
+    constexpr double kShareForEachPress = 0.02;
+    const bool upper = modifiers.testFlag(Qt::ShiftModifier);
+    const Interval old = *data_.limits;
+    placeLimit(upper, (upper ? old.high : old.low) +
+                          step.x() * kShareForEachPress * (zoom().high - zoom().low));
+    if (*data_.limits != old) emit limitsDragged(*data_.limits, upper);
+    return;
+  }
+  const int index = std::clamp(reached_ + step.x(), 0, count() - 1);
+  reached_ = index;
+  emit clicked(index);
+  if (data_.hoverText && index < count()) showReadout(positionOf(index), data_.hoverText(index));
 }
 
 QString BarPlot::csv() const {

@@ -80,12 +80,14 @@ class BarPlot : public Plot {
  private:
   QString hoverTextAt(QPoint position) const override;
   void clickAt(QPoint position) override;
+  void moveBy(QPoint step, Qt::KeyboardModifiers modifiers) override;
   QString csv() const override;
 
   Interval allKeys() const;
   void keepZoomInside();
   double* limitAt(QPoint position);
   bool dragLimit(const QMouseEvent& event);
+  void placeLimit(bool upper, double key);
   int count() const;
   double keyOf(int index) const;
   double barWidth() const;
@@ -98,6 +100,7 @@ class BarPlot : public Plot {
 
   BarData data_;
   int highlighted_ = -1;
+  int reached_ = -1;  // By the keys.
   bool limitsMovable_ = false;
   double* draggedLimit_ = nullptr;  // In data_.limits.
   Interval limitsBeforeDrag_;

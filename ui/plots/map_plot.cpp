@@ -71,6 +71,7 @@ void MapPlot::setCaption(const QString& caption) {
 void MapPlot::setMarked(int cell) {
   const int row = cell / std::max(data_.columns, 1);
   const int column = cell - row * data_.columns;
+  reached_ = cell;
   mark_->setVisible(cell >= 0);
   mark_->topLeft->setCoords(column, row);
   mark_->bottomRight->setCoords(column + 1, row + 1);
@@ -138,6 +139,18 @@ QString MapPlot::hoverTextAt(QPoint position) const {
 
 void MapPlot::clickAt(QPoint position) {
   if (const int cell = cellAt(position); cell >= 0) emit clicked(cell);
+}
+
+void MapPlot::moveBy(QPoint step, Qt::KeyboardModifiers /*modifiers*/) {
+  if (data_.values.empty()) return;
+  const QPoint to =
+      reached_ < 0 ? QPoint() : QPoint(reached_ % data_.columns, reached_ / data_.columns) + step;
+  const int row = std::clamp(to.y(), 0, data_.rows - 1);
+  const int column = std::clamp(to.x(), 0, data_.columns - 1);
+  const int cell = row * data_.columns + column;
+  reached_ = cell;
+  if (data_.hoverText) showReadout(positionOf(row, column), data_.hoverText(cell));
+  emit clicked(cell);
 }
 
 QString MapPlot::csv() const {

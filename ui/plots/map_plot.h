@@ -52,12 +52,14 @@ class MapPlot : public Plot {
  private:
   QString hoverTextAt(QPoint position) const override;
   void clickAt(QPoint position) override;
+  void moveBy(QPoint step, Qt::KeyboardModifiers modifiers) override;
   QString csv() const override;
   int cellAt(QPoint position) const;
   void restyle(Colors colors);
   void fitCells();
 
   MapData data_;
+  int reached_ = -1;  // The cell that the keys start from.
   QCPColorMap* map_;
   QCPColorScale* scale_;
   QCPItemRect* mark_;

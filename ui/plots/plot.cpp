@@ -10,6 +10,7 @@
 
 #include "ui/plots/axis_style.h"
 #include "ui/plots/view_export.h"
+#include "ui/theme/keyboard.h"
 
 namespace lowerdeck {
 
@@ -20,6 +21,7 @@ Plot::Plot(QWidget* parent)
   layout->addWidget(plot_);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 
+  setFocusPolicy(Qt::TabFocus);
   plot_->setMinimumSize(40, 24);
   plot_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   plot_->setFocusPolicy(Qt::NoFocus);
@@ -69,8 +71,9 @@ void Plot::hideReadout() {
   readout_->hide();
 }
 
-void Plot::showReadout(QPoint position) {
-  readoutText_ = hoverTextAt(position);
+void Plot::showReadout(QPoint position, const QString& text) {
+  readoutText_ = text;
+  setAccessibleDescription(text);
   if (readoutText_.isEmpty()) return hideReadout();
 
   const QString first = readoutText_.section('\n', 0, 0).toHtmlEscaped();
@@ -88,11 +91,23 @@ void Plot::showReadout(QPoint position) {
   readout_->show();
 }
 
+bool Plot::event(QEvent* event) {
+  if (claimsMovementKey(*event)) return true;
+  if (event->type() == QEvent::FocusOut) hideReadout();
+  if (event->type() != QEvent::KeyPress) return QWidget::event(event);
+  const auto* press = static_cast<QKeyEvent*>(event);
+  const auto is = [press](Qt::Key key) { return press->key() == key ? 1 : 0; };
+  const QPoint step(is(Qt::Key_Right) - is(Qt::Key_Left), is(Qt::Key_Down) - is(Qt::Key_Up));
+  if (step.isNull()) return QWidget::event(event);
+  moveBy(step, press->modifiers());
+  return true;
+}
+
 bool Plot::eventFilter(QObject* /*watched*/, QEvent* event) {
   const auto position = [event] { return static_cast<QMouseEvent*>(event)->pos(); };
   switch (event->type()) {
     case QEvent::MouseMove:
-      showReadout(position());
+      showReadout(position(), hoverTextAt(position()));
       break;
     case QEvent::MouseButtonPress:
       pressedAt_ = position();

@@ -23,16 +23,19 @@ class Plot : public QWidget {
 
   QCustomPlot& plot() const { return *plot_; }
   void hideReadout();
+  void showReadout(QPoint position, const QString& text);
 
+  bool event(QEvent* event) override;
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
   virtual QString hoverTextAt(QPoint position) const = 0;
   virtual QString csv() const = 0;
   virtual void clickAt(QPoint /*position*/) {}
+  // An arrow key moves to the next bar or cell, and picks it as a click would.
+  virtual void moveBy(QPoint /*step*/, Qt::KeyboardModifiers /*modifiers*/) {}
 
   void styleFrame();
-  void showReadout(QPoint position);
   QByteArray contentsAs(const QString& format) const;
 
   QCustomPlot* plot_;

@@ -8,6 +8,7 @@
 #include "ui/state/document.h"
 #include "ui/theme/labels.h"
 #include "ui/theme/text.h"
+#include "ui/theme/wording.h"
 
 namespace lowerdeck {
 namespace {
@@ -127,7 +128,7 @@ void Banner::showFailedCheck() {
 
 void Banner::say(const QString& text) {
   constexpr int kMostCharacters = 400;
-  const QString line = text.simplified();
+  const QString line = windowText(text.toStdString()).simplified();
   if (line.size() <= kMostCharacters) return text_->setText(line);
   text_->setText(line.left(kMostCharacters) + "…");
   offer("Read all", [this, text] { showMessage(window(), "The whole message", text); });

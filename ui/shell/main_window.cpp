@@ -15,6 +15,8 @@
 #include "ui/plots/view_export.h"
 #include "ui/shell/banner.h"
 #include "ui/shell/demo.h"
+#include "ui/shell/desktop/recent_menu.h"
+#include "ui/shell/desktop/shortcut_list.h"
 #include "ui/shell/file_commands.h"
 #include "ui/shell/handover/handover_actions.h"
 #include "ui/shell/messages.h"
@@ -23,6 +25,7 @@
 #include "ui/shell/status_bar.h"
 #include "ui/shell/tool_bar.h"
 #include "ui/state/document.h"
+#include "ui/theme/keyboard.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
 
@@ -62,6 +65,7 @@ MainWindow::MainWindow(Document& document, QWidget* parent)
   addEditMenu();
   addViewAndStepMenus();
   addFeatureActions();
+  addLookActions();
   addHelpMenu();
   menuOf(Menu::File)->addSeparator();
   menuOf(Menu::File)->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
@@ -126,6 +130,10 @@ void MainWindow::addFileMenu() {
   QMenu* menu = menuOf(Menu::File);
   actions_.open =
       menu->addAction("&Open…", QKeySequence::Open, files_, &FileCommands::chooseAndOpen);
+  recent_ = new RecentMenu(menu);
+  menu->addMenu(recent_);
+  connect(recent_, &RecentMenu::chosen, files_,
+          [this](const QString& path) { files_->open(path.toStdString()); });
   menu->addAction("Open the &Demo", files_, [this] { files_->open(demoRecipePath()); });
   menu->addSeparator();
   needModel_ << menu->addAction("&Save Recipe", QKeySequence::Save, files_,
@@ -144,6 +152,8 @@ void MainWindow::addEditMenu() {
   actions_.undo = menu->addAction("&Undo", QKeySequence::Undo, &document_, &Document::undo);
   actions_.redo = menu->addAction("&Redo", &document_, &Document::redo);
   actions_.redo->setShortcuts({QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")});
+  menu->addSeparator();
+  menu->addAction(makeCopyAction(this));
   menu->addSeparator();
   actions_.samples =
       menu->addAction("&Samples…", QKeySequence("Ctrl+D"), this, &MainWindow::editSamples);
@@ -169,6 +179,8 @@ void MainWindow::addViewAndStepMenus() {
 
 void MainWindow::addHelpMenu() {
   QMenu* menu = menuOf(Menu::Help);
+  menu->addAction("&Keyboard Shortcuts", Qt::Key_F1, this,
+                  [this] { showShortcutList(*menuBar()); });
   menu->addAction("&About Lowerdeck", this, [this] {
     QMessageBox::about(this, "About Lowerdeck",
                        "Lowerdeck " + QApplication::applicationVersion() +

@@ -5,12 +5,14 @@
 #include "core/project/recipe.h"
 #include "ui/shell/actions.h"
 
+class QSplitter;
 class QStackedWidget;
 
 namespace lowerdeck {
 
 class Document;
 class FileCommands;
+class RecentMenu;
 class StepsWorkspace;
 
 // The menus, the tool bar, the three workspaces and the status bar around one document.
@@ -24,6 +26,13 @@ class MainWindow : public QMainWindow {
   Workspace workspace() const;
   void showWorkspace(Workspace workspace);
   StepsWorkspace& steps() const { return *steps_; }
+  RecentMenu& recentMenu() const { return *recent_; }
+  QSplitter* columnsIn(Workspace workspace) const;
+
+ signals:
+  // By the user, in the View menu.
+  void themeChosen();
+  void layoutReset();
 
  protected:
   void closeEvent(QCloseEvent* event) override;
@@ -36,6 +45,9 @@ class MainWindow : public QMainWindow {
   void addEditMenu();
   void addViewAndStepMenus();
   void addHelpMenu();
+  void addLookActions();
+  void addThemeMenu(QMenu& menu);
+  void focusPanel(int direction);
   void addFeatureActions();
   // Adds a group of actions after those that the menu has.
   void addToMenu(Menu menu, const QList<QAction*>& actions, Enabled enabled = Enabled::WithModel);
@@ -49,6 +61,7 @@ class MainWindow : public QMainWindow {
   FileCommands* files_;
   QStackedWidget* workspaces_;
   StepsWorkspace* steps_;
+  RecentMenu* recent_ = nullptr;
   Actions actions_;
   QList<QAction*> needModel_;
   bool mayClose_ = false;

@@ -3,6 +3,7 @@
 #include <QMessageBox>
 
 #include "ui/theme/text.h"
+#include "ui/theme/wording.h"
 
 namespace lowerdeck {
 namespace {
@@ -12,7 +13,8 @@ constexpr int kMostMessageLines = 12;
 
 }  // namespace
 
-void showMessage(QWidget* window, const QString& title, const QString& text) {
+void showMessage(QWidget* window, const QString& title, const QString& message) {
+  const QString text = windowText(message.toStdString());
   const QString start = text.section('\n', 0, kMostMessageLines - 1);
   const bool cut = start.size() < text.size();
   auto* box = new QMessageBox(QMessageBox::NoIcon, title,

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/project/recipe_options.h"
 #include "core/rules/passes.h"
+#include "core/rules/tidy/rules.h"
 #include "ui/models/scheme_names.h"
 #include "ui/state/document.h"
 #include "ui/theme/text.h"
@@ -120,6 +121,7 @@ Result<Recipe> ModelOptionsDialog::readForm() const {
     if (text.isEmpty()) continue;
     TRY(setOption(recipe, option, input + '=' + text.toStdString()).context("{}", input));
   }
+  TRY(checkInputOptions(document().timeline().source(), recipe.passes));
   recipe.passes.ioLayout = layout_->value();
   recipe.ioType = type_->value();
   recipe.quantization.scales = scales_->value();

@@ -3,6 +3,8 @@
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QScreen>
+#include <QScrollArea>
 
 #include "ui/state/document.h"
 #include "ui/theme/labels.h"
@@ -34,7 +36,10 @@ RecipeDialog::RecipeDialog(Document& document, const QString& title, QWidget* pa
   buttons->addWidget(ok_);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(20, 12, 20, 16);
-  layout->addLayout(form_);
+  form_->setContentsMargins({});
+  auto* rows = new QWidget;
+  rows->setLayout(form_);
+  layout->addWidget(rows);
   layout->addStretch();
   layout->addSpacing(theme::kMargin);
   layout->addLayout(buttons);
@@ -69,6 +74,7 @@ void RecipeDialog::addRow(const QString& label, QWidget* control) {
 }
 
 void RecipeDialog::open() {
+  scrollIfTooTall();
   // The buttons were made first, but come last.
   QWidget* first = nullptr;
   for (QLineEdit* field : findChildren<QLineEdit*>()) {
@@ -77,6 +83,23 @@ void RecipeDialog::open() {
   if (first) first->setFocus();
   edited();
   QDialog::open();
+}
+
+void RecipeDialog::scrollIfTooTall() {
+  constexpr int kFrameRoom = 60;
+  const int room = std::min(screen()->availableSize().height() - kFrameRoom,
+                            parentWidget() ? parentWidget()->height() : QWIDGETSIZE_MAX);
+  if (sizeHint().height() <= room) return;
+  QWidget* rows = form_->parentWidget();
+  auto* area = new QScrollArea;
+  area->setAccessibleName(windowTitle());
+  area->setFrameShape(QFrame::NoFrame);
+  area->setFocusPolicy(Qt::NoFocus);
+  area->setWidgetResizable(true);
+  delete layout()->replaceWidget(rows, area);
+  static_cast<QBoxLayout*>(layout())->setStretchFactor(area, 1);
+  area->setWidget(rows);
+  resize(std::max(minimumWidth(), rows->sizeHint().width()) + kFrameRoom, room);
 }
 
 std::optional<Recipe> RecipeDialog::validate() {

@@ -49,6 +49,7 @@ class RecipeDialog : public QDialog {
 
  private:
   virtual Result<Recipe> readForm() const = 0;
+  void scrollIfTooTall();
 
   Document& document_;
   QFormLayout* form_;

@@ -9,9 +9,14 @@ namespace lowerdeck {
 
 Result<SampleProbe> probeSamples(const SampleSource& source, const Graph& graph, const Task& task) {
   if (source.path.empty()) return SampleProbe();
-  const SampleSet samples = TRY(SampleSet::open(source, graph, task));
+  const Result<SampleSet> labelled = SampleSet::open(source, graph, task);
+  const SampleSet samples =
+      TRY(labelled || source.labels.empty()
+              ? labelled
+              : SampleSet::open({source.path, {}, source.preprocessing}, graph, task));
 
   SampleProbe probe{qText(countText(samples.size(), "sample"))};
+  if (!labelled) probe.labelProblem = qText(labelled.error().message);
   if (!samples.classNames().empty()) {
     probe.summary +=
         ", labelled by " + qText(countText(std::ssize(samples.classNames()), "class folder"));

@@ -15,6 +15,7 @@ struct SampleProbe {
 
   QString summary;               // "300 samples in 10 classes"
   QString values;                // What the model would be given.
+  QString labelProblem;          // The samples can be read, but their labels cannot.
   std::vector<QImage> pictures;  // From all over the set.
 };
 

@@ -13,6 +13,7 @@
 #include "ui/theme/labels.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
+#include "ui/theme/wording.h"
 
 namespace lowerdeck {
 namespace {
@@ -28,7 +29,7 @@ std::string valueOf(const QLineEdit& field) {
 }
 
 void showProbe(PathField& field, const Result<SampleProbe>& probe) {
-  field.setStatus(probe ? probe->summary : qText(probe.error().message), !probe);
+  field.setStatus(probe ? probe->summary : windowText(probe.error().message), !probe);
 }
 
 }  // namespace
@@ -157,7 +158,10 @@ void SamplesDialog::showProbes(const Result<SampleProbe>& calibration,
                                 " needs these: 100 or so typical inputs, with no labels needed.",
                             false);
   }
-  setAcceptable(calibration && samples);
+  const QString labelProblem = calibration.value_or(SampleProbe()).labelProblem +
+                               samples.value_or(SampleProbe()).labelProblem;
+  labels_->setStatus(labelProblem, true);
+  setAcceptable(calibration && samples && labelProblem.isEmpty());
 
   const bool judged = samples && !samples->summary.isEmpty();
   const SampleProbe shown = judged ? *samples : calibration.value_or(SampleProbe());

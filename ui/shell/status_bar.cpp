@@ -78,6 +78,7 @@ StatusBar::StatusBar(Document& document, QWidget* parent)
   setContentsMargins(theme::kMargin - 2, 0, theme::kMargin - 2, 0);
   summary_->setAccessibleName("Summary");
   activity_->setAccessibleName("Activity");
+  progress_->setAccessibleName("Progress");
   progress_->setFixedWidth(160);
   progress_->setTextVisible(false);
   notes_->hide();

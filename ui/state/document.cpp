@@ -303,6 +303,10 @@ void Document::placeCursor(const Cursor& cursor) {
 void Document::select(NodeId node) {
   if (node == selection()) return;
   selection_ = node == NodeId::None ? nullptr : lastVersionOf(timeline(), node);
+  for (const Graph* graph : {&after_, &before_}) {
+    if (selection_ || node == NodeId::None) break;
+    if (const Graph* body = bodyHolding(*graph, node)) selection_ = body->shareNode(node);
+  }
   channel_.reset();
   emit selectionChanged();
 }

@@ -2,6 +2,7 @@
 
 #include <QAbstractItemView>
 #include <QComboBox>
+#include <QStandardItemModel>
 #include <QStyledItemDelegate>
 #include <utility>
 #include <vector>
@@ -38,6 +39,10 @@ class ChoiceBox : public QComboBox {
   void setValue(const T& value) {
     const auto found = std::find(values_.begin(), values_.end(), value);
     if (found != values_.end()) setCurrentIndex(static_cast<int>(found - values_.begin()));
+  }
+  void setEnabledAt(const T& value, bool enabled) {
+    const auto row = std::find(values_.begin(), values_.end(), value) - values_.begin();
+    static_cast<QStandardItemModel*>(model())->item(static_cast<int>(row))->setEnabled(enabled);
   }
 
  private:

@@ -70,6 +70,11 @@ void choose(Choice choice) {
   emit state.signal.flipped();
 }
 
+void setSystemDark(bool dark) {
+  schemeState().systemIsDark = dark;
+  if (choice() == Choice::System && dark != isDark()) choose(Choice::System);
+}
+
 Choice choice() { return schemeState().choice; }
 bool isDark() { return darkIsOn; }
 

@@ -12,6 +12,8 @@ enum class Choice { System, Light, Dark };
 void choose(Choice choice);
 Choice choice();
 bool isDark();
+// What Choice::System stands for. Until this is called, the desktop's palette decides.
+void setSystemDark(bool dark);
 
 // For what keeps colours, such as a pixmap: calls `restyle` after each switch while `owner` lives.
 // A widget that asks for its colours while it paints needs nothing.

@@ -49,10 +49,15 @@ QWidget* columnsOf(QWidget* left, QWidget* centre, QWidget* right) {
   splitter->setHandleWidth(1);
   splitter->setChildrenCollapsible(false);
   for (QWidget* column : {left, centre, right}) splitter->addWidget(column);
-  // In a window of another width, the three keep their proportions.
-  constexpr int kCentreWidth = 823;
-  splitter->setSizes({theme::kLeftPanelWidth, kCentreWidth, theme::kRightPanelWidth});
+  splitter->setObjectName(kColumnsName);
+  resetColumns(*splitter);
   return splitter;
+}
+
+// In a window of another width, the three keep their proportions.
+void resetColumns(QSplitter& columns) {
+  constexpr int kCentreWidth = 823;
+  columns.setSizes({theme::kLeftPanelWidth, kCentreWidth, theme::kRightPanelWidth});
 }
 
 }  // namespace lowerdeck

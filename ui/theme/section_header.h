@@ -3,6 +3,7 @@
 #include <QFrame>
 
 class QHBoxLayout;
+class QSplitter;
 
 namespace lowerdeck {
 
@@ -37,5 +38,7 @@ void fillWith(QWidget& host, QWidget* content);
 
 // A workspace's three columns, with the side panels at their usual widths.
 QWidget* columnsOf(QWidget* left, QWidget* centre, QWidget* right);
+inline constexpr const char* kColumnsName = "columns";  // The object name of their splitter.
+void resetColumns(QSplitter& columns);
 
 }  // namespace lowerdeck

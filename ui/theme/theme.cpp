@@ -5,6 +5,8 @@
 #include <QHeaderView>
 #include <QTreeView>
 
+#include "ui/theme/finisher.h"
+
 namespace lowerdeck::theme {
 namespace {
 
@@ -53,6 +55,7 @@ void apply(Choice choice) {
   QApplication::setStyle("Fusion");
   QApplication::setFont(bodyFont());
   QApplication::setWindowIcon(QIcon(":/theme/lowerdeck.png"));
+  qApp->installEventFilter(new Finisher(qApp));
   choose(choice);
 }
 

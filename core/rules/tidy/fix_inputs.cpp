@@ -109,6 +109,15 @@ Result<void> fixShapes(Rewriter& rewriter, const PassOptions& options) {
 
 }  // namespace
 
+Result<void> checkInputOptions(const Graph& source, const PassOptions& options) {
+  TRY(wantedShapes(source, options));
+  for (const auto& [name, number] : options.inputValues) {
+    const Port& port = source.inputs()[TRY(inputIndex(source, name))];
+    TRY(scalarFor(name, source.type(port.value), number));
+  }
+  return {};
+}
+
 Result<void> fixInputs(Rewriter& rewriter, const PassOptions& options) {
   TRY(fixShapes(rewriter, options));
   for (const auto& entry : options.inputValues) {

@@ -5,7 +5,8 @@
 
 namespace lowerdeck {
 
-// Fails on an option that does not fit the model.
+// Both fail on an option that does not fit the model.
+Result<void> checkInputOptions(const Graph& source, const PassOptions& options);
 Result<void> fixInputs(Rewriter& rewriter, const PassOptions& options);
 
 Outcome removeDeadNode(const Graph& graph, const Node& node);

@@ -33,7 +33,6 @@ LayerList::LayerList(Document& document, Order order, QWidget* parent)
       table_(new TextTable({"", ""}, TextTable::Height::Scroll)) {
   order_->setValue(order);
   table_->setAccessibleName("Layers");
-  table_->setTextElideMode(Qt::ElideLeft);  // Long names share their start.
   setFocusProxy(table_);
   table_->setSelectionMode(QAbstractItemView::SingleSelection);
   auto* header = new SectionHeader("Layers");

@@ -90,7 +90,8 @@ void ChannelPanel::showLayer(const QuantizedLayer& layer) {
             channelStatistics(conversion->timeline.result(), node, conversion->floatGraph));
       },
       [this](const Result<std::vector<ChannelStatistics>>& channels) {
-        table_->setChannels(channels.value_or(std::vector<ChannelStatistics>()));
+        table_->setChannels(channels.value_or(std::vector<ChannelStatistics>()),
+                            !isFloat(layer_.filterElement));
         showChannels();
         showActivations();
         showCurrentChannel();

@@ -41,8 +41,8 @@ QString ChannelTable::csv() const {
   return text;
 }
 
-void ChannelTable::setChannels(std::vector<ChannelStatistics> channels) {
-  channels_.setChannels(std::move(channels));
+void ChannelTable::setChannels(std::vector<ChannelStatistics> channels, bool coded) {
+  channels_.setChannels(std::move(channels), coded);
   spreadColumns();
 }
 

@@ -14,7 +14,7 @@ class ChannelTable : public QTreeView {
  public:
   explicit ChannelTable(QWidget* parent = nullptr);
 
-  void setChannels(std::vector<ChannelStatistics> channels);
+  void setChannels(std::vector<ChannelStatistics> channels, bool coded = true);
   const std::vector<ChannelStatistics>& channels() const { return channels_.channels(); }
   void markChannel(int channel);
   // The channel in the first row.

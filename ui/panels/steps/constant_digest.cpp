@@ -2,33 +2,15 @@
 
 #include "core/tensor/quantize.h"
 #include "core/tensor/statistics.h"
-#include "ui/models/operand_text.h"
-#include "ui/theme/text.h"
+#include "ui/models/tensor_facts.h"
 
 namespace lowerdeck {
-namespace {
 
-// Null unless its elements are known. Those of a Constant node are, since Tidy makes a constant of
-// it.
 const Value* knownValue(const NodeState& state, ValueId id) {
   const Value* value = comesFromConstantNode(state.graph, id)
                            ? state.conversion->timeline.findValue(id)
                            : state.graph.findValue(id);
   return value && value->constant ? value : nullptr;
-}
-
-}  // namespace
-
-std::vector<NamedConstant> constantsOf(const NodeState& state) {
-  if (const Value* own = knownValue(state, state.node->output())) return {{"value", 0, *own}};
-  const OpDescription description = state.graph.describe(*state.node);
-  std::vector<NamedConstant> constants;
-  for (size_t i = 0; i < state.node->inputs.size(); ++i) {
-    if (const Value* value = knownValue(state, state.node->inputs[i])) {
-      constants.push_back({inputNameOf(description, i), i, *value});
-    }
-  }
-  return constants;
 }
 
 std::optional<std::pair<Value, int64_t>> filtersOf(const NodeState& state) {
@@ -40,19 +22,8 @@ std::optional<std::pair<Value, int64_t>> filtersOf(const NodeState& state) {
 }
 
 Facts statisticsOf(const Value& constant) {
-  const TensorType& type = constant.type;
-  Facts facts{{"shape", qText(shapeText(type.shape))}, {"type", qText(nameOf(type.element))}};
-  if (!isNumeric(type.element)) return facts;
-  const Tensor reals = realValues(constant.constant.load(), type);
-  const Summary summary = summarize(reals.data<float>());
-  if (summary.finite > 0) {
-    facts.push_back({"min", numberText(summary.min)});
-    facts.push_back({"max", numberText(summary.max)});
-    facts.push_back({"mean", numberText(summary.mean())});
-  }
-  if (summary.notFinite > 0) facts.push_back({"not finite", integerText(summary.notFinite)});
-  if (type.quant) facts.push_back({"scales", integerText(std::ssize(type.quant->scales))});
-  return facts;
+  const TensorSlice all = TensorSlice::whole(constant.constant.load(), constant.type.quant);
+  return tensorFactsOf(all, *profileOf(all, 1, {}));
 }
 
 std::vector<double> largestPerFilter(const NodeState& state) {

@@ -8,14 +8,9 @@
 
 namespace lowerdeck {
 
-// A constant input of a node, or what a Constant node holds.
-struct NamedConstant {
-  QString name;
-  size_t input = 0;
-  Value value;
-};
-
-std::vector<NamedConstant> constantsOf(const NodeState& state);
+// Null unless its elements are known. Those of a Constant node are, since Tidy makes a constant of
+// it.
+const Value* knownValue(const NodeState& state, ValueId id);
 
 // The node's filters and the axis that counts them, if they are constant.
 std::optional<std::pair<Value, int64_t>> filtersOf(const NodeState& state);

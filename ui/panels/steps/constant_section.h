@@ -1,15 +1,16 @@
 #pragma once
 
 #include <QWidget>
+#include <vector>
 
-#include "ui/models/tensor_table_model.h"
-#include "ui/panels/steps/constant_digest.h"
+#include "ui/panels/steps/inspected_node.h"
+#include "ui/panels/tensor/tensor_subject.h"
 
 class QComboBox;
-class QTableView;
 
 namespace lowerdeck {
 
+class ElementTable;
 class FactTable;
 
 // The statistics and the elements of one of a node's constants. It hides itself if there is none.
@@ -21,15 +22,17 @@ class ConstantSection : public QWidget {
 
   void inspect(const InspectedNode& inspected);
 
+ signals:
+  void openRequested(const QString& name);
+
  private:
   void load(int index);
 
-  std::vector<NamedConstant> before_;
-  std::vector<NamedConstant> shown_;
-  TensorTableModel elements_;
+  std::vector<TensorSubject> constants_;
   QComboBox* chooser_;
   FactTable* statistics_;
-  QTableView* table_;
+  FactTable* change_;
+  ElementTable* table_;
   JobRunner::Lane lane_;
 };
 

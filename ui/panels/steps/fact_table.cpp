@@ -10,6 +10,8 @@
 namespace lowerdeck {
 namespace {
 
+constexpr size_t kMostFacts = 200;
+
 enum FactColumn { NameColumn, BeforeColumn, AfterColumn };
 
 QHash<QString, const Fact*> factsByName(const Facts& facts) {
@@ -39,10 +41,15 @@ void FactTable::showFacts(const std::optional<Facts>& before, const Facts& after
   setColumnHidden(BeforeColumn, same);
   const auto olds = factsByName(earlier);
   const auto news = factsByName(after);
-  for (const Fact& fact : after) addFact(same ? &fact : olds.value(fact.name), &fact, absent);
+  std::vector<std::pair<const Fact*, const Fact*>> rows;
+  rows.reserve(after.size());
+  for (const Fact& fact : after) rows.emplace_back(same ? &fact : olds.value(fact.name), &fact);
   for (const Fact& fact : earlier) {
-    if (!news.contains(fact.name)) addFact(&fact, nullptr, absent);
+    if (!news.contains(fact.name)) rows.emplace_back(&fact, nullptr);
   }
+  const size_t shown = std::min(rows.size(), kMostFacts);
+  for (size_t i = 0; i < shown; ++i) addFact(rows[i].first, rows[i].second, absent);
+  if (shown < rows.size()) addRow({QString("… and %1 more").arg(rows.size() - shown)});
   shareWidth();
 }
 

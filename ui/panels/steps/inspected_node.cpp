@@ -48,14 +48,26 @@ std::optional<InspectedNode> inspectedNodeOf(const Document& document) {
   NodeState after{document.conversion(), document.graphAfter()};
   before.node = firstOf(before.graph, document.selectedIn(before.graph));
   after.node = firstOf(after.graph, document.selectedIn(after.graph));
+  // Of the nodes that were merged into it, the result is to be held against its own earlier self.
+  if (after.node && before.graph.findNode(after.node->id))
+    before.node = before.graph.shareNode(after.node->id);
+  bool inBody = false;
+  if (!before.node && !after.node && document.selection() != NodeId::None) {
+    for (NodeState* state : {&before, &after}) {
+      const Graph* body = bodyHolding(state->graph, document.selection());
+      if (!body) continue;
+      *state = {document.conversion(), *body, body->shareNode(document.selection())};
+      inBody = true;
+    }
+  }
   if (!before.node && !after.node && cursor.kind == Cursor::Kind::Step) {
     std::tie(before.node, after.node) = focusOfStep(document);
   }
   if (!before.node && !after.node) return std::nullopt;
-  if (!after.node) return InspectedNode{std::nullopt, before, cursor.before};
+  if (!after.node) return InspectedNode{std::nullopt, before, cursor.before, inBody};
   if (!before.node || isSame(before, after))
-    return InspectedNode{std::nullopt, after, cursor.after};
-  return InspectedNode{before, after, cursor.after};
+    return InspectedNode{std::nullopt, after, cursor.after, inBody};
+  return InspectedNode{before, after, cursor.after, inBody, cursor.before};
 }
 
 }  // namespace lowerdeck

@@ -18,6 +18,8 @@ struct InspectedNode {
   std::optional<NodeState> before;  // Only if the cursor changes the node.
   NodeState shown;                  // After the cursor, or before it if the node is then gone.
   int64_t state = 0;                // The one that has `shown`.
+  bool inBody = false;              // Then the graphs are the bodies of an If or a Loop.
+  int64_t stateBefore = 0;
 };
 
 std::optional<InspectedNode> inspectedNodeOf(const Document& document);

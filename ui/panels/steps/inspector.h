@@ -15,12 +15,17 @@ class Inspector : public QStackedWidget {
  public:
   explicit Inspector(Document& document, QWidget* parent = nullptr);
 
+  // For the View menu: the summary whatever is selected, and the viewer of tensors.
+  QList<QAction*> viewActions() const { return {summary_, openTensor_}; }
+
  private:
   void refresh();
 
   Document& document_;
   NodeInspector* node_;
   ModelSummary* model_;
+  QAction* summary_;
+  QAction* openTensor_;
 };
 
 }  // namespace lowerdeck

@@ -20,16 +20,20 @@ class NodeInspector : public QWidget {
   explicit NodeInspector(Document& document, QWidget* parent = nullptr);
 
   void inspect(const InspectedNode& inspected);
+  // Opens a viewer on the node's tensors. Without a name it starts at the most telling one.
+  void openTensor(const QString& name = {});
 
  private:
   void showLineage(const InspectedNode& inspected);
 
   Document& document_;
+  std::optional<InspectedNode> inspected_;
   SectionHeader* header_;
   FactTable* attributes_;
   FactTable* operands_;
   FilterSection* filters_;
   LineageSection* cameFrom_;
+  LineageSection* madeBy_;
   LineageSection* becomes_;
   ConstantSection* constants_;
 };

@@ -38,6 +38,7 @@ QWidget* scrollingColumnOf(std::initializer_list<QWidget*> sections) {
   static_cast<QBoxLayout*>(column->layout())->addStretch();
   column->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   auto* area = new QScrollArea;
+  area->setAccessibleName("Inspector");
   area->setFrameShape(QFrame::NoFrame);
   area->setBackgroundRole(QPalette::Base);
   area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);

@@ -2,6 +2,7 @@
 
 #include <QMouseEvent>
 #include <QPainter>
+#include <QToolTip>
 #include <cmath>
 
 #include "ui/models/step_navigation.h"
@@ -25,6 +26,7 @@ Scrubber::Scrubber(Document& document, QWidget* parent)
   setOrientation(Qt::Horizontal);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
   setAccessibleName("Step");
+  setFocusPolicy(Qt::TabFocus);
   setFont(theme::smallFont());
   setCursor(Qt::PointingHandCursor);
   connect(this, &Scrubber::valueChanged, this,
@@ -92,56 +94,130 @@ QPointF Scrubber::positionOf(int64_t state) const {
   return {kHandleRadius, kTrackMiddle};
 }
 
+double Scrubber::edgeOf(int64_t state) const {
+  if (state == 0) return kHandleRadius;
+  if (state >= maximum()) return width() - kHandleRadius - kSegmentGap;
+  for (const Segment& segment : segments()) {
+    if (state == segment.end) return segment.track.right() + kSegmentGap / 2;
+  }
+  return (positionOf(state).x() + positionOf(state + 1).x()) / 2;
+}
+
+Cursor Scrubber::cursorAt(double x) const {
+  if (x < kHandleRadius) return Cursor::atSource();
+  const Segment segment = segmentAt(x);
+  const double part = (x - segment.track.left()) / segment.track.width();
+  const auto step =
+      segment.begin + static_cast<int64_t>(part * static_cast<double>(segment.end - segment.begin));
+  return Cursor::atStep(std::clamp(step, segment.begin, segment.end - 1));
+}
+
+void Scrubber::setMark(int64_t state) {
+  mark_ = state;
+  update();
+}
+
 void Scrubber::paintEvent(QPaintEvent* /*event*/) {
   if (maximum() == 0) return;
   QPainter painter(this);
   painter.setRenderHint(QPainter::Antialiasing);
+  paintTrack(painter);
+  paintHandles(painter);
+}
+
+// What lies behind the cursor is tinted, and what a pass or a range covers is strong.
+void Scrubber::paintTrack(QPainter& painter) const {
   const Cursor& cursor = document_.cursor();
-  const int64_t current = passIndexOf(document_.timeline(), cursor);
-  const bool wholePass = cursor.kind == Cursor::Kind::Pass;
-  const QPointF handle = positionOf(value());
-  const auto fill = [&](const QRectF& track, const QColor& color) {
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(color);
-    painter.drawRoundedRect(track, 3, 3);
-  };
+  const bool onStep = cursor.kind == Cursor::Kind::Step;
+  const double from = onStep ? positionOf(cursor.after).x() : edgeOf(cursor.before);
+  const double to = onStep ? from : edgeOf(cursor.after);
+  QColor behind = theme::kBar;
+  behind.setAlpha(onStep ? 220 : 90);
   for (const Segment& segment : segments()) {
-    const bool isCurrent = segment.pass == current;
-    fill(segment.track, isCurrent ? theme::kBar().lighter(145) : theme::kBorder());
-    QRectF done = segment.track;
-    if (isCurrent && !wholePass) done.setRight(handle.x());
-    if (segment.pass <= current)
-      fill(done, isCurrent && wholePass ? theme::kAccent() : theme::kBar().lighter(112));
+    const auto fill = [&](double left, double right, const QColor& color) {
+      painter.setPen(Qt::NoPen);
+      painter.setBrush(color);
+      painter.drawRoundedRect(segment.track & QRectF(left, 0, right - left, height()), 3, 3);
+    };
+    fill(0, width(), theme::kBorder);
+    fill(0, from, behind);
+    fill(from, to, theme::kAccent);
     const int room = qCeil(segment.track.width());
+    const bool isCurrent = segment.begin < cursor.after && cursor.before < segment.end;
     painter.setPen(isCurrent ? theme::kText : theme::kMuted);
     painter.drawText(QRectF(segment.track.left(), kTitlesTop, room, height() - kTitlesTop),
                      fontMetrics().elidedText(segment.title, Qt::ElideRight, room));
   }
-  if (wholePass) return;
+}
+
+void Scrubber::paintHandles(QPainter& painter) const {
+  const Cursor& cursor = document_.cursor();
   painter.setPen(Qt::NoPen);
+  if (mark_ > 0) {
+    const double x = edgeOf(mark_);
+    painter.setBrush(theme::kHighlight());
+    painter.drawPolygon(QList<QPointF>{{x - 5, 0}, {x + 5, 0}, {x, kTrackMiddle - 3}});
+  }
   painter.setBrush(theme::kAccent());
-  painter.drawEllipse(handle, kHandleRadius, kHandleRadius);
+  if (cursor.kind == Cursor::Kind::Range) {
+    painter.setPen(QPen(theme::kPanel(), 1));
+    for (const int64_t state : {cursor.before, cursor.after}) {
+      painter.drawRoundedRect(
+          QRectF(edgeOf(state) - 4, kTrackMiddle - kHandleRadius, 8, 2 * kHandleRadius), 3, 3);
+    }
+  } else if (cursor.kind != Cursor::Kind::Pass) {
+    painter.drawEllipse(positionOf(value()), kHandleRadius, kHandleRadius);
+  }
+}
+
+bool Scrubber::event(QEvent* event) {
+  if (event->type() != QEvent::ToolTip || maximum() == 0) return QAbstractSlider::event(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const Cursor there = cursorAt(help->pos().x());
+  QString text = "Source";
+  if (help->pos().y() > kTitlesTop) {
+    text = "The whole pass";
+  } else if (there.kind == Cursor::Kind::Step) {
+    const Step& step = document_.timeline().step(there.index);
+    text = qText(fmt::format("{}. {}: {}", there.after, step.rule.title, step.patch.subject));
+  }
+  QToolTip::showText(help->globalPos(), plainToolTip(text + "\nShift+click compares up to there."),
+                     this);
+  return true;
+}
+
+void Scrubber::keyPressEvent(QKeyEvent* event) {
+  const bool sideways = event->key() == Qt::Key_Left || event->key() == Qt::Key_Right;
+  if (!sideways || !(event->modifiers() & Qt::ShiftModifier))
+    return QAbstractSlider::keyPressEvent(event);
+  const Cursor& cursor = document_.cursor();
+  const int64_t after = cursor.after + (event->key() == Qt::Key_Right ? 1 : -1);
+  if (after > cursor.before && after <= maximum())
+    document_.setCursor(Cursor::between(cursor.before, after));
 }
 
 void Scrubber::mousePressEvent(QMouseEvent* event) {
+  const Cursor cursor = document_.cursor();
+  const double x = event->position().x();
+  const bool extends = event->modifiers() & Qt::ShiftModifier;
   if (event->position().y() > kTitlesTop) {
-    return document_.setCursor(
-        Cursor::atPass(document_.timeline(), segmentAt(event->position().x()).pass));
+    const Cursor pass = Cursor::atPass(document_.timeline(), segmentAt(x).pass);
+    return document_.setCursor(extends ? spanOf(cursor, pass) : pass);
   }
+  anchor_ = extends ? std::optional(cursor) : std::nullopt;
+  const double toStart = std::abs(x - edgeOf(cursor.before));
+  const double toEnd = std::abs(x - edgeOf(cursor.after));
+  if (cursor.kind == Cursor::Kind::Range && (extends || std::min(toStart, toEnd) <= kHandleRadius))
+    anchor_ = Cursor::atStep(toStart < toEnd ? cursor.after - 1 : cursor.before);
   setSliderDown(true);
   mouseMoveEvent(event);
 }
 
 void Scrubber::mouseMoveEvent(QMouseEvent* event) {
-  if (!isSliderDown()) return;
-  const double x = event->position().x();
-  const Segment segment = segmentAt(x);
-  const double part = (x - segment.track.left()) / segment.track.width();
-  const auto step =
-      segment.begin + static_cast<int64_t>(part * static_cast<double>(segment.end - segment.begin));
-  document_.setCursor(x < kHandleRadius
-                          ? Cursor::atSource()
-                          : Cursor::atStep(std::clamp(step, segment.begin, segment.end - 1)));
+  if (!isSliderDown() || maximum() == 0) return;
+  if (anchor_ && anchor_->after > maximum()) anchor_.reset();
+  const Cursor there = cursorAt(event->position().x());
+  document_.setCursor(anchor_ ? spanOf(*anchor_, there) : there);
 }
 
 void Scrubber::mouseReleaseEvent(QMouseEvent* /*event*/) { setSliderDown(false); }

@@ -24,22 +24,20 @@ PlainLabel* wrappedLabel(const char* name) {
 }
 
 // "Fold scale into layer: 35. Fuse activation: 12."
-QString tallyOf(const Timeline& timeline, const PassRecord& pass) {
+QString tallyOf(const Timeline& timeline, int64_t begin, int64_t end) {
   constexpr size_t kMostRules = 3;
   std::map<std::string_view, int64_t> byTitle;
-  for (int64_t index = pass.begin; index < pass.end; ++index)
-    ++byTitle[timeline.step(index).rule.title];
+  for (int64_t index = begin; index < end; ++index) ++byTitle[timeline.step(index).rule.title];
   std::vector<std::pair<std::string_view, int64_t>> rules(byTitle.begin(), byTitle.end());
   std::ranges::stable_sort(rules, std::greater(), [](const auto& rule) { return rule.second; });
   QStringList parts;
-  int64_t others = pass.end - pass.begin;
+  int64_t others = end - begin;
   for (size_t i = 0; i < std::min(rules.size(), kMostRules); ++i) {
     parts << qText(rules[i].first) + ": " + QString::number(rules[i].second) + '.';
     others -= rules[i].second;
   }
   if (others > 0) parts << "Others: " + QString::number(others) + '.';
   if (rules.empty()) parts << "This pass changed nothing.";
-  if (!pass.declined.empty()) parts << "Left alone: " + QString::number(pass.declined.size()) + '.';
   return parts.join(' ');
 }
 
@@ -84,6 +82,7 @@ void StepHeading::refresh() {
     case Cursor::Kind::Pass:
       return showPass();
     case Cursor::Kind::Range:
+      return showRange();
     case Cursor::Kind::Step:
       return showStep();
   }
@@ -118,8 +117,20 @@ void StepHeading::showPass() {
                                                         .arg(pass.end)
                                                         .arg(timeline.stepCount())
                                                   : qText(countText(pass.end - pass.begin, "step"));
-  showTexts(qText(pass.info.title), "whole pass, " + place, tallyOf(timeline, pass),
-            statusOfPass(document_, pass));
+  QString tally = tallyOf(timeline, pass.begin, pass.end);
+  if (!pass.declined.empty()) tally += QString(" Left alone: %1.").arg(pass.declined.size());
+  showTexts(qText(pass.info.title), "whole pass, " + place, tally, statusOfPass(document_, pass));
+}
+
+void StepHeading::showRange() {
+  const Timeline& timeline = document_.timeline();
+  const Cursor& range = document_.cursor();
+  const QString first = qText(timeline.passOf(range.before).info.title);
+  const QString last = qText(timeline.passOf(range.index).info.title);
+  showTexts(QString("Steps %1 to %2").arg(range.before + 1).arg(range.after),
+            first == last ? "in " + first : "from " + first + " to " + last,
+            tallyOf(timeline, range.before, range.after),
+            statusOfSteps(document_, range.before, range.after));
 }
 
 void StepHeading::showStep() {

@@ -19,6 +19,7 @@ class StepHeading : public QWidget {
   void refresh();
   void showSource();
   void showPass();
+  void showRange();
   void showStep();
   void showTexts(const QString& title, const QString& place, const QString& reason,
                  const StepStatus& status);

@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QScopedValueRollback>
 
+#include "ui/models/step_navigation.h"
 #include "ui/panels/steps/step_row_delegate.h"
 #include "ui/theme/theme.h"
 
@@ -33,7 +34,9 @@ StepList::StepList(Document& document, QWidget* parent)
 }
 
 void StepList::restoreAfterReset() {
-  if (steps_.isFiltered()) expandAll();
+  constexpr int64_t kMostMatchesOnShow = 2000;
+  openedByCursor_.clear();
+  if (steps_.isFiltered()) expandToDepth(steps_.itemCount() <= kMostMatchesOnShow ? 2 : 0);
   scrollToTop();
   for (int row = 0; row < steps_.rowCount(); ++row) {
     const QModelIndex index = steps_.index(row, 0);
@@ -43,26 +46,36 @@ void StepList::restoreAfterReset() {
 }
 
 void StepList::followCursor() {
+  viewport()->update();  // For the shading of a range.
+  if (!extending_) anchor_ = document_.cursor();
   if (syncing_) return;
   const QScopedValueRollback guard(syncing_, true);
   const QModelIndex index = steps_.indexOf(document_.cursor());
-  const QModelIndex pass = index.parent();
-  if (openedByCursor_.isValid() && openedByCursor_ != pass)
-    collapse(std::exchange(openedByCursor_, {}));
-  if (pass.isValid() && !isExpanded(pass)) {
-    openedByCursor_ = pass;
-    expand(pass);
-  }
+  reveal(index);
   const bool inView = viewport()->rect().contains(visualRect(index));
   setCurrentIndex(index);
   if (!inView) scrollTo(index, PositionAtCenter);
+}
+
+void StepList::reveal(const QModelIndex& index) {
+  QList<QPersistentModelIndex> above;
+  for (QModelIndex row = index.parent(); row.isValid(); row = row.parent()) above.prepend(row);
+  for (const QPersistentModelIndex& row : std::exchange(openedByCursor_, {})) {
+    above.contains(row) ? openedByCursor_.append(row) : collapse(row);
+  }
+  for (const QPersistentModelIndex& row : above) {
+    if (isExpanded(row)) continue;
+    openedByCursor_ << row;
+    expand(row);
+  }
 }
 
 void StepList::go(const QModelIndex& index) {
   const auto destination = steps_.destinationOf(index);
   if (syncing_ || !destination) return;
   const QScopedValueRollback guard(syncing_, true);
-  document_.setCursor(destination->cursor);
+  const bool spans = extending_ && destination->cursor != anchor_;
+  document_.setCursor(spans ? spanOf(anchor_, destination->cursor) : destination->cursor);
   if (destination->node != NodeId::None) document_.select(destination->node);
 }
 
@@ -76,17 +89,21 @@ void StepList::currentChanged(const QModelIndex& current, const QModelIndex& pre
 void StepList::mousePressEvent(QMouseEvent* event) {
   const QModelIndex index = indexAt(event->pos());
   if (!index.isValid() || event->button() != Qt::LeftButton) return;
+  const QScopedValueRollback shift(extending_, event->modifiers().testFlag(Qt::ShiftModifier));
   const bool onArrow = steps_.hasChildren(index) && event->pos().x() < delegate_->indentOf(index);
   const bool toggles = onArrow || index == currentIndex();
   if (!onArrow) {
     setCurrentIndex(index);
     go(index);
   }
-  setExpanded(index, !toggles || !isExpanded(index));
+  // Housekeeping stays folded until it is asked for.
+  const bool staysShut = extending_ || steps_.kindOf(index) == StepTreeModel::Kind::Housekeeping;
+  if (toggles || !staysShut) setExpanded(index, !toggles || !isExpanded(index));
 }
 
 void StepList::keyPressEvent(QKeyEvent* event) {
   const int key = event->key();
+  const QScopedValueRollback shift(extending_, event->modifiers().testFlag(Qt::ShiftModifier));
   if (key != Qt::Key_Return && key != Qt::Key_Enter && key != Qt::Key_Space) {
     return QTreeView::keyPressEvent(event);
   }
@@ -98,9 +115,10 @@ void StepList::paintEvent(QPaintEvent* event) {
   if (steps_.rowCount() > 0) return QTreeView::paintEvent(event);
   QPainter painter(viewport());
   painter.setPen(theme::kMuted);
-  painter.drawText(
-      viewport()->rect(), Qt::AlignCenter,
-      document_.isOpen() ? "No step matches the filter." : "Open a model to see its steps.");
+  painter.drawText(viewport()->rect(), Qt::AlignCenter,
+                   !document_.isOpen()    ? "Open a model to see its steps."
+                   : steps_.isFiltering() ? "Searching…"
+                                          : "No step matches the filter.\nTry fewer words.");
 }
 
 // Reasons wrap to the width.

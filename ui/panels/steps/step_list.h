@@ -9,6 +9,7 @@ namespace lowerdeck {
 class StepRowDelegate;
 
 // The passes and their steps. The current row and the document's cursor follow each other.
+// With Shift, picking a row compares from the last one up to it.
 class StepList : public QTreeView {
   Q_OBJECT
 
@@ -29,12 +30,15 @@ class StepList : public QTreeView {
  private:
   void restoreAfterReset();
   void followCursor();
+  void reveal(const QModelIndex& index);
   void go(const QModelIndex& index);
 
   Document& document_;
   StepTreeModel steps_;
   StepRowDelegate* delegate_;
-  QPersistentModelIndex openedByCursor_;  // It closes again when the cursor leaves it.
+  QList<QPersistentModelIndex> openedByCursor_;  // They close again when the cursor leaves them.
+  Cursor anchor_;                                // What Shift extends a range from.
+  bool extending_ = false;
   bool syncing_ = false;
 };
 

@@ -40,8 +40,7 @@ void drawDisclosure(QPainter& painter, QPointF centre, bool open) {
 
 QString fittedText(const StepTreeModel::Entry& entry, const QFontMetrics& metrics, int width) {
   const QString label = entry.text.left(entry.labelLength);
-  return label + metrics.elidedText(entry.text.mid(entry.labelLength),
-                                    label.isEmpty() ? Qt::ElideMiddle : Qt::ElideLeft,
+  return label + metrics.elidedText(entry.text.mid(entry.labelLength), Qt::ElideMiddle,
                                     width - metrics.horizontalAdvance(label));
 }
 
@@ -59,9 +58,8 @@ StepRowDelegate::StepRowDelegate(const StepTreeModel& model, QTreeView& view)
     : QStyledItemDelegate(&view), model_(model), view_(view) {}
 
 int StepRowDelegate::indentOf(const QModelIndex& index) const {
-  const RowKind kind = model_.kindOf(index);
-  if (kind == RowKind::LeftAlone || kind == RowKind::Declined) return 42;
-  return index.parent().isValid() ? 30 : 24;
+  if (!index.parent().isValid()) return 24;
+  return indentOf(index.parent()) + 6 + (model_.hasChildren(index) ? 12 : 0);
 }
 
 void StepRowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
@@ -69,10 +67,9 @@ void StepRowDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
   const StepTreeModel::Entry entry = model_.entryOf(index);
   painter->save();
   painter->setRenderHint(QPainter::Antialiasing);
-  if (option.state & (QStyle::State_Selected | QStyle::State_MouseOver)) {
-    painter->fillRect(option.rect,
-                      option.state & QStyle::State_Selected ? theme::kSelection : theme::kChrome);
-  }
+  const bool shown = (option.state & QStyle::State_Selected) || model_.isInRange(index);
+  if (shown || (option.state & QStyle::State_MouseOver))
+    painter->fillRect(option.rect, shown ? theme::kSelection : theme::kChrome);
   QRect line = option.rect.adjusted(indentOf(index), 0, -theme::kMargin, 0);
   line.setHeight(theme::kRowHeight);
   if (model_.hasChildren(index)) {

@@ -1,18 +1,17 @@
 #include "ui/panels/steps/steps_workspace.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QEventLoop>
 #include <QLineEdit>
-#include <QToolButton>
 
 #include "ui/canvas/graph_actions.h"
 #include "ui/canvas/graph_panes.h"
 #include "ui/panels/steps/inspector.h"
-#include "ui/panels/steps/scrubber.h"
 #include "ui/panels/steps/step_actions.h"
 #include "ui/panels/steps/step_heading.h"
 #include "ui/panels/steps/step_list.h"
+#include "ui/panels/steps/stepper.h"
+#include "ui/panels/steps/transport.h"
 #include "ui/theme/divider.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/theme.h"
@@ -34,21 +33,6 @@ QWidget* makePassPanel(Document& document, QLineEdit* filter) {
   return stackOf({new SectionHeader("Passes"), margins, list});
 }
 
-QWidget* makeTransport(Document& document, const StepActions& moves) {
-  auto* transport = new QWidget;
-  auto* row = new QHBoxLayout(transport);
-  row->setContentsMargins(14, 14, 14, 10);
-  row->setSpacing(6);
-  for (QAction* action : {moves.previousPass, moves.previousStep, moves.nextStep, moves.nextPass}) {
-    auto* button = new QToolButton;
-    button->setDefaultAction(action);
-    button->setAccessibleName(action->iconText());
-    row->addWidget(button, 0, Qt::AlignTop);
-  }
-  row->addWidget(new Scrubber(document));
-  return transport;
-}
-
 QAction* makeSeparator(QWidget* owner) {
   auto* separator = new QAction(owner);
   separator->setSeparator(true);
@@ -65,7 +49,8 @@ StepsWorkspace::StepsWorkspace(Document& document, QWidget* parent)
   auto* filter = new QLineEdit;
   QWidget* centre = stackOf({new StepHeading(document), dividerOf(Qt::Horizontal), panes_,
                              dividerOf(Qt::Horizontal), makeTransport(document, moves)});
-  fillWith(*this, columnsOf(makePassPanel(document, filter), centre, new Inspector(document)));
+  auto* inspector = new Inspector(document);
+  fillWith(*this, columnsOf(makePassPanel(document, filter), centre, inspector));
   setFocusProxy(panes_);
 
   QAction* find = addAction("&Filter Steps", QKeySequence::Find, filter, [filter] {
@@ -74,14 +59,18 @@ StepsWorkspace::StepsWorkspace(Document& document, QWidget* parent)
   });
   QAction* deselect = addAction("C&lear Selection", Qt::Key_Escape, this,
                                 [this] { document_.select(NodeId::None); });
-  stepActions_ = {moves.nextStep,      moves.previousStep,
-                  makeSeparator(this), moves.nextPass,
-                  moves.previousPass,  makeSeparator(this),
-                  moves.source,        moves.lastStep,
-                  makeSeparator(this), find};
+  stepActions_ = moves.menu + QList{find};
   viewActions_ = makeViewActions(*panes_)
                  << deselect << makeSeparator(this) << panes_->graphActions().viewActions();
+  viewActions_ << makeSeparator(this) << inspector->viewActions();
+  connect(this, &StepsWorkspace::hidden, moves.stepper,
+          [moves] { moves.stepper->setPlaying(false); });
   setShortcutContext(Qt::WidgetShortcut);
+}
+
+void StepsWorkspace::hideEvent(QHideEvent* /*event*/) {
+  setShortcutContext(Qt::WidgetShortcut);
+  emit hidden();
 }
 
 void StepsWorkspace::setShortcutContext(Qt::ShortcutContext context) {

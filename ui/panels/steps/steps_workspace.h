@@ -31,9 +31,12 @@ class StepsWorkspace : public QWidget {
   // a PNG or a PDF. It handles events until the file is written.
   Result<void> saveGraph(const QString& path, bool pair = false) const;
 
+ signals:
+  void hidden();
+
  protected:
   void showEvent(QShowEvent* /*event*/) override { setShortcutContext(Qt::WindowShortcut); }
-  void hideEvent(QHideEvent* /*event*/) override { setShortcutContext(Qt::WidgetShortcut); }
+  void hideEvent(QHideEvent* event) override;
 
  private:
   // Behind another workspace, the arrow keys must be left to that one.

@@ -1,0 +1,85 @@
+#include "core/project/inspection/state_tensors.h"
+
+#include <algorithm>
+
+#include "core/formats/samples/npy.h"
+#include "core/rules/passes.h"
+#include "core/run/device_engine.h"
+#include "core/run/float_probe.h"
+#include "core/tensor/movement.h"
+#include "core/tensor/quantize.h"
+
+namespace lowerdeck {
+namespace {
+
+// A sample of the float graph, for an input of another state: in its axis order and its type.
+Result<Tensor> inputFor(const Conversion& conversion, const std::vector<Tensor>& sample,
+                        const Port& port, const TensorType& type) {
+  const std::vector<Port>& ports = conversion.floatGraph.inputs();
+  const auto given = std::ranges::find(ports, port.name, &Port::name);
+  if (given == ports.end()) {
+    const auto& values = conversion.recipe.passes.inputValues;
+    if (!values.contains(port.name)) return fail("The samples have no input '{}'.", port.name);
+    return cast(Tensor::scalar(values.at(port.name)), type.element).reshaped(Shape(type.rank(), 1));
+  }
+  Tensor tensor = sample.at(given - ports.begin());
+  const TensorType& givenType = conversion.floatGraph.type(given->value);
+  if (givenType.quant != type.quant) tensor = realValues(tensor, givenType);
+  const Permutation order = composed(inverseOf(given->permutation), port.permutation);
+  if (!isIdentity(order)) tensor = transpose(tensor, order);
+  if (type.quant && givenType.quant != type.quant)
+    return quantize(tensor, type.element, *type.quant);
+  return cast(tensor, type.element);
+}
+
+Result<Tensor> deviceActivation(const Graph& graph, Rounding rounding, ValueId value,
+                                const std::vector<Tensor>& inputs) {
+  Result<Tensor> found = fail("The device does not compute '{}'.", graph.value(value).name);
+  const DeviceEngine engine = TRY(DeviceEngine::create(graph, rounding));
+  TRY(engine.run(inputs, [&](const Node& node, std::span<const Tensor> outputs) {
+    const auto output = std::ranges::find(node.outputs, value);
+    if (output != node.outputs.end()) found = outputs[output - node.outputs.begin()];
+  }));
+  return found;
+}
+
+}  // namespace
+
+Result<SampleSet> samplesToInspect(const Conversion& conversion, const Task& task) {
+  const Recipe& recipe = conversion.recipe;
+  const std::filesystem::path& path = recipe.samples.empty() ? recipe.calibration : recipe.samples;
+  if (path.empty()) {
+    return fail(
+        "An activation needs samples. Give --samples a folder of pictures, an .npy or an .npz.");
+  }
+  return SampleSet::open({path, {}, recipe.preprocessing}, conversion.floatGraph, task);
+}
+
+Result<Tensor> activationOf(const Conversion& conversion, int64_t state, ValueId value,
+                            const SampleSet& samples, int64_t sample) {
+  const Timeline& timeline = conversion.timeline;
+  const Graph graph = timeline.graphAt(state);
+  if (!graph.findValue(value)) return fail("Activations inside If and Loop cannot be shown.");
+  const std::vector<Tensor> given = TRY(samples.load(sample));
+  std::vector<Tensor> inputs;
+  for (const Port& port : graph.inputs())
+    inputs.push_back(TRY(inputFor(conversion, given, port, graph.type(port.value))));
+
+  const bool isFinished = state == timeline.stepCount() && conversion.blockers.empty() &&
+                          timeline.findPass(kLowerPass.name);
+  if (isFinished && graph.producer(value))
+    return deviceActivation(graph, conversion.recipe.rounding, value, inputs);
+  return TRY(TRY(FloatProbe::create(graph, {value})).run(inputs)).at(value);
+}
+
+Result<void> saveTensor(const Tensor& tensor, const std::filesystem::path& path) {
+  using enum ElementType;
+  const ElementType own = tensor.element();
+  const ElementType wide = own == Int4       ? Int8
+                           : own == UInt4    ? UInt8
+                           : own == BFloat16 ? Float32
+                                             : own;
+  return writeFileAtomically(path, TRY(writeNpy(wide == own ? tensor : cast(tensor, wide))));
+}
+
+}  // namespace lowerdeck
