@@ -26,8 +26,10 @@ lowerdeck_module(rewrite USES ${ir})
 lowerdeck_module(run
   USES ${ir} core/kernels core/ops core/formats/onnx core/formats/samples core/rewrite
   PRIVATE_LINKS onnxruntime::onnxruntime)
-lowerdeck_module(quant HOT USES ${ir} core/kernels core/ops core/formats/samples core/run)
-lowerdeck_module(rules USES ${ir} core/ops core/rewrite core/run core/quant)
+lowerdeck_module(quant HOT USES ${ir} core/kernels core/ops core/formats/samples core/run
+  PRIVATE_LINKS Eigen3::Eigen)
+lowerdeck_module(rules
+  USES ${ir} core/kernels core/ops core/formats/samples core/rewrite core/run core/quant)
 lowerdeck_module(edit
   USES ${ir} core/kernels core/ops core/formats/samples core/rewrite core/run core/quant core/rules
   PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)

@@ -8,6 +8,7 @@
 #include "app/cli/console.h"
 #include "app/options/recipe_arguments.h"
 #include "core/advise/report/gates.h"
+#include "core/advise/tuning/tuning.h"
 #include "core/project/conversion.h"
 
 namespace lowerdeck::cli {
@@ -33,6 +34,8 @@ struct Arguments {
   RecipeArguments recipe;
   Gates gates;
   bool skipFindings = false;
+  TuningGoal goal;
+  size_t point = 0;  // Counted from 1; 0 leaves the choice to the goal.
   bool json = false;
   bool check = false;
   bool allTensors = false;
@@ -49,6 +52,7 @@ struct Command {
 extern const Command kConvertCommand;
 extern const Command kStepsCommand;
 extern const Command kCompareCommand;
+extern const Command kTuneCommand;
 extern const Command kInspectCommand;
 extern const Command kDiffCommand;
 extern const Command kRunCommand;

@@ -8,7 +8,7 @@
 namespace lowerdeck::cli {
 namespace {
 
-constexpr std::array kCommands{&kConvertCommand, &kStepsCommand, &kCompareCommand, &kInspectCommand,
+constexpr std::array kCommands{&kConvertCommand, &kStepsCommand, &kCompareCommand, &kTuneCommand, &kInspectCommand,
                                &kDiffCommand, &kRunCommand, &kBoardCommand};
 
 Result<ExitStatus> runCatching(const Command& command, const Arguments& arguments,

@@ -11,6 +11,7 @@
 #include "core/project/choices.h"
 #include "core/project/editing/checked_edit.h"
 #include "core/project/editing/replay.h"
+#include "core/project/quantization_stage.h"
 #include "core/rules/float_weights/float_weights.h"
 #include "core/rules/lower/blockers.h"
 #include "core/rules/passes.h"
@@ -137,6 +138,9 @@ std::vector<std::string> floatStageNotes(const Conversion& conversion) {
   if (recipe.quantize == Precision::Float && !recipe.quantization.layers.empty()) {
     notes.emplace_back("The settings of single layers are unused, since --quantize is none.");
   }
+  if (recipe.quantize == Precision::Float && !recipe.fixes.empty()) {
+    notes.emplace_back("The fixes are unused, since --quantize is none.");
+  }
   return notes;
 }
 
@@ -146,38 +150,10 @@ SchemeRequest schemesOf(const Conversion& lowered) {
                           recipe.quantization);
 }
 
-Result<Calibration> runCalibration(const Conversion& conversion, const Task& task) {
-  const Recipe& recipe = conversion.recipe;
-  if (recipe.calibration.empty()) {
-    return fail(
-        "{} needs calibration samples. Give --calibration a folder of pictures, an .npy or an "
-        ".npz.",
-        needsSamples(recipe.quantize) ? spellingOf(recipe.quantize)
-                                      : "A layer with integer activations");
-  }
-  const SampleSet samples =
-      TRY(SampleSet::open({recipe.calibration, {}, recipe.preprocessing}, conversion.floatGraph));
-  return calibrate(conversion.floatGraph, samples, task);
-}
-
-Result<void> calibrateAndQuantize(Conversion& conversion, Rewriter& rewriter) {
-  conversion.schemes = schemesOf(conversion);
-  const bool readsRanges = needsCalibration(conversion.floatGraph, conversion.schemes);
-  if (readsRanges && !conversion.calibration) {
-    conversion.calibration =
-        std::make_shared<const Calibration>(TRY(runCalibration(conversion, rewriter.task())));
-  }
-  const Calibration none;
-  const Calibration& calibration = readsRanges ? *conversion.calibration : none;
-  const auto notes = std::back_inserter(conversion.notes);
-  std::ranges::copy(calibration.notes, notes);
-  for (const std::string& name : conversion.schemes.unmatched) {
-    conversion.notes.push_back(fmt::format(
-        "The settings of layer '{}' are unused: no node has that name or came from one that had.",
-        name));
-  }
-  std::ranges::copy(TRY(quantize(rewriter, calibration, conversion.schemes)), notes);
-  return {};
+std::vector<Fix> splitsOf(const Recipe& recipe) {
+  std::vector<Fix> splits = recipe.fixes;
+  std::erase_if(splits, [](const Fix& fix) { return fix.kind != FixKind::SplitOutput; });
+  return splits;
 }
 
 // It waits for the second stage, since without quantization the file is to stay as it is.
@@ -245,7 +221,8 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
 }
 
 Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& task,
-                                      std::shared_ptr<const Calibration> earlier) {
+                                      std::shared_ptr<const Calibration> earlier,
+                                      const SampleSet* samples) {
   Conversion conversion = lowered;
   if (earlier) conversion.calibration = std::move(earlier);
   if (!lowered.awaitsQuantization()) return conversion;
@@ -253,8 +230,9 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
   if (cameAsTflite(conversion.timeline) && recipe.quantize != Precision::Float) {
     TRY(prepareTflite(conversion, task));
   }
+  if (recipe.quantize != Precision::Float) TRY(fixAndCalibrate(conversion, samples, task));
   Rewriter rewriter(conversion.timeline, kQuantizePass, task);
-  if (recipe.quantize != Precision::Float) TRY(calibrateAndQuantize(conversion, rewriter));
+  if (recipe.quantize != Precision::Float) TRY(quantizeLayers(conversion, rewriter, samples));
   if (recipe.effectiveIoType() == IoType::Quantized) TRY(quantizePorts(rewriter));
   rewriter.finish();
   findObstacles(conversion);
@@ -265,7 +243,8 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
 bool calibratesAlike(const Recipe& first, const Recipe& second) {
   return first.model == second.model && first.passes == second.passes &&
          first.until == second.until && first.calibration == second.calibration &&
-         first.preprocessing == second.preprocessing && editFloatsAlike(first, second);
+         first.preprocessing == second.preprocessing && editFloatsAlike(first, second) &&
+         splitsOf(first) == splitsOf(second);
 }
 
 Result<Conversion> convert(const Graph& source, const Recipe& recipe, const Task& task) {

@@ -47,12 +47,14 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
 // The second stage: calibration and the Quantize pass. It gives a copy of its argument unless that
 // awaits quantization, and fails if samples are needed and the recipe names none. Given the
 // `earlier` calibration of the same source and a recipe that calibrates alike, it runs no samples,
-// and hands that one on even if its own scheme does not need it.
+// and hands that one on even if its own scheme does not need it. Given `samples`, it learns from
+// those in place of the recipe's calibration data.
 Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& task,
-                                      std::shared_ptr<const Calibration> earlier = nullptr);
+                                      std::shared_ptr<const Calibration> earlier = nullptr,
+                                      const SampleSet* samples = nullptr);
 
 // Whether both give the same float graph and run the same samples through it. The scheme, the range
-// method and the overrides play no part.
+// method, the overrides and all fixes but the splitting of outputs play no part.
 bool calibratesAlike(const Recipe& first, const Recipe& second);
 
 // Both stages.

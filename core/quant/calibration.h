@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 
 #include "core/base/task.h"
@@ -24,6 +25,9 @@ struct Calibration {
   std::vector<std::string> notes;  // What the samples' reader had to say.
   // Every float32 input and node output of the float graph that has elements.
   std::unordered_map<ValueId, ActivationStatistics> values;
+  // For a graph that was equalized: the calibration from before, and the factors that it led to.
+  std::shared_ptr<const Calibration> unequalized;
+  std::vector<double> factors;
 
   const ActivationStatistics* find(ValueId id) const {
     const auto found = values.find(id);

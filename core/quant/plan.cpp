@@ -176,7 +176,19 @@ class Planner {
     const RealRange range =
         chooseRange(*statistics, method, rangeOf(element).max - rangeOf(element).min,
                     request_.options.percentile);
-    return method == RangeMethod::Auto ? narrowedForReaders(id, range) : range;
+    return withFixes(value, method == RangeMethod::Auto ? narrowedForReaders(id, range) : range);
+  }
+
+  RealRange withFixes(Coded value, RealRange range) const {
+    const auto [id, element] = value;
+    const FixRequest& fixes = request_.fixes;
+    if (element == ElementType::Int16) {
+      return fixes.widened.contains(id) ? RealRange{2 * range.min, 2 * range.max} : range;
+    }
+    if (!fixes.int8Ranges.contains(id)) return range;
+    const auto [kind, given] = fixes.int8Ranges.at(id);
+    if (kind == FixKind::SearchRange) return given;
+    return {std::clamp(range.min, given.min, given.max), std::clamp(range.max, given.min, given.max)};
   }
 
   // Codes are wasted on values that the next operators cannot tell apart.

@@ -1,14 +1,28 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "core/base/ids.h"
 #include "core/ops/tfl/target.h"
+#include "core/quant/fix.h"
 #include "core/quant/scheme.h"
 #include "core/tensor/element_type.h"
 
 namespace lowerdeck {
+
+struct RangeFix {
+  FixKind kind = FixKind::SearchRange;  // Any other only bounds the range that the method chooses.
+  RealRange range;
+};
+
+// What a recipe's fixes ask of the Quantize pass.
+struct FixRequest {
+  std::unordered_map<ValueId, RangeFix> int8Ranges;
+  std::unordered_set<ValueId> widened;          // Where they are int16.
+  std::unordered_map<NodeId, FixKind> refits;  // RoundWeights or CorrectBias.
+};
 
 // What a recipe asks of the nodes of one lowered graph.
 struct SchemeRequest {
@@ -17,6 +31,7 @@ struct SchemeRequest {
   QuantizationOptions options;
   std::unordered_map<NodeId, LayerOverride> overrides;  // options.layers, for each node.
   std::vector<std::string> unmatched;                   // Their names that no node has.
+  FixRequest fixes;
 
   const LayerOverride& overrideOf(NodeId node) const;
   // The whole model's scheme with an override on top. Where the override names only the weights'

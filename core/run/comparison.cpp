@@ -48,8 +48,8 @@ Comparison comparisonOf(const ComparedModels& models, std::span<const LayerTwin>
                         .answers = std::move(total.answers),
                         .work = total.work};
   for (size_t i = 0; i < total.outputs.size(); ++i) {
-    comparison.outputs.push_back(
-        {timeline.result().outputs()[i].name, total.outputs[i].sqnrDb(), total.outputs[i].largest});
+    comparison.outputs.push_back({models.reference().outputs()[i].name, total.outputs[i].sqnrDb(),
+                                  total.outputs[i].largest});
   }
   for (size_t i = 0; i < layers.size(); ++i) {
     const Node& node = *layers[i].node;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/run/whole_outputs.h"
 #include "core/tensor/movement.h"
-#include "core/tensor/quantize.h"
 
 namespace lowerdeck {
 namespace {
@@ -51,13 +51,15 @@ std::vector<Tensor> referenceInputs(const ComparedModels& models, const Captured
 
 Result<void> measureOutputs(const Graph& graph, std::span<const Tensor> expected,
                             std::span<const Tensor> actual, Tally& tally) {
+  const std::vector<WholeOutput> wholes = wholeOutputs(graph, actual);
   for (size_t i = 0; i < expected.size(); ++i) {
-    const Port& port = graph.outputs()[i];
     const bool real = isFloat(expected[i].element());
+    // A source that gives codes is compared on them.
+    const bool givesCodes = !real && graph.type(graph.outputs()[i].value).quant;
     const Tensor output =
-        inSourceOrder(real ? realValues(actual[i], graph.type(port.value)) : actual[i], port);
+        givesCodes ? inSourceOrder(actual[i], graph.outputs()[i]) : wholes[i].tensor;
     if (output.size() != expected[i].size()) {
-      return fail("output '{}' is {}, but the source model gives {}.", port.name,
+      return fail("output '{}' is {}, but the source model gives {}.", wholes[i].name,
                   shapeText(output.shape()), shapeText(expected[i].shape()));
     }
     const std::vector<float> reference = expected[i].toFloats();

@@ -13,6 +13,8 @@ constexpr float kLogisticReach = 6.5F;   // Beyond ln(511) = 6.24, it rounds to 
 constexpr float kTanhReach = 3.25F;      // Likewise beyond 3.12.
 constexpr float kHardSwishReach = 3.1F;  // It is 0 below -3.
 
+}  // namespace
+
 kernels::Bounds rangeSeenBy(const Graph& graph, const Node& reader, ValueId id) {
   const std::optional<Builtin> builtin = tfl::builtinOf(reader.op);
   if (builtin == Builtin::Logistic) return {-kLogisticReach, kLogisticReach};
@@ -26,8 +28,6 @@ kernels::Bounds rangeSeenBy(const Graph& graph, const Node& reader, ValueId id) 
   }
   return {};
 }
-
-}  // namespace
 
 kernels::Bounds visibleRangeOf(const Graph& graph, ValueId id) {
   if (graph.isOutput(id)) return {};

@@ -44,10 +44,13 @@ struct SampleSet::State {
   std::vector<std::string> names;
   std::filesystem::path folder;     // Of pictures, whose names are relative to it.
   std::vector<SampleArray> arrays;  // One for each input; empty for pictures.
+  Ints rows;                        // Of the arrays, for each sample of a subset; else empty.
   Ints labels;
   std::vector<std::string> classNames;
   std::vector<std::string> notes;
   Fingerprint opened = 0;  // Of the path, when its arrays were read.
+
+  int64_t rowOf(int64_t index) const { return rows.empty() ? index : rows[index]; }
 
   void note(const std::string& text) { notes.push_back(source.path.string() + ": " + text); }
 
@@ -134,7 +137,7 @@ struct SampleSet::State {
 
   // In the port's axis order, but of any element type.
   Result<Tensor> read(size_t input, int64_t index) const {
-    if (!arrays.empty()) return arrays[input].sample(arrays[input].stacked ? index : 0);
+    if (!arrays.empty()) return arrays[input].sample(arrays[input].stacked ? rowOf(index) : 0);
     const Picture picture = TRY(layout->read(folder / names[index], source.preprocessing));
     return layout->toTensor(picture, source.preprocessing);
   }
@@ -158,6 +161,23 @@ Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph
           "pictures are in alphabetical order, so 10 comes before 2. Unless the labels name "
           "their pictures, they must be in that order too.");
     }
+  }
+  SampleSet samples;
+  samples.state_ = std::move(state);
+  return samples;
+}
+
+SampleSet SampleSet::subset(const Ints& indices) const {
+  CHECK(!indices.empty());
+  auto state = std::make_shared<State>(*state_);
+  state->names.clear();
+  state->labels.clear();
+  state->rows.clear();
+  for (const int64_t index : indices) {
+    state->names.push_back(name(index));
+    state->rows.push_back(state_->rowOf(index));
+    if (hasLabels()) state->labels.push_back(state_->labels[index]);
+    state->opened = fingerprintOf(state->opened, index);
   }
   SampleSet samples;
   samples.state_ = std::move(state);

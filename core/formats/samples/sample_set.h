@@ -28,6 +28,9 @@ class SampleSet {
   static Result<SampleSet> open(const SampleSource& source, const Graph& graph,
                                 const Task& task = {});
 
+  // These samples, of which there is at least one, in this order.
+  SampleSet subset(const Ints& indices) const;
+
   int64_t size() const;
   // "daisy/0012.png", or "test.npy[12]"
   std::string name(int64_t index) const;

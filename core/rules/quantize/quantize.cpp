@@ -5,6 +5,7 @@
 #include "core/rules/quantize/hard_swish.h"
 #include "core/rules/quantize/mediatek_dense.h"
 #include "core/rules/quantize/quantize_node.h"
+#include "core/rules/quantize/range_step.h"
 
 namespace lowerdeck {
 namespace {
@@ -73,7 +74,8 @@ bool needsCalibration(const Graph& graph, const SchemeRequest& request) {
 }
 
 Result<std::vector<std::string>> quantize(Rewriter& rewriter, const Calibration& calibration,
-                                          SchemeRequest request) {
+                                          SchemeRequest request,
+                                          const std::function<Result<void>()>& refit) {
   const KnownRanges known = decomposeInt16HardSwishes(rewriter, request);
   const Graph floatGraph = rewriter.graph();
   const QuantizationPlan plan = planQuantization(floatGraph, request, calibration, known);
@@ -81,11 +83,15 @@ Result<std::vector<std::string>> quantize(Rewriter& rewriter, const Calibration&
   for (const Node* node : floatGraph.executionOrder()) {
     if (!plan.contains(node->id)) continue;
     TRY(rewriter.task().report("Quantizing", done++, std::ssize(plan)));
+    const std::optional<RangeStep> fixed = rangeStepOf(floatGraph, *node, plan.at(node->id), request);
     const auto attempt = [&](const Graph& graph) -> Outcome {
-      return quantizeNode(graph, graph.node(node->id), TRY(plan.at(node->id)));
+      Outcome outcome = quantizeNode(graph, graph.node(node->id), TRY(plan.at(node->id)));
+      if (fixed && outcome.patch) outcome.patch->reason += " " + fixed->sentence;
+      return outcome;
     };
-    rewriter.apply(kQuantizeNode, attempt, node->id);
+    rewriter.apply(fixed ? fixed->rule : kQuantizeNode, attempt, node->id);
   }
+  if (refit) TRY(refit());
   std::vector<Rule> rules{{kSkipFloatDetour, skipFloatDetour}};
   if (request.target == Target::Neuropilot) rules.push_back({kMediaTekDense, useMediaTekDense});
   TRY(rewriter.run(rules));

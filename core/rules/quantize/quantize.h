@@ -15,9 +15,11 @@ bool needsCalibration(const Graph& graph, const SchemeRequest& request);
 
 // Quantizes the rewriter's graph, one node per step. `calibration` and `request` are of that graph.
 // Inputs and outputs stay float. What must stay float is declined with the reason. Gives a note for
-// each way in which layers got something other than what was asked for.
+// each way in which layers got something other than what was asked for. `refit` is called when
+// all nodes are quantized and still are the operators that they were.
 Result<std::vector<std::string>> quantize(Rewriter& rewriter, const Calibration& calibration,
-                                          SchemeRequest request);
+                                          SchemeRequest request,
+                                          const std::function<Result<void>()>& refit = {});
 
 // Removes the QUANTIZE after each float input and the DEQUANTIZE before each float output, so that
 // the model takes and gives codes. A port that has none stays as it is.

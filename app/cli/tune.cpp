@@ -1,0 +1,172 @@
+#include <algorithm>
+
+#include "app/cli/command.h"
+#include "app/cli/limits.h"
+#include "app/cli/table.h"
+#include "core/advise/fixes/fix_effect.h"
+#include "core/advise/tuning/verdict.h"
+#include "core/base/text.h"
+#include "core/project/fix_json.h"
+#include "core/project/model_file.h"
+
+namespace lowerdeck::cli {
+namespace {
+
+void declareTune(CLI::App& command, Arguments& arguments) {
+  command.add_option("-o,--output", arguments.output, "The recipe to write")
+      ->required()
+      ->type_name("RECIPE.json")
+      ->check([](const std::string& path) {
+        return formatOf(path) ? "tune writes a recipe; end the name in .json." : "";
+      });
+  TuningGoal& goal = arguments.goal;
+  CLI::Option* mixed = command.add_flag(
+      "--mixed", goal.mixed, "Lets layers have int4 or int8 weights, and int8 or int16 activations");
+  declareSizeLimit(command, "--max-size", goal.maxSize, "The largest .tflite");
+  declareSizeLimit(command, "--max-arena", goal.maxArena, "The largest arena in TFLite Micro");
+  declareLimit(command, "--min-sqnr", goal.minSqnrDb, "dB", "The least SQNR on held-back samples");
+  command.add_option("--point", arguments.point, "Writes this line of the table of size and error")
+      ->check(CLI::PositiveNumber.description(""))
+      ->type_name("N")
+      ->needs(mixed);
+  declareConversion(command, arguments);
+  declareJson(command, arguments);
+}
+
+Json scoreJson(const Score& score) {
+  Json json{{"samples", score.sampleCount},
+            {"sqnr_db", score.sqnrDb},
+            {"flash_bytes", score.footprint.flashBytes}};
+  if (score.footprint.arena) json["arena_bytes"] = score.footprint.arena->totalBytes();
+  if (score.accuracy) json["accuracy"] = *score.accuracy;
+  return json;
+}
+
+Json pointJson(const TuningPoint& point) {
+  Json json{{"title", point.title}};
+  json.update(scoreJson(point.score));
+  json["int4_weights"] = point.mixture.int4Weights;
+  json["int16_multiply_adds"] = point.mixture.int16MultiplyAdds;
+  json["int16_activation_bytes"] = point.mixture.int16Bytes;
+  return json;
+}
+
+Json tuningJson(const Tuning& tuning, const TuningGoal& goal, const std::optional<TuningVerdict>& verdict) {
+  Json json{{"learning_samples", tuning.learningSamples},
+            {"start", pointJson(tuning.start)},
+            {"trials", Json::array()},
+            {"points", Json::array()},
+            {"chosen", tuning.chosen},
+            {"fixes", fixesJson(appliedFixes(tuning.best().recipe))},
+            {"goal_met", goal.isMetBy(tuning.best().score)},
+            {"cancelled", tuning.cancelled}};
+  for (const Trial& trial : tuning.trials) {
+    json["trials"].push_back(
+        {{"title", trial.title}, {"sqnr_db", trial.sqnrDb}, {"accepted", trial.accepted}});
+  }
+  for (const TuningPoint& point : tuning.points) json["points"].push_back(pointJson(point));
+  if (verdict) {
+    json["judged"] = {{"before", scoreJson(verdict->before)}, {"after", scoreJson(verdict->after)}};
+  }
+  return json;
+}
+
+std::string decibels(double sqnrDb) { return fmt::format("{:.1f} dB", sqnrDb); }
+
+std::string trialsText(const Tuning& tuning) {
+  Rows rows{{"As given", decibels(tuning.start.score.sqnrDb), ""}};
+  for (const Trial& trial : tuning.trials) {
+    rows.push_back({trial.title, decibels(trial.sqnrDb), trial.accepted ? "kept" : "rejected"});
+  }
+  return fmt::format("Learned from {}; SQNR on the {} held back:\n{}",
+                     countText(tuning.learningSamples, "calibration sample"),
+                     tuning.start.score.sampleCount, tableText(rows, "<><"));
+}
+
+// Sizes run down the page, and a bar shows each one's SQNR.
+std::string pointsText(const Tuning& tuning) {
+  constexpr double kLongestBar = 24;
+  double highest = 1;
+  for (const TuningPoint& point : tuning.points) highest = std::max(highest, point.score.sqnrDb);
+  Rows rows{{"", "Types", "Flash", "Arena", "int16 bytes", "SQNR", ""}};
+  for (const TuningPoint& point : tuning.points) {
+    const Footprint& footprint = point.score.footprint;
+    const auto bar = static_cast<size_t>(kLongestBar * std::max(point.score.sqnrDb, 0.0) / highest);
+    rows.push_back({fmt::format("{}{}", &point == &tuning.best() ? "> " : "", rows.size()),
+                    point.title, bytesText(footprint.flashBytes),
+                    footprint.arena ? bytesText(footprint.arena->totalBytes()) : "-",
+                    fmt::format("{:.0f}%", 100 * point.mixture.int16Bytes),
+                    decibels(point.score.sqnrDb), std::string(bar, '#')});
+  }
+  return "\nSize against error; --point picks another line:\n" + tableText(rows, "><>>>><");
+}
+
+std::string verdictText(const TuningVerdict& verdict) {
+  const auto& [before, after] = verdict;
+  std::string text = fmt::format("On the {} of --samples: {} before, {} after",
+                                 countText(after.sampleCount, "sample"), decibels(before.sqnrDb),
+                                 decibels(after.sqnrDb));
+  if (before.accuracy && after.accuracy) {
+    text += fmt::format("; top-1 {:.2f}% before, {:.2f}% after", 100 * *before.accuracy,
+                        100 * *after.accuracy);
+  }
+  return text + ".\n";
+}
+
+std::string tuningText(const Tuning& tuning, const Arguments& arguments) {
+  const TuningPoint& best = tuning.best();
+  return fmt::format("{}{}\nWrote {}: {}, {} in {}; it began with {} in {}.\n", trialsText(tuning),
+                     tuning.points.size() > 1 ? pointsText(tuning) : "", arguments.output.string(),
+                     best.title, decibels(best.score.sqnrDb),
+                     bytesText(best.score.footprint.flashBytes), decibels(tuning.start.score.sqnrDb),
+                     bytesText(tuning.start.score.footprint.flashBytes));
+}
+
+Result<ExitStatus> runTune(const Arguments& arguments, Console& console) {
+  const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
+  const Graph source = TRY(openModel(recipe.model));
+  // Each better recipe is written at once: a bad path shows early, and a killed run leaves its best.
+  std::stop_source giveUp;
+  Task task = console.task();
+  task.stop = giveUp.get_token();
+  task.onProgress = [&](std::string_view stage, int64_t done, int64_t total) {
+    if (!console.task().report(stage, done, total)) giveUp.request_stop();
+  };
+  Result<Tuning> tuned = tune(source, recipe, arguments.goal, task, [&](const Tuning& state) {
+    if (!saveRecipe(state.best().recipe, arguments.output)) giveUp.request_stop();
+  });
+  Tuning tuning = TRY(std::move(tuned));
+  const bool hasPoint = arguments.point <= tuning.points.size();
+  if (arguments.point > 0 && hasPoint) tuning.chosen = arguments.point - 1;
+  TRY(saveRecipe(tuning.best().recipe, arguments.output));
+  TRY(saveRecipeIfAsked(tuning.best().recipe, arguments.recipe));
+  console.notes(tuning.notes);
+
+  if (!arguments.json) TRY(console.print(tuningText(tuning, arguments)));
+  std::optional<TuningVerdict> verdict;
+  if (!recipe.samples.empty() && !tuning.cancelled) {
+    verdict = TRY(judgeTuning(source, tuning, console.task()));
+    if (!arguments.json) TRY(console.print(verdictText(*verdict)));
+  }
+  if (arguments.json) TRY(console.printJson(tuningJson(tuning, arguments.goal, verdict)));
+  if (tuning.cancelled) {
+    console.error("Cancelled. The recipe is the best that was found so far.");
+    return ExitStatus::Interrupted;
+  }
+  if (!hasPoint) {
+    return fail("--point is {}, but there are {}.", arguments.point,
+                countText(std::ssize(tuning.points), "point"));
+  }
+  if (arguments.goal.isMetBy(tuning.best().score)) return ExitStatus::Done;
+  console.error(fmt::format("The recipe misses the goal: {}.{}",
+                            shortfallText(tuning.best().score, arguments.goal),
+                            arguments.goal.mixed ? "" : " --mixed allows other types."));
+  return ExitStatus::FailedCheck;
+}
+
+}  // namespace
+
+const Command kTuneCommand{"tune", "Searches fixes that win back accuracy, and writes a recipe",
+                           declareTune, runTune};
+
+}  // namespace lowerdeck::cli

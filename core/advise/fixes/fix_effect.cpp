@@ -1,0 +1,90 @@
+#include "core/advise/fixes/fix_effect.h"
+
+#include <algorithm>
+#include <set>
+
+#include "core/advise/fixes/judge.h"
+#include "core/advise/fixes/range_search.h"
+#include "core/base/text.h"
+#include "core/project/export.h"
+#include "core/project/quantization_stage.h"
+#include "core/rules/fixes/fixes.h"
+#include "core/rules/fixes/layer_names.h"
+
+namespace lowerdeck {
+namespace {
+
+Result<RealRange> searchLimits(const Conversion& quantized, const Fix& fix, const Task& task) {
+  if (fix.layers.size() != 1) return fail("A range is searched for one layer at a time.");
+  const ValueId id = LayerNames(quantized.timeline, quantized.floatGraph).valueOf(fix.layers[0]);
+  if (id == ValueId::None) return fail("{}", kNoSuchLayer);
+  const std::map<ValueId, QuantParams> codings = int8CodingsOf(quantized);
+  if (!codings.contains(id) || !quantized.calibration) return fail("Its output is not int8.");
+  if (!hasSearchableRange(quantized.floatGraph, id)) {
+    return fail("Its output has no range of its own.");
+  }
+  const QuietModel model = TRY(QuietModel::create(quantized, task));
+  const SampleSet samples = TRY(openCalibration(quantized));
+  const FoundRange found = TRY(searchRanges(model, {{id, codings.at(id)}}, samples, task)).at(id);
+  if (found.savedNoise <= 0) return fail("No other range gives the outputs less error.");
+  return found.range;
+}
+
+Result<Conversion> convertAgain(const Conversion& before, const Recipe& recipe, const Task& task) {
+  const Conversion lowered = TRY(convertFloat(before.timeline.source(), recipe, task, &before));
+  return quantizeConversion(lowered, task,
+                            calibratesAlike(before.recipe, recipe) ? before.calibration : nullptr);
+}
+
+// The sentences of the steps that are the fix's own doing.
+std::vector<std::string> stepsOf(const Fix& fix, const Conversion& before, const Conversion& after) {
+  const std::string rule = fix.kind == FixKind::SetTypes ? "quantize-node" : spellingOf(fix.kind);
+  std::set<std::string> known;
+  for (int64_t i = 0; i < before.timeline.stepCount(); ++i) {
+    known.insert(before.timeline.step(i).patch.reason);
+  }
+  std::vector<std::string> sentences;
+  for (int64_t i = 0; i < after.timeline.stepCount(); ++i) {
+    const Step& step = after.timeline.step(i);
+    if (step.rule.name == rule && !known.contains(step.patch.reason)) {
+      sentences.push_back(step.patch.reason);
+    }
+  }
+  return sentences;
+}
+
+Result<void> checkChangesTheFile(const Conversion& before, const Conversion& after) {
+  const std::string old = TRY(exportBytes(before, ModelFormat::Tflite));
+  if (TRY(exportBytes(after, ModelFormat::Tflite)) != old) return {};
+  std::vector<std::string> reasons = after.notes;
+  std::erase_if(reasons, [&](const auto& note) { return std::ranges::count(before.notes, note); });
+  return fail("{}", reasons.empty() ? "It would change nothing." : listText(reasons, " "));
+}
+
+}  // namespace
+
+Result<FixEffect> measureFix(const Conversion& quantized, const Fix& fix, const Task& task) {
+  const Recipe& recipe = quantized.recipe;
+  if (!quantized.isQuantized() || recipe.quantize == Precision::Float) {
+    return fail("A fix needs a quantized model.");
+  }
+  if (recipe.samples.empty() && recipe.calibration.empty()) return fail("Measuring needs samples.");
+  FixEffect effect{.fix = fix};
+  if (fix.kind == FixKind::SearchRange && !fix.limits) {
+    effect.fix.limits = TRY(searchLimits(quantized, fix, task));
+  }
+  effect.recipe = withFix(recipe, effect.fix);
+  const Conversion fixed = TRY(convertAgain(quantized, effect.recipe, task));
+  TRY(checkChangesTheFile(quantized, fixed));
+  effect.steps = stepsOf(fix, quantized, fixed);
+
+  const SampleSource source{recipe.samples.empty() ? recipe.calibration : recipe.samples,
+                            recipe.labels, recipe.preprocessing};
+  const SampleSet samples = TRY(SampleSet::open(source, quantized.floatGraph));
+  const Judge judge = TRY(Judge::create(quantized, samples, task));
+  effect.before = TRY(judge.score(quantized, task));
+  effect.after = TRY(judge.score(fixed, task));
+  return effect;
+}
+
+}  // namespace lowerdeck

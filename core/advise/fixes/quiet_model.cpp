@@ -1,0 +1,167 @@
+#include "core/advise/fixes/quiet_model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/ops/tfl/quantize.h"
+#include "core/quant/knob.h"
+#include "core/quant/layers.h"
+#include "core/rewrite/lineage.h"
+#include "core/rules/fixes/revision.h"
+#include "core/rules/passes.h"
+#include "core/rules/quantize/quantize.h"
+#include "core/run/device/filters.h"
+#include "core/tensor/quantize.h"
+
+namespace lowerdeck {
+namespace {
+
+// Multiply-adds, or what else takes as long, for one call of measure().
+const double kWorkBudget = knob("WORK", 3e11);
+constexpr double kWorkPerActivation = 16;
+
+double workOf(const Graph& graph) {
+  double work = 1;
+  for (const QuantizedLayer& layer : quantizedLayers(graph)) {
+    work += static_cast<double>(layer.multiplyAdds) +
+            kWorkPerActivation * static_cast<double>(elementCount(graph.shape(layer.output.value)));
+  }
+  return work;
+}
+
+Tensor roundedTo(const QuantParams& int8, const Tensor& tensor, const TensorType& type) {
+  const Tensor rounded =
+      dequantize(quantize(realValues(tensor, type), ElementType::Int8, int8), int8);
+  return type.quant ? quantize(rounded, type.element, *type.quant) : rounded;
+}
+
+}  // namespace
+
+QuietModel::QuietModel(Graph floatGraph, Graph graph)
+    : floatGraph_(std::move(floatGraph)),
+      graph_(std::move(graph)),
+      order_(graph_.executionOrder()),
+      reader_(floatGraph_) {}
+
+Result<QuietModel> QuietModel::create(const Conversion& conversion, const Task& task) {
+  SchemeRequest request{.precision = Precision::Int16, .options = {.ranges = RangeMethod::MinMax}};
+  for (const auto& [id, statistics] : conversion.calibration->values) {
+    request.fixes.widened.insert(id);
+  }
+  Timeline timeline(conversion.floatGraph);
+  Rewriter rewriter(timeline, kQuantizePass, task);
+  TRY(quantize(rewriter, *conversion.calibration, request));
+  QuietModel model(conversion.floatGraph, timeline.result());
+  model.engine_ = TRY(DeviceEngine::create(model.graph_));
+  return model;
+}
+
+Result<std::vector<std::vector<double>>> QuietModel::measure(
+    std::span<const Disturbance> disturbances, const SampleSet& samples, int64_t mostSamples,
+    const Task& task) const {
+  const int64_t count = std::ssize(disturbances);
+  const double affordable = kWorkBudget / (workOf(graph_) * static_cast<double>(count + 1) / 2);
+  const int64_t runs = std::min(
+      samples.size(),
+      static_cast<int64_t>(std::clamp(affordable, 2.0, static_cast<double>(mostSamples))));
+  const Task quiet{.stop = task.stop, .threads = task.threads};
+  std::vector<std::vector<std::vector<Difference>>> found(count);  // By sample and output.
+  for (int64_t run = 0; run < runs && count > 0; ++run) {
+    const Captured calm = TRY(runAll(TRY(samples.load(run * samples.size() / runs))));
+    const Readouts expected = reader_.read(graph_, [&](ValueId id) { return calm.at(id); });
+    TRY(forEachInOrder(quiet, "", count, [&](int64_t index) -> Result<Merge> {
+      const Readouts actual = TRY(runDisturbed(calm, disturbances[index]));
+      found[index].push_back(differencesOf(expected.logits, actual.logits));
+      return Merge([&, index] {
+        std::ignore = task.report("Weighing layers", run * count + index + 1, runs * count);
+      });
+    }));
+  }
+  // Each sample's noise counts against the signal of an average one.
+  std::vector<std::vector<double>> noises(count, std::vector<double>(runs));
+  for (int64_t index = 0; index < count; ++index) {
+    for (size_t output = 0; output < found[index][0].size(); ++output) {
+      double signal = 0;
+      for (const auto& sample : found[index]) signal += sample[output].signal;
+      for (int64_t run = 0; run < runs && signal > 0; ++run) {
+        noises[index][run] += found[index][run][output].noise * static_cast<double>(runs) / signal;
+      }
+    }
+  }
+  return noises;
+}
+
+Result<Captured> QuietModel::runAll(std::span<const Tensor> inputs) const {
+  Captured all;
+  for (size_t i = 0; i < inputs.size(); ++i) all[graph_.inputs()[i].value] = inputs[i];
+  const auto outputs = TRY(engine_.run(inputs, [&](const Node& node, std::span<const Tensor> made) {
+    for (size_t i = 0; i < made.size(); ++i) all[node.output(i)] = made[i];
+  }));
+  for (size_t i = 0; i < outputs.size(); ++i) all[graph_.outputs()[i].value] = outputs[i];
+  return all;
+}
+
+// The value of the float graph that the output is the first to stand for; or None.
+ValueId QuietModel::originOf(const Node& node, size_t output) const {
+  if (const Node* twin = floatGraph_.findNode(node.id)) return twin->output(output);
+  return node.as<tfl::Quantize>() && graph_.isInput(node.input(0)) ? node.input(0) : ValueId::None;
+}
+
+Result<Readouts> QuietModel::runDisturbed(const Captured& calm,
+                                          const Disturbance& disturbance) const {
+  Captured changed;
+  const auto tensorOf = [&](ValueId id) {
+    if (changed.contains(id)) return changed.at(id);
+    return calm.contains(id) ? calm.at(id) : Tensor();
+  };
+  for (const Node* node : order_) {
+    const bool isCoarse = node->id == disturbance.int4Layer;
+    if (isCoarse ||
+        std::ranges::any_of(node->inputs, [&](ValueId id) { return changed.contains(id); })) {
+      std::vector<Tensor> inputs(node->inputs.size());
+      std::ranges::transform(node->inputs, inputs.begin(), tensorOf);
+      const auto made = TRY(isCoarse ? runWithInt4(*node, inputs) : engine_.runNode(node->id, inputs));
+      for (size_t i = 0; i < made.size(); ++i) changed[node->output(i)] = made[i];
+    }
+    for (size_t i = 0; i < node->outputs.size(); ++i) {
+      const auto coding = disturbance.int8Values.find(originOf(*node, i));
+      if (coding == disturbance.int8Values.end()) continue;
+      const ValueId id = node->output(i);
+      changed[id] = roundedTo(coding->second, tensorOf(id), graph_.type(id));
+    }
+  }
+  return reader_.read(graph_, tensorOf);
+}
+
+Result<std::vector<Tensor>> QuietModel::runWithInt4(const Node& layer,
+                                                    std::span<const Tensor> inputs) const {
+  constexpr float kCodesPerLevel = 127.0F / 7;
+  const Value& weights = graph_.value(layer.input(device::FilterLayout::kFilters));
+  if (!weights.type.quant) return engine_.runNode(layer.id, inputs);
+  std::vector<float> codes = weights.constant.load().toFloats();
+  for (float& code : codes) code = std::round(std::round(code / kCodesPerLevel) * kCodesPerLevel);
+  const Graph alone = extractRegion(graph_, {&layer.id, 1}, layer.outputs);
+  Revision revision(alone, layer);
+  const ValueId coarse =
+      revision.setConstant(layer.id, device::FilterLayout::kFilters,
+                           cast(Tensor::of(weights.type.shape, codes), ElementType::Int8), "weight");
+  revision.setQuantization(coarse, ElementType::Int8, *weights.type.quant);
+  const Graph revised = alone.apply(revision.finish(Claim::Lossy, "").patch.value());
+  return TRY(DeviceEngine::create(revised)).runNode(layer.id, inputs);
+}
+
+std::map<ValueId, QuantParams> int8CodingsOf(const Conversion& conversion) {
+  const Graph& floats = conversion.floatGraph;
+  std::map<ValueId, QuantParams> codings;
+  for (const Value* value : conversion.timeline.result().values()) {
+    if (value->constant || value->type.element != ElementType::Int8 || !value->type.quant) continue;
+    const Node* producer = conversion.timeline.result().producer(value->id);
+    const std::optional<Derivation> origin = traceTo(conversion.timeline, value->id, floats);
+    if (!origin || floats.type(origin->from).element != ElementType::Float32) continue;
+    const bool isFirst = floats.isInput(origin->from) || !producer || !producer->as<tfl::Quantize>();
+    if (isFirst) codings.try_emplace(origin->from, *value->type.quant);
+  }
+  return codings;
+}
+
+}  // namespace lowerdeck

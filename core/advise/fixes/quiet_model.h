@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/advise/fixes/readouts.h"
+#include "core/formats/samples/sample_set.h"
+#include "core/project/conversion.h"
+#include "core/run/device_engine.h"
+#include "core/run/step_check.h"
+
+namespace lowerdeck {
+
+// Errors to put into a model that otherwise has next to none.
+struct Disturbance {
+  std::map<ValueId, QuantParams> int8Values;  // Values of the float graph, rounded to these codes.
+  NodeId int4Layer = NodeId::None;            // Its weights are rounded to 15 levels.
+};
+
+// A conversion's float graph with int16 activations. In int8 any change rounds all later layers
+// anew, and that noise hides its effect; here the effect stands alone.
+class QuietModel {
+ public:
+  // For a conversion that was calibrated.
+  static Result<QuietModel> create(const Conversion& conversion, const Task& task);
+
+  // For each disturbance and each of up to `mostSamples` samples, noise over signal at the logits.
+  // It takes fewer samples where there is much to run. Only what follows a disturbance runs again.
+  Result<std::vector<std::vector<double>>> measure(std::span<const Disturbance> disturbances,
+                                                   const SampleSet& samples, int64_t mostSamples,
+                                                   const Task& task) const;
+
+ private:
+  QuietModel(Graph floatGraph, Graph graph);
+
+  Result<Captured> runAll(std::span<const Tensor> inputs) const;
+  Result<Readouts> runDisturbed(const Captured& calm, const Disturbance& disturbance) const;
+  Result<std::vector<Tensor>> runWithInt4(const Node& layer, std::span<const Tensor> inputs) const;
+  ValueId originOf(const Node& node, size_t output) const;
+
+  Graph floatGraph_;
+  Graph graph_;
+  std::vector<const Node*> order_;
+  ReadoutReader reader_;
+  DeviceEngine engine_;
+};
+
+// How a quantized conversion holds a value of its float graph, where its producer (or for an input,
+// its QUANTIZE) gives int8.
+std::map<ValueId, QuantParams> int8CodingsOf(const Conversion& conversion);
+
+}  // namespace lowerdeck

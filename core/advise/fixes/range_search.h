@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/advise/fixes/quiet_model.h"
+
+namespace lowerdeck {
+
+struct FoundRange {
+  RealRange range;
+  double savedNoise = 0;  // Noise over signal, against the range that it had.
+};
+
+// Whether a value of a float graph gets a range of its own, which no kernel prescribes.
+bool hasSearchableRange(const Graph& graph, ValueId id);
+
+// For each value, the int8 range that gives the model's outputs the least error on the samples.
+// `now` has the codes that each has.
+Result<std::map<ValueId, FoundRange>> searchRanges(const QuietModel& model,
+                                                   const std::map<ValueId, QuantParams>& now,
+                                                   const SampleSet& samples, const Task& task);
+
+}  // namespace lowerdeck

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "core/graph/graph.h"
+#include "core/tensor/statistics.h"
+
+namespace lowerdeck {
+
+// What a model's error is measured on, for one sample. The tensors are float32.
+struct Readouts {
+  std::vector<Tensor> outputs;
+  // For each output, what its final softmax or sigmoid reads, as far as it tells that apart; or else
+  // the output again.
+  std::vector<Tensor> logits;
+};
+
+// Reads them from a float graph, and alike from what it was converted to.
+class ReadoutReader {
+ public:
+  explicit ReadoutReader(const Graph& floatGraph);
+
+  // The values whose tensors read() asks for.
+  ValueIds valuesIn(const Graph& graph) const;
+  Readouts read(const Graph& graph, const std::function<Tensor(ValueId)>& tensorOf) const;
+
+ private:
+  std::vector<NodeId> squashers_;  // For each output; None where it has none.
+};
+
+// One for each tensor.
+std::vector<Difference> differencesOf(std::span<const Tensor> reference,
+                                      std::span<const Tensor> actual);
+// The mean of noise over signal, in dB.
+double meanSqnrDb(std::span<const Difference> differences);
+
+}  // namespace lowerdeck

@@ -1,0 +1,35 @@
+#include "core/advise/tuning/verdict.h"
+
+#include "core/advise/tuning/workbench.h"
+#include "core/base/text.h"
+#include "core/project/quantization_stage.h"
+
+namespace lowerdeck {
+
+Result<TuningVerdict> judgeTuning(const Graph& source, const Tuning& tuning, const Task& task) {
+  const Recipe& given = tuning.start.recipe;
+  const Conversion lowered = TRY(convertFloat(source, given, task));
+  const SampleSet samples =
+      TRY(SampleSet::open({given.samples, given.labels, given.preprocessing}, lowered.floatGraph));
+  Workbench bench = TRY(Workbench::create(lowered, TRY(openCalibration(lowered)), samples, task));
+  const Score before = TRY(bench.attempt(given, task)).point.score;
+  return TuningVerdict{before, TRY(bench.attempt(tuning.best().recipe, task)).point.score};
+}
+
+std::string shortfallText(const Score& score, const TuningGoal& goal) {
+  std::vector<std::string> parts;
+  const auto addSize = [&](const char* what, int64_t bytes, std::optional<int64_t> limit) {
+    if (!limit || bytes <= *limit) return;
+    parts.push_back(fmt::format("the {} takes {}, which is {} too much", what, bytesText(bytes),
+                                bytesText(bytes - *limit)));
+  };
+  addSize("file", score.footprint.flashBytes, goal.maxSize);
+  if (score.footprint.arena) addSize("arena", score.footprint.arena->totalBytes(), goal.maxArena);
+  if (goal.maxArena && !score.footprint.arena) parts.emplace_back("TFLite Micro cannot run it");
+  if (goal.minSqnrDb && score.sqnrDb < *goal.minSqnrDb) {
+    parts.push_back(fmt::format("the SQNR is {:.2f} dB, not {}", score.sqnrDb, *goal.minSqnrDb));
+  }
+  return listText(parts, "; ");
+}
+
+}  // namespace lowerdeck

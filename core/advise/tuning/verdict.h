@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "core/advise/tuning/tuning.h"
+
+namespace lowerdeck {
+
+struct TuningVerdict {
+  Score before;
+  Score after;
+};
+
+// Scores the recipe as given and the chosen one on the recipe's samples, which tuning never saw.
+Result<TuningVerdict> judgeTuning(const Graph& source, const Tuning& tuning, const Task& task);
+
+// "the file takes 612 KB, which is 12 KB too much"; empty if the goal is met.
+std::string shortfallText(const Score& score, const TuningGoal& goal);
+
+}  // namespace lowerdeck

@@ -1,0 +1,21 @@
+#include "core/quant/filter_channels.h"
+
+#include "core/run/device/filters.h"
+
+namespace lowerdeck {
+
+FilterChannels FilterChannels::of(const Graph& graph, const Node& layer) {
+  const device::FilterLayout layout = device::filterLayoutOf(layer.op).value();
+  const Shape& filters = graph.shape(layer.input(device::FilterLayout::kFilters));
+  FilterChannels channels{.outputs = filters[layout.axis],
+                          .inputs = graph.shape(layer.input(layout.data)).back(),
+                          .depth = filters.back()};
+  if (filters.size() == 2) return channels;
+  channels.depthwise = layout.axis != 0;
+  if (channels.depthwise) channels.depth = 1;
+  channels.groups = channels.inputs / channels.depth;
+  channels.taps = filters[1] * filters[2];
+  return channels;
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,109 @@
+#include "core/quant/fitting/layer_rows.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/ops/tfl/conv_2d.h"
+#include "core/ops/tfl/depthwise_conv_2d.h"
+#include "core/ops/tfl/transpose_conv.h"
+#include "core/quant/knob.h"
+#include "core/run/device/filters.h"
+#include "core/tensor/quantize.h"
+
+namespace lowerdeck {
+namespace {
+
+const int64_t kWantedRows = knob("ROWS", 16384);
+constexpr int64_t kMostNumbers = int64_t{16} << 20;  // In all rows together.
+constexpr int64_t kOutside = -1;
+
+// Finds the data under each tap, for one pixel of the output.
+class TapFinder {
+ public:
+  TapFinder(const Graph& graph, const Node& layer)
+      : data_(graph.shape(layer.input(device::filterLayoutOf(layer.op)->data))),
+        output_(graph.shape(layer.output())),
+        transposed_(layer.as<tfl::TransposeConv>() != nullptr) {
+    const Shape& filters = graph.shape(layer.input(device::FilterLayout::kFilters));
+    rowLength_ = filters.back();
+    if (const auto* conv = layer.as<tfl::Conv2D>()) window_ = conv->window(data_, filters);
+    if (const auto* conv = layer.as<tfl::DepthwiseConv2D>()) window_ = conv->window(data_, filters);
+    if (transposed_) window_ = layer.as<tfl::TransposeConv>()->window(data_, filters, output_);
+  }
+
+  int64_t pixels() const { return elementCount(output_) / output_.back(); }
+
+  // Where its first channel is, or kOutside.
+  int64_t offsetOf(int64_t pixel, int64_t tap) const {
+    if (window_.kernel.empty()) return pixel * rowLength_;
+    const int64_t y = coordinateOf(0, pixel / output_[2] % output_[1], tap / window_.kernel[1]);
+    const int64_t x = coordinateOf(1, pixel % output_[2], tap % window_.kernel[1]);
+    if (y < 0 || y >= data_[1] || x < 0 || x >= data_[2]) return kOutside;
+    return ((pixel / (output_[1] * output_[2]) * data_[1] + y) * data_[2] + x) * data_[3];
+  }
+
+ private:
+  int64_t coordinateOf(int64_t axis, int64_t position, int64_t tap) const {
+    const int64_t stride = window_.strides[axis];
+    const int64_t shift = tap * window_.dilations[axis] - window_.padsBefore[axis];
+    if (!transposed_) return position * stride + shift;
+    return (position - shift) % stride == 0 ? (position - shift) / stride : kOutside;
+  }
+
+  Shape data_;
+  Shape output_;
+  bool transposed_;
+  int64_t rowLength_ = 0;  // Of a dense layer, which has no window.
+  Window window_;
+};
+
+// One from each of `count` equal stretches, at a place that follows no pattern of the picture.
+int64_t spreadPixel(int64_t row, int64_t count, int64_t pixels) {
+  const int64_t first = row % count * pixels / count;
+  const int64_t length = (row % count + 1) * pixels / count - first;
+  const double place = std::fmod(static_cast<double>(row) * std::numbers::phi, 1);
+  return first + static_cast<int64_t>(place * static_cast<double>(length));
+}
+
+}  // namespace
+
+Result<LayerRows> gatherRows(const Graph& graph, const Node& layer, std::span<const Tensor> exact,
+                             std::span<const Tensor> actual, const TensorType& actualType,
+                             const Task& task) {
+  const FilterChannels channels = FilterChannels::of(graph, layer);
+  const TapFinder finder(graph, layer);
+  const int64_t samples = std::ssize(exact);
+  const int64_t width = channels.groups * channels.columns();
+  const int64_t wanted = std::min(channels.depthwise ? kWantedRows / 4 : kWantedRows,
+                                  kMostNumbers / std::max(width, channels.outputs));
+  const int64_t each = std::clamp<int64_t>(wanted / samples, 1, finder.pixels());
+  LayerRows rows{.count = samples * each, .firstHalf = (samples + 1) / 2 * each};
+  rows.exact.resize(rows.count * width);
+  rows.actual.resize(rows.count * width);
+
+  const auto copyRows = [&](const Tensor& data, int64_t firstRow, std::vector<float>& to) {
+    const float* from = data.data<float>().data();
+    for (int64_t row = firstRow; row < firstRow + each; ++row) {
+      const int64_t pixel = spreadPixel(row, each, finder.pixels());
+      for (int64_t tap = 0; tap < channels.taps; ++tap) {
+        const int64_t offset = finder.offsetOf(pixel, tap);
+        for (int64_t group = 0; offset != kOutside && group < channels.groups; ++group) {
+          float* into = &to[(group * rows.count + row) * channels.columns() + tap * channels.depth];
+          for (int64_t i = 0; i < channels.depth; ++i) {
+            into[i] = from[offset + group * channels.depth + i];
+          }
+        }
+      }
+    }
+  };
+  TRY(forEachInOrder(task, "", samples, [&](int64_t sample) -> Result<Merge> {
+    const int64_t firstRow = sample % 2 * rows.firstHalf + sample / 2 * each;
+    copyRows(exact[sample], firstRow, rows.exact);
+    copyRows(realValues(actual[sample], actualType), firstRow, rows.actual);
+    return Merge([] {});
+  }));
+  return rows;
+}
+
+}  // namespace lowerdeck

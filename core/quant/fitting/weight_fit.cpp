@@ -1,0 +1,213 @@
+#include "core/quant/fitting/weight_fit.h"
+
+#include <algorithm>
+
+#include "core/quant/fitting/least_squares.h"
+#include "core/quant/knob.h"
+#include "core/tensor/statistics.h"
+
+namespace lowerdeck {
+namespace {
+
+using fitting::Matrix;
+using fitting::Vector;
+
+constexpr int kSweeps = 2;
+
+// The outputs of one group, and the rows that they read.
+struct GroupView {
+  const FitProblem& problem;
+  int64_t group = 0;
+
+  int64_t size() const { return problem.channels.outputs / problem.channels.groups; }
+  int64_t first() const { return group * size(); }
+
+  // columns × rows
+  Eigen::Map<const Matrix> rowsOf(const std::vector<float>& numbers) const {
+    const int64_t columns = problem.channels.columns();
+    return {&numbers[group * problem.rows.count * columns], columns, problem.rows.count};
+  }
+
+  // outputs × columns
+  Matrix weightsOf(const std::vector<float>& stored) const {
+    return Matrix::NullaryExpr(size(), problem.channels.columns(), [&](int64_t o, int64_t column) {
+      return stored[problem.channels.indexOf(first() + o, column)];
+    });
+  }
+
+  Matrix realWeightsOf(const CodedLayer& layer) const {
+    Matrix weights = weightsOf(layer.codes);
+    for (int64_t o = 0; o < size(); ++o) {
+      weights.row(o).array() -= static_cast<float>(layer.quant.zeroPoint(first() + o));
+      weights.row(o) *= layer.quant.scale(first() + o);
+    }
+    return weights;
+  }
+
+  fitting::Grid gridOf(const QuantParams& quant) const {
+    IntegerRange codes = rangeOf(problem.format.element);
+    if (problem.format.symmetry == WeightSymmetry::Symmetric) codes.min = -codes.max;
+    fitting::Grid grid{Vector(size()), Vector(size()), Vector(size())};
+    for (int64_t o = 0; o < size(); ++o) {
+      grid.steps[o] = quant.scale(first() + o);
+      grid.lowest[o] = static_cast<float>(codes.min - quant.zeroPoint(first() + o));
+      grid.highest[o] = static_cast<float>(codes.max - quant.zeroPoint(first() + o));
+    }
+    return grid;
+  }
+
+  // The float layer's, without the bias.
+  Matrix exactSums() const { return weightsOf(problem.weights) * rowsOf(problem.rows.exact); }
+};
+
+Result<void> forEachGroup(const FitProblem& problem, const Task& task,
+                          const std::function<void(const GroupView&)>& work) {
+  return forEachInOrder(task, "", problem.channels.groups, [&](int64_t group) {
+    work({problem, group});
+    return Result<Merge>([] {});
+  });
+}
+
+// Shares of a channel's extremes that its codes may span. Few weights can be lucky with one of many.
+std::vector<float> spansToTry(const FitProblem& problem) {
+  constexpr int64_t kFewColumns = 32;
+  const bool few = problem.channels.columns() <= kFewColumns;
+  const bool coarse = problem.format.element == ElementType::Int4;
+  const int count = coarse ? (few ? 24 : 8) : (few ? 8 : 2);
+  const float widest = few ? 1.15F : 1;
+  const float narrowest = coarse ? 0.5F : 0.9F;
+  std::vector<float> spans;
+  spans.reserve(count);
+  for (int i = 0; i < count; ++i) {
+    spans.push_back(std::lerp(widest, narrowest, static_cast<float>(i) / static_cast<float>(count - 1)));
+  }
+  return spans;
+}
+
+class WeightFitter {
+ public:
+  WeightFitter(const FitProblem& problem, const Task& task)
+      : problem_(problem), task_(task), groups_(problem.channels.groups) {}
+
+  Result<CodedLayer> run() {
+    ranges_.resize(problem_.channels.outputs);
+    TRY(forEachGroup(problem_, task_, [&](const GroupView& view) { regressGroup(view); }));
+    CodedLayer coded{std::vector<float>(problem_.weights.size()), quantFor(TRY(searchSpans()))};
+    TRY(forEachGroup(problem_, task_, [&](const GroupView& view) {
+      const Matrix codes = round(view, coded.quant, kSweeps).codes;
+      for (int64_t o = 0; o < view.size(); ++o) {
+        for (int64_t column = 0; column < codes.cols(); ++column) {
+          coded.codes[problem_.channels.indexOf(view.first() + o, column)] =
+              codes(o, column) + static_cast<float>(coded.quant.zeroPoint(view.first() + o));
+        }
+      }
+    }));
+    return coded;
+  }
+
+ private:
+  struct Regressed {
+    Matrix weights;
+    std::vector<fitting::ColumnBlock> blocks;
+  };
+
+  void regressGroup(const GroupView& view) {
+    Regressed& group = groups_[view.group];
+    group.weights = view.weightsOf(problem_.weights);
+    const auto actual = view.rowsOf(problem_.rows.actual);
+    const Matrix inputErrors = view.rowsOf(problem_.rows.exact) - actual;
+    Matrix errors = group.weights * inputErrors;
+    group.blocks =
+        fitting::regress(actual, std::move(errors), problem_.rows.firstHalf, group.weights);
+    for (int64_t o = 0; o < view.size(); ++o) {
+      ranges_[view.first() + o] = {group.weights.row(o).minCoeff(), group.weights.row(o).maxCoeff()};
+    }
+  }
+
+  QuantParams quantFor(const std::vector<float>& spans) const {
+    std::vector<RealRange> ranges = ranges_;
+    for (size_t o = 0; o < ranges.size(); ++o) {
+      ranges[o] = {ranges[o].min * spans[o], ranges[o].max * spans[o]};
+    }
+    return filterScalesOf(ranges, problem_.bias, problem_.format, problem_.scales).weights;
+  }
+
+  fitting::Rounded round(const GroupView& view, const QuantParams& quant, int sweeps) const {
+    const Regressed& group = groups_[view.group];
+    return fitting::roundInOrder(group.weights, group.blocks, view.gridOf(quant), sweeps);
+  }
+
+  // For each output, the span that rounds with the least error.
+  Result<std::vector<float>> searchSpans() const {
+    const int64_t outputs = problem_.channels.outputs;
+    const std::vector<float> spans = spansToTry(problem_);
+    std::vector<float> best(outputs, 1);
+    Vector least = Vector::Constant(outputs, std::numeric_limits<float>::infinity());
+    TRY(forEachInOrder(task_, "", std::ssize(spans), [&](int64_t index) {
+      const QuantParams quant = quantFor(std::vector<float>(outputs, spans[index]));
+      Vector errors(outputs);
+      for (int64_t group = 0; group < problem_.channels.groups; ++group) {
+        const GroupView view{problem_, group};
+        errors.segment(view.first(), view.size()) = round(view, quant, 0).errors;
+      }
+      if (!quant.perChannel()) errors.setConstant(errors.sum());
+      return Result<Merge>([&, index, errors] {
+        for (int64_t o = 0; o < outputs; ++o) {
+          if (errors[o] < least[o]) std::tie(least[o], best[o]) = std::pair(errors[o], spans[index]);
+        }
+      });
+    }));
+    return best;
+  }
+
+  const FitProblem& problem_;
+  const Task& task_;
+  std::vector<Regressed> groups_;
+  std::vector<RealRange> ranges_;  // Of each output's regressed weights.
+};
+
+// Gives the codes the bias that leaves no mean error.
+Result<LayerFit> completed(const FitProblem& problem, CodedLayer coded, const Task& task) {
+  coded.bias.resize(problem.channels.outputs);
+  std::vector<std::array<Difference, 2>> differences(problem.channels.groups);
+  TRY(forEachGroup(problem, task, [&](const GroupView& view) {
+    const auto partOf = [&](const std::vector<float>& bias) {
+      return Eigen::Map<const Vector>(&bias[view.first()], view.size());
+    };
+    const auto actual = view.rowsOf(problem.rows.actual);
+    const Matrix exact = view.exactSums().colwise() + partOf(problem.bias);
+    Matrix before = view.realWeightsOf(problem.coded) * actual;
+    Matrix after = view.realWeightsOf(coded) * actual;
+    Eigen::VectorXd total = Eigen::VectorXd::Zero(view.size());
+    for (int64_t row = 0; row < exact.cols(); ++row) {
+      total += (exact.col(row) - after.col(row)).cast<double>();
+    }
+    for (int64_t o = 0; o < view.size(); ++o) {
+      coded.bias[view.first() + o] = static_cast<float>(total[o] / static_cast<double>(exact.cols()));
+    }
+    before.colwise() += partOf(problem.coded.bias);
+    after.colwise() += partOf(coded.bias);
+    const auto all = [](const Matrix& matrix) { return std::span(matrix.data(), matrix.size()); };
+    differences[view.group] = {difference(all(exact), all(before)),
+                               difference(all(exact), all(after))};
+  }));
+  Difference before;
+  Difference after;
+  for (const auto& pair : differences) {
+    before.merge(pair[0]);
+    after.merge(pair[1]);
+  }
+  return LayerFit{std::move(coded), before.sqnrDb(), after.sqnrDb()};
+}
+
+}  // namespace
+
+Result<LayerFit> fitBias(const FitProblem& problem, const Task& task) {
+  return completed(problem, problem.coded, task);
+}
+
+Result<LayerFit> fitWeights(const FitProblem& problem, const Task& task) {
+  return completed(problem, TRY(WeightFitter(problem, task).run()), task);
+}
+
+}  // namespace lowerdeck

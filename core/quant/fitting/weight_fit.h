@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/quant/fitting/layer_rows.h"
+#include "core/quant/scales.h"
+
+namespace lowerdeck {
+
+// A quantized layer's constants. Weights are in their stored order.
+struct CodedLayer {
+  std::vector<float> codes;
+  QuantParams quant;
+  std::vector<float> bias;  // Real numbers, one for each output channel.
+};
+
+struct FitProblem {
+  FilterChannels channels;
+  std::vector<float> weights;  // Of the float layer.
+  std::vector<float> bias;     // Likewise; zeros if it has none.
+  CodedLayer coded;            // As it is now.
+  FilterFormat format;
+  std::optional<LayerScales> scales;  // Missing if its activations are float.
+  LayerRows rows;
+};
+
+struct LayerFit {
+  CodedLayer coded;
+  // Of the layer's sums on the device's inputs, against the float layer's on its own.
+  double sqnrBeforeDb = 0;
+  double sqnrAfterDb = 0;
+};
+
+// Keeps the codes, and moves each bias by its channel's mean error.
+Result<LayerFit> fitBias(const FitProblem& problem, const Task& task);
+
+// Finds the real weights that best undo the error of the inputs, then rounds them one column at a
+// time, each making up for the error of those before it (as GPTQ does), and fits the bias last.
+Result<LayerFit> fitWeights(const FitProblem& problem, const Task& task);
+
+}  // namespace lowerdeck

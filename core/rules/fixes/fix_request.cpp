@@ -1,0 +1,107 @@
+#include <algorithm>
+
+#include "core/quant/quantized_form.h"
+#include "core/quant/scales.h"
+#include "core/quant/seen_channels.h"
+#include "core/rules/fixes/fixes.h"
+#include "core/rules/fixes/layer_names.h"
+
+namespace lowerdeck {
+namespace {
+
+class FixResolver {
+ public:
+  FixResolver(const Timeline& timeline, const SchemeRequest& request,
+              const Calibration& calibration)
+      : graph_(timeline.result()), names_(timeline), calibration_(calibration) {
+    for (const auto& [node, form] : floatNodesOf(graph_, request)) {
+      if (form) forms_.emplace(node->id, *form);
+    }
+  }
+
+  void add(const Fix& fix, FixNotes& notes) {
+    if (fix.layers.empty()) {
+      for (const Port& port : graph_.inputs()) std::ignore = addAt(fix, port.value);
+      for (const Node* node : graph_.nodes()) std::ignore = addAt(fix, node->output());
+    }
+    for (const std::string& name : fix.layers) {
+      const ValueId result = names_.valueOf(name);
+      Result<void> added = result == ValueId::None ? fail("{}", kNoSuchLayer) : addAt(fix, result);
+      for (const NodeId id : names_.nodesOf(name)) {
+        const ValueId other = graph_.node(id).output();
+        if (other != result && fix.kind != FixKind::SearchRange && addAt(fix, other)) added = {};
+      }
+      if (!added) notes.push_back(idleFixNote(fix.kind, name, added.error().message));
+    }
+  }
+
+  Result<void> narrow(ValueId id, FixKind kind) {
+    const ActivationStatistics* statistics = calibration_.find(id);
+    if (!statistics) return fail("It has no range.");
+    const RealRange seen = joinedRange(seenChannelRanges(graph_, id, *statistics));
+    if (seen.contains({statistics->min, statistics->max})) {
+      return fail("Its readers tell all of its values apart.");
+    }
+    result_.int8Ranges.try_emplace(id, RangeFix{kind, seen});
+    return {};
+  }
+
+  FixRequest result() && { return std::move(result_); }
+
+ private:
+  Result<void> addAt(const Fix& fix, ValueId id) {
+    const Node* producer = graph_.producer(id);
+    const auto found = forms_.find(producer ? producer->id : NodeId::None);
+    const QuantizedForm* form = found == forms_.end() ? nullptr : &found->second;
+    if (fix.kind == FixKind::RoundWeights || fix.kind == FixKind::CorrectBias) {
+      if (!form || !form->filters || isFloat(elementOf(form->scheme.weights))) {
+        return fail("It is no convolution or dense layer with integer weights.");
+      }
+      FixKind& kind = result_.refits.try_emplace(producer->id, fix.kind).first->second;
+      kind = std::min(kind, fix.kind);  // Rounding corrects the bias too.
+      return {};
+    }
+    if (!calibration_.find(id)) return fail("It has no range.");
+    if (form && form->scheme.limits) return fail("It has limits that were set by hand.");
+    if (form && form->hasIntegerActivations() && !form->choosesRange()) {
+      return fail("Its output has no range of its own.");
+    }
+    const auto type = fix.kind == FixKind::WidenRange ? ActivationType::Int16 : ActivationType::Int8;
+    if (!isEverHeldAs(id, type)) return fail("Its output is not {}.", nameOf(elementOf(type)));
+    if (fix.kind == FixKind::NarrowRange) return narrow(id, fix.kind);
+    if (fix.kind == FixKind::WidenRange) result_.widened.insert(id);
+    if (fix.limits) result_.int8Ranges[id] = {fix.kind, *fix.limits};
+    return {};
+  }
+
+  bool isEverHeldAs(ValueId id, ActivationType type) const {
+    const auto has = [&](NodeId node) {
+      return forms_.contains(node) && forms_.at(node).scheme.activations == type;
+    };
+    return (graph_.producer(id) && has(graph_.producer(id)->id)) ||
+           std::ranges::any_of(graph_.users(id), has);
+  }
+
+  const Graph& graph_;
+  LayerNames names_;
+  const Calibration& calibration_;
+  std::unordered_map<NodeId, QuantizedForm> forms_;
+  FixRequest result_;
+};
+
+}  // namespace
+
+FixRequest fixRequestFor(const Timeline& timeline, std::span<const Fix> fixes,
+                         const SchemeRequest& request, const Calibration& calibration,
+                         const ValueIds& equalized, FixNotes& notes) {
+  if (fixes.empty()) return {};
+  FixResolver resolver(timeline, request, calibration);
+  // The factors were chosen for ranges that leave out what no reader sees.
+  for (const ValueId id : equalized) std::ignore = resolver.narrow(id, FixKind::Equalize);
+  for (const Fix& fix : fixes) {
+    if (fix.kind >= FixKind::NarrowRange) resolver.add(fix, notes);
+  }
+  return std::move(resolver).result();
+}
+
+}  // namespace lowerdeck

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/quant/scheme_request.h"
+#include "core/kernels/rounding.h"
+#include "core/rewrite/rewriter.h"
+
+namespace lowerdeck {
+
+class SampleSet;
+
+// Rounds the weights anew or corrects the bias of each layer that `request` asks it for, one step
+// each and in execution order, so that each makes up for the error of those before it. The
+// rewriter's graph is `floatGraph`, quantized, with float inputs.
+Result<void> refitLayers(Rewriter& rewriter, const Graph& floatGraph, const SchemeRequest& request,
+                         const SampleSet& samples, Rounding rounding);
+
+}  // namespace lowerdeck

@@ -1,0 +1,202 @@
+"""Measures what `tune` wins, with the exported file in LiteRT's reference kernels.
+
+    python tests/measurements/tuning.py [--cache FILE] [--model NAME]... int8|mixed|int4...
+
+Samples are split as in fidelity.py, and tuning is given the calibration part only.
+
+int8:  output SQNR beside onnxruntime's best and Lowerdeck's own defaults.
+mixed: the same for --mixed, with the shares of int16 counted in the file.
+int4:  top-1 of the classifiers, over three subsets of two thirds of their calibration samples.
+
+The status is 1 if a figure misses its aim.
+"""
+
+import argparse
+import json
+import logging
+import math
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from fidelity import MODELS, SELFIE, YOLOX, Split, first_output, onnxruntime_figures, splits_of
+
+import cli
+from closeness import sqnr_db
+from models import FLOWERS, PPOCR, Model
+from runtimes import run_litert_reference
+from tflite_file import Operator, TfliteFile, read_tflite
+
+PATIENTS = (PPOCR.name, YOLOX.name, SELFIE.name)
+CLASSIFIERS = (FLOWERS.name, PPOCR.name)
+CONVOLUTIONS = ("CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV")
+PATIENT_GAIN_DB = 4
+MIXED_LEAST_DB = 20
+MIXED_GAIN_DB = 3
+MIXED_MOST_INT16 = 0.25
+INT4_LEAST_SHARE = 0.8
+INT4_MOST_POINTS = 1.5
+SUBSETS = 3
+
+
+@dataclass(frozen=True)
+class Export:
+    file: TfliteFile
+    size: int
+    outputs: np.ndarray  # The first output, for each test sample.
+    seconds: float  # That tuning took.
+
+
+def export(model: Model, split: Split, scheme: str, tuning: list[str] | None) -> Export:
+    """With `tuning` None, the model is converted as it is."""
+    with tempfile.TemporaryDirectory() as folder:
+        samples, recipe, tflite = (Path(folder, n) for n in ("x.npy", "x.json", "x.tflite"))
+        np.save(samples, split.calibration)
+        settings = [*model.float_arguments(), "--quantize", scheme, "--io-layout", "source"]
+        settings += ["--calibration", samples]
+        start = time.monotonic()
+        if tuning is not None:
+            cli.succeed("tune", *settings, *tuning, "-o", recipe)
+            settings = [recipe]
+        seconds = time.monotonic() - start
+        cli.succeed("convert", *settings, "-o", tflite)
+        outputs = run_litert_reference(tflite, {model.input_name: split.test})
+        return Export(
+            read_tflite(tflite), tflite.stat().st_size, outputs[model.output_names[0]], seconds
+        )
+
+
+@cache
+def int8_exports(name: str, tuning: tuple[str, ...] | None) -> tuple[float, list[Export]]:
+    """The mean SQNR over the model's splits, and an export for each."""
+    model, figures, exports = MODELS[name], [], []
+    for split in splits_of(model):
+        exports.append(export(model, split, "int8", None if tuning is None else list(tuning)))
+        figures.append(sqnr_db(exports[-1].outputs, first_output(model, model.path, split.test)))
+    return float(np.mean(figures)), exports
+
+
+def multiply_adds(layer: Operator) -> int:
+    filters = layer.inputs[1].shape
+    if layer.name == "TRANSPOSE_CONV":
+        return math.prod(filters) * math.prod(layer.inputs[2].shape[:-1])
+    return math.prod(filters) * math.prod(layer.outputs[0].shape[:-1])
+
+
+def int16_shares(file: TfliteFile) -> tuple[float, float]:
+    """Of the multiply-adds, and of the bytes of the integer activations."""
+    layers = file.named(*CONVOLUTIONS, "FULLY_CONNECTED")
+    wide = [layer for layer in layers if layer.outputs[0].type == "int16"]
+    results = [tensor for operator in file.operators for tensor in operator.outputs]
+    narrow_bytes = sum(math.prod(tensor.shape) for tensor in results if tensor.type == "int8")
+    wide_bytes = sum(2 * math.prod(tensor.shape) for tensor in results if tensor.type == "int16")
+    return (
+        sum(map(multiply_adds, wide)) / sum(map(multiply_adds, layers)),
+        wide_bytes / (wide_bytes + narrow_bytes),
+    )
+
+
+def float_layers(file: TfliteFile) -> int:
+    computing = [operator for operator in file.operators if operator.name != "DEQUANTIZE"]
+    return sum(operator.outputs[0].type == "float32" for operator in computing)
+
+
+def int4_share(file: TfliteFile) -> float:
+    filters = [layer.inputs[1] for layer in file.named(*CONVOLUTIONS)]
+    narrow = sum(math.prod(tensor.shape) for tensor in filters if tensor.type == "int4")
+    return narrow / sum(math.prod(tensor.shape) for tensor in filters)
+
+
+def measure_int8(name: str, theirs: Callable[[str], float]) -> bool:
+    plain, (before, *_) = int8_exports(name, None)
+    tuned, exports = int8_exports(name, ())
+    print(
+        f"{name}: onnxruntime {theirs(name):.1f} dB, untuned {plain:.1f} dB, tuned {tuned:.1f} dB; "
+        f"{before.size // 1024} KB became {exports[0].size // 1024} KB; "
+        f"tuning took {exports[0].seconds:.0f} s"
+    )
+    is_pure = all(int16_shares(e.file)[1] == 0 for e in exports)
+    return is_pure and tuned >= theirs(name) + (PATIENT_GAIN_DB if name in PATIENTS else 0)
+
+
+def measure_mixed(name: str) -> bool:
+    tuned, _ = int8_exports(name, ())
+    mixed, exports = int8_exports(name, ("--mixed",))
+    work, memory = np.max([int16_shares(e.file) for e in exports], axis=0)
+    floats = max(float_layers(e.file) for e in exports)
+    print(
+        f"{name}: tuned int8 {tuned:.1f} dB, mixed {mixed:.1f} dB; int16 has {work:.1%} of the "
+        f"multiply-adds and {memory:.0%} of the activation bytes; {floats} float layers; "
+        f"tuning took {exports[0].seconds:.0f} s"
+    )
+    is_good = mixed >= max(MIXED_LEAST_DB, tuned + MIXED_GAIN_DB)
+    return is_good and work <= MIXED_MOST_INT16 and floats == 0
+
+
+def measure_int4(name: str) -> bool:
+    model = MODELS[name]
+    (whole,) = splits_of(model)
+
+    def top1(outputs: np.ndarray) -> float:
+        return 100 * float(np.mean(outputs.argmax(-1).ravel() == model.samples.labels()))
+
+    rows = np.arange(len(whole.calibration))
+    splits = [Split(whole.calibration[rows % SUBSETS != k], whole.test) for k in range(SUBSETS)]
+    plain = [top1(export(model, split, "int4", None).outputs) for split in splits]
+    exports = [export(model, split, "int4", []) for split in splits]
+    tuned = [top1(e.outputs) for e in exports]
+    exact = top1(first_output(model, model.path, whole.test))
+    share = min(int4_share(e.file) for e in exports)
+    print(
+        f"{name}: float {exact:.2f}%, untuned {np.mean(plain):.2f}%, tuned {np.mean(tuned):.2f}% "
+        f"({', '.join(f'{figure:.2f}' for figure in tuned)}); "
+        f"{share:.0%} of the convolution weights are int4"
+    )
+    return share >= INT4_LEAST_SHARE and exact - float(np.mean(tuned)) <= INT4_MOST_POINTS
+
+
+def onnxruntime_best(name: str, cache_file: Path | None) -> float:
+    known = json.loads(cache_file.read_text()) if cache_file and cache_file.exists() else {}
+    if name not in known:
+        with tempfile.TemporaryDirectory() as folder:
+            known[name] = onnxruntime_figures(MODELS[name], Path(folder))
+    if cache_file:
+        cache_file.write_text(json.dumps(known))
+    return float(max(known[name]))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--cache", type=Path, help="keeps onnxruntime's figures between runs")
+    parser.add_argument("--model", action="append", choices=MODELS)
+    parser.add_argument("tables", nargs="+", choices=("int8", "mixed", "int4"))
+    arguments = parser.parse_args()
+    logging.disable(logging.WARNING)
+    onnxruntime.set_default_logger_severity(3)  # Errors only: old exporters draw many warnings.
+
+    theirs = cache(lambda name: onnxruntime_best(name, arguments.cache))
+    tables: dict[str, tuple[tuple[str, ...], Callable[[str], bool]]] = {
+        "int8": (tuple(MODELS), lambda name: measure_int8(name, theirs)),
+        "mixed": (PATIENTS, measure_mixed),
+        "int4": (CLASSIFIERS, measure_int4),
+    }
+    missed = []
+    for table in arguments.tables:
+        names, measure = tables[table]
+        for name in names:
+            if name in (arguments.model or names) and not measure(name):
+                missed.append(f"{table} of {name}")
+            sys.stdout.flush()
+    if missed:
+        print("Missed:", ", ".join(missed))
+    return int(bool(missed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
