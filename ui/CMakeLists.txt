@@ -1,5 +1,5 @@
 set(core core/base core/tensor core/graph core/ops core/formats/samples core/rewrite core/run
-  core/quant core/rules core/edit core/project core/diff core/board)
+  core/quant core/rules core/edit core/project core/advise core/diff core/board)
 
 lowerdeck_module(theme MOC USES core/base core/tensor core/graph LINKS Qt6::Widgets)
 lowerdeck_module(state MOC USES ${core} LINKS Qt6::Core)

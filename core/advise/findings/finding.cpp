@@ -17,7 +17,7 @@ constexpr std::array<CauseNames, 10> kCauseNames{{
     {"outlier-sample", "One sample sets the range"},
     {"shared-scale", "Unlike ranges share a scale"},
     {"clipping", "Values are clipped"},
-    {"weight-rounding", "Weights are rounded coarsely"},
+    {"weight-rounding", "Rounding the weights hurts"},
     {"mean-shift", "Mean shifted by rounding"},
     {"bias-overflow", "A bias does not fit"},
     {"saturated-activation", "An activation saturates"},
@@ -39,7 +39,8 @@ std::string searchText(const Findings& findings) {
   if (!findings.omission.empty()) return findings.omission;
   const std::string samples = countText(findings.sampleCount, "sample");
   return findings.list.empty()
-             ? fmt::format("No cause stands out on {}: the error is spread over the model.", samples)
+             ? fmt::format("No cause stands out on {}: the error is spread over the model.",
+                           samples)
              : fmt::format("Worst first, as measured on {}.", samples);
 }
 

@@ -15,9 +15,12 @@ constexpr int64_t kMostSearchedNodes = 5000;  // Each needs a session of the flo
 constexpr size_t kMostFurtherSuspects = 6;
 constexpr double kLeastListedShare = 0.05;
 
-// Fewer samples for a larger model, so that the search takes about as long for any.
-int64_t affordableSampleCount(const Graph& graph) {
-  constexpr int64_t kBudget = 24'000'000;  // Activations, over all samples.
+// A sample costs as much here as some tens do in the comparison. So a larger model gets fewer, and
+// so does a shorter comparison.
+int64_t affordableSampleCount(const Graph& graph, int64_t compared) {
+  constexpr int64_t kLeastBudget = 8'000'000;  // Activations, over all samples.
+  constexpr int64_t kMostBudget = 24'000'000;
+  constexpr int64_t kComparedPerSample = 50;
   constexpr int64_t kMultiplyAddsPerActivation = 32;
   int64_t cost = 1;
   for (const QuantizedLayer& layer : quantizedLayers(graph)) {
@@ -25,7 +28,8 @@ int64_t affordableSampleCount(const Graph& graph) {
     cost += (type.hasStaticShape() ? elementCount(type.shape) : 0) +
             layer.multiplyAdds / kMultiplyAddsPerActivation;
   }
-  return std::clamp<int64_t>(kBudget / cost, 2, 64);
+  return std::clamp<int64_t>(
+      std::clamp(compared / kComparedPerSample, kLeastBudget / cost, kMostBudget / cost), 2, 64);
 }
 
 // Spread evenly, and so over the classes.
@@ -123,7 +127,7 @@ Result<Findings> findCauses(const Conversion& conversion, const Evaluation& eval
                 kMostSearchedNodes);
   }
   const SampleSet& samples = evaluation.samples;
-  const Ints chosen = chooseSamples(samples.size(), affordableSampleCount(graph));
+  const Ints chosen = chooseSamples(samples.size(), affordableSampleCount(graph, samples.size()));
   const MixedEngine engine = TRY(MixedEngine::create(conversion, task));
   const Survey survey = TRY(surveyValues(conversion, engine, samples, chosen, task));
 

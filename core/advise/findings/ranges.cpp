@@ -121,11 +121,10 @@ void screenClipping(Screening& screening) {
     Suspect suspect = screening.suspectAt(Cause::Clipping, value);
     suspect.finding.channels = mostClippedChannels(survey);
     suspect.finding.text = fmt::format(
-        "The codes of {} span {}, but its values reach {}, and {:.2g}% of them are cut off. {} {} "
+        "The codes of {} span {}, but its values reach {}, and {:.3g}% of them are cut off. {} {} "
         "most.",
         screening.placeText(value), rangeText(survey.codes), rangeText(survey.range()),
-        std::min(100 * survey.shareOf(survey.clipped), 99.0),
-        channelsText(suspect.finding.channels),
+        100 * survey.shareOf(survey.clipped), channelsText(suspect.finding.channels),
         suspect.finding.channels.size() == 1 ? "loses" : "lose");
     screening.include(suspect, value);
     screening.add(std::move(suspect));
@@ -143,28 +142,32 @@ Result<bool> explainWideRanges(const Screening& screening, const MixedEngine& en
   const double usual = medianOf(spans);
   const double judged = medianOf(screening.at(value).sampleSpans);
   const double widest = std::ranges::max(spans);
-  const Ints outliers =
-      indicesFrom(spans, std::max(kOutlierSample * std::max(usual, judged), widest / 4));
+  // The end of a long tail is no outlier: it must stand clear of nine tenths of the samples.
+  const Ints widestFirst = indicesFrom(spans, 0);
+  const double tail = spans[widestFirst[std::min(samples.size() / 10 + 1, samples.size() - 1)]];
+  const Ints outliers = indicesFrom(
+      spans, std::max({kOutlierSample * std::max(usual, judged), 2 * tail, widest / 4}));
   const std::string place = screening.placeText(value);
   const std::string codes = codesText(screening.at(value), judged);
   Finding& finding = suspect.finding;
 
-  if (!outliers.empty() && std::ssize(outliers) <= std::max<int64_t>(samples.size() / 10, 1)) {
+  if (!outliers.empty()) {
     finding.cause = Cause::OutlierSample;
     for (const int64_t index : outliers) finding.samples.push_back(samples.name(index));
     finding.text = fmt::format(
         "Calibration sample {} makes {} {} as wide as a usual sample does, which is left {}.{} "
-        "Check {}, or leave {} out.",
+        "Leave "
+        "out what is faulty.",
         finding.samples[0], place, timesText(widest / std::max(usual, judged)), codes,
-        outliers.size() > 1 ? fmt::format(" So, nearly, do {} more.", outliers.size() - 1) : "",
-        outliers.size() > 1 ? "them" : "it", outliers.size() > 1 ? "them" : "it");
+        outliers.size() > 1 ? fmt::format(" It is one of {} that stand out.", outliers.size())
+                            : "");
     return true;
   }
   finding.text = fmt::format(
       "The calibration samples make {} up to {} as wide as the judged ones, which are left {}. "
       "Calibrate on samples that are like the judged ones, preprocessed the same way.",
       place, timesText(widest / judged), codes);
-  return usual >= kUnlikeSamples * judged || !outliers.empty();
+  return usual >= kUnlikeSamples * judged || tail >= 2 * kOutlierSample * judged;
 }
 
 }  // namespace lowerdeck::findings

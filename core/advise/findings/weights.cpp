@@ -111,7 +111,7 @@ void describeRounding(const Screening& screening, const Node& node, Suspect& sus
   Finding& finding = suspect.finding;
   finding.channels = indicesFrom(errors, std::ranges::max(errors) / 2);
   finding.text = fmt::format(
-      "Rounding the {} of '{}' to {} puts its output off by {:.0f}%. {} {} most.",
+      "Rounding the {} of '{}' to {} puts its output off by {:.1f}%. {} {} most.",
       screening.profiles().contains(node.id) ? "weights" : "constant", node.name,
       nameOf(graph.type(*constant).element), 100 * std::sqrt(suspect.severity),
       channelsText(finding.channels), finding.channels.size() == 1 ? "suffers" : "suffer");

@@ -1,8 +1,10 @@
 #include "ui/panels/compare/compare_workspace.h"
 
 #include <QBoxLayout>
+#include <QSplitter>
 
 #include "ui/models/scheme_names.h"
+#include "ui/panels/compare/advice/findings_panel.h"
 #include "ui/panels/compare/figure_row.h"
 #include "ui/panels/compare/layer_maps.h"
 #include "ui/panels/compare/sample_list.h"
@@ -24,7 +26,8 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
       maps_(new LayerMaps(document)),
       layers_(new LayerList(document, LayerList::Order::WorstFirst)),
       outputsHeader_(new SectionHeader("Outputs")),
-      outputs_(new TextTable({"", "largest diff.", "SQNR"}, TextTable::Height::Scroll)) {
+      outputs_(new TextTable({"", "largest diff.", "SQNR"}, TextTable::Height::Scroll)),
+      findings_(new FindingsPanel(document)) {
   errors_->setAccessibleName("Error per layer");
   outputs_->setAccessibleName("Outputs");
   auto* errorsHeader =
@@ -33,14 +36,23 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
   auto* layout = static_cast<QBoxLayout*>(centre->layout());
   layout->setStretchFactor(errors_, 2);
   layout->setStretchFactor(maps_, 7);
-  QWidget* right = stackOf({outputsHeader_, outputs_, layers_});
-  addWidget(columnsOf(samples_, centre, right));
+  auto* left = new QSplitter(Qt::Vertical);
+  left->setHandleWidth(1);
+  left->setChildrenCollapsible(false);
+  left->addWidget(samples_);
+  left->addWidget(stackOf({outputsHeader_, outputs_, layers_}));
+  left->setSizes({height(), height()});
+  addWidget(columnsOf(left, centre, findings_));
   setFocusProxy(samples_);
 
   connect(&document, &Document::conversionChanged, this, &CompareWorkspace::showEvaluation);
   connect(&document, &Document::evaluationChanged, this, &CompareWorkspace::showEvaluation);
   connect(&document, &Document::activityChanged, this, &CompareWorkspace::updatePage);
-  connect(layers_, &LayerList::currentChanged, this, &CompareWorkspace::showCurrentLayer);
+  connect(layers_, &LayerList::currentChanged, this, [this] { showLayer(NodeId::None); });
+  connect(findings_, &FindingsPanel::layerShown, this, &CompareWorkspace::showLayer);
+  connect(&document, &Document::selectionChanged, this, [this] {
+    if (unlisted_ != NodeId::None) showLayer(NodeId::None);
+  });
   connect(samples_, &SampleList::currentChanged, this, &CompareWorkspace::showCurrentLayer);
   connect(errors_, &BarPlot::clicked, this, [this](int index) {
     this->document().select(evaluation_->comparison.layers[index].node);
@@ -53,6 +65,7 @@ void CompareWorkspace::showEvent(QShowEvent* /*event*/) { showCurrentLayer(); }
 
 void CompareWorkspace::showEvaluation() {
   evaluation_ = document().evaluation();
+  unlisted_ = NodeId::None;
   maps_->showMessage("Running the layer…");
   samples_->setEvaluation(nullptr);
   const Comparison none;
@@ -102,8 +115,23 @@ void CompareWorkspace::showOutputs(const Comparison& comparison) {
                            theme::kMargin / 2);
 }
 
+void CompareWorkspace::showLayer(NodeId node) {
+  const bool isListed = evaluation_ && std::ranges::count(evaluation_->comparison.layers, node,
+                                                          &LayerComparison::node) > 0;
+  unlisted_ = isListed ? NodeId::None : node;
+  showCurrentLayer();
+}
+
+LayerComparison CompareWorkspace::currentLayer() const {
+  if (unlisted_ != NodeId::None)
+    return {unlisted_, document().timeline().result().node(unlisted_).name};
+  return evaluation_ && layers_->current() >= 0 ? evaluation_->comparison.layers[layers_->current()]
+                                                : LayerComparison();
+}
+
 void CompareWorkspace::showCurrentLayer() {
-  errors_->setHighlighted(layers_->current());
+  errors_->setHighlighted(unlisted_ == NodeId::None ? layers_->current() : -1);
+  findings_->setLayer(currentLayer().node);
   if (!isVisible() || samples_->current() < 0) return;
   const bool differs =
       document().conversion()->isQuantized() || evaluation_->comparison.againstDequantized;
@@ -111,7 +139,7 @@ void CompareWorkspace::showCurrentLayer() {
     return maps_->showMessage(
         "Choose another precision to see each layer's float, quantized and difference maps.");
   }
-  maps_->showLayer(evaluation_->comparison.layers[layers_->current()], samples_->current());
+  maps_->showLayer(currentLayer(), samples_->current());
 }
 
 void CompareWorkspace::updatePage() {

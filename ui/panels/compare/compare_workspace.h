@@ -2,12 +2,14 @@
 
 #include <memory>
 
+#include "core/base/ids.h"
 #include "ui/panels/layers/result_workspace.h"
 
 namespace lowerdeck {
 
 class BarPlot;
 class FigureRow;
+class FindingsPanel;
 class LayerList;
 class LayerMaps;
 class SampleList;
@@ -15,9 +17,10 @@ class SectionHeader;
 class TextTable;
 struct Comparison;
 struct Evaluation;
+struct LayerComparison;
 
-// The samples on the left, float against quantized in the centre, and the worst layers on the
-// right.
+// The samples and layers on the left, float against quantized in the centre, and the findings on
+// the right.
 class CompareWorkspace : public ResultWorkspace {
   Q_OBJECT
 
@@ -31,6 +34,8 @@ class CompareWorkspace : public ResultWorkspace {
   void showEvaluation();
   void showLayers(const Comparison& comparison);
   void showOutputs(const Comparison& comparison);
+  void showLayer(NodeId node);  // None is the list's current one.
+  LayerComparison currentLayer() const;
   void showCurrentLayer();
   void updatePage();
 
@@ -42,6 +47,8 @@ class CompareWorkspace : public ResultWorkspace {
   LayerList* layers_;
   SectionHeader* outputsHeader_;
   TextTable* outputs_;
+  FindingsPanel* findings_;
+  NodeId unlisted_ = NodeId::None;  // On show for a finding: a CONCATENATION, say.
 };
 
 }  // namespace lowerdeck

@@ -2,7 +2,7 @@
 
 #include <QHBoxLayout>
 
-#include "core/run/comparison.h"
+#include "core/advise/report/accuracy.h"
 #include "ui/theme/labels.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
@@ -12,11 +12,13 @@ namespace lowerdeck {
 FigureRow::FigureRow(QWidget* parent) : QWidget(parent) {
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(16, 11, 16, 11);
-  row->setSpacing(44);
+  row->setSpacing(32);
   for (Figure& figure : figures_) {
     figure = {new PlainLabel({}, theme::bodyFont(), theme::kMuted),
-              new PlainLabel({}, theme::figureFont())};
-    row->addWidget(stackOf({figure.caption, figure.value}));
+              new PlainLabel({}, theme::figureFont()),
+              new PlainLabel({}, theme::smallFont(), theme::kMuted)};
+    figure.interval->setToolTip("The 95% confidence interval, and the number of samples");
+    row->addWidget(stackOf({figure.caption, figure.value, figure.interval}), 0, Qt::AlignTop);
   }
   row->addStretch();
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -24,7 +26,11 @@ FigureRow::FigureRow(QWidget* parent) : QWidget(parent) {
 
 void FigureRow::showComparison(const Comparison& comparison, const QString& precision) {
   std::vector<std::pair<QString, QString>> shown;
-  if (comparison.accuracy) {
+  QStringList intervals;  // Of the first figures.
+  if (const std::optional<AccuracyEstimates> accuracy = estimateAccuracy(comparison)) {
+    for (const Estimate& top1 : {accuracy->floatTop1, accuracy->convertedTop1}) {
+      intervals << qText(intervalText(top1)) + " of " + integerText(accuracy->sampleCount);
+    }
     shown.emplace_back(comparison.againstDequantized ? "Dequantized top-1" : "Float top-1",
                        percentText(comparison.accuracy->floatTop1));
     shown.emplace_back(precision + " top-1", percentText(comparison.accuracy->convertedTop1));
@@ -47,6 +53,8 @@ void FigureRow::showComparison(const Comparison& comparison, const QString& prec
     figures_[i].caption->setText(shown[i].first);
     figures_[i].value->setText(shown[i].second);
     figures_[i].value->setAccessibleName(shown[i].first);
+    figures_[i].interval->setText(intervals.value(static_cast<int>(i)));
+    figures_[i].interval->setVisible(std::cmp_less(i, intervals.size()));
   }
 }
 

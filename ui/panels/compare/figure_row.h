@@ -22,6 +22,7 @@ class FigureRow : public QWidget {
   struct Figure {
     PlainLabel* caption = nullptr;
     PlainLabel* value = nullptr;
+    PlainLabel* interval = nullptr;
   };
 
   std::array<Figure, 4> figures_;

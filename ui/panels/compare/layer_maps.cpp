@@ -67,6 +67,8 @@ LayerMaps::LayerMaps(Document& document, QWidget* parent)
     : QWidget(parent),
       document_(document),
       header_(new SectionHeader),
+      hint_(
+          new PlainLabel("click a value to see its arithmetic", theme::bodyFont(), theme::kMuted)),
       channel_(new QSpinBox),
       pages_(new QStackedWidget),
       message_(new EmptyState),
@@ -81,6 +83,7 @@ LayerMaps::LayerMaps(Document& document, QWidget* parent)
   channel_->setAccessibleName("Channel");
   channel_->setPrefix("channel ");
   channel_->setKeyboardTracking(false);
+  header_->addControl(hint_);  // Unlike the note, it does not give way to a long name.
   header_->addControl(channel_);
   channelErrors_->setAccessibleName("Error per channel");
 
@@ -113,6 +116,7 @@ void LayerMaps::showMessage(const QString& message) {
   traceCell(-1);
   header_->setTitle("Maps");
   header_->setNote({});
+  hint_->hide();
   channel_->hide();
   message_->setText(message);
   pages_->setCurrentWidget(message_);
@@ -210,8 +214,8 @@ void LayerMaps::showCurrentChannel() {
   channelErrors_->setHighlighted(channel);
   header_->setTitle(loaded_.name);
   header_->setNote(loaded_.sampleName + " · " + qText(shapeText(shape)) +
-                   (picture ? "" : " · all values") +
-                   (loaded_.traceable ? " · click a value to see its arithmetic" : ""));
+                   (picture ? "" : " · all values"));
+  hint_->setVisible(loaded_.traceable);
 
   MapData reference = gridOf(loaded_.tensors.reference, channel);
   MapData converted = gridOf(loaded_.tensors.converted, channel);

@@ -17,6 +17,7 @@ class BarPlot;
 class Document;
 class EmptyState;
 class MapPlot;
+class PlainLabel;
 class SectionHeader;
 
 // One layer's output for one sample: float, converted and their difference, a channel at a time.
@@ -51,6 +52,7 @@ class LayerMaps : public QWidget {
   Document& document_;
   Loaded loaded_;
   SectionHeader* header_;
+  PlainLabel* hint_;
   QSpinBox* channel_;
   QStackedWidget* pages_;
   EmptyState* message_;

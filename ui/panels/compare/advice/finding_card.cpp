@@ -1,0 +1,167 @@
+#include "ui/panels/compare/advice/finding_card.h"
+
+#include <QGridLayout>
+#include <QMenu>
+#include <QPainter>
+#include <QPushButton>
+
+#include "core/advise/findings/remedies.h"
+#include "core/base/text.h"
+#include "ui/panels/compare/advice/effect_text.h"
+#include "ui/panels/compare/advice/paragraph.h"
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+namespace {
+
+constexpr double kSevereShare = 0.25;
+constexpr double kNotableShare = 0.05;
+
+PlainLabel* findingTitleOf(const Finding& finding) {
+  const double share = finding.blame.share();
+  const auto [mark, color] = share >= kSevereShare    ? std::pair("▲ ", theme::kBad)
+                             : share >= kNotableShare ? std::pair("● ", theme::kWarning)
+                                                      : std::pair("○ ", theme::kMuted);
+  return new ElidedLabel(mark + qText(titleOf(finding.cause)), theme::strongFont(), color);
+}
+
+// Lets a long name wrap after each of its parts.
+QString breakableText(const std::string& text) {
+  const QString zeroWidthSpace(QChar(0x200B));
+  return qText(text).replace("_", "_" + zeroWidthSpace);
+}
+
+QString blameToolTip(const Finding& finding) {
+  return plainToolTip(QString("Making this exact removes %1 of the output's squared error. In an "
+                              "otherwise exact model it causes %2.\nSource nodes: %3")
+                          .arg(percentText(finding.blame.removed, 0),
+                               percentText(finding.blame.alone, 0),
+                               qText(listText(finding.sources))));
+}
+
+bool isMeasured(const Offer& offer) { return offer.effect && *offer.effect; }
+bool isRefused(const Offer& offer) { return offer.effect && !*offer.effect; }
+
+}  // namespace
+
+FindingCard::FindingCard(const Finding& finding, const std::vector<Fix>& fixes, QWidget* parent)
+    : QWidget(parent),
+      table_(new QGridLayout),
+      suggested_(new QPushButton),
+      others_(new QPushButton("More")) {
+  setAccessibleName(qText(titleOf(finding.cause)));
+  setToolTip(blameToolTip(finding));
+  auto* show = new QPushButton("Show");
+  show->setAccessibleDescription(qText(finding.text));
+  auto* menu = new QMenu(others_);
+  offers_.reserve(fixes.size());
+  for (const Fix& fix : fixes) {
+    menu->addAction(qText(shortTitleOf(fix)) + "…", this,
+                    [this, index = offers_.size()] { emit fixRequested(offers_[index]); });
+    offers_.push_back({fix});
+  }
+  others_->setMenu(menu);
+  others_->setAccessibleName("All fixes of this finding");
+  theme::makePrimary(*suggested_);
+  table_->setColumnStretch(0, 1);
+  table_->setHorizontalSpacing(10);
+
+  auto* heading = new QHBoxLayout;
+  heading->addWidget(new ElidedLabel(qText(shareText(finding)), theme::bodyFont(), theme::kMuted),
+                     1);
+  auto* buttons = new QHBoxLayout;
+  for (QPushButton* button : {suggested_, others_}) buttons->addWidget(button);
+  buttons->addStretch();
+  heading->addWidget(show);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(theme::kMargin, 10, theme::kMargin, 10);
+  layout->setSpacing(5);
+  layout->addWidget(findingTitleOf(finding));
+  layout->addWidget(paragraphOf(breakableText(finding.text)));
+  layout->addLayout(heading);
+  layout->addLayout(table_);
+  layout->addLayout(buttons);
+
+  connect(show, &QPushButton::clicked, this, &FindingCard::showRequested);
+  connect(suggested_, &QPushButton::clicked, this,
+          [this] { emit fixRequested(*suggestedOffer()); });
+  showOffers();
+}
+
+void FindingCard::setEffect(size_t offer, const Result<FixEffect>& effect) {
+  offers_.at(offer).effect = effect;
+  showOffers();
+}
+
+void FindingCard::setMeasuring(bool measuring) {
+  if (std::exchange(measuring_, measuring) != measuring) showOffers();
+}
+
+// The first that is not known to fail, or to do harm.
+const Offer* FindingCard::suggestedOffer() const {
+  const auto found = std::ranges::find_if(offers_, [](const Offer& offer) {
+    return !offer.effect ||
+           (isMeasured(offer) && (*offer.effect)->after.sqnrDb > (*offer.effect)->before.sqnrDb);
+  });
+  return found == offers_.end() ? nullptr : &*found;
+}
+
+void FindingCard::showOffers() {
+  while (QLayoutItem* item = table_->takeAt(0)) {
+    delete item->widget();
+    delete item;
+  }
+  const Offer* suggested = suggestedOffer();
+  suggested_->setVisible(suggested != nullptr);
+  if (suggested) suggested_->setText(qText(shortTitleOf(suggested->fix)) + "…");
+  others_->setVisible(offers_.size() > (suggested ? 1 : 0));
+  if (!measuring_ &&
+      std::ranges::none_of(offers_, [](const Offer& o) { return o.effect.has_value(); }))
+    return;
+
+  const auto scored = std::ranges::find_if(offers_, isMeasured);
+  const bool hasAccuracy = scored != offers_.end() && (*scored->effect)->after.accuracy;
+  const QStringList headings{"fix", "dB", hasAccuracy ? "top-1" : "", "flash"};
+  for (int column = 0; column < headings.size(); ++column) {
+    table_->addWidget(new PlainLabel(headings[column], theme::smallFont(), theme::kMuted), 0,
+                      column, column == 0 ? Qt::AlignLeft : Qt::AlignRight);
+  }
+  for (int row = 1; const Offer& offer : offers_) addOfferRow(offer, row++, hasAccuracy);
+}
+
+void FindingCard::addOfferRow(const Offer& offer, int row, bool hasAccuracy) {
+  const QString name = qText(shortTitleOf(offer.fix));
+  auto* title =
+      new ElidedLabel(name, theme::bodyFont(), isRefused(offer) ? theme::kMuted : theme::kText);
+  title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  table_->addWidget(title, row, 0);
+  if (!isMeasured(offer)) {
+    const char* state = offer.effect ? "does not apply"
+                        : measuring_ ? "measuring…"
+                                     : "not measured";
+    auto* label = new PlainLabel(state, theme::bodyFont(), theme::kMuted);
+    if (offer.effect) label->setToolTip(plainToolTip(qText(offer.effect->error().message)));
+    return table_->addWidget(label, row, 1, 1, 3, Qt::AlignRight);
+  }
+  const Score& before = (*offer.effect)->before;
+  const Score& after = (*offer.effect)->after;
+  const std::array figures{sqnrChange(before, after),
+                           hasAccuracy ? accuracyChange(before, after) : FigureChange(),
+                           flashChange(before, after)};
+  for (int column = 1; const FigureChange& figure : figures) {
+    auto* label = new PlainLabel(figure.change, theme::bodyFont(), figure.color);
+    label->setToolTip(
+        QString("%1 → %2, on %3")
+            .arg(figure.before, figure.after, qText(countText(after.sampleCount, "sample"))));
+    table_->addWidget(label, row, column++, Qt::AlignRight);
+  }
+}
+
+void FindingCard::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(theme::kBorder());
+  painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
+}
+
+}  // namespace lowerdeck
