@@ -21,7 +21,8 @@ add_custom_command(OUTPUT ${generated}/schema_generated.h
   DEPENDS ${schema} VERBATIM)
 target_sources(core_formats_tflite PRIVATE ${generated}/schema_generated.h)
 target_include_directories(core_formats_tflite SYSTEM PRIVATE ${generated})
-lowerdeck_module(formats/samples HOT USES ${ir} PRIVATE_LINKS Qt6::Gui PkgConfig::libzip)
+lowerdeck_module(formats/samples HOT USES ${ir} core/ops core/formats/onnx
+  PRIVATE_LINKS Qt6::Gui PkgConfig::libzip)
 lowerdeck_module(rewrite USES ${ir})
 lowerdeck_module(run
   USES ${ir} core/kernels core/ops core/formats/onnx core/formats/samples core/rewrite

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Installs what is missing on Debian 12, and says what it installs.
 #
-#   packaging/setup.sh [test] [lint]
+#   packaging/setup.sh [test] [lint] [sanitize] [package]
 #
-# What the app needs is always installed; `test` and `lint` add their tools to it.
+# What the app needs is always installed; each argument adds its tools to it.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -14,8 +14,10 @@ app_packages=(
   libfmt-dev libexpected-dev nlohmann-json3-dev libcli11-dev libzip-dev libtbb-dev
   libgemmlowp-dev libeigen3-dev zlib1g-dev fonts-dejavu-core fonts-inter
 )
-test_packages=(libgtest-dev libgmock-dev xvfb xauth)
+test_packages=(libgtest-dev libgmock-dev xvfb xauth locales)
 lint_packages=(clang-tidy-19 clang-format-19 shellcheck git)
+sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19)
+package_packages=(dpkg-dev file)
 python_packages=(python3-venv ca-certificates)
 
 # Debian's ONNX stops at opset 17, its Highway has no 8-bit dot product, and it has no ONNX Runtime,
@@ -104,6 +106,7 @@ install_conda_packages() {
   rm -rf "$prefix"
   create_prefix >&2
   prefix_has_every_spec || die "the install ended, but .deps/ lacks one of: ${conda_specs[*]}"
+  cmake -DPREFIX="$prefix" -P "$root/packaging/cmake/keep_licences.cmake"
   rm "$prefix_unfinished"
 }
 
@@ -120,20 +123,24 @@ install_python_packages() {
 }
 
 packages=("${app_packages[@]}")
+needs_python=false
 for purpose in "$@"; do
   case $purpose in
     test) packages+=("${test_packages[@]}") ;;
     # clang-tidy reads the tests too, so it needs their headers.
     lint) packages+=("${test_packages[@]}" "${lint_packages[@]}") ;;
+    sanitize) packages+=("${test_packages[@]}" "${sanitize_packages[@]}") ;;
+    package) packages+=("${package_packages[@]}") ;;
     *)
-      say "unknown argument '$purpose'. Usage: packaging/setup.sh [test] [lint]"
+      say "unknown argument '$purpose'. Usage: packaging/setup.sh [test] [lint] [sanitize] [package]"
       exit 2
       ;;
   esac
+  [[ $purpose == package ]] || needs_python=true
 done
-if (($#)); then packages+=("${python_packages[@]}"); fi
+if $needs_python; then packages+=("${python_packages[@]}"); fi
 mapfile -t packages < <(printf '%s\n' "${packages[@]}" | sort -u)
 
 install_debian_packages "${packages[@]}"
 install_conda_packages
-if (($#)); then install_python_packages; fi
+if $needs_python; then install_python_packages; fi

@@ -19,6 +19,7 @@ foreach(suite IN LISTS suites)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endforeach()
 target_link_libraries(tensor_tests PRIVATE hwy::hwy)
+target_link_libraries(advise_tests PRIVATE core_advise)
 
 # The window's tests click and type, so they get a display of their own.
 find_package(Qt6 REQUIRED COMPONENTS Test)
@@ -30,5 +31,13 @@ lowerdeck_unity_by_folder(ui_tests ${ui_sources})
 add_test(NAME ui COMMAND xvfb-run -a -s "-screen 0 1440x900x24" $<TARGET_FILE:ui_tests>)
 set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=xcb)
 
-add_executable(graph_benchmark benchmarks/graph_benchmark.cpp)
+add_custom_target(benchmarks DEPENDS lowerdeck-cli)
+foreach(name graph stepping inference)
+  add_executable(${name}_benchmark benchmarks/${name}_benchmark.cpp)
+  add_dependencies(benchmarks ${name}_benchmark)
+endforeach()
 target_link_libraries(graph_benchmark PRIVATE ui_shell)
+target_link_libraries(stepping_benchmark PRIVATE ui_shell Qt6::Test)
+target_link_libraries(inference_benchmark PRIVATE core_project hwy::hwy)
+
+add_subdirectory(fuzz)

@@ -2,11 +2,21 @@
 
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
 
 namespace lowerdeck {
+namespace {
+
+bool isLfsPointer(FILE* file) {
+  constexpr std::string_view kStart = "version https://git-lfs";
+  std::string start(kStart.size(), '\0');
+  return pread(fileno(file), start.data(), start.size(), 0) > 0 && start == kStart;
+}
+
+}  // namespace
 
 Failure systemFailure(const std::filesystem::path& path, std::string_view action) {
   return fail("{}: cannot {}: {}.", path.string(), action, std::generic_category().message(errno));
@@ -21,6 +31,10 @@ Result<OpenFile> openForReading(const std::filesystem::path& path) {
   }
   FileHandle file(fopen(path.c_str(), "rbe"), fclose);
   if (!file) return systemFailure(path, "open it");
+  if (isLfsPointer(file.get())) {
+    return fail("{}: this is a Git LFS pointer, not the file itself. Run 'git lfs pull'.",
+                path.string());
+  }
   return OpenFile{std::move(file), static_cast<size_t>(status.st_size)};
 }
 

@@ -2,6 +2,7 @@
 #include <unordered_set>
 
 #include "core/graph/graph.h"
+#include "core/graph/limits.h"
 
 namespace lowerdeck {
 namespace {
@@ -28,9 +29,11 @@ Result<void> checkNoCycle(const Graph& graph) {
 }  // namespace
 
 Result<void> validate(const Graph& graph) {
+  TRY(checkNodeCount(graph.nodeCount()));
   std::unordered_set<ValueId> defined(graph.captures().begin(), graph.captures().end());
   for (const Port& port : graph.inputs()) defined.insert(port.value);
   for (const Value* value : graph.values()) {
+    TRY(checkRank(std::ssize(value->type.shape)).context("tensor '{}'", value->name));
     if (value->constant) defined.insert(value->id);
   }
   const auto label = [&](ValueId id) {

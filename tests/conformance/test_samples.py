@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from numpy.lib import format as npy
 from PIL import Image, ImageOps
@@ -115,14 +116,15 @@ def test_sixteen_bits_are_scaled_to_eight(echo, folder):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_exif_orientation_is_applied(echo, folder, orientation):
+@pytest.mark.parametrize("name", ["turned.jpg", "turned.png", "turned.webp"])
+def test_exif_orientation_is_applied(echo, folder, name, orientation):
     exif = Image.Exif()
     exif[EXIF_ORIENTATION] = orientation
-    noise(16, 8).save(folder / "turned.jpg", exif=exif, subsampling=0)
-    with Image.open(folder / "turned.jpg") as picture:
+    noise(16, 8).save(folder / name, exif=exif, subsampling=0, lossless=True)
+    with Image.open(folder / name) as picture:
         upright = np.asarray(ImageOps.exif_transpose(picture))
 
-    assert np.array_equal(echo((1, *upright.shape), folder / "turned.jpg")[0], upright)
+    assert np.array_equal(echo((1, *upright.shape), folder / name)[0], upright)
 
 
 def test_mean_and_std_are_in_the_models_channel_order(echo, folder):
@@ -177,6 +179,69 @@ def test_outputs_are_stacked_when_the_inputs_are(echo, tmp_path, given, expected
     np.save(tmp_path / "x.npy", given)
 
     assert np.array_equal(echo((1, 2, 3, 4), tmp_path / "x.npy"), expected)
+
+
+def test_a_folder_of_arrays_each_of_one_sample_or_more(echo, folder):
+    (folder / "später").mkdir()
+    np.save(folder / "a.npy", ARRAY[1])
+    np.savez(folder / "b.npz", x=ARRAY)
+    np.save(folder / "später/c.npy", ARRAY[0, 0].astype(">f8"))
+    (folder / "README").write_text("Features of the test set.")
+
+    assert np.array_equal(echo((1, 2, 3, 4), folder), ARRAY[[1, 0, 1, 0]])
+
+
+def test_a_misfit_in_a_folder_of_arrays_is_named(echo, folder):
+    np.save(folder / "a.npy", ARRAY[0])
+    np.save(folder / "b.npy", np.zeros(5))
+
+    with pytest.raises(AssertionError, match=r"b\.npy: the array is 5, but input 'x'"):
+        echo((1, 2, 3, 4), folder)
+
+
+@pytest.mark.parametrize("labels", [None, "labels.npy", "labels.csv"])
+def test_arrays_in_a_folder_get_their_labels(write_onnx, folder, labels):
+    model = write_onnx(
+        '<ir_version: 8, opset_import: ["" : 17]> g (float[1,2] x) => (float[1,2] y) { y = Abs(x) }'
+    )
+    for name, scores in {
+        "cat/a": [1, 0],
+        "cat/b": [0, 1],
+        "dog/c": [0, 1],
+        "dog/d": [0, 1],
+    }.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        np.save(folder / name, np.float32(scores))
+    if labels == "labels.npy":
+        np.save(folder / labels, [1, 0, 0, 1])
+    elif labels:
+        (folder / labels).write_text("file,label\nd.npy,1\nc.npy,0\nb.npy,0\na.npy,1\n")
+    options = ["--labels", folder / labels] if labels else []
+
+    report = cli.report("compare", model, "--samples", folder, *options)
+
+    assert report["accuracy"]["float"] == (0.25 if labels else 0.75)
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_onnx_test_data_sets_are_taken_in_their_numbers_order(write_onnx, folder, tmp_path, named):
+    model = write_onnx(
+        '<ir_version: 8, opset_import: ["" : 17]> g (float[1] a, float[1] b) => (float[1] y)'
+        "{ y = Sub(a, b) }"
+    )
+    for number in range(11):
+        data = folder / f"test_data_set_{number}"
+        data.mkdir()
+        given = [("b", 1), ("a", number)] if named else [("", number), ("", 1)]
+        for index, (name, value) in enumerate(given):
+            tensor = onnx.numpy_helper.from_array(np.float32([value]), name)
+            onnx.save_tensor(tensor, data / f"input_{index}.pb")
+
+    cli.succeed("run", model, "--inputs", folder, "-o", tmp_path / "all.npz")
+    cli.succeed("run", model, "--inputs", folder / "test_data_set_7", "-o", tmp_path / "one.npz")
+
+    assert np.load(tmp_path / "all.npz")["y"].ravel().tolist() == list(range(-1, 10))
+    assert np.load(tmp_path / "one.npz")["y"].tolist() == [6]
 
 
 def test_pickled_objects_are_refused_with_a_way_out(echo, tmp_path):

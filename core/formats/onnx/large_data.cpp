@@ -5,6 +5,7 @@
 #include <google/protobuf/wire_format_lite.h>
 
 #include "core/formats/onnx/wire_field.h"
+#include "core/graph/limits.h"
 
 namespace lowerdeck {
 namespace {
@@ -56,6 +57,7 @@ Result<std::string> thinnedMessage(const ByteSource& message, size_t offset, Mes
   google::protobuf::io::CodedInputStream input(&buffered);
   std::string result;
   size_t copied = 0;
+  int64_t nodes = 0;
   for (size_t start = 0; const uint32_t tag = input.ReadTag(); start = input.CurrentPosition()) {
     if (Wire::GetTagWireType(tag) != Wire::WIRETYPE_LENGTH_DELIMITED) {
       if (!Wire::SkipField(&input, tag)) break;
@@ -65,6 +67,7 @@ Result<std::string> thinnedMessage(const ByteSource& message, size_t offset, Mes
     if (!input.ReadVarint32(&size) || !input.Skip(static_cast<int>(size))) break;
     const int number = Wire::GetTagFieldNumber(tag);
     const Message field = fieldOf(kind, number);
+    if (field == Message::Node) TRY(checkNodeCount(++nodes));
     if (field == Message::Other || size < kLargeBytes) continue;
 
     result += TRY(message.slice(copied, start - copied).read()).text();

@@ -70,17 +70,13 @@ Result<size_t> byteCount(const onnx::StringStringEntryProto& entry) {
 
 Result<onnx::ModelProto> OnnxTensorReader::parseModel() const {
   if (model_.size() == 0) return fail("the file is empty.");
-  constexpr std::string_view kLfsPointer = "version https://git-lfs";
-  if (TRY(model_.slice(0, kLfsPointer.size()).read()).text() == kLfsPointer) {
-    return fail("this is a Git LFS pointer, not the model itself. Run 'git lfs pull'.");
-  }
   if (model_.size() > static_cast<size_t>(std::numeric_limits<int>::max())) {
     return fail("an ONNX file cannot exceed 2 GB. Save the model with external data.");
   }
   const std::string thinned = TRY(withoutLargeData(model_));
   onnx::ModelProto model;
   if (!model.ParseFromString(thinned) || !model.has_graph()) {
-    return fail("this is not an ONNX model, or it is cut short or damaged.");
+    return fail("this is not an ONNX model, or it is cut short, damaged or nested too deeply.");
   }
   return model;
 }

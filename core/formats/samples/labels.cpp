@@ -142,15 +142,19 @@ Result<Ints> labelsByName(std::span<const TextRow> rows, size_t column, const In
   return labels;
 }
 
-// The column that names pictures, if the samples are pictures and there is one.
+bool hasSampleExtension(const std::filesystem::path& path) {
+  return hasPictureExtension(path) || extensionOf(path) == ".npy" || extensionOf(path) == ".npz";
+}
+
+// The column that names files, if each sample is a file and there is one.
 std::optional<size_t> findNameColumn(std::span<const TextRow> rows, size_t labelColumn,
                                      std::span<const std::string> sampleNames) {
   const std::filesystem::path sample = sampleNames.front();
-  if (!hasPictureExtension(sample)) return std::nullopt;
+  if (!hasSampleExtension(sample)) return std::nullopt;
   for (size_t column = 0; column < rows.front().cells.size(); ++column) {
     const auto isName = [&](const TextRow& row) {
       const std::filesystem::path written = pathInCell(row, column);
-      return hasPictureExtension(written) || namesSample(written, sample);
+      return hasSampleExtension(written) || namesSample(written, sample);
     };
     if (column != labelColumn && std::ranges::any_of(rows, isName)) return column;
   }

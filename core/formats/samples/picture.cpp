@@ -3,11 +3,13 @@
 #include <QBuffer>
 #include <QImage>
 #include <QImageReader>
+#include <QTransform>
 #include <algorithm>
 #include <array>
 #include <mutex>
 
 #include "core/base/files.h"
+#include "core/formats/samples/exif.h"
 #include "core/formats/samples/extension.h"
 
 namespace lowerdeck {
@@ -23,6 +25,13 @@ constexpr int kDecodedMegabytesLimit = 1024;
 // ITU-R 601 luma, in 16-bit fixed point.
 uint8_t lumaOf(const uint8_t* rgb) {
   return static_cast<uint8_t>((rgb[0] * 19595 + rgb[1] * 38470 + rgb[2] * 7471 + 0x8000) >> 16);
+}
+
+// EXIF's orientations 2 to 8: mirrored, half a turn, flipped, and those four transposed.
+QImage upright(const QImage& image, int orientation) {
+  const int turn = (orientation - 1) % 4;
+  const QImage turned = orientation > 4 ? image.transformed(QTransform(0, 1, 1, 0, 0, 0)) : image;
+  return turned.mirrored(turn == 1 || turn == 2, turn >= 2);
 }
 
 Picture fromRgba(const QImage& image, int64_t channels) {
@@ -63,7 +72,8 @@ Result<Picture> readPicture(const std::filesystem::path& path, int64_t channels)
     return fail("{}: cannot decode the picture: {}. Replace or remove the file.", path.string(),
                 reader.errorString().toStdString());
   }
-  return fromRgba(image.convertToFormat(QImage::Format_RGBA8888), channels);
+  const QImage rgba = image.convertToFormat(QImage::Format_RGBA8888);
+  return fromRgba(upright(rgba, chunkOrientation(contents)), channels);
 }
 
 }  // namespace lowerdeck

@@ -2,24 +2,13 @@
 
 #include <algorithm>
 
-#include "core/base/text.h"
-#include "core/formats/samples/extension.h"
+#include "core/formats/samples/array_samples.h"
 #include "core/formats/samples/labels.h"
-#include "core/formats/samples/npy.h"
-#include "core/formats/samples/npz.h"
-#include "core/formats/samples/picture_folder.h"
 #include "core/formats/samples/picture_layout.h"
-#include "core/formats/samples/sample_array.h"
+#include "core/formats/samples/sample_folder.h"
 
 namespace lowerdeck {
 namespace {
-
-std::vector<std::string> namesIn(const auto& things) {
-  std::vector<std::string> names;
-  names.reserve(things.size());
-  for (const auto& thing : things) names.push_back("'" + thing.name + "'");
-  return names;
-}
 
 Picture asRgb(Picture picture) {
   if (picture.channels == 3) return picture;
@@ -31,9 +20,18 @@ Picture asRgb(Picture picture) {
 // A file that cannot be read gives some fingerprint, and an error when it is loaded.
 Fingerprint fileFingerprint(const std::filesystem::path& path) {
   std::error_code ignored;
-  return fingerprintOf(absolute(path, ignored).native(), file_size(path, ignored),
-                       last_write_time(path, ignored).time_since_epoch().count());
+  Fingerprint all = fingerprintOf(absolute(path, ignored).native(), file_size(path, ignored),
+                                  last_write_time(path, ignored).time_since_epoch().count());
+  for (const auto& entry : std::filesystem::directory_iterator(path, ignored)) {
+    if (entry.is_regular_file(ignored)) all = fingerprintOf(all, fileFingerprint(entry));
+  }
+  return all;
 }
+
+struct SamplePlace {
+  std::filesystem::path file;
+  int64_t index = 0;  // Among the file's samples.
+};
 
 }  // namespace
 
@@ -41,16 +39,15 @@ struct SampleSet::State {
   SampleSource source;
   std::vector<InputSlot> ports;
   Result<PictureLayout> layout;  // Of the first input.
+  bool arePictures = false;
   std::vector<std::string> names;
-  std::filesystem::path folder;     // Of pictures, whose names are relative to it.
-  std::vector<SampleArray> arrays;  // One for each input; empty for pictures.
-  Ints rows;                        // Of the arrays, for each sample of a subset; else empty.
+  std::vector<SamplePlace> places;
+  // A single file of arrays stays open; those of a folder could be too many for that.
+  std::optional<ArraySamples> kept;
+  Fingerprint opened = 0;  // Of that file, when it was read.
   Ints labels;
   std::vector<std::string> classNames;
   std::vector<std::string> notes;
-  Fingerprint opened = 0;  // Of the path, when its arrays were read.
-
-  int64_t rowOf(int64_t index) const { return rows.empty() ? index : rows[index]; }
 
   void note(const std::string& text) { notes.push_back(source.path.string() + ": " + text); }
 
@@ -59,87 +56,69 @@ struct SampleSet::State {
     std::error_code error;
     const std::filesystem::file_status status = std::filesystem::status(path, error);
     if (error) return fail("{}: {}.", path.string(), error.message());
-    if (is_directory(status) || hasPictureExtension(path)) {
-      return openPictures(is_directory(status), task).context("{}", path.string());
-    }
-    std::vector<NamedArray> given;
-    if (extensionOf(path) == ".npz") {
-      std::vector<std::string> inputNames;
-      inputNames.reserve(ports.size());
-      for (const InputSlot& slot : ports) inputNames.push_back(slot.name);
-      given = TRY(openNpz(path, inputNames));
-    } else if (extensionOf(path) == ".npy") {
-      StoredArray array = TRY(openNpy(path));
-      given.push_back({ports[0].name, std::move(array)});
+    if (holdsArrays(path)) {
+      opened = fileFingerprint(path);
+      kept = TRY(ArraySamples::open(path, ports));
+      for (const std::string& text : kept->notes) note(text);
+      add(path, path.filename().string(), kept->count, /*numbered=*/true);
+    } else if (is_directory(status)) {
+      TRY(openFolder(task));
+    } else if (hasPictureExtension(path)) {
+      arePictures = true;
+      add(path, path.filename().string(), 1, /*numbered=*/false);
     } else {
-      return fail("{}: samples are a folder of pictures, an .npy or an .npz.", path.string());
+      return fail("{}: samples are a folder of pictures or arrays, an .npy or an .npz.",
+                  path.string());
     }
-    return openArrays(given).context("{}", path.string());
-  }
-
-  Result<void> openPictures(bool isFolder, const Task& task) {
-    if (ports.size() > 1) return needsAnNpz();
-    if (!layout) return Failure(layout.error());
-    TRY(layout->check(source.preprocessing));
-    if (!isFolder) {
-      folder = source.path.parent_path();
-      names = {source.path.filename().string()};
-      return {};
-    }
-    folder = source.path;
-    PictureFolder listed = TRY(listPictures(folder, task));
-    names = std::move(listed.names);
-    labels = std::move(listed.labels);
-    classNames = std::move(listed.classNames);
-    for (const std::string& text : listed.notes) note(text);
-    return {};
-  }
-
-  Failure needsAnNpz() const {
-    return fail("the model has the inputs {}. Give an .npz with an array of each name.",
-                listText(namesIn(ports)));
-  }
-
-  Result<const NamedArray*> arrayFor(const InputSlot& slot,
-                                     const std::vector<NamedArray>& given) const {
-    if (ports.size() == 1 && given.size() == 1) return given.data();
-    const auto found = std::ranges::find(given, slot.name, &NamedArray::name);
-    if (found != given.end()) return &*found;
-    if (extensionOf(source.path) == ".npy") return needsAnNpz();
-    return fail("no array is named after input '{}'; it has {}. Key the arrays by input name.",
-                slot.name, given.empty() ? "none" : listText(namesIn(given)));
-  }
-
-  Result<void> openArrays(const std::vector<NamedArray>& given) {
-    int64_t count = 1;
-    for (const InputSlot& slot : ports) {
-      const NamedArray* named = TRY(arrayFor(slot, given));
-      SampleArray array = TRY(SampleArray::fit(named->array, slot));
-      count = std::max(count, array.count());
-      arrays.push_back(std::move(array));
-    }
-    for (size_t input = 0; input < ports.size(); ++input) {
-      if (arrays[input].count() == count) continue;
-      if (arrays[input].stacked) {
-        return fail("input '{}' has {}, but another has {}. Give each the same number.",
-                    ports[input].name, countText(arrays[input].count(), "sample"), count);
-      }
-      note(fmt::format("the one value of input '{}' serves every sample.", ports[input].name));
-    }
-    for (int64_t index = 0; index < count; ++index) {
-      names.push_back(fmt::format("{}[{}]", source.path.filename().string(), index));
-    }
+    if (arePictures) return checkTakesPictures().context("{}", path.string());
     if (source.preprocessing != Preprocessing()) {
       note("arrays are taken as they are; mean, std and the like apply only to pictures.");
     }
     return {};
   }
 
-  // In the port's axis order, but of any element type.
-  Result<Tensor> read(size_t input, int64_t index) const {
-    if (!arrays.empty()) return arrays[input].sample(arrays[input].stacked ? rowOf(index) : 0);
-    const Picture picture = TRY(layout->read(folder / names[index], source.preprocessing));
-    return layout->toTensor(picture, source.preprocessing);
+  Result<void> openFolder(const Task& task) {
+    using enum SampleFolder::Kind;
+    const auto preferred = ports.size() == 1 && layout ? Pictures : Arrays;
+    SampleFolder listed = TRY(listSamples(source.path, preferred, source.labels, task)
+                                  .context("{}", source.path.string()));
+    arePictures = listed.kind == Pictures;
+    classNames = std::move(listed.classNames);
+    for (const std::string& text : listed.notes) note(text);
+    for (size_t i = 0; i < listed.names.size(); ++i) {
+      TRY(task.report("Listing samples"));
+      const std::filesystem::path file = source.path / listed.names[i];
+      const int64_t count = arePictures ? 1 : TRY(ArraySamples::open(file, ports)).count;
+      add(file, listed.names[i], count, /*numbered=*/count > 1);
+      if (!listed.labels.empty()) labels.resize(names.size(), listed.labels[i]);
+    }
+    return {};
+  }
+
+  void add(const std::filesystem::path& file, const std::string& name, int64_t count,
+           bool numbered) {
+    for (int64_t index = 0; index < count; ++index) {
+      names.push_back(numbered ? fmt::format("{}[{}]", name, index) : name);
+      places.push_back({kept ? std::filesystem::path() : file, index});
+    }
+  }
+
+  Result<void> checkTakesPictures() const {
+    if (ports.size() > 1) return needsAnNpz(ports);
+    if (!layout) return Failure(layout.error());
+    return layout->check(source.preprocessing);
+  }
+
+  // One tensor for each port, in its axis order but of any element type.
+  Result<std::vector<Tensor>> read(const SamplePlace& place) const {
+    if (kept) return kept->sample(place.index);
+    if (arePictures) {
+      const Picture picture = TRY(layout->read(place.file, source.preprocessing));
+      return std::vector{layout->toTensor(picture, source.preprocessing)};
+    }
+    const ArraySamples arrays = TRY(ArraySamples::open(place.file, ports));
+    if (place.index < arrays.count) return arrays.sample(place.index);
+    return fail("{}: the file has changed since it was opened.", place.file.string());
   }
 };
 
@@ -150,16 +129,16 @@ Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph
   state->source = source;
   for (const Port& port : graph.inputs()) state->ports.emplace_back(graph, port);
   state->layout = PictureLayout::of(state->ports[0], graph.info().format);
-  state->opened = fileFingerprint(source.path);
   TRY(state->openPath(task));
   if (!source.labels.empty()) {
     Ints labels = TRY(readLabels(source.labels, state->names));
     if (labels != state->labels) state->classNames.clear();
     state->labels = std::move(labels);
-    if (state->arrays.empty() && areNumberedOutOfOrder(state->names)) {
+    if (!state->kept && areNumberedOutOfOrder(state->names) &&
+        (state->arePictures || std::ranges::is_sorted(state->names))) {
       state->note(
-          "pictures are in alphabetical order, so 10 comes before 2. Unless the labels name "
-          "their pictures, they must be in that order too.");
+          "files are in alphabetical order, so 10 comes before 2. Unless the labels name "
+          "their files, they must be in that order too.");
     }
   }
   SampleSet samples;
@@ -172,10 +151,10 @@ SampleSet SampleSet::subset(const Ints& indices) const {
   auto state = std::make_shared<State>(*state_);
   state->names.clear();
   state->labels.clear();
-  state->rows.clear();
+  state->places.clear();
   for (const int64_t index : indices) {
     state->names.push_back(name(index));
-    state->rows.push_back(state_->rowOf(index));
+    state->places.push_back(state_->places[index]);
     if (hasLabels()) state->labels.push_back(state_->labels[index]);
     state->opened = fingerprintOf(state->opened, index);
   }
@@ -190,10 +169,9 @@ std::string SampleSet::name(int64_t index) const { return state_->names.at(index
 
 Result<std::vector<Tensor>> SampleSet::load(int64_t index) const {
   CHECK(index >= 0 && index < size());
-  std::vector<Tensor> inputs;
-  for (size_t input = 0; input < state_->ports.size(); ++input) {
-    const Tensor sample = TRY(state_->read(input, index));
-    inputs.push_back(TRY(state_->ports[input].withPortType(sample).context("{}", name(index))));
+  std::vector<Tensor> inputs = TRY(state_->read(state_->places[index]));
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    inputs[i] = TRY(state_->ports[i].withPortType(inputs[i]).context("{}", name(index)));
   }
   return inputs;
 }
@@ -202,13 +180,13 @@ std::optional<Picture> SampleSet::preview(int64_t index) const {
   CHECK(index >= 0 && index < size());
   const State& state = *state_;
   if (!state.layout) return std::nullopt;
-  if (state.arrays.empty()) {
-    Result<Picture> picture =
-        state.layout->read(state.folder / state.names[index], state.source.preprocessing);
+  const SamplePlace& place = state.places[index];
+  if (state.arePictures) {
+    Result<Picture> picture = state.layout->read(place.file, state.source.preprocessing);
     return picture ? std::optional(asRgb(std::move(*picture))) : std::nullopt;
   }
-  const Result<Tensor> sample = state.read(0, index);
-  return sample ? std::optional(asRgb(state.layout->toPicture(*sample))) : std::nullopt;
+  const Result<std::vector<Tensor>> sample = state.read(place);
+  return sample ? std::optional(asRgb(state.layout->toPicture(sample->front()))) : std::nullopt;
 }
 
 bool SampleSet::hasLabels() const { return !state_->labels.empty(); }
@@ -225,15 +203,16 @@ std::string SampleSet::className(int64_t label) const {
 }
 
 bool SampleSet::isStacked() const {
-  return size() > 1 || std::ranges::any_of(state_->arrays, &SampleArray::stacked);
+  return size() > 1 ||
+         (state_->kept && std::ranges::any_of(state_->kept->arrays, &SampleArray::stacked));
 }
 
 Fingerprint SampleSet::fingerprint() const {
-  if (!state_->arrays.empty()) return state_->opened;
+  if (state_->kept) return state_->opened;
   const auto& [mean, std, bgr, resize, interpolation, padValue] = state_->source.preprocessing;
   Fingerprint all = fingerprintOf(mean, std, bgr, resize, interpolation, padValue);
-  for (const std::string& name : state_->names) {
-    all = fingerprintOf(all, fileFingerprint(state_->folder / name));
+  for (const SamplePlace& place : state_->places) {
+    all = fingerprintOf(all, fileFingerprint(place.file), place.index);
   }
   return all;
 }

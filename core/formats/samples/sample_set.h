@@ -15,7 +15,7 @@
 namespace lowerdeck {
 
 struct SampleSource {
-  std::filesystem::path path;    // A folder of pictures, a picture, an .npy or an .npz.
+  std::filesystem::path path;    // A picture, an .npy, an .npz, or a folder of them.
   std::filesystem::path labels;  // Empty if there are none, or if class folders give them.
   Preprocessing preprocessing;
 };

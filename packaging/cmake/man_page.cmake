@@ -1,0 +1,22 @@
+# Writes OUTPUT from TEMPLATE, with the --help of PROGRAM and of each of its commands as @HELP@.
+function(append_help)
+  execute_process(COMMAND ${PROGRAM} ${ARGN} --help OUTPUT_VARIABLE text
+    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(plain "${text}" PARENT_SCOPE)
+  cmake_path(GET PROGRAM PARENT_PATH folder)
+  string(REPLACE "${folder}/" "" text "${text}")
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  set(HELP "${HELP}.nf\n${text}\n.fi\n" PARENT_SCOPE)
+endfunction()
+
+append_help()
+string(REGEX MATCH "\nSubcommands:.*" commands "${plain}")
+string(REGEX MATCHALL "\n  [a-z-]+" commands "${commands}")
+list(TRANSFORM commands STRIP)
+foreach(command IN LISTS commands)
+  string(APPEND HELP ".SS ${command}\n")
+  append_help(${command})
+endforeach()
+string(STRIP "${HELP}" HELP)
+configure_file(${TEMPLATE} ${OUTPUT} @ONLY)
