@@ -1,0 +1,40 @@
+#include "ui/panels/edit/edit_report.h"
+
+#include "core/edit/apply.h"
+#include "core/project/editing/replay.h"
+#include "ui/theme/text.h"
+
+namespace lowerdeck {
+
+EditReport::EditReport(Editor& editor) : NoticeBar("Last edit"), document_(editor.document()) {
+  connect(&editor, &Editor::accepted, this, [this](const Edit& edit, const StepCheck& effect) {
+    const bool moved = effect.verdict == Verdict::Lossy;
+    say(moved ? "≈" : "✓", moved ? theme::kWarning : theme::kGood,
+        qText(summaryOf(edit) + ". " + effect.detail));
+    offer("Undo", [this] { document_.undo(); });
+    offer("Dismiss");
+  });
+  connect(&editor, &Editor::refused, this, [this](const Edit& edit, const QString& reason) {
+    say("✗", theme::kBad, qText(summaryOf(edit)) + " is refused. " + reason);
+    offer("Dismiss");
+  });
+  connect(&document_, &Document::opened, this, [this] { unused_.clear(); });
+  connect(&document_, &Document::recipeChanged, this, &QWidget::hide);
+  connect(&document_, &Document::conversionChanged, this, &EditReport::reportUnused);
+}
+
+void EditReport::reportUnused() {
+  const Conversion& conversion = *document_.conversion();
+  QStringList unused;
+  for (size_t i = 0; i < conversion.edits.size(); ++i) {
+    if (conversion.edits[i].state != EditRecord::State::Unmatched) continue;
+    unused << qText(reportOf(conversion, i));
+  }
+  if (std::exchange(unused_, unused) == unused || unused.isEmpty()) return;
+  const QString more = QString(" Unused edits in all: %1.").arg(unused.size());
+  say("▲", theme::kWarning, unused.front() + (unused.size() > 1 ? more : ""));
+  offer("All edits…", [this] { emit listRequested(); });
+  offer("Dismiss");
+}
+
+}  // namespace lowerdeck
