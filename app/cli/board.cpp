@@ -52,7 +52,8 @@ Result<ExitStatus> runBoard(const Arguments& arguments, Console& console) {
 
 }  // namespace
 
-const Command kBoardCommand{"board", "Finds the first tensor of a board's dump that differs from ours",
+const Command kBoardCommand{"board",
+                            "Finds the first tensor of a board's dump that differs from ours",
                             declareBoard, runBoard};
 
 }  // namespace lowerdeck::cli

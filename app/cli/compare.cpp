@@ -15,7 +15,8 @@ namespace {
 
 void declareCompare(CLI::App& command, Arguments& arguments) {
   declareJson(command, arguments);
-  command.add_option("--report", arguments.report, "Also writes an HTML page")->type_name("OUT.html");
+  command.add_option("--report", arguments.report, "Also writes an HTML page")
+      ->type_name("OUT.html");
   command.add_flag("--no-findings", arguments.skipFindings, "Does not look for the error's causes");
   Gates& gates = arguments.gates;
   declareLimit(command, "--min-sqnr", gates.minSqnrDb, "dB",
@@ -116,8 +117,10 @@ Json comparisonJson(const Report& report) {
     json["findings"].push_back(findingJson(conversion, finding));
   }
   for (const GateResult& gate : gates) {
-    json["gates"].push_back(
-        {{"name", gate.name}, {"limit", gate.limit}, {"value", gate.value}, {"passed", gate.passed}});
+    json["gates"].push_back({{"name", gate.name},
+                             {"limit", gate.limit},
+                             {"value", gate.value},
+                             {"passed", gate.passed}});
   }
   return json;
 }
@@ -126,8 +129,8 @@ std::string layersText(const std::vector<LayerComparison>& layers) {
   if (layers.empty()) return "";
   Rows rows{{"local", "accumulated", "operator", "name"}};
   for (const LayerComparison& layer : layers) {
-    rows.push_back({sqnrText(layer.localSqnrDb), sqnrText(layer.accumulatedSqnrDb),
-                    layer.title, layer.name});
+    rows.push_back(
+        {sqnrText(layer.localSqnrDb), sqnrText(layer.accumulatedSqnrDb), layer.title, layer.name});
   }
   return "SQNR by layer, where higher is better\n" + tableText(rows, ">><<") + "\n";
 }
@@ -186,7 +189,8 @@ Result<ExitStatus> runCompare(const Arguments& arguments, Console& console) {
   Report report{conversion, evaluation, TRY(footprintOf(conversion))};
   report.gates = TRY(checkGates(arguments.gates, evaluation.comparison, report.footprint));
   report.findings.omission = "They were not looked for.";
-  if (!arguments.skipFindings) report.findings = TRY(findingsOrNote(conversion, evaluation, console));
+  if (!arguments.skipFindings)
+    report.findings = TRY(findingsOrNote(conversion, evaluation, console));
   TRY(saveRecipeIfAsked(recipe, arguments.recipe));
   if (!arguments.report.empty()) TRY(writeFileAtomically(arguments.report, htmlOf(report)));
   TRY(arguments.json ? console.printJson(comparisonJson(report))

@@ -10,15 +10,17 @@ namespace {
 
 void declareConvert(CLI::App& command, Arguments& arguments) {
   CLI::Option* output = command.add_option("-o,--output", arguments.output, "The file to write")
-      ->type_name("OUT.tflite|OUT.onnx")
-      ->check([](const std::string& path) {
-        const Result<ModelFormat> format = formatOf(path);
-        return format ? std::string() : format.error().message;
-      });
+                            ->type_name("OUT.tflite|OUT.onnx")
+                            ->check([](const std::string& path) {
+                              const Result<ModelFormat> format = formatOf(path);
+                              return format ? std::string() : format.error().message;
+                            });
   CLI::Option* bundle =
       command.add_option("--bundle", arguments.bundle, "Writes C files for TFLite Micro there")
           ->type_name("DIR");
-  command.add_option("--step", arguments.step, "Writes the model after this step, as .onnx; 0 is the source")
+  command
+      .add_option("--step", arguments.step,
+                  "Writes the model after this step, as .onnx; 0 is the source")
       ->type_name("N")
       ->check(CLI::NonNegativeNumber.description(""))
       ->needs(output)
@@ -35,18 +37,21 @@ void declareConvert(CLI::App& command, Arguments& arguments) {
 }
 
 // It quantizes only if the step comes that late.
-Result<void> writeStep(const Arguments& arguments, const Recipe& recipe, int64_t step, Console& console) {
+Result<void> writeStep(const Arguments& arguments, const Recipe& recipe, int64_t step,
+                       Console& console) {
   Conversion conversion = TRY(convertFloat(TRY(openModel(recipe.model)), recipe, console.task()));
-  if (step > conversion.floatSteps) conversion = TRY(quantizeConversion(conversion, console.task()));
+  if (step > conversion.floatSteps)
+    conversion = TRY(quantizeConversion(conversion, console.task()));
   console.notes(conversion.notes);
   const int64_t size = TRY(exportStep(conversion, step, arguments.output, console.task()));
   TRY(saveRecipeIfAsked(recipe, arguments.recipe));
-  return console.print(fmt::format("Wrote {} ({}): {} after step {}.\n", arguments.output.string(),
-                                   bytesText(size),
-                                   countText(conversion.timeline.graphAt(step).nodeCount(), "node"), step));
+  return console.print(
+      fmt::format("Wrote {} ({}): {} after step {}.\n", arguments.output.string(), bytesText(size),
+                  countText(conversion.timeline.graphAt(step).nodeCount(), "node"), step));
 }
 
-Result<int64_t> writeModel(const Conversion& conversion, const std::filesystem::path& path, Console& console) {
+Result<int64_t> writeModel(const Conversion& conversion, const std::filesystem::path& path,
+                           Console& console) {
   const int64_t size = TRY(exportModel(conversion, path, console.task()));
   const Timeline& timeline = conversion.timeline;
   TRY(console.print(fmt::format("Wrote {} ({}): {} became {} in {}.\n", path.string(),
@@ -62,7 +67,8 @@ Result<ExitStatus> runConvert(const Arguments& arguments, Console& console) {
     TRY(writeStep(arguments, recipe, *arguments.step, console));
     return ExitStatus::Done;
   }
-  const ModelFormat format = arguments.bundle.empty() ? TRY(formatOf(arguments.output)) : ModelFormat::Tflite;
+  const ModelFormat format =
+      arguments.bundle.empty() ? TRY(formatOf(arguments.output)) : ModelFormat::Tflite;
   const Conversion conversion = TRY(convertWithNotes(trimmedFor(recipe, format), console));
   TRY(exportedGraph(conversion, format));  // Blockers stop it before any file is written.
   TRY(saveRecipeIfAsked(recipe, arguments.recipe));
@@ -70,7 +76,8 @@ Result<ExitStatus> runConvert(const Arguments& arguments, Console& console) {
   int64_t flashBytes = 0;
   if (!arguments.bundle.empty()) {
     const Bundle bundle = TRY(exportBundle(conversion, arguments.bundle, console.task()));
-    TRY(console.print(fmt::format("Wrote into {}: {}.\n", arguments.bundle.string(), listText(bundle.fileNames))));
+    TRY(console.print(fmt::format("Wrote into {}: {}.\n", arguments.bundle.string(),
+                                  listText(bundle.fileNames))));
     flashBytes = bundle.modelBytes;
   }
   if (!arguments.output.empty()) {

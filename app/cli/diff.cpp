@@ -9,12 +9,15 @@ namespace lowerdeck::cli {
 namespace {
 
 void declareDiff(CLI::App& command, Arguments& arguments) {
-  command.add_option("FIRST", arguments.input, "An .onnx or .tflite file")->required()->type_name("");
+  command.add_option("FIRST", arguments.input, "An .onnx or .tflite file")
+      ->required()
+      ->type_name("");
   command.add_option("SECOND", arguments.secondInput, "Another, of either format")
       ->required()
       ->type_name("");
   addRecipeOption(command, arguments.recipe, "samples");
-  command.get_option("--samples")->description("Runs both, to find the first tensor where they part");
+  command.get_option("--samples")
+      ->description("Runs both, to find the first tensor where they part");
   for (const std::string_view name : kPreprocessingOptions) {
     addRecipeOption(command, arguments.recipe, name);
   }
@@ -26,12 +29,14 @@ void declareDiff(CLI::App& command, Arguments& arguments) {
 Json changesJson(const std::vector<Change>& changes) {
   Json list = Json::array();
   for (const Change& change : changes) {
-    Json json{{"kind", nameOf(change.kind)}, {"name", change.name},
-              {"first", change.first},       {"second", change.second},
+    Json json{{"kind", nameOf(change.kind)},   {"name", change.name},
+              {"first", change.first},         {"second", change.second},
               {"rounding", change.isRounding}, {"text", changeText(change)}};
     if (const std::optional<ElementChanges>& elements = change.elements) {
-      json["elements"] = {{"count", elements->count}, {"total", elements->total},
-                          {"index", elements->index}, {"first", elements->first},
+      json["elements"] = {{"count", elements->count},
+                          {"total", elements->total},
+                          {"index", elements->index},
+                          {"first", elements->first},
                           {"second", elements->second}};
     }
     list.push_back(std::move(json));

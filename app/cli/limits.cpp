@@ -10,7 +10,8 @@ namespace lowerdeck::cli {
 namespace {
 
 // `units` are in lower case, each with its factor.
-std::optional<double> figureIn(const std::string& text, const std::map<std::string, double>& units) {
+std::optional<double> figureIn(const std::string& text,
+                               const std::map<std::string, double>& units) {
   double number = 0;
   const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   const auto unit = units.find(CLI::detail::to_lower(CLI::detail::trim_copy(rest)));

@@ -8,8 +8,8 @@
 namespace lowerdeck::cli {
 namespace {
 
-constexpr std::array kCommands{&kConvertCommand, &kStepsCommand, &kCompareCommand, &kTuneCommand, &kInspectCommand,
-                               &kDiffCommand, &kRunCommand, &kBoardCommand};
+constexpr std::array kCommands{&kConvertCommand, &kStepsCommand, &kCompareCommand, &kTuneCommand,
+                               &kInspectCommand, &kDiffCommand,  &kRunCommand,     &kBoardCommand};
 
 Result<ExitStatus> runCatching(const Command& command, const Arguments& arguments,
                                Console& console) try {

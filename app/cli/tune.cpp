@@ -20,8 +20,9 @@ void declareTune(CLI::App& command, Arguments& arguments) {
         return formatOf(path) ? "tune writes a recipe; end the name in .json." : "";
       });
   TuningGoal& goal = arguments.goal;
-  CLI::Option* mixed = command.add_flag(
-      "--mixed", goal.mixed, "Lets layers have int4 or int8 weights, and int8 or int16 activations");
+  CLI::Option* mixed =
+      command.add_flag("--mixed", goal.mixed,
+                       "Lets layers have int4 or int8 weights, and int8 or int16 activations");
   declareSizeLimit(command, "--max-size", goal.maxSize, "The largest .tflite");
   declareSizeLimit(command, "--max-arena", goal.maxArena, "The largest arena in TFLite Micro");
   declareLimit(command, "--min-sqnr", goal.minSqnrDb, "dB", "The least SQNR on held-back samples");
@@ -51,7 +52,8 @@ Json pointJson(const TuningPoint& point) {
   return json;
 }
 
-Json tuningJson(const Tuning& tuning, const TuningGoal& goal, const std::optional<TuningVerdict>& verdict) {
+Json tuningJson(const Tuning& tuning, const TuningGoal& goal,
+                const std::optional<TuningVerdict>& verdict) {
   Json json{{"learning_samples", tuning.learningSamples},
             {"start", pointJson(tuning.start)},
             {"trials", Json::array()},
@@ -115,17 +117,18 @@ std::string verdictText(const TuningVerdict& verdict) {
 
 std::string tuningText(const Tuning& tuning, const Arguments& arguments) {
   const TuningPoint& best = tuning.best();
-  return fmt::format("{}{}\nWrote {}: {}, {} in {}; it began with {} in {}.\n", trialsText(tuning),
-                     tuning.points.size() > 1 ? pointsText(tuning) : "", arguments.output.string(),
-                     best.title, decibels(best.score.sqnrDb),
-                     bytesText(best.score.footprint.flashBytes), decibels(tuning.start.score.sqnrDb),
-                     bytesText(tuning.start.score.footprint.flashBytes));
+  return fmt::format(
+      "{}{}\nWrote {}: {}, {} in {}; it began with {} in {}.\n", trialsText(tuning),
+      tuning.points.size() > 1 ? pointsText(tuning) : "", arguments.output.string(), best.title,
+      decibels(best.score.sqnrDb), bytesText(best.score.footprint.flashBytes),
+      decibels(tuning.start.score.sqnrDb), bytesText(tuning.start.score.footprint.flashBytes));
 }
 
 Result<ExitStatus> runTune(const Arguments& arguments, Console& console) {
   const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
   const Graph source = TRY(openModel(recipe.model));
-  // Each better recipe is written at once: a bad path shows early, and a killed run leaves its best.
+  // Each better recipe is written at once: a bad path shows early, and a killed run leaves its
+  // best.
   std::stop_source giveUp;
   Task task = console.task();
   task.stop = giveUp.get_token();

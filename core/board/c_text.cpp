@@ -42,7 +42,8 @@ std::string cIdentifierOf(std::string_view name) {
 std::string cCommentText(std::string_view text) {
   std::string safe(text);
   for (char& letter : safe) {
-    if (letter < ' ' || letter > '~' || letter == '*' || letter == '?' || letter == '\\') letter = '_';
+    if (letter < ' ' || letter > '~' || letter == '*' || letter == '?' || letter == '\\')
+      letter = '_';
   }
   return safe;
 }

@@ -41,8 +41,9 @@ Mismatch mismatchOf(const Tensor& ours, const Tensor& board) {
     const double gap = gapBetween(mine[i], theirs[i]);
     mismatch.largest = std::max(mismatch.largest, gap);
     if (gap <= tolerance || mismatch.count++ > 0) continue;
-    mismatch.firstPlace = fmt::format("at [{}] the board has {:.9g} and we have {:.9g}",
-                                      listText(indexOfElement(i, ours.shape())), theirs[i], mine[i]);
+    mismatch.firstPlace =
+        fmt::format("at [{}] the board has {:.9g} and we have {:.9g}",
+                    listText(indexOfElement(i, ours.shape())), theirs[i], mine[i]);
   }
   return mismatch;
 }
@@ -99,14 +100,16 @@ class DumpChecker {
  private:
   void record(DumpedTensor& row, const Mismatch& mismatch, int64_t run) const {
     if (row.differing == 0 && mismatch.count > 0) {
-      row.firstPlace = (dump_.runCount > 1 ? fmt::format("in run {}, ", run) : "") + mismatch.firstPlace;
+      row.firstPlace =
+          (dump_.runCount > 1 ? fmt::format("in run {}, ", run) : "") + mismatch.firstPlace;
     }
     row.elements += elementCount(row.type.shape);
     row.differing += mismatch.count;
     row.largest = std::max(row.largest, mismatch.largest);
   }
 
-  static bool follows(const DeviceEngine& engine, const Node& node, size_t output, Captured& known) {
+  static bool follows(const DeviceEngine& engine, const Node& node, size_t output,
+                      Captured& known) {
     std::vector<Tensor> inputs;
     inputs.reserve(node.inputs.size());
     for (const ValueId id : node.inputs) inputs.push_back(known[id]);
@@ -153,13 +156,15 @@ bool DumpCheck::otherRoundingExplainsFirst() const {
 }
 
 bool DumpCheck::otherRoundingExplainsAll() const {
-  return firstDiffering && std::ranges::count(tensors, 0, &DumpedTensor::differingWithOtherRounding) ==
-                               std::ssize(tensors);
+  return firstDiffering &&
+         std::ranges::count(tensors, 0, &DumpedTensor::differingWithOtherRounding) ==
+             std::ssize(tensors);
 }
 
 Result<DumpCheck> checkBoardDump(const Conversion& conversion, const std::filesystem::path& dump,
                                  const Task& task) {
-  const auto file = std::make_shared<std::string>(TRY(exportBytes(conversion, ModelFormat::Tflite)));
+  const auto file =
+      std::make_shared<std::string>(TRY(exportBytes(conversion, ModelFormat::Tflite)));
   const Graph model = TRY(parseTflite({file, std::as_bytes(std::span(*file))}));
   BoardDump board = TRY(readBoardDump(dump, model));
   const auto runs = TRY(inputsOfRuns(conversion, model, board, task).context("{}", dump.string()));
@@ -191,15 +196,18 @@ std::string verdictOf(const DumpedTensor& tensor) {
 std::string conclusionOf(const DumpCheck& check) {
   if (!check.firstDiffering) {
     return fmt::format("The board agrees with ours in {}, with {} rounding.",
-                       countText(std::ssize(check.tensors), "tensor"), roundingWord(check.rounding));
+                       countText(std::ssize(check.tensors), "tensor"),
+                       roundingWord(check.rounding));
   }
   const DumpedTensor& first = check.tensors[*check.firstDiffering];
-  const std::string found = fmt::format(
-      "The first tensor that differs is '{}' ({}): {} of {}, by up to {:.4g}; {}. ", first.name,
-      first.op, first.differing, countText(first.elements, "value"), first.largest, first.firstPlace);
+  const std::string found =
+      fmt::format("The first tensor that differs is '{}' ({}): {} of {}, by up to {:.4g}; {}. ",
+                  first.name, first.op, first.differing, countText(first.elements, "value"),
+                  first.largest, first.firstPlace);
   const std::string other = roundingWord(otherThan(check.rounding));
   if (check.otherRoundingExplainsAll()) {
-    return found + fmt::format("The other rounding explains it: with {} rounding, all are equal.", other);
+    return found +
+           fmt::format("The other rounding explains it: with {} rounding, all are equal.", other);
   }
   if (!check.otherRoundingExplainsFirst()) {
     return found + fmt::format("The other rounding, {}, does not explain it.", other);

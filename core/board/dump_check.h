@@ -11,13 +11,13 @@ namespace lowerdeck {
 
 // Integers must be equal, and floats within 1e-4 of the tensor's largest value.
 struct DumpedTensor {
-  std::string name;  // As in the .tflite.
-  std::string op;    // That gives it.
+  std::string name;            // As in the .tflite.
+  std::string op;              // That gives it.
   NodeId node = NodeId::None;  // That operator in the conversion's result.
   TensorType type;
   int64_t elements = 0;  // Over all runs.
   int64_t differing = 0;
-  double largest = 0;  // The largest difference, in codes if it is quantized.
+  double largest = 0;      // The largest difference, in codes if it is quantized.
   std::string firstPlace;  // "at [0, 3, 1, 2] the board has 5 and we have 4"
   int64_t differingWithOtherRounding = 0;
   // Its operator gives the board's result from the board's inputs, so it only passes an error on.

@@ -10,9 +10,9 @@
 #include "core/formats/samples/npy.h"
 #include "core/formats/samples/npz.h"
 #include "core/project/inference.h"
+#include "core/tensor/element_gap.h"
 #include "core/tensor/movement.h"
 #include "core/tensor/quantize.h"
-#include "core/tensor/element_gap.h"
 
 namespace lowerdeck {
 namespace {
@@ -53,7 +53,8 @@ class DumpNames {
 
 Result<Tensor> inModelType(const Tensor& given, const TensorType& type) {
   if (given.element() == type.element) return given;
-  if (!isNumeric(given.element())) return fail("it holds {}, not numbers.", nameOf(given.element()));
+  if (!isNumeric(given.element()))
+    return fail("it holds {}, not numbers.", nameOf(given.element()));
   if (isFloat(type.element) && isFloat(given.element())) return cast(given, type.element);
   if (type.quant && isFloat(given.element())) {
     return quantize(cast(given, ElementType::Float32), type.element, *type.quant);
@@ -65,7 +66,8 @@ Result<Tensor> inModelType(const Tensor& given, const TensorType& type) {
     return codes;
   }
   Tensor converted = cast(given, type.element);
-  if (!isFloat(type.element) && sameBytes(cast(converted, given.element()), given)) return converted;
+  if (!isFloat(type.element) && sameBytes(cast(converted, given.element()), given))
+    return converted;
   return fail("it holds {} values, but the tensor is {}.", nameOf(given.element()), typeText(type));
 }
 
@@ -99,7 +101,8 @@ class DumpReader {
     } else if (extensionOf(path) == ".npz") {
       for (const auto& [name, tensor] : TRY(readNpz(path))) {
         const ValueId id = find({name});
-        if (id != ValueId::None) TRY(add(id, tensor).context("{}: array '{}'", path.string(), name));
+        if (id != ValueId::None)
+          TRY(add(id, tensor).context("{}: array '{}'", path.string(), name));
       }
     } else {
       TRY(snapshotFile(path));
@@ -111,8 +114,9 @@ class DumpReader {
                   unused_.empty() ? "" : " It has " + unusedText() + ".");
     }
     if (!unused_.empty()) {
-      dump_.notes.push_back(fmt::format("{}: skipped, since no single input or result has the name: {}.",
-                                        path.string(), unusedText()));
+      dump_.notes.push_back(
+          fmt::format("{}: skipped, since no single input or result has the name: {}.",
+                      path.string(), unusedText()));
     }
     return std::move(dump_);
   }
@@ -128,7 +132,8 @@ class DumpReader {
     constexpr size_t kMostNamed = 3;
     const size_t named = std::min(unused_.size(), kMostNamed);
     const std::string text = listText(std::span(unused_).first(named));
-    return named == unused_.size() ? text : fmt::format("{} and {} more", text, unused_.size() - named);
+    return named == unused_.size() ? text
+                                   : fmt::format("{} and {} more", text, unused_.size() - named);
   }
 
   Result<void> readFolder(const std::filesystem::path& folder) {
@@ -146,8 +151,10 @@ class DumpReader {
   }
 
   // A "/" in a tensor's name may have become a folder, and a "." need not start an extension.
-  Result<void> readTensorFile(const std::filesystem::path& path, const std::filesystem::path& name) {
-    const ValueId id = find({name.string(), std::filesystem::path(name).replace_extension().string()});
+  Result<void> readTensorFile(const std::filesystem::path& path,
+                              const std::filesystem::path& name) {
+    const ValueId id =
+        find({name.string(), std::filesystem::path(name).replace_extension().string()});
     if (id == ValueId::None) return {};
     const Tensor tensor =
         TRY(extensionOf(path) == ".npy" ? readNpy(path) : readRawTensor(path, model_.type(id)));
@@ -165,8 +172,8 @@ class DumpReader {
     }
     const int64_t runs = given.size() / size;
     if (!dump_.tensors.empty() && runs != dump_.runCount) {
-      return fail("it holds {} of '{}', {}, but the tensors before it hold {}.", countText(runs, "run"),
-                  value.name, typeText(value.type), dump_.runCount);
+      return fail("it holds {} of '{}', {}, but the tensors before it hold {}.",
+                  countText(runs, "run"), value.name, typeText(value.type), dump_.runCount);
     }
     if (dump_.tensors.contains(id)) return fail("tensor '{}' is in the dump twice.", value.name);
     dump_.runCount = runs;

@@ -58,7 +58,8 @@ Result<FileDiff> diffAcrossFormats(FileDiff diff, const Graph& first, const Grap
   const Conversion conversion =
       TRY(convertFloat(onnx, recipe, task).context("{}", recipe.model.string()));
   const Graph& lowered = conversion.timeline.result();
-  diff.graphs = TRY(diffGraphs(onnxIsFirst ? lowered : first, onnxIsFirst ? second : lowered, task));
+  diff.graphs =
+      TRY(diffGraphs(onnxIsFirst ? lowered : first, onnxIsFirst ? second : lowered, task));
   for (DiffEntry& entry : diff.graphs.entries) {
     std::optional<DiffSide>& side = onnxIsFirst ? entry.first : entry.second;
     if (!side || side->node == NodeId::None) continue;
@@ -86,7 +87,8 @@ Result<FileDiff> diffFiles(const std::filesystem::path& first, const std::filesy
     return diffAcrossFormats(std::move(diff), firstGraph, secondGraph, task);
   }
   diff.graphs = TRY(diffGraphs(firstGraph, secondGraph, task));
-  diff.header = propertyChanges(headerFactsOf(firstGraph.info()), headerFactsOf(secondGraph.info()));
+  diff.header =
+      propertyChanges(headerFactsOf(firstGraph.info()), headerFactsOf(secondGraph.info()));
   if (std::ranges::count(firstGraph.info().metadata, "subgraphs", &Property::name) > 0) {
     diff.notes.emplace_back("Only the first subgraph of each file is compared.");
   }

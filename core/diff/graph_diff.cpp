@@ -102,7 +102,8 @@ Result<GraphDiff> diffGraphs(const Graph& first, const Graph& second, const Task
   GraphDiff diff{first, second};
   for (int a = 0; a <= mine.size(); ++a) {
     TRY(task.report("Comparing nodes", a, mine.size()));
-    for (const int b : additions[a]) diff.entries.push_back({.second = diffSideOf(theirs.vertices[b])});
+    for (const int b : additions[a])
+      diff.entries.push_back({.second = diffSideOf(theirs.vertices[b])});
     if (a == mine.size()) break;
     const OutlineVertex& vertex = mine.vertices[a];
     const int b = matching.inSecond[a];
@@ -121,8 +122,10 @@ Result<GraphDiff> diffGraphs(const Graph& first, const Graph& second, const Task
 std::string summaryOf(const GraphDiff& diff) {
   using enum DiffStatus;
   std::vector<std::string> parts{countText(diff.countNodes(Same), "node") + " the same"};
-  for (const auto& [status, words] : {std::pair(Rounded, "only rounded"), {Changed, "changed"},
-                                      {Removed, "only in the first"}, {Added, "only in the second"}}) {
+  for (const auto& [status, words] : {std::pair(Rounded, "only rounded"),
+                                      {Changed, "changed"},
+                                      {Removed, "only in the first"},
+                                      {Added, "only in the second"}}) {
     if (const int64_t count = diff.countNodes(status); count > 0) {
       parts.push_back(fmt::format("{} {}", count, words));
     }

@@ -16,7 +16,8 @@ struct DiffSide {
   std::string name;
   std::string op;  // As the file calls it, or "input" or "output".
   ValueIds results;
-  std::vector<std::string> sources;  // If the graph was lowered: the file's nodes that it came from.
+  std::vector<std::string>
+      sources;  // If the graph was lowered: the file's nodes that it came from.
 };
 
 enum class DiffStatus { Same, Rounded, Changed, Removed, Added };

@@ -38,7 +38,7 @@ Traits traitsOf(const Outline& outline, const OutlineVertex& vertex) {
           standsApart ? hash(vertex.op) : static_cast<size_t>(vertex.description.category),
           hash(vertex.name),
           hash(vertex.tensorName),
-vertex.producers.empty() ? 0 : hash(outline.vertices[vertex.producers[0].vertex].name)};
+          vertex.producers.empty() ? 0 : hash(outline.vertices[vertex.producers[0].vertex].name)};
 }
 
 enum class Ties { Skip, PairInOrder };

@@ -15,8 +15,8 @@ std::string_view nameOf(MatchedBy matchedBy);
 struct Matching {
   static constexpr int kUnmatched = -1;
 
-  std::vector<int> inSecond;  // By vertex of the first.
-  std::vector<int> inFirst;   // By vertex of the second.
+  std::vector<int> inSecond;       // By vertex of the first.
+  std::vector<int> inFirst;        // By vertex of the second.
   std::vector<MatchedBy> reasons;  // By vertex of the first.
 };
 

@@ -88,7 +88,8 @@ class OperandComparer {
     if (myConstant && theirConstant) return add(constantChange(role, *myConstant, *theirConstant));
     const bool omitted = mine == ValueId::None || theirs == ValueId::None;
     const std::optional<Value>& constant = myConstant ? myConstant : theirConstant;
-    if (omitted && (mine == theirs || (role == "bias" && constant && isAllZeros(*constant)))) return;
+    if (omitted && (mine == theirs || (role == "bias" && constant && isAllZeros(*constant))))
+      return;
     if (!omitted && !constant) {
       const TensorType& myType = first_.graph.type(mine);
       const TensorType& theirType = second_.graph.type(theirs);
@@ -118,7 +119,8 @@ class OperandComparer {
       // Inference may know a node's type in one file only.
       if (!mine || !theirs || (!isPort && !(mine->type.ranked && theirs->type.ranked))) continue;
       const std::string name = isPort ? "" : i == 0 ? "output " : fmt::format("output {} ", i);
-      const bool shapesKnown = isPort || (isStatic(mine->type.shape) && isStatic(theirs->type.shape));
+      const bool shapesKnown =
+          isPort || (isStatic(mine->type.shape) && isStatic(theirs->type.shape));
       if (mine->type.shape != theirs->type.shape && shapesKnown && (isPort || !inheritsShape_)) {
         add(Change{Change::Kind::Type, name + "shape", shapeText(mine->type.shape),
                    shapeText(theirs->type.shape)});

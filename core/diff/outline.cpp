@@ -36,7 +36,8 @@ Outline::Outline(Graph source) : graph(std::move(source)) {
 
   for (int index = 0; index < size(); ++index) {
     OutlineVertex& vertex = vertices[index];
-    if (const Value* result = vertex.results.empty() ? nullptr : graph.findValue(vertex.results[0])) {
+    if (const Value* result =
+            vertex.results.empty() ? nullptr : graph.findValue(vertex.results[0])) {
       vertex.type = result->type;
       vertex.tensorName = result->name;
     }

@@ -27,8 +27,8 @@ bool hasOtherPrecision(const GraphDiff& diff) {
 }
 
 bool hasOtherNumbers(const DiffEntry& entry) {
-  return std::ranges::any_of(entry.changes,
-                             [](const Change& change) { return change.elements && !change.isRounding; });
+  return std::ranges::any_of(
+      entry.changes, [](const Change& change) { return change.elements && !change.isRounding; });
 }
 
 // While all before it are equal bit for bit, the least difference of a changed node counts.

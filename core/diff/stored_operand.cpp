@@ -22,7 +22,8 @@ std::optional<Value> withGivenScales(const Graph& graph, const Node& node, int d
   QuantParams quant{scales->constant.load().toFloats(),
                     zeros ? zeros->constant.load().toInts() : Ints(scales->constant.size())};
   if (quant.perChannel()) {
-    quant.axis = normalizeAxis(node.as<OnnxOp>()->getInt("axis", 1), codes->type.rank()).value_or(0);
+    quant.axis =
+        normalizeAxis(node.as<OnnxOp>()->getInt("axis", 1), codes->type.rank()).value_or(0);
   }
   codes->type.quant = std::move(quant);
   return checkQuantParams(codes->type) ? codes : std::nullopt;

@@ -7,7 +7,8 @@
 namespace lowerdeck {
 
 // The constant behind an operand, in the type that the file stores it in. It looks through the
-// nodes that only hand a constant on: Constant, Identity, DequantizeLinear, DEQUANTIZE and the like.
+// nodes that only hand a constant on: Constant, Identity, DequantizeLinear, DEQUANTIZE and the
+// like.
 std::optional<Value> storedOperand(const Graph& graph, ValueId id);
 
 // Whether it is such a node. What differs in it is reported at its readers.

@@ -33,7 +33,7 @@ std::optional<Tensor> linedUpWith(const Tensor& tensor, const Shape& shape) {
 struct RunSide {
   const Graph& graph;
   const std::filesystem::path& path;
-  std::optional<DiffSide> DiffEntry::*side;
+  std::optional<DiffSide> DiffEntry::* side;
 };
 
 // Each input of `to` gets the real numbers that its partner in `from` has.
@@ -57,8 +57,8 @@ Result<std::vector<Tensor>> inputsFollowing(const FileDiff& diff, const RunSide&
     const std::optional<Tensor> fitted =
         slot.type.ranked ? linedUpWith(tensor, slot.type.shape) : tensor;
     if (!fitted) {
-      return fail("input '{}' is {}, but the other file's is {}, so no sample fits both.", port.name,
-                  shapeText(slot.type.shape), shapeText(tensor.shape()));
+      return fail("input '{}' is {}, but the other file's is {}, so no sample fits both.",
+                  port.name, shapeText(slot.type.shape), shapeText(tensor.shape()));
     }
     inputs.push_back(TRY(slot.withPortType(*fitted)));
   }
@@ -78,7 +78,8 @@ std::vector<ValuePair> comparableValues(const GraphDiff& diff) {
   for (size_t index = 0; index < diff.entries.size(); ++index) {
     const DiffEntry& entry = diff.entries[index];
     if (!entry.first || !entry.second) continue;
-    for (size_t i = 0; i < std::min(entry.first->results.size(), entry.second->results.size()); ++i) {
+    for (size_t i = 0; i < std::min(entry.first->results.size(), entry.second->results.size());
+         ++i) {
       const std::array values{entry.first->results[i], entry.second->results[i]};
       if (isComparable(diff.first, values[0]) && isComparable(diff.second, values[1])) {
         pairs.push_back({index, values});
@@ -95,7 +96,8 @@ bool areInOneUnit(const TensorType& first, const TensorType& second) {
 
 TensorGap gapOfSample(const Tensor& first, const Tensor& second) {
   const std::optional<Tensor> fitted = linedUpWith(second, first.shape());
-  if (!fitted) return {.misfit = shapeText(first.shape()) + " against " + shapeText(second.shape())};
+  if (!fitted)
+    return {.misfit = shapeText(first.shape()) + " against " + shapeText(second.shape())};
   return {.difference = difference(first.data<float>(), fitted->data<float>()),
           .magnitude = summarize(first.data<float>()).largestMagnitude()};
 }
@@ -117,9 +119,9 @@ class GapMeter {
     for (const int side : {0, 1}) {
       ValueIds wanted;
       for (const ValuePair& pair : pairs_) wanted.push_back(pair.values[side]);
-      runners_[side] = TRY(
-          sampleRunnerOf(sides_[side].graph, wanted, {.rounding = rounding, .allTensors = true})
-              .context("{}", sides_[side].path.string()));
+      runners_[side] =
+          TRY(sampleRunnerOf(sides_[side].graph, wanted, {.rounding = rounding, .allTensors = true})
+                  .context("{}", sides_[side].path.string()));
     }
     std::vector<TensorGap> totals(pairs_.size());
     TRY(forEachInOrder(task, "Running both", samples.size(), [&](int64_t index) -> Result<Merge> {

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "core/base/text.h"
-#include "core/tensor/quantize.h"
 #include "core/tensor/element_gap.h"
+#include "core/tensor/quantize.h"
 
 namespace lowerdeck {
 namespace {
@@ -24,9 +24,10 @@ bool isShortList(const Value& value) {
 std::string scalesText(const TensorType& type) {
   if (!type.quant) return nameOf(type.element);
   const QuantParams& quant = *type.quant;
-  return quant.perChannel() ? fmt::format("{}, {} scales", nameOf(type.element), quant.scales.size())
-                            : fmt::format("{}, scale {}, zero point {}", nameOf(type.element),
-                                          quant.scale(), quant.zeroPoint());
+  return quant.perChannel()
+             ? fmt::format("{}, {} scales", nameOf(type.element), quant.scales.size())
+             : fmt::format("{}, scale {}, zero point {}", nameOf(type.element), quant.scale(),
+                           quant.zeroPoint());
 }
 
 // Empty unless both have a scale for each channel.
@@ -92,7 +93,8 @@ void compareElements(const Value& first, const Value& second, Change& change) {
   const std::span<const double> b = secondReal.data<double>();
   double slack = 0;
   if (isFloat(first.type.realElement())) {
-    for (const double number : a) slack = std::max(slack, std::isfinite(number) ? std::abs(number) : 0);
+    for (const double number : a)
+      slack = std::max(slack, std::isfinite(number) ? std::abs(number) : 0);
   }
   slack *= kFloatRoundingShare;
   const bool sameElement = first.type.element == second.type.element;
@@ -120,10 +122,10 @@ void compareElements(const Value& first, const Value& second, Change& change) {
   if (change.isRounding) {
     change.detail = fmt::format("only rounded, by up to {:.2g}", tally.largest);
   } else if (!isShortList(first) || !isShortList(second) || change.first == change.second) {
-    change.detail = fmt::format(
-        "{} of {} {}at [{}], {:.7g} → {:.7g}", tally.count, countText(elements.total, "value"),
-        tally.count == 1 ? "differs: " : "differ, most ", listText(elements.index), elements.first,
-        elements.second);
+    change.detail = fmt::format("{} of {} {}at [{}], {:.7g} → {:.7g}", tally.count,
+                                countText(elements.total, "value"),
+                                tally.count == 1 ? "differs: " : "differ, most ",
+                                listText(elements.index), elements.first, elements.second);
   }
 }
 

@@ -106,7 +106,9 @@ Drawing layOutHistory(const History& history) {
   Bypasses bypasses = findBypasses(places.lives, links);
   Drawing shared = layOut({places.sizes, std::move(bypasses.edges)});
 
-  Drawing drawing{.rowTops = std::move(shared.rowTops), .bandTops = std::move(shared.bandTops), .bounds = shared.bounds};
+  Drawing drawing{.rowTops = std::move(shared.rowTops),
+                  .bandTops = std::move(shared.bandTops),
+                  .bounds = shared.bounds};
   for (const int place : places.ofBox) {
     drawing.boxes.push_back(shared.boxes[place]);
     drawing.rowOfBox.push_back(shared.rowOfBox[place]);

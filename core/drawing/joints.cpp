@@ -5,7 +5,7 @@
 namespace lowerdeck::drawing {
 namespace {
 
-constexpr int64_t kShortestPiece = 8;  // Rows.
+constexpr int64_t kShortestPiece = 8;      // Rows.
 constexpr int64_t kMostJointsPerEdge = 4;  // On average, which keeps the drawing's size linear.
 
 int pieceLengthFor(const Weave& weave) {

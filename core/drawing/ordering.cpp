@@ -176,7 +176,8 @@ Order firstGuess(const Weave& weave) {
     }
   }
   Groups<int>::Entries bySide(weave.strandCount());
-  for (int strand = 0; strand < weave.strandCount(); ++strand) bySide[strand] = {sides[strand], strand};
+  for (int strand = 0; strand < weave.strandCount(); ++strand)
+    bySide[strand] = {sides[strand], strand};
   return Order(Groups<int>(Right + 1, bySide).all());
 }
 
@@ -201,8 +202,9 @@ Order orderStrands(const Weave& weave) {
   }
   if (fewest == 0) return best;
   const int64_t strands = weave.strandCount();
-  return siftOrder(weave, best,
-                   kSiftingEffort * std::min(strands, kThoroughStrands) + kLeastSiftingEffort * strands);
+  return siftOrder(
+      weave, best,
+      kSiftingEffort * std::min(strands, kThoroughStrands) + kLeastSiftingEffort * strands);
 }
 
 }  // namespace lowerdeck::drawing

@@ -27,7 +27,8 @@ class Aligner {
     wires_.clear();
     for (const Wire& wire : weave_.gaps[gap]) wires_.push_back(&wire);
     std::ranges::sort(wires_, {}, [this](const Wire* wire) {
-      return std::tuple(-wire->priority, weave_.isLane(wire->upper) || weave_.isLane(wire->lower), wire);
+      return std::tuple(-wire->priority, weave_.isLane(wire->upper) || weave_.isLane(wire->lower),
+                        wire);
     });
     straight_.clear();
     for (const Wire* wire : wires_) {
@@ -177,7 +178,8 @@ class Columns {
       for (auto [inner, outer] : joints_) {
         if (offset(inner) > offset(outer)) std::swap(inner, outer);
         const double x = x_[outer];
-        if (mass_[inner] < 1 && std::abs(x - x_[inner]) < kSmallestJog && nearestFree(inner, x) == x) {
+        if (mass_[inner] < 1 && std::abs(x - x_[inner]) < kSmallestJog &&
+            nearestFree(inner, x) == x) {
           x_[inner] = x;
         }
       }

@@ -84,7 +84,9 @@ class Router {
           {weave_.isLane(wire.upper) ? x_[wire.upper] : ports_[wire.net].x, x_[wire.lower]});
     }
     const std::span<Crossing> crossings = std::span(crossings_).last(wires.size());
-    const auto lowerOf = [&](const Crossing* crossing) { return wires[crossing - crossings.data()].lower; };
+    const auto lowerOf = [&](const Crossing* crossing) {
+      return wires[crossing - crossings.data()].lower;
+    };
     sorted_.clear();
     for (Crossing& crossing : crossings) sorted_.push_back(&crossing);
     std::ranges::sort(sorted_, {}, [&](const Crossing* crossing) {
@@ -92,7 +94,9 @@ class Router {
     });
     for (auto begin = sorted_.begin(); begin != sorted_.end();) {
       const int strand = lowerOf(*begin);
-      const auto end = std::find_if(begin, sorted_.end(), [&](const Crossing* crossing) { return lowerOf(crossing) != strand; });
+      const auto end = std::find_if(begin, sorted_.end(), [&](const Crossing* crossing) {
+        return lowerOf(crossing) != strand;
+      });
       if (!weave_.isLane(strand)) enter(strand, {begin, end});
       begin = end;
     }
@@ -198,7 +202,7 @@ class Router {
   const Weave& weave_;
   const Placement& placement_;
   const std::vector<double>& x_;
-  std::vector<Port> ports_;                       // By net.
+  std::vector<Port> ports_;          // By net.
   std::vector<Crossing> crossings_;  // Like Weave::gaps.all().
   std::vector<Crossing*> sorted_;
   std::vector<double> rowBottoms_;

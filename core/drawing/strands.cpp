@@ -71,7 +71,8 @@ void addNet(Weave& weave, WireList& wires, std::span<const Descent> descents) {
   int64_t lanePriority = std::numeric_limits<int64_t>::min();
   for (const Descent& descent : descents) {
     const int gap = weave.strands[descent.edge.to].first - 1;
-    const int wire = wires.add(gap, {gap == row ? box : lane, descent.edge.to, net, descent.priority});
+    const int wire =
+        wires.add(gap, {gap == row ? box : lane, descent.edge.to, net, descent.priority});
     weave.courses[descent.index] = {net, gap, wire, descent.edge.port < 0};
     if (gap > row) lanePriority = std::max(lanePriority, descent.priority);
     lastGap = std::max(lastGap, gap);

@@ -42,12 +42,12 @@ struct Course {
 // A diagram in rows. Its size is linear in the diagram's, however long the edges are.
 struct Weave {
   int boxCount = 0;
-  std::vector<Strand> strands;             // The boxes, then the lanes.
-  Groups<int> starting;  // Strands by their first row.
-  Groups<int> ending;    // Strands by their last row.
-  Groups<Wire> gaps;     // Gap r lies below row r.
-  std::vector<Net> nets;                   // Those of one box are next to each other.
-  std::vector<Course> courses;             // By edge.
+  std::vector<Strand> strands;  // The boxes, then the lanes.
+  Groups<int> starting;         // Strands by their first row.
+  Groups<int> ending;           // Strands by their last row.
+  Groups<Wire> gaps;            // Gap r lies below row r.
+  std::vector<Net> nets;        // Those of one box are next to each other.
+  std::vector<Course> courses;  // By edge.
 
   int rowCount() const { return starting.count(); }
   int strandCount() const { return static_cast<int>(strands.size()); }

@@ -107,9 +107,10 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
 
 Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format) {
   const Graph graph = TRY(writtenGraph(conversion, format));
-  const OnnxFiles files = TRY(
-      layOut(graph, conversion, format, "data").context("{}", conversion.recipe.model.filename().string()));
-  if (files.data.size() > 0) return fail("The model is larger than the 2 GB that one ONNX file can hold.");
+  const OnnxFiles files = TRY(layOut(graph, conversion, format, "data")
+                                  .context("{}", conversion.recipe.model.filename().string()));
+  if (files.data.size() > 0)
+    return fail("The model is larger than the 2 GB that one ONNX file can hold.");
   return files.model.str();
 }
 
@@ -134,9 +135,9 @@ Result<int64_t> exportStep(const Conversion& conversion, int64_t step,
                 countText(conversion.timeline.stepCount(), "step"));
   }
   TRY(refuseWith(conversion, conversion.blockers, /*onlyInvalid=*/true));
-  const Graph graph = TRY(
-      spelledFor(ModelFormat::Onnx, conversion.timeline.graphAt(step), isFinalQuantized(conversion, step))
-          .context("{}", model));
+  const Graph graph = TRY(spelledFor(ModelFormat::Onnx, conversion.timeline.graphAt(step),
+                                     isFinalQuantized(conversion, step))
+                              .context("{}", model));
   return writeVerified(graph, conversion, path, task);
 }
 

@@ -14,7 +14,8 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format);
 Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format);
 
 // Writes the format that the extension names, and returns the size in bytes. The file is read back
-// and verified before it gets its name, so after a failure or a cancellation an old one is as it was.
+// and verified before it gets its name, so after a failure or a cancellation an old one is as it
+// was.
 Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path,
                             const Task& task = {});
 

@@ -19,7 +19,8 @@ constexpr std::string_view kVerifyingStage = "Verifying";
 Result<void> verifyPorts(const Graph& graph, const std::vector<Port>& ports, const Graph& read,
                          const std::vector<Port>& readPorts) {
   if (ports.size() != readPorts.size()) {
-    return fail("it has {} inputs or outputs where {} were written.", readPorts.size(), ports.size());
+    return fail("it has {} inputs or outputs where {} were written.", readPorts.size(),
+                ports.size());
   }
   for (size_t i = 0; i < ports.size(); ++i) {
     const TensorType& type = graph.type(ports[i].value);
@@ -28,7 +29,8 @@ Result<void> verifyPorts(const Graph& graph, const std::vector<Port>& ports, con
     // A .tflite names tensors, so ports that share one have one name.
     const bool shared = read.info().format == ModelFormat::Tflite &&
                         (graph.isInput(ports[i].value) ? 1 : 0) +
-                                std::ranges::count(graph.outputs(), ports[i].value, &Port::value) > 1;
+                                std::ranges::count(graph.outputs(), ports[i].value, &Port::value) >
+                            1;
     if ((!shared && ports[i].name != readPorts[i].name) || (fixed && type.shape != found.shape) ||
         (type.element != ElementType::Unknown && type.element != found.element)) {
       return fail("'{}', {}, came back as '{}', {}.", ports[i].name, typeText(type),
@@ -76,7 +78,8 @@ class TfliteVerifier {
       return fail("{} with {} inputs came back as {} with {}.", node.op.name(), node.inputs.size(),
                   found.op.name(), found.inputs.size());
     }
-    for (size_t i = 0; i < node.inputs.size(); ++i) TRY(verifyValue(node.inputs[i], found.inputs[i]));
+    for (size_t i = 0; i < node.inputs.size(); ++i)
+      TRY(verifyValue(node.inputs[i], found.inputs[i]));
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       TRY(verifyValue(node.outputs[i], found.outputs[i]));
     }
@@ -84,9 +87,8 @@ class TfliteVerifier {
     if (const auto* opaque = found.as<tfl::Opaque>()) return fail("{}", opaque->reason);
     const OpDescription written = graph_.describe(node);
     const OpDescription back = read_.describe(found);
-    if (written.title != back.title ||
-        !std::ranges::equal(written.properties, back.properties, {}, &Property::text,
-                            &Property::text)) {
+    if (written.title != back.title || !std::ranges::equal(written.properties, back.properties, {},
+                                                           &Property::text, &Property::text)) {
       return fail("it came back with other options.");
     }
     return {};
@@ -176,7 +178,8 @@ Result<void> verifyModel(const Graph& graph, const Graph& read, const Task& task
 
 }  // namespace
 
-Result<void> verifyWritten(const Graph& graph, const std::filesystem::path& path, const Task& task) {
+Result<void> verifyWritten(const Graph& graph, const std::filesystem::path& path,
+                           const Task& task) {
   const Result<Graph> read = openModel(path);
   Result<void> verified = read ? verifyModel(graph, *read, task).context("{}", path.string())
                                : Result<void>(Failure(read.error()));

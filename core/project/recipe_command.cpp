@@ -26,7 +26,8 @@ Result<std::vector<std::string>> optionValues(const RecipeOption& option, const 
   using enum RecipeOption::Kind;
   std::vector<std::string> values;
   if (option.kind == Entry) {
-    for (const RecipeJson& entry : memberOf(recipe, option.name == "edit" ? kEditsKey : kFixesKey)) {
+    for (const RecipeJson& entry :
+         memberOf(recipe, option.name == "edit" ? kEditsKey : kFixesKey)) {
       values.push_back(entry.dump());
     }
   } else if (option.kind == PerLayer || option.kind == PerInput) {

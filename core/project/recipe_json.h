@@ -32,7 +32,8 @@ Result<RecipeJson> parseJson(const std::string& text);
 Result<std::string> spelledOut(const RecipeJson& value);
 
 // The absolute path, or an empty one for an empty text.
-Result<std::filesystem::path> readPath(const RecipeJson& value, const std::filesystem::path& folder);
+Result<std::filesystem::path> readPath(const RecipeJson& value,
+                                       const std::filesystem::path& folder);
 
 // Suggests the key that was probably meant, and lists them all.
 Failure unknownKey(const std::string& key, const std::vector<std::string>& known);

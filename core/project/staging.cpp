@@ -18,7 +18,8 @@ Staging::~Staging() {
   if (!folder_.empty()) std::filesystem::remove_all(folder_, ignored);
 }
 
-Result<std::filesystem::path> Staging::write(const std::filesystem::path& target, const FileContents& contents) {
+Result<std::filesystem::path> Staging::write(const std::filesystem::path& target,
+                                             const FileContents& contents) {
   std::error_code error;
   const std::filesystem::path resolved = std::filesystem::weakly_canonical(target, error);
   if (error) return cannotWrite(target, error);

@@ -18,7 +18,8 @@ class Staging {
   Staging& operator=(const Staging&) = delete;
 
   // Writes what is to become `target`, and gives its temporary path. Errors start with the target.
-  Result<std::filesystem::path> write(const std::filesystem::path& target, const FileContents& contents);
+  Result<std::filesystem::path> write(const std::filesystem::path& target,
+                                      const FileContents& contents);
   // The same result, with an error that speaks of the targets instead of the temporary files.
   Result<void> inTermsOfTargets(Result<void> result) const;
   // Renames the files, in the order in which they were added. They keep the old ones' permissions.

@@ -86,7 +86,8 @@ class CostCounter {
     }
     if (!isFixed(id)) return nullptr;
     const ElementType real = graph_.type(id).realElement();
-    const bool isIndex = real == ElementType::Int64 || (real == ElementType::Int32 && !hasFilters());
+    const bool isIndex =
+        real == ElementType::Int64 || (real == ElementType::Int32 && !hasFilters());
     return isIndex ? nullptr : &graph_.value(id);
   }
 
@@ -119,8 +120,10 @@ class CostCounter {
       return outputs * elementsPerIndex(filters, 0);
     }
     // A transposed convolution uses every weight once for each pixel of its input.
-    if (op_ == "tfl.TRANSPOSE_CONV") return elementsPerIndex(node_.input(2), -1) * elementsOf(filters);
-    if (op_ == "onnx.ConvTranspose") return elementsPerIndex(node_.input(0), 1) * elementsOf(filters);
+    if (op_ == "tfl.TRANSPOSE_CONV")
+      return elementsPerIndex(node_.input(2), -1) * elementsOf(filters);
+    if (op_ == "onnx.ConvTranspose")
+      return elementsPerIndex(node_.input(0), 1) * elementsOf(filters);
     if (const auto* transposed = node_.as<nn::ConvTranspose>()) {
       const int64_t channels = transposed->order == AxisOrder::ChannelsFirst ? 1 : -1;
       return elementsPerIndex(node_.input(0), channels) * elementsOf(filters);

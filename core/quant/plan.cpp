@@ -176,7 +176,8 @@ class Planner {
     const RealRange range =
         chooseRange(*statistics, method, rangeOf(element).max - rangeOf(element).min,
                     request_.options.percentile);
-    return withFixes(value, method == RangeMethod::Auto ? narrowedForReaders(id, range) : range);
+    return withFixes({id, element},
+                     method == RangeMethod::Auto ? narrowedForReaders(id, range) : range);
   }
 
   RealRange withFixes(Coded value, RealRange range) const {
@@ -188,7 +189,8 @@ class Planner {
     if (!fixes.int8Ranges.contains(id)) return range;
     const auto [kind, given] = fixes.int8Ranges.at(id);
     if (kind == FixKind::SearchRange) return given;
-    return {std::clamp(range.min, given.min, given.max), std::clamp(range.max, given.min, given.max)};
+    return {std::clamp(range.min, given.min, given.max),
+            std::clamp(range.max, given.min, given.max)};
   }
 
   // Codes are wasted on values that the next operators cannot tell apart.

@@ -20,7 +20,7 @@ struct RangeFix {
 // What a recipe's fixes ask of the Quantize pass.
 struct FixRequest {
   std::unordered_map<ValueId, RangeFix> int8Ranges;
-  std::unordered_set<ValueId> widened;          // Where they are int16.
+  std::unordered_set<ValueId> widened;         // Where they are int16.
   std::unordered_map<NodeId, FixKind> refits;  // RoundWeights or CorrectBias.
 };
 

@@ -23,7 +23,8 @@ inline double gapBetween(double first, double second) {
 // Where an element is, given its place in row-major order.
 inline Ints indexOfElement(int64_t element, const Shape& shape) {
   Ints index = stridesOf(shape);
-  for (size_t axis = 0; axis < shape.size(); ++axis) index[axis] = element / index[axis] % shape[axis];
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    index[axis] = element / index[axis] % shape[axis];
   return index;
 }
 

@@ -86,7 +86,8 @@ int main(int argc, char** argv) {
   lowerdeck::theme::apply(lowerdeck::theme::Choice::Light);
   const lowerdeck::Timings few = lowerdeck::SteppingRun().measure(1000);
   const lowerdeck::Timings many = lowerdeck::SteppingRun().measure(100'000);
-  fmt::print("| Slowest of 10 | 1,000 steps | 100,000 steps | Ratio |\n| --- | --- | --- | --- |\n");
+  fmt::print(
+      "| Slowest of 10 | 1,000 steps | 100,000 steps | Ratio |\n| --- | --- | --- | --- |\n");
   for (size_t i = 0; i < few.size(); ++i) {
     fmt::print("| {} | {:.0f} ms | {:.0f} ms | {:.1f} |\n", few[i].first, few[i].second,
                many[i].second, many[i].second / few[i].second);

@@ -62,7 +62,8 @@ bool isShapeOrIndex(const TensorType& type) {
 bool isMinor(const Graph& graph, const Node& node, const Operands& operands) {
   if (!node.bodies.empty() || node.output() == ValueId::None) return false;
   return isShapeOrIndex(graph.type(node.output())) ||
-         std::ranges::all_of(operands, [](const Value* value) { return !value || value->constant; });
+         std::ranges::all_of(operands,
+                             [](const Value* value) { return !value || value->constant; });
 }
 
 }  // namespace

@@ -76,7 +76,8 @@ std::vector<Stroke> strokesIn(const PaneContent& content, const QRectF& area) {
     const bool emphasized = frame.differs(edge) || content.isSelected(edge.ends.from) ||
                             content.isSelected(edge.ends.to);
     const bool passes = route.size() > 4 && route[3].y > drawnBottom;
-    if (passes && !passing.insert({edge.ends.from, edge.ends.port, route[3].x, emphasized}).second) {
+    if (passes &&
+        !passing.insert({edge.ends.from, edge.ends.port, route[3].x, emphasized}).second) {
       continue;
     }
     strokes.push_back({index, emphasized, edge.quantized, std::pair(edge.ends.from, edge.ends.port),
@@ -115,7 +116,8 @@ QPolygonF cutTo(const QRectF& area, const QPolygonF& points) {
 
 QColor colorOfStroke(const Stroke& stroke) {
   constexpr theme::Color kQuantized{0x9a62a0, 0xb07fbc};
-  if (stroke.quantized) return stroke.emphasized ? mixed(kQuantized, theme::kText, 0.5) : kQuantized();
+  if (stroke.quantized)
+    return stroke.emphasized ? mixed(kQuantized, theme::kText, 0.5) : kQuantized();
   return stroke.emphasized ? theme::kText : theme::kEdge;
 }
 

@@ -201,7 +201,8 @@ Scene foldScene(Scene scene, const Folding& folding) {
   }
   std::vector<int> newItem(scene.items.size());
   for (size_t i = 0; i < scene.items.size(); ++i) {
-    newItem[i] = hiderOf(i) >= 0 ? itemOfBlock.at(hiderOf(i)) : static_cast<int>(folded.items.size());
+    newItem[i] =
+        hiderOf(i) >= 0 ? itemOfBlock.at(hiderOf(i)) : static_cast<int>(folded.items.size());
     if (hiderOf(i) < 0) folded.items.push_back(std::move(scene.items[i]));
   }
   folded.itemOfNode = std::move(scene.itemOfNode);

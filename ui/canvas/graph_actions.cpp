@@ -41,7 +41,8 @@ GraphActions::GraphActions(PanePair& panes, JobRunner& jobs)
       leave_(add("Lea&ve Body\tBackspace", {}, [&panes] { panes.leaveBody(); })),
       fold_(add("Fold &Block", {Qt::Key_Minus}, [&panes] { panes.foldSelection(); })),
       foldAll_(add("Fol&d All Blocks", {Qt::Key_Comma}, [&panes] { panes.setAllFolded(true); })),
-      unfoldAll_(add("&Unfold All Blocks", {Qt::Key_Period}, [&panes] { panes.setAllFolded(false); })),
+      unfoldAll_(
+          add("&Unfold All Blocks", {Qt::Key_Period}, [&panes] { panes.setAllFolded(false); })),
       exportGraph_(add("Export &Graph…", {}, [this] { chooseFile(/*pair=*/false); })),
       exportPair_(add("Export &Before and After…", {}, [this] { chooseFile(/*pair=*/true); })),
       colorMenu_(new QMenu("Colou&r By", &panes)) {
@@ -124,7 +125,8 @@ QWidget* GraphActions::makeButtons() {
 
 void GraphActions::chooseFile(bool pair) {
   const QStringList filters{"SVG (*.svg)", "PNG (*.png)", "PDF (*.pdf)"};
-  auto* dialog = new QFileDialog(panes_.window(), pair ? "Export Before and After" : "Export Graph");
+  auto* dialog =
+      new QFileDialog(panes_.window(), pair ? "Export Before and After" : "Export Graph");
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setNameFilters(filters);

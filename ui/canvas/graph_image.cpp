@@ -35,8 +35,8 @@ Result<void> paintStrips(QPainter& painter, const Sheet& sheet, const std::vecto
 
 Result<void> writePng(const Sheet& sheet, QIODevice& file, const Task& task) {
   const QSizeF size = sheet.bounds().size();
-  const double zoom = std::min({1.0, kLongestSide / size.width(),
-                                std::sqrt(kMostPixels / (size.width() * size.height()))});
+  const double zoom = std::min(
+      {1.0, kLongestSide / size.width(), std::sqrt(kMostPixels / (size.width() * size.height()))});
   // Once it needs columns, there are enough to make the picture about square.
   const double height = size.height() * zoom <= kLongestSide
                             ? size.height() + 1

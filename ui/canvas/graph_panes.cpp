@@ -57,8 +57,9 @@ void GraphPanes::followCursor() {
   const bool onStep = cursor.kind == Cursor::Kind::Step;
   setTitles("Before", paired ? "After" : "Source");
   present({paired ? timeline_ : source_, cursor.before, cursor.after, document_.graphBefore(),
-           document_.graphAfter(), onStep ? timeline_->step(cursor.index).patch.focus : NodeId::None,
-           paired, selectedNodes()});
+           document_.graphAfter(),
+           onStep ? timeline_->step(cursor.index).patch.focus : NodeId::None, paired,
+           selectedNodes()});
 }
 
 void GraphPanes::followNotes() {

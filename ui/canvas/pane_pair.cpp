@@ -105,15 +105,16 @@ void PanePair::clear() {
 
 void PanePair::showStates(std::shared_ptr<const Timeline> timeline, int64_t before, int64_t after,
                           NodeId focus) {
-  Showing showing{nullptr, before, after, timeline->graphAt(before), timeline->graphAt(after), focus};
+  Showing showing{nullptr, before, after, timeline->graphAt(before), timeline->graphAt(after),
+                  focus};
   showing.timeline = std::move(timeline);
   if (showing.timeline != showing_.timeline) clear();
   present(std::move(showing));
 }
 
 void PanePair::present(Showing showing) {
-  const bool sameStates = showing_.timeline && showing.before == showing_.before &&
-                          showing.after == showing_.after;
+  const bool sameStates =
+      showing_.timeline && showing.before == showing_.before && showing.after == showing_.after;
   showing_ = std::move(showing);
   setPaired(showing_.paired);
   findBar_->setGraphs(showing_.graphBefore, showing_.graphAfter);

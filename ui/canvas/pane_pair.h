@@ -146,7 +146,7 @@ class PanePair : public QWidget {
   std::shared_ptr<const Overlay> overlay_;
   bool hasBlocks_ = false;
   bool followsSelection_ = false;  // It changed after the states did.
-  bool isDrawing_ = false;  // The panes still show what they showed before.
+  bool isDrawing_ = false;         // The panes still show what they showed before.
   SceneCache scenes_;
 };
 

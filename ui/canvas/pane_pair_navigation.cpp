@@ -67,7 +67,8 @@ void PanePair::setSelection(std::array<std::vector<NodeId>, 2> selected) {
     return showing_.graphBefore.findNode(node) || showing_.graphAfter.findNode(node);
   };
   const auto& [before, after] = showing_.selected;
-  if (isInBody() && (std::ranges::any_of(before, isOutside) || std::ranges::any_of(after, isOutside))) {
+  if (isInBody() &&
+      (std::ranges::any_of(before, isOutside) || std::ranges::any_of(after, isOutside))) {
     setPath({});
     return fetchScene(Arrival::FollowSelection);
   }
@@ -83,7 +84,8 @@ void PanePair::setSelection(std::array<std::vector<NodeId>, 2> selected) {
 void PanePair::pick(NodeId node) {
   emit picked(node);
   const auto& [before, after] = showing_.selected;
-  if (node == NodeId::None || std::ranges::count(before, node) + std::ranges::count(after, node) == 0) {
+  if (node == NodeId::None ||
+      std::ranges::count(before, node) + std::ranges::count(after, node) == 0) {
     setSelection(node);
   }
 }
@@ -151,9 +153,8 @@ void PanePair::leaveBody() {
 
 void PanePair::setPath(BodyPath path) {
   path_ = std::move(path);
-  bodyBar_->setPath(graphAlong(showing_.graphAfter, path_) ? showing_.graphAfter
-                                                           : showing_.graphBefore,
-                    path_);
+  bodyBar_->setPath(
+      graphAlong(showing_.graphAfter, path_) ? showing_.graphAfter : showing_.graphBefore, path_);
 }
 
 void PanePair::startFinding() { findBar_->open(); }

@@ -131,8 +131,8 @@ std::optional<SceneEdge> SceneRecorder::edgeFor(ValueId value, int reader) {
   }
   const TensorType& type = graph_.type(value);
   // ONNX keeps the scale of its 8-bit tensors in the operators around them.
-  const bool quantized = type.quant || type.element == ElementType::Int8 ||
-                         type.element == ElementType::UInt8;
+  const bool quantized =
+      type.quant || type.element == ElementType::Int8 || type.element == ElementType::UInt8;
   const bool isBare = !type.ranked && type.element == ElementType::Float32;
   return SceneEdge{
       ends, shared(isBare ? "float32" : briefTypeText(type)), quantized, {state_}, value};

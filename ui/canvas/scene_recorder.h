@@ -49,7 +49,7 @@ class SceneRecorder {
   PortItems outputItems_;
   std::unordered_map<ValueId, int> itemOfInput_;
   std::vector<std::vector<int>> edgesInto_;  // By item: those that exist now.
-  std::unordered_set<NodeId> inlined_;  // Constant nodes, which have no item of their own.
+  std::unordered_set<NodeId> inlined_;       // Constant nodes, which have no item of their own.
   QSet<QString> texts_;
 };
 

@@ -26,9 +26,9 @@ Sheet::Sheet(std::vector<PaneContent> panes, QStringList titles)
   const QRectF graph = panes_.front().frame->bounds();
   const auto count = static_cast<double>(panes_.size());
   const bool hasLegend = !legend_.title.isEmpty();
-  paneWidth_ = std::ceil(std::max({graph.width() + 2 * kSheetMargin,
-                                   titles_.isEmpty() ? 0 : kNarrowestTitle,
-                                   hasLegend ? kLegendWidth / count : 0}));
+  paneWidth_ =
+      std::ceil(std::max({graph.width() + 2 * kSheetMargin, titles_.isEmpty() ? 0 : kNarrowestTitle,
+                          hasLegend ? kLegendWidth / count : 0}));
   const double heading =
       (titles_.isEmpty() ? 0 : kSheetTitleHeight) + (hasLegend ? kLegendHeight : 0);
   bounds_ = QRectF(0, graph.top() - kSheetMargin - heading, paneWidth_ * count,
@@ -70,7 +70,8 @@ void Sheet::paint(QPainter& painter, const QRectF& strip, double zoom) const {
   // Qt writes numbers into an SVG with six digits, so the frame is moved near to 0.
   const double shift = std::trunc(strip.top() / 1000) * 1000;
   const Frame& whole = *panes_.front().frame;
-  const auto frame = std::make_shared<const Frame>(whole.squeezedBy(whole.squeeze().shiftedBy(-shift)));
+  const auto frame =
+      std::make_shared<const Frame>(whole.squeezedBy(whole.squeeze().shiftedBy(-shift)));
   const double left = std::round(frame->bounds().center().x() - paneWidth_ / 2);
   const QRectF area(left, strip.top() - shift, paneWidth_, strip.height());
   for (int i = 0; i < std::ssize(panes_); ++i) {

@@ -104,7 +104,8 @@ void paintSpecks(QPainter& painter, const PaneContent& content, const QRectF& ar
   painter.setPen(theme::kAccent());
   painter.setBrush(Qt::NoBrush);
   for (const int item : content.selected) {
-    painter.drawRect(pixelsOf(toPixels.mapRect(content.frame->placeOf(item))).adjusted(-3, -3, 2, 2));
+    painter.drawRect(
+        pixelsOf(toPixels.mapRect(content.frame->placeOf(item))).adjusted(-3, -3, 2, 2));
   }
   painter.restore();
 }

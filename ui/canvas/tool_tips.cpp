@@ -18,7 +18,8 @@ QString itemToolTip(const PaneContent& content, int item, const Graph& graph) {
     lines << qText("Drawn inside it: " + countText(card.constantNodes, "Constant node"));
   }
   const Overlay& overlay = *content.overlay;
-  if (const QString text = overlay.coloring.textOf(item, content.versionOf(item)); !text.isEmpty()) {
+  if (const QString text = overlay.coloring.textOf(item, content.versionOf(item));
+      !text.isEmpty()) {
     lines << overlay.coloring.legend().title + ": " + text;
   }
   if (const auto blocker = overlay.blockers.find(item); blocker != overlay.blockers.end()) {

@@ -248,20 +248,23 @@ bool Document::isExporting() const {
 }
 
 void Document::exportTo(const std::filesystem::path& path) {
-  startExport(path, [path, ready = complete_ ? conversion_ : nullptr, source = source_,
-                     recipe = recipe()](const Task& task) -> Result<int64_t> {
-    if (ready) return exportModel(*ready, path, task);
-    const Recipe needed = trimmedFor(recipe, TRY(formatOf(path)));
-    return exportModel(TRY(convert(source->timeline.source(), needed, task)), path, task);
-  });
+  startExport(path,
+              [path, ready = complete_ ? conversion_ : nullptr, source = source_,
+               recipe = recipe()](const Task& task) -> Result<int64_t> {
+                if (ready) return exportModel(*ready, path, task);
+                const Recipe needed = trimmedFor(recipe, TRY(formatOf(path)));
+                return exportModel(TRY(convert(source->timeline.source(), needed, task)), path,
+                                   task);
+              });
 }
 
 void Document::exportWith(const std::filesystem::path& path, Writer write) {
-  startExport(path, [write = std::move(write), ready = complete_ ? conversion_ : nullptr,
-                     source = source_, recipe = recipe()](const Task& task) -> Result<int64_t> {
-    if (ready) return write(*ready, task);
-    return write(TRY(convert(source->timeline.source(), recipe, task)), task);
-  });
+  startExport(path,
+              [write = std::move(write), ready = complete_ ? conversion_ : nullptr,
+               source = source_, recipe = recipe()](const Task& task) -> Result<int64_t> {
+                if (ready) return write(*ready, task);
+                return write(TRY(convert(source->timeline.source(), recipe, task)), task);
+              });
 }
 
 void Document::exportStepTo(const std::filesystem::path& path, int64_t step) {
@@ -275,15 +278,13 @@ void Document::startExport(const std::filesystem::path& path,
   CHECK(isOpen());
   exportLanes_.remove_if([](const JobRunner::Lane& lane) { return !lane.isRunning(); });
   exportLanes_.emplace_back(jobs_, "Exporting")
-      .start(
-          std::move(work),
-          [this, path](const Result<int64_t>& bytes) {
-            if (bytes) {
-              emit exported(QString::fromStdString(path.string()), *bytes);
-            } else if (!bytes.error().cancelled) {
-              emit failed("Nothing was exported", QString::fromStdString(bytes.error().message));
-            }
-          });
+      .start(std::move(work), [this, path](const Result<int64_t>& bytes) {
+        if (bytes) {
+          emit exported(QString::fromStdString(path.string()), *bytes);
+        } else if (!bytes.error().cancelled) {
+          emit failed("Nothing was exported", QString::fromStdString(bytes.error().message));
+        }
+      });
 }
 
 void Document::setCursor(const Cursor& cursor) {

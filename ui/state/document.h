@@ -129,7 +129,8 @@ class Document : public QObject {
   void adopt(const std::filesystem::path& path, ConversionPtr source);
   void startFrom(ConversionPtr source);
   void followRecipe();
-  void startExport(const std::filesystem::path& path, std::function<Result<int64_t>(const Task&)> work);
+  void startExport(const std::filesystem::path& path,
+                   std::function<Result<int64_t>(const Task&)> work);
   void startFloatPasses();
   void startQuantization();
   void startJudging();

@@ -24,9 +24,9 @@ Tensor centred(const Tensor& logits) {
   return Tensor::list(values);
 }
 
-// The outputs, with two exceptions. One that joins unlike ranges is taken apart, or else boxes would
-// hide the scores. A classifier is judged before its softmax, which hides the error of all but the
-// few samples that it is unsure of.
+// The outputs, with two exceptions. One that joins unlike ranges is taken apart, or else boxes
+// would hide the scores. A classifier is judged before its softmax, which hides the error of all
+// but the few samples that it is unsure of.
 class Yardstick {
  public:
   explicit Yardstick(const Screening& screening) : graph_(screening.graph()) {
@@ -113,9 +113,9 @@ struct Trials {
     std::vector<Differences> differences;
     for (const Part& part : parts) {
       if (task.stop.stop_requested()) return Failure(Error{"Cancelled.", true});
-      const std::vector<Tensor> outputs =
-          TRY(trial == Trial::PartAlone ? engine.runOnly(part, exact, yardstick.values())
-                                        : engine.runWithout(part, exact, coded, yardstick.values()));
+      const std::vector<Tensor> outputs = TRY(
+          trial == Trial::PartAlone ? engine.runOnly(part, exact, yardstick.values())
+                                    : engine.runWithout(part, exact, coded, yardstick.values()));
       differences.push_back(yardstick.measure(exact, outputs));
     }
     return differences;
@@ -159,7 +159,8 @@ Result<void> measureBlame(const Screening& screening, const MixedEngine& engine,
   const double whole = left.back();
   for (size_t i = 0; i < suspects.size() && whole > 0; ++i) {
     Blame& blame = suspects[i].finding.blame;
-    // Saturating outputs can make a part's error alone exceed the whole. The worst then counts as 1.
+    // Saturating outputs can make a part's error alone exceed the whole. The worst then counts
+    // as 1.
     blame.alone = alone[i] / std::max(whole, worst);
     if (blame.alone >= kLeastBelievedShare) blame.removed = std::max(1 - left[i] / whole, 0.0);
   }

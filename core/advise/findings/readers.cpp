@@ -55,7 +55,8 @@ std::optional<ChannelPath> pathThrough(const Graph& graph, const Node& node, Cha
     }
   }
   // A factor would change how much each channel counts.
-  if (builtin == tfl::Builtin::Mul && (graph.constant(node.input(0)) || graph.constant(node.input(1))))
+  if (builtin == tfl::Builtin::Mul &&
+      (graph.constant(node.input(0)) || graph.constant(node.input(1))))
     return std::nullopt;
   if (path.stride != 1 || !keepsChannels(graph, node, path.value)) return std::nullopt;
   return ChannelPath{node.output()};

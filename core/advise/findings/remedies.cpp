@@ -184,11 +184,10 @@ std::vector<Property> detailsOf(const Conversion& conversion, const Finding& fin
   const size_t listed = std::min(finding.channels.size(), kMostListed);
   std::vector<std::string> fixes;
   for (const Fix& fix : remediesFor(conversion, finding)) fixes.push_back(shortTitleOf(fix));
-  std::vector<Property> details{
-      {"Source nodes", listText(finding.sources)},
-      {"Channels", listText(std::span(finding.channels).first(listed)) +
-                       (listed < finding.channels.size() ? ", …" : "")},
-      {"Fixes", listText(fixes, "; ")}};
+  std::vector<Property> details{{"Source nodes", listText(finding.sources)},
+                                {"Channels", listText(std::span(finding.channels).first(listed)) +
+                                                 (listed < finding.channels.size() ? ", …" : "")},
+                                {"Fixes", listText(fixes, "; ")}};
   std::erase_if(details, [](const Property& detail) { return detail.text.empty(); });
   return details;
 }

@@ -37,7 +37,8 @@ Result<Conversion> convertAgain(const Conversion& before, const Recipe& recipe, 
 }
 
 // The sentences of the steps that are the fix's own doing.
-std::vector<std::string> stepsOf(const Fix& fix, const Conversion& before, const Conversion& after) {
+std::vector<std::string> stepsOf(const Fix& fix, const Conversion& before,
+                                 const Conversion& after) {
   const std::string rule = fix.kind == FixKind::SetTypes ? "quantize-node" : spellingOf(fix.kind);
   std::set<std::string> known;
   for (int64_t i = 0; i < before.timeline.stepCount(); ++i) {

@@ -73,9 +73,9 @@ std::vector<Fix> appliedFixes(const Recipe& recipe) {
     };
     auto fix = std::ranges::find_if(fixes, hasItsTypes);
     if (fix == fixes.end()) {
-      fix = fixes.insert(fix, {.kind = FixKind::SetTypes,
-                               .weights = layer.weights,
-                               .activations = layer.activations});
+      fix = fixes.insert(
+          fix,
+          {.kind = FixKind::SetTypes, .weights = layer.weights, .activations = layer.activations});
     }
     fix->layers.push_back(name);
   }

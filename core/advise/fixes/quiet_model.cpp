@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/ops/tfl/quantize.h"
-#include "core/quant/knob.h"
 #include "core/quant/layers.h"
 #include "core/rewrite/lineage.h"
 #include "core/rules/fixes/revision.h"
@@ -17,7 +16,7 @@ namespace lowerdeck {
 namespace {
 
 // Multiply-adds, or what else takes as long, for one call of measure().
-const double kWorkBudget = knob("WORK", 3e11);
+constexpr double kWorkBudget = 3e11;
 constexpr double kWorkPerActivation = 16;
 
 double workOf(const Graph& graph) {
@@ -61,9 +60,9 @@ Result<std::vector<std::vector<double>>> QuietModel::measure(
     const Task& task) const {
   const int64_t count = std::ssize(disturbances);
   const double affordable = kWorkBudget / (workOf(graph_) * static_cast<double>(count + 1) / 2);
-  const int64_t runs = std::min(
-      samples.size(),
-      static_cast<int64_t>(std::clamp(affordable, 2.0, static_cast<double>(mostSamples))));
+  const int64_t runs =
+      std::min(samples.size(),
+               static_cast<int64_t>(std::clamp(affordable, 2.0, static_cast<double>(mostSamples))));
   const Task quiet{.stop = task.stop, .threads = task.threads};
   std::vector<std::vector<std::vector<Difference>>> found(count);  // By sample and output.
   for (int64_t run = 0; run < runs && count > 0; ++run) {
@@ -120,7 +119,8 @@ Result<Readouts> QuietModel::runDisturbed(const Captured& calm,
         std::ranges::any_of(node->inputs, [&](ValueId id) { return changed.contains(id); })) {
       std::vector<Tensor> inputs(node->inputs.size());
       std::ranges::transform(node->inputs, inputs.begin(), tensorOf);
-      const auto made = TRY(isCoarse ? runWithInt4(*node, inputs) : engine_.runNode(node->id, inputs));
+      const auto made =
+          TRY(isCoarse ? runWithInt4(*node, inputs) : engine_.runNode(node->id, inputs));
       for (size_t i = 0; i < made.size(); ++i) changed[node->output(i)] = made[i];
     }
     for (size_t i = 0; i < node->outputs.size(); ++i) {
@@ -142,9 +142,9 @@ Result<std::vector<Tensor>> QuietModel::runWithInt4(const Node& layer,
   for (float& code : codes) code = std::round(std::round(code / kCodesPerLevel) * kCodesPerLevel);
   const Graph alone = extractRegion(graph_, {&layer.id, 1}, layer.outputs);
   Revision revision(alone, layer);
-  const ValueId coarse =
-      revision.setConstant(layer.id, device::FilterLayout::kFilters,
-                           cast(Tensor::of(weights.type.shape, codes), ElementType::Int8), "weight");
+  const ValueId coarse = revision.setConstant(
+      layer.id, device::FilterLayout::kFilters,
+      cast(Tensor::of(weights.type.shape, codes), ElementType::Int8), "weight");
   revision.setQuantization(coarse, ElementType::Int8, *weights.type.quant);
   const Graph revised = alone.apply(revision.finish(Claim::Lossy, "").patch.value());
   return TRY(DeviceEngine::create(revised)).runNode(layer.id, inputs);
@@ -158,7 +158,8 @@ std::map<ValueId, QuantParams> int8CodingsOf(const Conversion& conversion) {
     const Node* producer = conversion.timeline.result().producer(value->id);
     const std::optional<Derivation> origin = traceTo(conversion.timeline, value->id, floats);
     if (!origin || floats.type(origin->from).element != ElementType::Float32) continue;
-    const bool isFirst = floats.isInput(origin->from) || !producer || !producer->as<tfl::Quantize>();
+    const bool isFirst =
+        floats.isInput(origin->from) || !producer || !producer->as<tfl::Quantize>();
     if (isFirst) codings.try_emplace(origin->from, *value->type.quant);
   }
   return codings;

@@ -18,8 +18,15 @@ struct Stretch {
 // First both ends together, then each alone. Each round starts with the range as it is.
 const std::vector<std::vector<Stretch>>& searchRounds() {
   static const std::vector<std::vector<Stretch>> kRounds{
-      {{1, 1}, {1.25F, 1.25F}, {0.8F, 0.8F}, {0.6F, 0.6F}, {0.4F, 0.4F}, {0.2F, 0.2F},
-       {0.1F, 0.1F}, {0.04F, 0.04F}, {0.01F, 0.01F}},
+      {{1, 1},
+       {1.25F, 1.25F},
+       {0.8F, 0.8F},
+       {0.6F, 0.6F},
+       {0.4F, 0.4F},
+       {0.2F, 0.2F},
+       {0.1F, 0.1F},
+       {0.04F, 0.04F},
+       {0.01F, 0.01F}},
       {{1, 1}, {0.4F, 1}, {0.75F, 1}, {1.3F, 1}, {1, 0.4F}, {1, 0.75F}, {1, 1.3F}}};
   return kRounds;
 }
@@ -29,16 +36,20 @@ double typicalNoise(const std::vector<double>& noises) {
   constexpr size_t kEnoughToTrim = 16;
   const double sum = std::reduce(noises.begin(), noises.end());
   const auto count = static_cast<double>(noises.size());
-  return noises.size() < kEnoughToTrim ? sum / count : (sum - std::ranges::max(noises)) / (count - 1);
+  return noises.size() < kEnoughToTrim ? sum / count
+                                       : (sum - std::ranges::max(noises)) / (count - 1);
 }
 
-RealRange stretched(RealRange range, Stretch by) { return {range.min * by.low, range.max * by.high}; }
+RealRange stretched(RealRange range, Stretch by) {
+  return {range.min * by.low, range.max * by.high};
+}
 
 }  // namespace
 
 bool hasSearchableRange(const Graph& graph, ValueId id) {
   const Node* producer = graph.producer(id);
-  const std::optional<tfl::Builtin> builtin = producer ? tfl::builtinOf(producer->op) : std::nullopt;
+  const std::optional<tfl::Builtin> builtin =
+      producer ? tfl::builtinOf(producer->op) : std::nullopt;
   if (!builtin) return !producer;
   const ScaleRule rule = scaleRuleOf(graph, *producer, *builtin);
   return rule == ScaleRule::Own || rule == ScaleRule::Joins;
@@ -53,16 +64,18 @@ Result<std::map<ValueId, FoundRange>> searchRanges(const QuietModel& model,
     found[id].range = {quant.scale() * (-128 - zero), quant.scale() * (127 - zero)};
   }
   for (const std::vector<Stretch>& round : searchRounds()) {
-    std::vector<Disturbance> tried;
+    std::vector<Disturbance> candidates;
     for (const auto& [id, best] : found) {
       for (const Stretch stretch : round) {
-        tried.push_back({{{id, asymmetricCodes(stretched(best.range, stretch), ElementType::Int8)}}});
+        candidates.push_back(
+            {{{id, asymmetricCodes(stretched(best.range, stretch), ElementType::Int8)}}});
       }
     }
-    const auto noises = TRY(model.measure(tried, samples, kMostSearchSamples, task));
+    const auto noises = TRY(model.measure(candidates, samples, kMostSearchSamples, task));
     auto first = noises.begin();
     for (auto& [id, best] : found) {
-      const auto least = std::ranges::min_element(first, first + std::ssize(round), {}, typicalNoise);
+      const auto least =
+          std::ranges::min_element(first, first + std::ssize(round), {}, typicalNoise);
       best = {stretched(best.range, round[least - first]),
               best.savedNoise + typicalNoise(*first) - typicalNoise(*least)};
       first += std::ssize(round);

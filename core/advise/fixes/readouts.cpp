@@ -30,8 +30,9 @@ Tensor seenLogits(const Tensor& logits, bool isSoftmax) {
   const int64_t width = logits.shape().empty() ? 1 : logits.shape().back();
   for (auto row = values.begin(); row != values.end(); row += width) {
     const float origin = isSoftmax ? *std::max_element(row, row + width) : 0;
-    std::transform(row, row + width, row,
-                   [&](float value) { return std::clamp(value - origin, -kLogitReach, kLogitReach); });
+    std::transform(row, row + width, row, [&](float value) {
+      return std::clamp(value - origin, -kLogitReach, kLogitReach);
+    });
   }
   return Tensor::list(values);
 }

@@ -78,9 +78,9 @@ std::string gatesHtml(const std::vector<GateResult>& gates) {
 std::string findingsHtml(const Report& report) {
   std::string html = noteHtml(searchText(report.findings));
   for (int rank = 1; const Finding& finding : report.findings.list) {
-    html += fmt::format("<article><h3>{}. {} <span class=\"note\">· {} · {}</span></h3>\n<p>{}</p>\n",
-                        rank++, titleOf(finding.cause), shareText(finding), nameOf(finding.cause),
-                        escaped(finding.text));
+    html += fmt::format(
+        "<article><h3>{}. {} <span class=\"note\">· {} · {}</span></h3>\n<p>{}</p>\n", rank++,
+        titleOf(finding.cause), shareText(finding), nameOf(finding.cause), escaped(finding.text));
     for (const auto& [name, text] : detailsOf(report.conversion, finding)) {
       html += noteHtml(fmt::format("{}: {}", name, text));
     }
@@ -100,12 +100,13 @@ markup::Chart errorChartOf(const Report& report) {
   double best = 0;
   for (const LayerComparison& layer : report.evaluation.comparison.layers) {
     const auto finding = std::ranges::find(report.findings.list, layer.node, &Finding::node);
-    chart.bars.push_back({layer.localSqnrDb,
-                          fmt::format("{}: alone {}, accumulated {}", layer.name,
-                                      sqnrText(layer.localSqnrDb), sqnrText(layer.accumulatedSqnrDb)),
-                          finding == report.findings.list.end()
-                              ? ""
-                              : std::to_string(finding - report.findings.list.begin() + 1)});
+    chart.bars.push_back(
+        {layer.localSqnrDb,
+         fmt::format("{}: alone {}, accumulated {}", layer.name, sqnrText(layer.localSqnrDb),
+                     sqnrText(layer.accumulatedSqnrDb)),
+         finding == report.findings.list.end()
+             ? ""
+             : std::to_string(finding - report.findings.list.begin() + 1)});
     chart.line.push_back(layer.accumulatedSqnrDb);
     worst = std::min({worst, layer.localSqnrDb, layer.accumulatedSqnrDb});
     if (layer.localSqnrDb < kQuietestDb) best = std::max(best, layer.localSqnrDb);
@@ -125,17 +126,17 @@ std::string layersHtml(const Report& report) {
   if (rows.empty()) return "";
   return noteHtml("Bars: made in this layer. Line: accumulated. Numbers: findings.") +
          svgOf(errorChartOf(report)) +
-         foldedHtml(countText(std::ssize(rows), "layer"),
-                    tableOf({"layer", "operator", "source nodes", "alone", "accumulated"}, rows,
-                            "<<<>>"));
+         foldedHtml(
+             countText(std::ssize(rows), "layer"),
+             tableOf({"layer", "operator", "source nodes", "alone", "accumulated"}, rows, "<<<>>"));
 }
 
 std::string arenaHtml(const Report& report) {
   const std::optional<ArenaEstimate>& arena = report.footprint.arena;
   if (!arena || arena->moments.empty()) return "";
-  markup::Chart chart{.name = "Memory per operator", .caption = "operator", .tickText = [](double bytes) {
-                        return bytesText(std::llround(bytes));
-                      }};
+  markup::Chart chart{.name = "Memory per operator",
+                      .caption = "operator",
+                      .tickText = [](double bytes) { return bytesText(std::llround(bytes)); }};
   for (const auto& [node, bytes] : arena->moments) {
     const std::string& name = report.conversion.timeline.result().node(node).name;
     chart.bars.push_back({static_cast<double>(bytes), name + ": " + bytesText(bytes)});

@@ -75,14 +75,14 @@ std::string svgOf(const Chart& chart) {
     const auto& [value, tip, mark] = chart.bars[i];
     const double middle = kPlotLeft + slot * (static_cast<double>(i) + 0.5);
     const double y = heightOf(chart, value);
-    bars += fmt::format(
-        R"(<rect class="{}" x="{:.2f}" y="{:.1f}" width="{:.2f}" height="{:.1f}">)"
-        "<title>{}</title></rect>\n",
-        mark.empty() ? "bar" : "marked", middle - 0.45 * slot, y, 0.9 * slot, kPlotBottom - y,
-        escaped(tip));
+    bars += fmt::format(R"(<rect class="{}" x="{:.2f}" y="{:.1f}" width="{:.2f}" height="{:.1f}">)"
+                        "<title>{}</title></rect>\n",
+                        mark.empty() ? "bar" : "marked", middle - 0.45 * slot, y, 0.9 * slot,
+                        kPlotBottom - y, escaped(tip));
     if (!mark.empty()) {
-      marks += fmt::format(R"(<text class="mark" x="{:.1f}" y="{:.1f}" text-anchor="middle">{}</text>)",
-                           middle, y - 5, escaped(mark));
+      marks +=
+          fmt::format(R"(<text class="mark" x="{:.1f}" y="{:.1f}" text-anchor="middle">{}</text>)",
+                      middle, y - 5, escaped(mark));
     }
     if (!chart.line.empty()) {
       points += fmt::format("{:.2f},{:.1f} ", middle, heightOf(chart, chart.line[i]));

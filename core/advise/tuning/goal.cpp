@@ -9,7 +9,8 @@ namespace lowerdeck {
 
 double excessOf(const Footprint& footprint, const TuningGoal& goal) {
   const auto over = [](int64_t bytes, std::optional<int64_t> limit) {
-    return limit ? static_cast<double>(bytes) / static_cast<double>(std::max<int64_t>(*limit, 1)) : 0;
+    return limit ? static_cast<double>(bytes) / static_cast<double>(std::max<int64_t>(*limit, 1))
+                 : 0;
   };
   const int64_t arena =
       footprint.arena ? footprint.arena->totalBytes() : std::numeric_limits<int64_t>::max();
@@ -25,7 +26,8 @@ size_t choosePoint(std::span<const TuningPoint> points, const TuningGoal& goal) 
     const Mixture& mixture = point.mixture;
     const double excess = excessOf(point.score.footprint, goal);
     if (!goal.minSqnrDb) {
-      return std::tuple(excess, mixture.int16MultiplyAdds > kUsualInt16Share, -meritOf(point.score));
+      return std::tuple(excess, mixture.int16MultiplyAdds > kUsualInt16Share,
+                        -meritOf(point.score));
     }
     if (point.score.sqnrDb < *goal.minSqnrDb) return std::tuple(excess, true, -point.score.sqnrDb);
     return std::tuple(excess, false,

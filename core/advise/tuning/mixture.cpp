@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/project/quantization_stage.h"
-#include "core/quant/knob.h"
 #include "core/quant/layers.h"
 #include "core/quant/scale_rules.h"
 
@@ -13,7 +12,7 @@ namespace {
 
 constexpr int64_t kMostWeighingSamples = 16;
 // What all activations in int16 count for, beside all multiply-adds.
-const double kActivationCost = knob("ACOST", 0.1);
+constexpr double kActivationCost = 0.1;
 
 double shareOf(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
@@ -57,7 +56,8 @@ Mixture mixtureOf(const Graph& quantized) {
   Mixture part;
   Mixture whole;
   for (const QuantizedLayer& layer : quantizedLayers(quantized)) {
-    const auto weights = static_cast<double>(layer.channels > 0 ? elementCount(layer.filterShape) : 0);
+    const auto weights =
+        static_cast<double>(layer.channels > 0 ? elementCount(layer.filterShape) : 0);
     whole.int4Weights += weights;
     whole.int16MultiplyAdds += static_cast<double>(layer.multiplyAdds);
     if (layer.filterElement == ElementType::Int4) part.int4Weights += weights;
@@ -82,7 +82,8 @@ MixturePlanner::MixturePlanner(const Conversion& int8, const TuningGoal& goal)
   for (const QuantizedLayer& layer : quantizedLayers(int8.timeline.result())) {
     if (!graph_.findNode(layer.node)) continue;
     const Cost& cost = costs_[layer.node] = {
-        static_cast<double>(layer.multiplyAdds), elementsOf(graph_.type(graph_.node(layer.node).output())),
+        static_cast<double>(layer.multiplyAdds),
+        elementsOf(graph_.type(graph_.node(layer.node).output())),
         static_cast<double>(layer.channels > 0 ? elementCount(layer.filterShape) : 0)};
     total = {total.multiplyAdds + cost.multiplyAdds, total.activations + cost.activations,
              total.weights + cost.weights};
@@ -96,7 +97,8 @@ MixturePlanner::MixturePlanner(const Conversion& int8, const TuningGoal& goal)
     const ArenaEstimate arena = estimateArena(int8.timeline.result());
     for (const ArenaMoment& moment : arena.moments) {
       // A value is there in both types while it is converted.
-      if (3 * moment.liveBytes + arena.persistentBytes > *goal.maxArena) tooLarge_.insert(moment.node);
+      if (3 * moment.liveBytes + arena.persistentBytes > *goal.maxArena)
+        tooLarge_.insert(moment.node);
     }
   }
   listActivationOptions(int8);
@@ -112,7 +114,8 @@ void MixturePlanner::listActivationOptions(const Conversion& int8) {
     const Node* producer = graph_.producer(id);
     if (producer && scaleRuleAt(graph_, *producer) == ScaleRule::Follows) continue;
     const std::set<NodeId> holders = holdersOf(graph_, id);
-    if (std::ranges::any_of(holders, [&](NodeId node) { return tooLarge_.contains(node); })) continue;
+    if (std::ranges::any_of(holders, [&](NodeId node) { return tooLarge_.contains(node); }))
+      continue;
     std::set<NodeId> key = holders;
     std::erase_if(key, [&](NodeId node) { return costOf({node}).multiplyAdds == 0; });
     const bool isGate = holders.size() == 2 && std::ranges::any_of(holders, isLogistic);
@@ -133,7 +136,6 @@ Result<MixturePlanner> MixturePlanner::create(const Conversion& int8, const Tuni
     const auto noises = TRY(model.measure(disturbances, samples, kMostWeighingSamples, task));
     for (size_t i = 0; i < noises.size(); ++i) {
       (*options)[i].noise = std::reduce(noises[i].begin(), noises[i].end());
-      if (knob("SHOW", 0)) fmt::print(stderr, "{} {} n={} {:.1f} dB macs {:.4f}\n", options == &planner.weights_, *(*options)[i].layers.begin(), noises[i].size(), -10 * std::log10((*options)[i].noise / noises[i].size()), planner.costOf(planner.nodesOf((*options)[i].layers)).multiplyAdds);
     }
   }
   return planner;
@@ -192,7 +194,8 @@ std::set<std::string> MixturePlanner::int16Layers(double share) const {
 std::set<std::string> MixturePlanner::int8WeightLayers(double share) const {
   const auto sizeOf = [&](const Option& option) { return costOf(nodesOf(option.layers)).weights; };
   std::vector<Option> options = weights_;
-  std::ranges::stable_sort(options, {}, [&](const Option& one) { return -one.noise / sizeOf(one); });
+  std::ranges::stable_sort(options, {},
+                           [&](const Option& one) { return -one.noise / sizeOf(one); });
   std::set<std::string> layers;
   for (const Option& option : options) {
     if (sizeOf(option) > share) continue;

@@ -13,7 +13,6 @@
 #include "core/project/choices.h"
 #include "core/project/export.h"
 #include "core/project/quantization_stage.h"
-#include "core/quant/knob.h"
 
 namespace lowerdeck {
 namespace {
@@ -23,7 +22,8 @@ constexpr double kWorthAFixDb = 0.1;
 constexpr double kWorthARangeDb = 0.25;
 constexpr int kBisections = 4;
 
-// A quarter of them, evenly spread but with no period that sorted or alternating labels could share.
+// A quarter of them, evenly spread but with no period that sorted or alternating labels could
+// share.
 std::pair<SampleSet, SampleSet> learningAndHeldBack(const SampleSet& samples) {
   constexpr int64_t kShare = 4;
   constexpr int64_t kMostHeldBack = 128;
@@ -72,7 +72,9 @@ Result<std::map<ValueId, QuantParams>> noisiestValues(const Conversion& conversi
   std::multimap<double, const Disturbance*, std::greater<>> ranked;
   double total = 0;
   for (const auto& noises : TRY(model.measure(disturbances, samples, kSamples, task))) {
-    total += ranked.emplace(std::reduce(noises.begin(), noises.end()), &disturbances[ranked.size()])->first;
+    total +=
+        ranked.emplace(std::reduce(noises.begin(), noises.end()), &disturbances[ranked.size()])
+            ->first;
   }
   std::map<ValueId, QuantParams> values;
   for (const auto& [noise, disturbance] : ranked) {
@@ -102,14 +104,16 @@ class Tuner {
     recipe_ = lowered_.recipe;
     best_ = TRY(bench_->attempt(recipe_, task_));
     if (goal_.maxArena && !best_.point.score.footprint.arena) {
-      return fail("An arena is TFLite Micro's, which cannot run this model; --target micro says why.");
+      return fail(
+          "An arena is TFLite Micro's, which cannot run this model; --target micro says why.");
     }
     tuning_ = {.start = titled(best_.point), .learningSamples = learning.size()};
     tuning_.points = {tuning_.start};
     tuning_.notes = best_.conversion->notes;
     publish();
     if (samples.size() == 1) {
-      tuning_.notes.emplace_back("Nothing was tried: of one calibration sample none can be held back.");
+      tuning_.notes.emplace_back(
+          "Nothing was tried: of one calibration sample none can be held back.");
       return tuning_;
     }
     const Result<void> searched = search(samples);
@@ -126,7 +130,7 @@ class Tuner {
       TRY(tryFix({FixKind::Equalize}));
       TRY(tryFix({FixKind::NarrowRange}));
       TRY(tryFix({FixKind::WidenRange}));
-      if (knob("RANGES", 1)) TRY(tryRanges());
+      TRY(tryRanges());
     }
     if (goal_.mixed) TRY(mix());
     return confirm(samples);
@@ -144,7 +148,8 @@ class Tuner {
   Result<bool> tryFix(const Fix& fix) {
     doing_ = titleOf(fix);
     Recipe recipe = recipe_;
-    if (fix == Fix{FixKind::Equalize}) std::erase(recipe.fixes, Fix{.kind = fix.kind, .mul = false});
+    if (fix == Fix{FixKind::Equalize})
+      std::erase(recipe.fixes, Fix{.kind = fix.kind, .mul = false});
     recipe = withFix(std::move(recipe), fix);
     if (recipe == recipe_) return true;
     std::optional<Attempt> tried = TRY(attempt(recipe));
@@ -158,7 +163,6 @@ class Tuner {
         meritOf(next) - meritOf(now) > (fix.limits ? kWorthARangeDb : kWorthAFixDb) &&
         next.sqnrDb >= tuning_.start.score.sqnrDb &&
         excessOf(next.footprint, limits) <= excessOf(now.footprint, limits);
-    if (knob("SHOW", 0)) fmt::print(stderr, "{} {:.2f} {:.2f} <- {:.2f} {:.2f}\n", doing_, next.sqnrDb, next.logitSqnrDb, now.sqnrDb, now.logitSqnrDb);
     tuning_.trials.push_back({doing_, next.sqnrDb, accepted});
     if (accepted) {
       recipe_ = std::move(recipe);
@@ -225,14 +229,17 @@ class Tuner {
     if (recipe == recipe_) return std::optional(best_.point.score);
     // A searched range belongs to the factors that it was found for, and they follow the types.
     const size_t given = lowered_.recipe.fixes.size();
-    const auto found = std::remove_if(recipe.fixes.begin() + static_cast<int64_t>(given) , recipe.fixes.end(), [&](const Fix& fix) {
-      return fix.limits && best_.conversion->calibration->unequalized;
-    });
+    const auto found = std::remove_if(
+        recipe.fixes.begin() + static_cast<int64_t>(given), recipe.fixes.end(),
+        [&](const Fix& fix) { return fix.limits && best_.conversion->calibration->unequalized; });
     recipe.fixes.erase(found, recipe.fixes.end());
     const std::optional<Attempt> tried = TRY(attempt(recipe));
     if (!tried) return std::optional<Score>();
-    const auto isAlike = [&](const TuningPoint& point) { return point.recipe == tried->point.recipe; };
-    if (std::ranges::none_of(tuning_.points, isAlike)) tuning_.points.push_back(titled(tried->point));
+    const auto isAlike = [&](const TuningPoint& point) {
+      return point.recipe == tried->point.recipe;
+    };
+    if (std::ranges::none_of(tuning_.points, isAlike))
+      tuning_.points.push_back(titled(tried->point));
     publish();
     return std::optional(tried->point.score);
   }
@@ -244,12 +251,14 @@ class Tuner {
     doing_ = "Learn from all samples";
     Workbench whole = TRY(Workbench::create(lowered_, samples, samples, task_));
     const Score given = TRY(whole.attempt(lowered_.recipe, task_)).point.score;
-    for (std::vector<Recipe> seen; std::ranges::count(seen, tuning_.best().recipe) == 0; publish()) {
+    for (std::vector<Recipe> seen; std::ranges::count(seen, tuning_.best().recipe) == 0;
+         publish()) {
       TuningPoint& point = tuning_.points[tuning_.chosen];
       const Score score = TRY(whole.attempt(seen.emplace_back(point.recipe), task_)).point.score;
       point.score.footprint = score.footprint;
       if (score.sqnrDb < given.sqnrDb && point.title == tuning_.start.title) {
-        tuning_.notes.emplace_back("The fixes were dropped: on all samples together they did harm.");
+        tuning_.notes.emplace_back(
+            "The fixes were dropped: on all samples together they did harm.");
         point = tuning_.start;
       }
     }

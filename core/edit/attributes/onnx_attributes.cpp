@@ -122,8 +122,8 @@ std::vector<AttributeField> onnxAttributeFields(const OnnxOp& op) {
 }
 
 std::vector<OperandField> onnxOperandFields(const OnnxOp& op) {
-  static const std::set<std::string> lists{"axes", "ends",    "pads",   "repeats", "scales",
-                                           "shape", "sizes",  "starts", "steps"};
+  static const std::set<std::string> lists{"axes",  "ends",  "pads",   "repeats", "scales",
+                                           "shape", "sizes", "starts", "steps"};
   std::vector<OperandField> fields;
   const auto& inputs = onnxSchemaOf(op)->inputs();
   for (const auto& input : inputs) {

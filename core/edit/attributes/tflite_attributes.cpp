@@ -153,7 +153,8 @@ std::vector<OperandField> tfliteOperandFields(const Op& op) {
   if (op.as<tfl::Gather>()) return {indices("indices")};
   if (op.as<tfl::Slice>()) return {indices("begin"), indices("size")};
   if (op.as<tfl::ArgExtreme>()) return {indices("axis")};
-  if (op.as<tfl::Pad>()) return {{.name = "paddings", .element = ElementType::Int32, .isPairs = true}};
+  if (op.as<tfl::Pad>())
+    return {{.name = "paddings", .element = ElementType::Int32, .isPairs = true}};
   return {};
 }
 

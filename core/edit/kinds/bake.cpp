@@ -67,7 +67,8 @@ class Baker {
 
 Result<void> checkBakeable(const BakePreprocessing& edit, const TensorType& type) {
   if (edit.mean.empty() || edit.std.empty()) return fail("The mean or the std has no value.");
-  if (std::ranges::min(edit.std) <= 0) return fail("Pixels are divided by the std; it must be above 0.");
+  if (std::ranges::min(edit.std) <= 0)
+    return fail("Pixels are divided by the std; it must be above 0.");
   if (areAll(edit.mean, 0) && areAll(edit.std, 1) && !edit.bgr) {
     return fail("With mean 0, std 1 and the order RGB there is nothing to bake.");
   }
@@ -99,10 +100,11 @@ Result<Patch> carryOut(Draft& draft, const BakePreprocessing& edit) {
   draft.redirect(readersOf(graph, input), input, TRY(codedLike(draft, normalized, type)));
   return draft.finish(
       edit.input, last,
-      fmt::format("'{}' now takes pixels from 0 to 255: the model {}subtracts {} and divides by {}.",
-                  edit.input, edit.bgr ? "turns RGB into BGR, " : "",
-                  textOf(Numbers(edit.mean.begin(), edit.mean.end())),
-                  textOf(Numbers(edit.std.begin(), edit.std.end()))));
+      fmt::format(
+          "'{}' now takes pixels from 0 to 255: the model {}subtracts {} and divides by {}.",
+          edit.input, edit.bgr ? "turns RGB into BGR, " : "",
+          textOf(Numbers(edit.mean.begin(), edit.mean.end())),
+          textOf(Numbers(edit.std.begin(), edit.std.end()))));
 }
 
 }  // namespace lowerdeck::edit

@@ -121,9 +121,9 @@ std::vector<float> overshootOf(const Tensor& reals, const TensorType& type) {
   const QuantParams& quant = *type.quant;
   std::vector<float> factors(quant.scales.size(), 1);
   if (reals.size() == 0) return factors;
-  const std::vector<RealRange> ranges =
-      quant.perChannel() ? channelRanges(reals, quant.axis)
-                         : channelRanges(reals.reshaped({1, reals.size()}), 0);
+  const std::vector<RealRange> ranges = quant.perChannel()
+                                            ? channelRanges(reals, quant.axis)
+                                            : channelRanges(reals.reshaped({1, reals.size()}), 0);
   const IntegerRange codes = rangeOf(type.element);
   for (int64_t channel = 0; channel < std::ssize(factors); ++channel) {
     const int64_t zeroPoint = quant.zeroPoint(channel);

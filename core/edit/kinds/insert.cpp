@@ -113,10 +113,10 @@ Result<Patch> carryOut(Draft& draft, const InsertNode& edit) {
   if (movesOutput) handOutputOn(draft, after, given);
   return draft.finish(
       name, node,
-      fmt::format("The new {} '{}' follows '{}'{}.{}", edit.op, name, edit.after,
-                  edit.before.empty() ? "" : " on its way to '" + edit.before + "'",
-                  isFloatDetour ? " It computes in float, and its result gets that tensor's scale."
-                                : ""));
+      fmt::format(
+          "The new {} '{}' follows '{}'{}.{}", edit.op, name, edit.after,
+          edit.before.empty() ? "" : " on its way to '" + edit.before + "'",
+          isFloatDetour ? " It computes in float, and its result gets that tensor's scale." : ""));
 }
 
 }  // namespace lowerdeck::edit

@@ -87,8 +87,9 @@ Result<Patch> carryOut(Draft& draft, const SetMetadata& edit) {
   info.metadataEdits[edit.key] = edit.value;
   draft.setInfo(std::move(info));
   return draft.finish(edit.key, NodeId::None,
-                      edit.value ? fmt::format("The metadata '{}' is now '{}'.", edit.key, *edit.value)
-                                 : fmt::format("The metadata '{}' is removed.", edit.key));
+                      edit.value
+                          ? fmt::format("The metadata '{}' is now '{}'.", edit.key, *edit.value)
+                          : fmt::format("The metadata '{}' is removed.", edit.key));
 }
 
 }  // namespace lowerdeck::edit

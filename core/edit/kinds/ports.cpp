@@ -24,7 +24,8 @@ Result<void> setShape(Draft& draft, const std::string& name, const std::vector<D
     const auto* size = std::get_if<int64_t>(&dim);
     if (size && *size < 1) return fail("Each dimension of '{}' must be 1 or more.", name);
     if (!size && draft.isTflite()) {
-      return fail("The operators of a .tflite are planned for fixed sizes. Give '{}' numbers.", name);
+      return fail("The operators of a .tflite are planned for fixed sizes. Give '{}' numbers.",
+                  name);
     }
     value.type.shape.push_back(size ? *size : kFreeDim);
     port->dimNames.push_back(size || dim == Dimension("?") ? "" : std::get<std::string>(dim));
@@ -129,11 +130,11 @@ Result<Patch> carryOut(Draft& draft, const Cut& edit) {
 
   const Graph after = draft.graph();
   const bool cutsEnd = !edit.outputs.empty();
-  return draft.finish(cutsEnd ? edit.outputs.front() : edit.inputs.front(),
-                      cutsEnd ? producerId(after, after.outputs().front().value) : NodeId::None,
-                      fmt::format("The model now leads from {} to {}.{}",
-                                  portsText(after, after.inputs()),
-                                  portsText(after, after.outputs()), pruned));
+  return draft.finish(
+      cutsEnd ? edit.outputs.front() : edit.inputs.front(),
+      cutsEnd ? producerId(after, after.outputs().front().value) : NodeId::None,
+      fmt::format("The model now leads from {} to {}.{}", portsText(after, after.inputs()),
+                  portsText(after, after.outputs()), pruned));
 }
 
 Result<Patch> carryOut(Draft& draft, const AddOutput& edit) {

@@ -39,7 +39,8 @@ bool wouldRunAlike(const Timeline& timeline, const PassRecord& pass, const Skips
     if (skips.covers(RuleSite(step.rule.name, step.site))) return false;
   }
   return pass.switchedOff == skips.passes.contains(pass.info.name) &&
-         std::ranges::all_of(pass.skipped, [&](const RuleSite& site) { return skips.covers(site); });
+         std::ranges::all_of(pass.skipped,
+                             [&](const RuleSite& site) { return skips.covers(site); });
 }
 
 std::vector<std::string> skippablePasses() {

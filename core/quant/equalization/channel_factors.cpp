@@ -5,7 +5,6 @@
 #include <cmath>
 #include <set>
 
-#include "core/quant/knob.h"
 #include "core/quant/seen_channels.h"
 
 namespace lowerdeck {
@@ -14,9 +13,9 @@ namespace {
 using Numbers = std::vector<double>;
 
 // A channel is taken to reach this much further than it did on the samples,
-const double kHeadroom = knob("HEAD", 1.25);
+constexpr double kHeadroom = 1.25;
 // and, if it hardly woke on them, this share of what the median channel reached.
-const double kQuietShare = knob("QUIET", 0.25);
+constexpr double kQuietShare = 0.25;
 constexpr double kRelu6Bound = 6;
 constexpr double kGateSteps = 255;
 
@@ -94,7 +93,8 @@ class FactorChooser {
       factors[k] = std::min(factors[k] / least, ceilings_[k]);
     }
     if (exponents.activations > 0) {
-      for (const NodeId id : group_.givers) liftPart(*group_.find(graph_.node(id).output()), factors);
+      for (const NodeId id : group_.givers)
+        liftPart(*group_.find(graph_.node(id).output()), factors);
     }
     for (const NodeId id : group_.gates) snap(*group_.find(graph_.node(id).input(0)), factors);
     return factors;

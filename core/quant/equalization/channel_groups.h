@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "core/quant/scheme_request.h"
 #include "core/graph/graph.h"
 #include "core/ops/nn/activation.h"
+#include "core/quant/scheme_request.h"
 
 namespace lowerdeck {
 

@@ -4,9 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/quant/knob.h"
-#include "core/quant/seen_channels.h"
 #include "core/quant/scales.h"
+#include "core/quant/seen_channels.h"
 #include "core/run/device/filters.h"
 
 namespace lowerdeck {
@@ -32,7 +31,8 @@ std::vector<double> channelPowersOf(const ActivationStatistics& statistics) {
   std::vector<double> powers;
   powers.reserve(statistics.channels.size());
   for (const RealRange& range : statistics.channels) powers.push_back(squared(spanOf(range)));
-  const double mean = std::reduce(powers.begin(), powers.end()) / static_cast<double>(powers.size());
+  const double mean =
+      std::reduce(powers.begin(), powers.end()) / static_cast<double>(powers.size());
   const double share = mean > 0 ? meanSquareOf(statistics.histogram) / mean : 0;
   for (double& power : powers) power *= share;
   return powers;
@@ -115,7 +115,7 @@ void NoiseModel::addTaker(Taker taker) {
 double NoiseModel::noiseWith(std::span<const double> factors) const {
   double noise = 0;
   for (const SharedStep& shared : shared_) noise += noiseOf(shared, factors);
-  for (const Taker& taker : takers_) noise += knob("WN", 1) * noiseOf(taker, factors);
+  for (const Taker& taker : takers_) noise += noiseOf(taker, factors);
   return noise / 12;
 }
 

@@ -7,14 +7,13 @@
 #include "core/ops/tfl/conv_2d.h"
 #include "core/ops/tfl/depthwise_conv_2d.h"
 #include "core/ops/tfl/transpose_conv.h"
-#include "core/quant/knob.h"
 #include "core/run/device/filters.h"
 #include "core/tensor/quantize.h"
 
 namespace lowerdeck {
 namespace {
 
-const int64_t kWantedRows = knob("ROWS", 16384);
+constexpr int64_t kWantedRows = 16384;
 constexpr int64_t kMostNumbers = int64_t{16} << 20;  // In all rows together.
 constexpr int64_t kOutside = -1;
 

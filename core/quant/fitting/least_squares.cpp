@@ -6,8 +6,6 @@
 #include <numeric>
 #include <optional>
 
-#include "core/quant/knob.h"
-
 namespace lowerdeck::fitting {
 namespace {
 
@@ -16,9 +14,9 @@ namespace {
 constexpr int64_t kWidestBlock = 640;
 // What is added to each input's variance, as a share of it.
 constexpr std::array kDampings{0.003F, 0.03F, 0.3F, 3.0F};
-const float kLeastRoundingDamping = knob("DAMP", 0.005);
+constexpr float kLeastRoundingDamping = 0.005;
 // Few rows for many columns show correlations that are not there.
-const float kDampingPerColumnAndRow = knob("DAMPN", 0.2);
+constexpr float kDampingPerColumnAndRow = 0.2;
 
 struct Moments {
   Matrix inputs;  // columns × columns
@@ -113,7 +111,7 @@ std::vector<ColumnBlock> regress(Matrix inputs, Matrix errors, int64_t firstHalf
       halves[half] = {part * part.transpose(), part * errors.middleCols(start, count).transpose()};
     }
     const Moments all{halves[0].inputs + halves[1].inputs, halves[0].cross + halves[1].cross};
-    if (const std::optional<float> damping = provenDamping(halves); damping && knob("LS", 1)) {
+    if (const std::optional<float> damping = provenDamping(halves)) {
       const Matrix change = solved(all, *damping).transpose();
       weights.middleCols(first, width) += change;
       if (index + 1 < blockCount) errors.noalias() -= change * inputs.middleRows(first, width);
@@ -143,7 +141,8 @@ Rounded roundInOrder(const Matrix& weights, const std::vector<ColumnBlock>& bloc
           ((wanted - codes.col(j)).cwiseProduct(grid.steps) * block.upper(j, j)).cwiseAbs2();
     }
     for (int pass = 0; pass < sweeps; ++pass) sweep(block, grid, codes, misses);
-    for (int64_t j = 0; j < width; ++j) rounded.codes.col(block.first + block.order[j]) = codes.col(j);
+    for (int64_t j = 0; j < width; ++j)
+      rounded.codes.col(block.first + block.order[j]) = codes.col(j);
   }
   return rounded;
 }

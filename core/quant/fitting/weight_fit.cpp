@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/quant/fitting/least_squares.h"
-#include "core/quant/knob.h"
 #include "core/tensor/statistics.h"
 
 namespace lowerdeck {
@@ -68,7 +67,8 @@ Result<void> forEachGroup(const FitProblem& problem, const Task& task,
   });
 }
 
-// Shares of a channel's extremes that its codes may span. Few weights can be lucky with one of many.
+// Shares of a channel's extremes that its codes may span. Few weights can be lucky with one of
+// many.
 std::vector<float> spansToTry(const FitProblem& problem) {
   constexpr int64_t kFewColumns = 32;
   const bool few = problem.channels.columns() <= kFewColumns;
@@ -79,7 +79,8 @@ std::vector<float> spansToTry(const FitProblem& problem) {
   std::vector<float> spans;
   spans.reserve(count);
   for (int i = 0; i < count; ++i) {
-    spans.push_back(std::lerp(widest, narrowest, static_cast<float>(i) / static_cast<float>(count - 1)));
+    spans.push_back(
+        std::lerp(widest, narrowest, static_cast<float>(i) / static_cast<float>(count - 1)));
   }
   return spans;
 }
@@ -120,7 +121,8 @@ class WeightFitter {
     group.blocks =
         fitting::regress(actual, std::move(errors), problem_.rows.firstHalf, group.weights);
     for (int64_t o = 0; o < view.size(); ++o) {
-      ranges_[view.first() + o] = {group.weights.row(o).minCoeff(), group.weights.row(o).maxCoeff()};
+      ranges_[view.first() + o] = {group.weights.row(o).minCoeff(),
+                                   group.weights.row(o).maxCoeff()};
     }
   }
 
@@ -153,7 +155,8 @@ class WeightFitter {
       if (!quant.perChannel()) errors.setConstant(errors.sum());
       return Result<Merge>([&, index, errors] {
         for (int64_t o = 0; o < outputs; ++o) {
-          if (errors[o] < least[o]) std::tie(least[o], best[o]) = std::pair(errors[o], spans[index]);
+          if (errors[o] < least[o])
+            std::tie(least[o], best[o]) = std::pair(errors[o], spans[index]);
         }
       });
     }));
@@ -183,7 +186,8 @@ Result<LayerFit> completed(const FitProblem& problem, CodedLayer coded, const Ta
       total += (exact.col(row) - after.col(row)).cast<double>();
     }
     for (int64_t o = 0; o < view.size(); ++o) {
-      coded.bias[view.first() + o] = static_cast<float>(total[o] / static_cast<double>(exact.cols()));
+      coded.bias[view.first() + o] =
+          static_cast<float>(total[o] / static_cast<double>(exact.cols()));
     }
     before.colwise() += partOf(problem.coded.bias);
     after.colwise() += partOf(coded.bias);

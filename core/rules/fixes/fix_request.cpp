@@ -66,7 +66,8 @@ class FixResolver {
     if (form && form->hasIntegerActivations() && !form->choosesRange()) {
       return fail("Its output has no range of its own.");
     }
-    const auto type = fix.kind == FixKind::WidenRange ? ActivationType::Int16 : ActivationType::Int8;
+    const auto type =
+        fix.kind == FixKind::WidenRange ? ActivationType::Int16 : ActivationType::Int8;
     if (!isEverHeldAs(id, type)) return fail("Its output is not {}.", nameOf(elementOf(type)));
     if (fix.kind == FixKind::NarrowRange) return narrow(id, fix.kind);
     if (fix.kind == FixKind::WidenRange) result_.widened.insert(id);

@@ -8,7 +8,8 @@
 #include "core/quant/scheme_request.h"
 #include "core/rewrite/rewriter.h"
 
-// Carries out a recipe's fixes. Each function adds a note for a named layer that its fix left alone.
+// Carries out a recipe's fixes. Each function adds a note for a named layer that its fix left
+// alone.
 namespace lowerdeck {
 
 // The fixes that change the float graph. It comes before Quantize, and only if there are some.
@@ -19,7 +20,7 @@ using FixNotes = std::vector<std::string>;
 void splitOutputs(Rewriter& rewriter, std::span<const Fix> fixes, FixNotes& notes);
 
 struct Equalized {
-  ValueIds values;             // Those that were scaled or added.
+  ValueIds values;              // Those that were scaled or added.
   std::vector<double> factors;  // All that were applied, which tells two results apart.
 };
 // `request` and `calibration` are of the rewriter's graph.

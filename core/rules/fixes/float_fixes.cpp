@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <set>
 
-#include "core/quant/knob.h"
 #include "core/quant/quantized_form.h"
 #include "core/rules/fixes/equalize.h"
 #include "core/rules/fixes/fixes.h"
@@ -16,7 +15,7 @@ constexpr RuleInfo kEqualize{"equalize", "Equalize channels", "Equalize"};
 
 constexpr double kWorthScalingDb = 0.2;
 // Where the user named no layer, an operator more must earn this much.
-const double kWorthAMulDb = knob("MULDB", 1.5);
+constexpr double kWorthAMulDb = 1.5;
 
 // Chooses all factors on the graph that was calibrated, before any is applied.
 class EqualizationPlanner {

@@ -29,8 +29,9 @@ Result<std::vector<std::vector<Tensor>>> loadFittingSamples(const Graph& graph,
     if (value->constant || !value->type.hasStaticShape()) continue;
     largest = std::max(largest, elementCount(value->type.shape));
   }
-  const int64_t count = std::min(
-      samples.size(), std::clamp<int64_t>(kBudgetBytes / kBytesPerElement / largest, 2, kMostSamples));
+  const int64_t count =
+      std::min(samples.size(),
+               std::clamp<int64_t>(kBudgetBytes / kBytesPerElement / largest, 2, kMostSamples));
   std::vector<std::vector<Tensor>> loaded(count);
   TRY(forEachInOrder(task, "", count, [&](int64_t index) -> Result<Merge> {
     loaded[index] = TRY(samples.load(index * samples.size() / count));
@@ -57,7 +58,8 @@ FitProblem problemOf(const Graph& floatGraph, const Graph& graph, NodeId id, Lay
       .channels = channels,
       .weights = floatGraph.constant(exact.input(kWeightInput)).load().toFloats(),
       .bias = realBiasOf(floatGraph, exact, channels.outputs),
-      .coded = {codes.constant.load().toFloats(), quant, realBiasOf(graph, layer, channels.outputs)},
+      .coded = {codes.constant.load().toFloats(), quant,
+                realBiasOf(graph, layer, channels.outputs)},
       .format = {codes.type.element,
                  quant.perChannel() ? WeightScales::PerChannel : WeightScales::PerTensor,
                  isSymmetric ? WeightSymmetry::Symmetric : WeightSymmetry::Asymmetric, layout.axis},

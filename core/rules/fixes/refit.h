@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/quant/scheme_request.h"
 #include "core/kernels/rounding.h"
+#include "core/quant/scheme_request.h"
 #include "core/rewrite/rewriter.h"
 
 namespace lowerdeck {

@@ -30,7 +30,8 @@ Result<int64_t> axisAcross(const Graph& graph, const Node& mover, int64_t axis, 
   std::optional<int64_t> moved;
   if (const auto* join = mover.as<tfl::Concatenation>(); join && join->axis != axis) moved = axis;
   if (mover.as<tfl::Reshape>()) {
-    moved = backwards ? axisKeptByReshape(output, axis, input) : axisKeptByReshape(input, axis, output);
+    moved =
+        backwards ? axisKeptByReshape(output, axis, input) : axisKeptByReshape(input, axis, output);
   }
   if (const auto order = constantInts(graph, mover.input(1)); order && mover.as<tfl::Transpose>()) {
     moved = (backwards ? *order : inverseOf(*order))[axis];

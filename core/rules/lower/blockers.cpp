@@ -42,8 +42,9 @@ std::string reasonAgainstInput(const Port& port, const TensorType& type, Target 
 std::string wayOutOfAsymmetry(const Timeline& timeline, const Node& node, bool neuropilotRunsIt) {
   const Value* given = timeline.source().findValue(node.input(1));
   return fmt::format("{}{}.",
-                     given && given->type.quant ? "Quantize the float model again with symmetric weights"
-                                                : "Use --weight-symmetry symmetric",
+                     given && given->type.quant
+                         ? "Quantize the float model again with symmetric weights"
+                         : "Use --weight-symmetry symmetric",
                      neuropilotRunsIt ? ", or convert with --target neuropilot" : "");
 }
 

@@ -83,7 +83,8 @@ Result<std::vector<std::string>> quantize(Rewriter& rewriter, const Calibration&
   for (const Node* node : floatGraph.executionOrder()) {
     if (!plan.contains(node->id)) continue;
     TRY(rewriter.task().report("Quantizing", done++, std::ssize(plan)));
-    const std::optional<RangeStep> fixed = rangeStepOf(floatGraph, *node, plan.at(node->id), request);
+    const std::optional<RangeStep> fixed =
+        rangeStepOf(floatGraph, *node, plan.at(node->id), request);
     const auto attempt = [&](const Graph& graph) -> Outcome {
       Outcome outcome = quantizeNode(graph, graph.node(node->id), TRY(plan.at(node->id)));
       if (fixed && outcome.patch) outcome.patch->reason += " " + fixed->sentence;

@@ -133,7 +133,8 @@ Result<Kernel> prepareBinary(const Site& site) {
                                    site.outputShape());
   // A table of int16 is slower than arithmetic.
   if (!twin || sizeOf(first.type) == 1) {
-    if (fast::Kernel table = binaryTableOf(site, kernel, {first, second}, stage)) twin = std::move(table);
+    if (fast::Kernel table = binaryTableOf(site, kernel, {first, second}, stage))
+      twin = std::move(table);
   }
   return site.givingCodes(
       [=, shape = site.outputShape()](Inputs inputs, kernels::MutableCodes output) {

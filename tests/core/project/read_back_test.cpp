@@ -11,8 +11,10 @@ namespace {
 using testing::HasSubstr;
 
 Conversion convertedConv(const std::string& pads) {
-  const Graph source = liftOnnxText("g (float[1,2,4,4] x, float[8,2,3,3] w_filters) => (float[1,8,2,2] y) {"
-                                    "  y = Conv<strides = [2, 2], pads = [" + pads + "]>(x, w_filters) }");
+  const Graph source = liftOnnxText(
+      "g (float[1,2,4,4] x, float[8,2,3,3] w_filters) => (float[1,8,2,2] y) {"
+      "  y = Conv<strides = [2, 2], pads = [" +
+      pads + "]>(x, w_filters) }");
   return must(convert(source, {}, {}));
 }
 
@@ -21,8 +23,8 @@ class ReadBack : public testing::TestWithParam<const char*> {
   ScratchFolder folder_;
   std::filesystem::path path_ = folder_ / GetParam();
   Conversion conversion_ = convertedConv("0, 0, 1, 1");
-  Graph graph_ = must(exportedGraph(conversion_, path_.extension() == ".onnx" ? ModelFormat::Onnx
-                                                                              : ModelFormat::Tflite));
+  Graph graph_ = must(exportedGraph(
+      conversion_, path_.extension() == ".onnx" ? ModelFormat::Onnx : ModelFormat::Tflite));
 };
 
 TEST_P(ReadBack, FindsOneFlippedBitOfAWeight) {

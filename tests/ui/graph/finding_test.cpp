@@ -83,14 +83,16 @@ TEST_F(GraphTest, ColoursOfCostHaveNumbersAndALegend) {
   EXPECT_EQ(textOf("stem/conv"), "96");     // 16 pixels × 3 × 2
   EXPECT_EQ(textOf("body/second"), "144");  // 16 × 3 × 3
   EXPECT_EQ(textOf("stem/relu"), "");
-  EXPECT_THAT(find<LegendBar>().accessibleDescription().toStdString(), HasSubstr("Multiply-adds, 96"));
+  EXPECT_THAT(find<LegendBar>().accessibleDescription().toStdString(),
+              HasSubstr("Multiply-adds, 96"));
 
   panes().setColorBy(ColorBy::WeightSize);
   EXPECT_EQ(textOf("body/first/conv"), "324 bytes");
   panes().setColorBy(ColorBy::OutputSize);
   EXPECT_EQ(textOf("y"), "192 bytes");
   panes().setColorBy(ColorBy::Error);
-  EXPECT_THAT(find<LegendBar>().accessibleDescription().toStdString(), HasSubstr("No error is known"));
+  EXPECT_THAT(find<LegendBar>().accessibleDescription().toStdString(),
+              HasSubstr("No error is known"));
 }
 
 TEST_F(GraphTest, TheWorstLayerIsTheHottestInTheResultAndInTheSource) {
@@ -110,7 +112,8 @@ TEST_F(GraphTest, TheWorstLayerIsTheHottestInTheResultAndInTheSource) {
 
   panes().setColorBy(ColorBy::Precision);
   const int item = after().content().frame->itemOf(worst.node).value();
-  EXPECT_EQ(after().content().overlay->coloring.textOf(item, after().content().versionOf(item)), "int8");
+  EXPECT_EQ(after().content().overlay->coloring.textOf(item, after().content().versionOf(item)),
+            "int8");
 }
 
 TEST_F(GraphTest, ANodeThatBlocksTheExportSaysWhy) {
@@ -133,7 +136,8 @@ TEST_F(GraphTest, TheContextMenuKnowsItsNodeOrEdge) {
   QObject::connect(&panes(), &PanePair::contextMenuRequested,
                    [&](QMenu* /*menu*/, const GraphSpot& at) { spot = at; });
   const auto askAt = [this](QPointF pixel) {
-    QContextMenuEvent event(QContextMenuEvent::Mouse, pixel.toPoint(), after().mapToGlobal(pixel.toPoint()));
+    QContextMenuEvent event(QContextMenuEvent::Mouse, pixel.toPoint(),
+                            after().mapToGlobal(pixel.toPoint()));
     QApplication::sendEvent(&after(), &event);
     QApplication::activePopupWidget()->close();
   };

@@ -82,7 +82,8 @@ TEST(GraphPicture, ACancelledExportWritesNothing) {
                     if (stage == "Exporting the graph") stop.request_stop();
                   }};
 
-  EXPECT_FALSE(saveGraphPicture({.scene = {chainOf(3)}}, qText((scratch / "g.pdf").string()), task));
+  EXPECT_FALSE(
+      saveGraphPicture({.scene = {chainOf(3)}}, qText((scratch / "g.pdf").string()), task));
 
   EXPECT_FALSE(std::filesystem::exists(scratch / "g.pdf"));
 }

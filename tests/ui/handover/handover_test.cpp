@@ -32,10 +32,12 @@ class Handover : public WindowTest {
 
   std::filesystem::path writeNetwork(const std::string& name, const std::string& pads,
                                      const std::string& tail) {
-    return writeModel(name, "g (float[1,2,8,8] x, float[8,2,3,3] w_first, float[8,8,3,3] w_second)"
-                            " => (float[1,8,8,8] y) {"
-                            "  first = Conv<pads = [1, 1, 1, 1]>(x, w_first)  relu = Relu(first)"
-                            "  second = Conv<pads = [" + pads + "]>(relu, w_second)" + tail + "}");
+    return writeModel(name,
+                      "g (float[1,2,8,8] x, float[8,2,3,3] w_first, float[8,8,3,3] w_second)"
+                      " => (float[1,8,8,8] y) {"
+                      "  first = Conv<pads = [1, 1, 1, 1]>(x, w_first)  relu = Relu(first)"
+                      "  second = Conv<pads = [" +
+                          pads + "]>(relu, w_second)" + tail + "}");
   }
 
   void cli(const std::vector<std::string>& arguments) {
@@ -59,7 +61,8 @@ TEST_F(Handover, TwoFilesAreShownWithTheirDifferencesAndWhereTheyPart) {
   EXPECT_THAT(visibleText(), HasSubstr("3 nodes the same, 1 changed, 1 only in the second."));
   EXPECT_THAT(visibleText(), HasSubstr("they first part at 'second'"));
   auto& details = find<QTextBrowser>("Details");
-  EXPECT_THAT(details.toPlainText().toStdString(), HasSubstr("pads\nFirst  1, 1, 1, 1\nSecond  0, 0, 2, 2"));
+  EXPECT_THAT(details.toPlainText().toStdString(),
+              HasSubstr("pads\nFirst  1, 1, 1, 1\nSecond  0, 0, 2, 2"));
   auto& canvas = *front().findChildren<GraphCanvas*>().constLast();
   EXPECT_EQ(canvas.content().frame->marked().size(), 2U);
 
@@ -105,7 +108,8 @@ TEST_F(Handover, AStepAndABundleHaveTheBytesOfTheCommandLine) {
 
 TEST_F(Handover, ADumpWithTheOtherRoundingIsExplainedAndItsLayerSelected) {
   const std::string picture = std::filesystem::directory_iterator(
-      std::filesystem::directory_iterator(demoPath("test"))->path())->path();
+                                  std::filesystem::directory_iterator(demoPath("test"))->path())
+                                  ->path();
   cli({"convert", demoPath(), "-o", scratch_ / "m.tflite"});
   cli({"run", scratch_ / "m.tflite", "--inputs", picture, "--mean", "127.5", "--std", "127.5",
        "--rounding", "single", "--all-tensors", "-o", scratch_ / "dump.npz"});

@@ -54,7 +54,8 @@ QVariant DiffListModel::data(const QModelIndex& index, int role) const {
   const DiffEntry& entry = report_.diff->graphs.entries[position];
   const QString name = qText(entry.either().op + "  " + entry.either().name);
   const bool isName = index.column() == 0;
-  if (role == Qt::DisplayRole) return isName ? name : partsAt(position) ? "they part" : gistOf(entry);
+  if (role == Qt::DisplayRole)
+    return isName ? name : partsAt(position) ? "they part" : gistOf(entry);
   if (role == Qt::ToolTipRole) return plainToolTip(name);
   if (role == Qt::FontRole && partsAt(position)) return theme::strongFont();
   if (role == Qt::TextAlignmentRole && !isName) return QVariant(Qt::AlignRight | Qt::AlignVCenter);

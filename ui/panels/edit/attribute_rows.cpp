@@ -20,13 +20,15 @@ std::string settingText(const std::optional<edit::Setting>& setting) {
 
 QString placeholderFor(const AttributeField& field) {
   if (field.fallback) return "Default: " + qText(settingText(field.fallback));
-  const QStringList kinds{"a whole number", "a number", "a word", "whole numbers", "numbers", "words"};
+  const QStringList kinds{"a whole number", "a number", "a word",
+                          "whole numbers",  "numbers",  "words"};
   return (field.required ? "Needed: " : "Optional: ") + kinds.at(static_cast<int>(field.kind));
 }
 
 AttributeRow addAttributeRow(EditDialog& dialog, const AttributeField& field) {
   const QString current = qText(settingText(field.value));
-  const QString help = field.help.empty() ? QString() : plainToolTip(qText(field.help).simplified());
+  const QString help =
+      field.help.empty() ? QString() : plainToolTip(qText(field.help).simplified());
   if (field.choices.empty()) {
     QLineEdit* line = dialog.addField(qText(field.name), current, placeholderFor(field));
     line->setToolTip(help);

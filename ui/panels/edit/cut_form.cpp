@@ -26,7 +26,8 @@ class CutTable : public QTreeWidget {
     setTextElideMode(Qt::ElideMiddle);
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(Name, QHeaderView::Stretch);
-    for (const auto& [column, width] : {std::pair(Input, 58), {Output, 68}, {Producer, 100}, {Type, 130}}) {
+    for (const auto& [column, width] :
+         {std::pair(Input, 58), {Output, 68}, {Producer, 100}, {Type, 130}}) {
       setColumnWidth(column, width);
     }
     for (const Node* node : graph.executionOrder()) {

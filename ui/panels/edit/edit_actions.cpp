@@ -32,9 +32,13 @@ namespace {
 bool isAtNode(const EditSite& site) { return !site.nodes.empty(); }
 bool isAtTensor(const EditSite& site) { return site.tensor != ValueId::None; }
 bool isAtNothing(const EditSite& site) { return !isAtNode(site) && !isAtTensor(site); }
-bool isAtInput(const EditSite& site) { return isAtNothing(site) || site.graph.isInput(site.tensor); }
+bool isAtInput(const EditSite& site) {
+  return isAtNothing(site) || site.graph.isInput(site.tensor);
+}
 bool isAtOutput(const EditSite& site) { return site.graph.isOutput(site.tensor); }
-bool isInside(const EditSite& site) { return site.graph.producer(site.tensor) && !isAtOutput(site); }
+bool isInside(const EditSite& site) {
+  return site.graph.producer(site.tensor) && !isAtOutput(site);
+}
 
 bool hasAttributes(const EditSite& site) {
   return std::ranges::any_of(
@@ -54,7 +58,8 @@ std::optional<Edit> settledBypass(const EditSite& site) {
     return id != ValueId::None && !editableConstant(site.graph, id);
   };
   if (std::ranges::count_if(node.inputs, isData) != 1) return std::nullopt;
-  return edit::BypassNode{node.name, std::ranges::find_if(node.inputs, isData) - node.inputs.begin()};
+  return edit::BypassNode{node.name,
+                          std::ranges::find_if(node.inputs, isData) - node.inputs.begin()};
 }
 
 std::optional<Edit> settledDeletion(const EditSite& site) {

@@ -123,7 +123,8 @@ void EditDialog::addRowsFor(NamePicker* picker,
     addRows(picker->name());
     // The buttons were made first, but come last.
     for (QPushButton* button : std::as_const(buttons_)) setTabOrder(previousInFocusChain(), button);
-    if (isVisible()) QTimer::singleShot(0, this, [this] { resize(width(), heightForWidth(width())); });
+    if (isVisible())
+      QTimer::singleShot(0, this, [this] { resize(width(), heightForWidth(width())); });
   };
   connect(picker, &QComboBox::currentTextChanged, this, refill);
   refill();

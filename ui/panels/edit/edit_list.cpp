@@ -16,8 +16,8 @@ namespace {
 // Pending while the conversion on show is of another recipe.
 EditRecord currentRecord(const Document& document, int index) {
   const Conversion& conversion = *document.conversion();
-  const bool isKnown = conversion.recipe == document.recipe() && index >= 0 &&
-                       index < std::ssize(conversion.edits);
+  const bool isKnown =
+      conversion.recipe == document.recipe() && index >= 0 && index < std::ssize(conversion.edits);
   return isKnown ? conversion.edits[index] : EditRecord();
 }
 

@@ -76,8 +76,8 @@ EditSite siteAt(const Document& document, const Graph& edited, const GraphSpot& 
     }
   }
   for (const Value* value : timeline.result().values()) {
-    const bool isSame = value->id == spot.value ||
-                        (site.isExact && sourceTensorOf(timeline, value->id) == tensor);
+    const bool isSame =
+        value->id == spot.value || (site.isExact && sourceTensorOf(timeline, value->id) == tensor);
     if (value->type.quant && isSame) site.quantized.push_back(value->id);
   }
   return site;

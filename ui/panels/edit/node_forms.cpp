@@ -63,7 +63,8 @@ edit::Operand operandFrom(const std::string& text) {
   return *numbers;
 }
 
-void addOperatorRows(EditDialog& dialog, const Op& op, std::function<edit::InsertNode()> readPlace) {
+void addOperatorRows(EditDialog& dialog, const Op& op,
+                     std::function<edit::InsertNode()> readPlace) {
   std::vector<QLineEdit*> operands;
   for (const OperandField& field : operandFieldsOf(op)) {
     operands.push_back(dialog.addField(
@@ -134,20 +135,22 @@ void fillBypassNode(EditDialog& dialog) {
 void fillReconnect(EditDialog& dialog) {
   const EditSite& site = dialog.site();
   const bool isEdge = site.reader != NodeId::None;
-  addRowsForNode(dialog, isEdge ? std::vector{site.reader} : site.nodes, [&dialog](const Node& node) {
-    const Graph& graph = dialog.graph();
-    const auto pointedAt = std::ranges::find(node.inputs, dialog.site().tensor);
-    const int current = pointedAt == node.inputs.end()
-                            ? firstComputedInput(graph, node)
-                            : static_cast<int>(pointedAt - node.inputs.begin());
-    const QComboBox* input = dialog.addChoice("Input", inputChoices(graph, node, true), current);
-    NamePicker* tensor = dialog.addPicker("Is to read", tensorChoices(graph, true), "");
-    dialog.startAt(tensor);
-    dialog.setReader([name = node.name, input, tensor]() -> Result<Edit> {
-      if (tensor->name().empty()) return fail("Choose the tensor that it is to read.");
-      return edit::Reconnect{name, std::max(input->currentIndex(), 0), tensor->name()};
-    });
-  });
+  addRowsForNode(
+      dialog, isEdge ? std::vector{site.reader} : site.nodes, [&dialog](const Node& node) {
+        const Graph& graph = dialog.graph();
+        const auto pointedAt = std::ranges::find(node.inputs, dialog.site().tensor);
+        const int current = pointedAt == node.inputs.end()
+                                ? firstComputedInput(graph, node)
+                                : static_cast<int>(pointedAt - node.inputs.begin());
+        const QComboBox* input =
+            dialog.addChoice("Input", inputChoices(graph, node, true), current);
+        NamePicker* tensor = dialog.addPicker("Is to read", tensorChoices(graph, true), "");
+        dialog.startAt(tensor);
+        dialog.setReader([name = node.name, input, tensor]() -> Result<Edit> {
+          if (tensor->name().empty()) return fail("Choose the tensor that it is to read.");
+          return edit::Reconnect{name, std::max(input->currentIndex(), 0), tensor->name()};
+        });
+      });
 }
 
 void fillInsertNode(EditDialog& dialog) {
@@ -166,8 +169,8 @@ void fillInsertNode(EditDialog& dialog) {
   if (site.tensor != ValueId::None) dialog.startAt(type);
 
   dialog.addRowsFor(type, [&dialog, after, before, name](const std::string& chosen) {
-    const Result<Op> op =
-        chosen.empty() ? Result<Op>(fail("Choose an operator.")) : newOperator(dialog.graph(), chosen);
+    const Result<Op> op = chosen.empty() ? Result<Op>(fail("Choose an operator."))
+                                         : newOperator(dialog.graph(), chosen);
     if (!op) return dialog.setReader([error = op.error()] { return Result<Edit>(Failure(error)); });
     addOperatorRows(dialog, *op, [=] {
       return edit::InsertNode{chosen, name->text().toStdString(), after->name(), before->name()};

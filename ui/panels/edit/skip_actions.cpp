@@ -74,7 +74,8 @@ void addSkipActions(QMenu& menu, Editor& editor, const Cursor& cursor) {
     if (conversion.edits[i].step != cursor.index) continue;
     return offerRemoval(menu, editor, "Remove This Edit", conversion.recipe.edits[i]);
   }
-  const PassRecord& pass = isAtStep ? timeline.passOf(cursor.index) : timeline.passes()[cursor.index];
+  const PassRecord& pass =
+      isAtStep ? timeline.passOf(cursor.index) : timeline.passes()[cursor.index];
   const auto isThisPass = [&](const FloatPass& other) { return other.info.name == pass.info.name; };
   if (std::ranges::none_of(kFloatPasses, isThisPass)) return;
 

@@ -147,8 +147,9 @@ void fillRenameTensor(EditDialog& dialog) {
 }
 
 void fillAddOutput(EditDialog& dialog) {
-  readNameInto<edit::AddOutput>(dialog, dialog.addPicker("Tensor", tensorChoices(dialog.graph(), false),
-                                                         siteTensorName(dialog.site())));
+  readNameInto<edit::AddOutput>(dialog,
+                                dialog.addPicker("Tensor", tensorChoices(dialog.graph(), false),
+                                                 siteTensorName(dialog.site())));
 }
 
 void fillRemoveOutput(EditDialog& dialog) {
@@ -210,21 +211,25 @@ void fillScale(EditDialog& dialog) {
   const std::shared_ptr<const Conversion> conversion = dialog.document().conversion();
   const Timeline& timeline = conversion->timeline;
   std::vector<std::string> names;
-  for (const ValueId id : dialog.site().quantized) names.push_back(quantizedTensorName(timeline, id));
+  for (const ValueId id : dialog.site().quantized)
+    names.push_back(quantizedTensorName(timeline, id));
   const std::string current = names.empty() ? "" : names.front();
-  for (const Value* value : current.empty() ? timeline.result().values() : std::vector<const Value*>()) {
+  for (const Value* value :
+       current.empty() ? timeline.result().values() : std::vector<const Value*>()) {
     const bool hasOwnScale = value->type.quant && sizeOf(value->type.element) <= 2;
     if (hasOwnScale) names.push_back(tensorName(timeline.result(), value->id));
   }
   NamePicker* picker = dialog.addPicker("Tensor", names, current);
-  dialog.addRowsFor(picker, [&dialog, conversion, isQuantized = !names.empty()](const std::string& name) {
-    const Result<ValueId> id = findQuantizedTensor(conversion->timeline, name);
-    if (id) return addScaleRows(dialog, name, *conversion->timeline.result().type(*id).quant);
-    dialog.setReader([isQuantized]() -> Result<Edit> {
-      return isQuantized ? fail("Choose a quantized tensor.")
-                         : fail("The model has no scales until it is quantized. Choose int8 first.");
-    });
-  });
+  dialog.addRowsFor(
+      picker, [&dialog, conversion, isQuantized = !names.empty()](const std::string& name) {
+        const Result<ValueId> id = findQuantizedTensor(conversion->timeline, name);
+        if (id) return addScaleRows(dialog, name, *conversion->timeline.result().type(*id).quant);
+        dialog.setReader([isQuantized]() -> Result<Edit> {
+          return isQuantized
+                     ? fail("Choose a quantized tensor.")
+                     : fail("The model has no scales until it is quantized. Choose int8 first.");
+        });
+      });
 }
 
 }  // namespace lowerdeck

@@ -16,7 +16,8 @@ BoardDialog::BoardDialog(Document& document, QWidget* parent)
     : QDialog(parent),
       document_(document),
       path_(new PathField("Dump", {}, "An .npz, or a folder of raw files named by tensor")),
-      conclusion_(new PlainLabel("Choose the tensors that the board computed.", theme::strongFont())),
+      conclusion_(
+          new PlainLabel("Choose the tensors that the board computed.", theme::strongFont())),
       otherRounding_(new QPushButton("Use the other rounding")),
       table_(new TextTable({"Tensor", "Operator", "Differing", "By up to", "Verdict"},
                            TextTable::Height::Scroll)),
@@ -78,14 +79,16 @@ void BoardDialog::showCheck(const Result<DumpCheck>& result) {
   path_->setStatus(qText(listText(result->notes, "\n")), /*isError=*/false);
   otherRounding_->setVisible(result->otherRoundingExplainsAll());
   for (const DumpedTensor& tensor : result->tensors) {
-    QTreeWidgetItem* row = table_->addRow(
-        {qText(tensor.name), qText(tensor.op),
-         integerText(tensor.differing) + " of " + integerText(tensor.elements),
-         numberText(tensor.largest), qText(verdictOf(tensor))});
+    QTreeWidgetItem* row =
+        table_->addRow({qText(tensor.name), qText(tensor.op),
+                        integerText(tensor.differing) + " of " + integerText(tensor.elements),
+                        numberText(tensor.largest), qText(verdictOf(tensor))});
     row->setData(0, Qt::UserRole, static_cast<int>(tensor.node));
     const bool isExplained = tensor.followsFromInputs || tensor.differingWithOtherRounding == 0;
     TextTable::setColor(*row, table_->columnCount() - 1,
-                        tensor.differing == 0 ? theme::kGood : isExplained ? theme::kWarning : theme::kBad);
+                        tensor.differing == 0 ? theme::kGood
+                        : isExplained         ? theme::kWarning
+                                              : theme::kBad);
   }
   if (result->firstDiffering) {
     table_->setCurrentItem(table_->topLevelItem(static_cast<int>(*result->firstDiffering)));

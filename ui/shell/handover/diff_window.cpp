@@ -65,12 +65,14 @@ QWidget* DiffWindow::makeForm() {
     field->addBrowseButton("File…", QFileDialog::ExistingFile, "Models (*.onnx *.tflite)");
   }
   samples_->addBrowseButton("Folder…", QFileDialog::Directory);
-  samples_->addBrowseButton("File…", QFileDialog::ExistingFile, "Arrays (*.npy *.npz);;All files (*)");
+  samples_->addBrowseButton("File…", QFileDialog::ExistingFile,
+                            "Arrays (*.npy *.npz);;All files (*)");
   bgr_->setChecked(recipe_.preprocessing.bgr);
   compare_->setDefault(true);
   theme::makePrimary(*compare_);
   auto* options = new QHBoxLayout;
-  for (QWidget* widget : std::initializer_list<QWidget*>{mean_, new PlainLabel("Std"), std_, bgr_, compare_}) {
+  for (QWidget* widget :
+       std::initializer_list<QWidget*>{mean_, new PlainLabel("Std"), std_, bgr_, compare_}) {
     options->addWidget(widget);
   }
 
@@ -123,12 +125,14 @@ void DiffWindow::compareOrCancel() {
 void DiffWindow::runSamples(const Recipe& recipe, const DiffReport& report) {
   lane_.start(
       [recipe, diff = report.diff](const Task& task) {
-        return findParting(*diff, {recipe.samples, {}, recipe.preprocessing}, recipe.rounding, task);
+        return findParting(*diff, {recipe.samples, {}, recipe.preprocessing}, recipe.rounding,
+                           task);
       },
       [this, report = DiffReport(report)](Result<Parting> parting) mutable {
         if (!parting) {
-          return say(summaryText(report) + " The samples were not run: " + qText(parting.error().message),
-                     !parting.error().cancelled);
+          return say(
+              summaryText(report) + " The samples were not run: " + qText(parting.error().message),
+              !parting.error().cancelled);
         }
         report.parting = std::make_shared<const Parting>(std::move(*parting));
         view_->showReport(report);

@@ -20,10 +20,11 @@ QAction* actionThat(const QString& text, QObject* owner, std::function<void()> r
 
 void chooseAndExportStep(Document& document, FileCommands& files) {
   const int64_t step = document.cursor().after;
-  const QString title = step == 0 ? "Export the source" : QString("Export the model after step %1").arg(step);
-  QFileDialog* dialog = files.newDialog(title, {"ONNX (*.onnx)"}, [&document, step](const auto& path) {
-    document.exportStepTo(path, step);
-  });
+  const QString title =
+      step == 0 ? "Export the source" : QString("Export the model after step %1").arg(step);
+  QFileDialog* dialog =
+      files.newDialog(title, {"ONNX (*.onnx)"},
+                      [&document, step](const auto& path) { document.exportStepTo(path, step); });
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix("onnx");
   dialog->selectFile(files.suggestedName(QString("_step%1.onnx").arg(step)));
@@ -31,11 +32,13 @@ void chooseAndExportStep(Document& document, FileCommands& files) {
 }
 
 void chooseAndExportBundle(Document& document, FileCommands& files) {
-  QFileDialog* dialog = files.newDialog("Choose a folder for the C files", {}, [&document](const auto& path) {
-    document.exportWith(path, [path](const Conversion& conversion, const Task& task) -> Result<int64_t> {
-      return TRY(exportBundle(conversion, path, task)).modelBytes;
-    });
-  });
+  QFileDialog* dialog =
+      files.newDialog("Choose a folder for the C files", {}, [&document](const auto& path) {
+        document.exportWith(
+            path, [path](const Conversion& conversion, const Task& task) -> Result<int64_t> {
+              return TRY(exportBundle(conversion, path, task)).modelBytes;
+            });
+      });
   dialog->setFileMode(QFileDialog::Directory);
   dialog->setOption(QFileDialog::ShowDirsOnly);
   dialog->open();
@@ -44,13 +47,16 @@ void chooseAndExportBundle(Document& document, FileCommands& files) {
 }  // namespace
 
 QList<QAction*> makeExportActions(Document& document, FileCommands& files) {
-  return {actionThat("Export This Step as ON&NX…", &files, [&] { chooseAndExportStep(document, files); }),
-          actionThat("Export a &Bundle for TFLite Micro…", &files, [&] { chooseAndExportBundle(document, files); })};
+  return {actionThat("Export This Step as ON&NX…", &files,
+                     [&] { chooseAndExportStep(document, files); }),
+          actionThat("Export a &Bundle for TFLite Micro…", &files,
+                     [&] { chooseAndExportBundle(document, files); })};
 }
 
 QAction* makeDiffAction(Document& document, QWidget* window) {
   return actionThat("Compare Two &Files…", window, [&document, window] {
-    (new DiffWindow(document.jobs(), document.isOpen() ? document.recipe() : Recipe(), window))->show();
+    (new DiffWindow(document.jobs(), document.isOpen() ? document.recipe() : Recipe(), window))
+        ->show();
   });
 }
 

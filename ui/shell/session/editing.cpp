@@ -40,7 +40,8 @@ void Editing::startRecovery(const std::filesystem::path& folder) { recovery_->st
 
 void Editing::copyCommand() {
   const Recipe& recipe = document_.recipe();
-  const bool isLowered = document_.timeline().findPass("lower") != nullptr || document_.isConverting();
+  const bool isLowered =
+      document_.timeline().findPass("lower") != nullptr || document_.isConverting();
   const bool givesTflite = isLowered && document_.conversion()->blockers.empty();
   const std::string output =
       fmt::format("{}_{}.{}", recipe.model.stem().string(),

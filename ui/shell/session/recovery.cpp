@@ -56,7 +56,8 @@ void Recovery::keepCopy() {
 }
 
 void Recovery::offerNext() {
-  for (const QFileInfo& file : QDir(own_.parent_path()).entryInfoList({"*.json"}, QDir::Files, QDir::Time)) {
+  for (const QFileInfo& file :
+       QDir(own_.parent_path()).entryInfoList({"*.json"}, QDir::Files, QDir::Time)) {
     offered_ = file.filesystemFilePath();
     const Result<Recipe> recipe = readRecipe(offered_);
     offeredLock_ = recipe ? lockCopy(offered_) : nullptr;
@@ -74,7 +75,8 @@ void Recovery::offerNext() {
   }
 }
 
-// The changes go on top of the file that was open, so that they are unsaved again and can be undone.
+// The changes go on top of the file that was open, so that they are unsaved again and can be
+// undone.
 void Recovery::recover(const Recipe& recipe) {
   const std::filesystem::path origin = readFile(partOf(offered_, "origin")).value_or("");
   Result<Recipe> saved = readRecipe(origin);

@@ -13,8 +13,8 @@ class Document;
 class FileCommands;
 
 // Keeps a copy of the recipe for as long as it has unsaved changes, and offers the copies that a
-// window left behind when it crashed. Each copy is NAME.json, with NAME.origin, which names the file
-// that was open, and NAME.lock, which its window holds.
+// window left behind when it crashed. Each copy is NAME.json, with NAME.origin, which names the
+// file that was open, and NAME.lock, which its window holds.
 class Recovery : public NoticeBar {
   Q_OBJECT
 

@@ -58,7 +58,8 @@ void SourceWatch::look() {
   if (document_.isExporting()) return quiet_.start();
   if (std::exchange(known_, stamp()) == stamp()) return;
   say("▲", theme::kWarning,
-      QFileInfo(path()).fileName() + " has changed on disk. Reload it, and replay the recipe on it?");
+      QFileInfo(path()).fileName() +
+          " has changed on disk. Reload it, and replay the recipe on it?");
   offer("Reload", [this] { document_.reload(); });
   offer("Keep this version");
 }
@@ -67,7 +68,8 @@ void SourceWatch::offerAfterExport() {
   known_ = stamp();
   say("▲", theme::kWarning,
       "The export has replaced the source, " + QFileInfo(path()).fileName() +
-          ". Reload it to go on from there, with a recipe that does not make the same changes twice.");
+          ". Reload it to go on from there, with a recipe that does not make the same changes "
+          "twice.");
   offer("Reload", [this] {
     document_.setRecipe(afterExportOverSource(document_.recipe()));
     document_.reload();

@@ -36,8 +36,9 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(
         EqualizedPath{"Relu", "a = Relu(u)"}, EqualizedPath{"LeakyRelu", "a = LeakyRelu(u)"},
         EqualizedPath{"Pool", "r = Relu(u) a = MaxPool<kernel_shape = [2, 2]>(r)"},
-        EqualizedPath{"Residual",
-                      "r = Relu(u) d = Conv<group = 4, pads = [1, 1, 1, 1]>(r, w_deep) a = Add(r, d)"},
+        EqualizedPath{
+            "Residual",
+            "r = Relu(u) d = Conv<group = 4, pads = [1, 1, 1, 1]>(r, w_deep) a = Add(r, d)"},
         EqualizedPath{"SqueezeAndExcite",
                       "r = Relu(u) m = GlobalAveragePool(r) small = Mul(w_side, down) "
                       "e = Conv(m, small) s = Sigmoid(e) a = Mul(s, r)"},

@@ -90,8 +90,9 @@ TEST_F(Fixing, BiasCorrectionRemovesTheMeanErrorAndKeepsTheCodes) {
   const Graph& graph = fixed.timeline.result();
   const Node& layer = nodeNamed(graph, "y");
   EXPECT_THAT(graph.constant(layer.input(1)).load().toInts(), ElementsAre(7, 0, 0, 0));
-  EXPECT_THAT(realValues(graph.constant(layer.input(2)).load(), graph.type(layer.input(2))).toFloats(),
-              ElementsAre(FloatNear(0.6F, 0.03F)));
+  EXPECT_THAT(
+      realValues(graph.constant(layer.input(2)).load(), graph.type(layer.input(2))).toFloats(),
+      ElementsAre(FloatNear(0.6F, 0.03F)));
 }
 
 struct RoundedLayer {
@@ -123,9 +124,11 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(
         RoundedLayer{"Strided", R"(g (float[1,4,6,6] x, float[6,4,3,3] w_a) => (float[1,6,3,3] y) {
           y = Conv<strides = [2, 2], pads = [0, 0, 1, 1]>(x, w_a) })"},
-        RoundedLayer{"Pointwise", R"(g (float[1,4,6,6] x, float[8,4,1,1] w_a) => (float[1,8,6,6] y) {
+        RoundedLayer{"Pointwise",
+                     R"(g (float[1,4,6,6] x, float[8,4,1,1] w_a) => (float[1,8,6,6] y) {
           y = Conv(x, w_a) })"},
-        RoundedLayer{"Depthwise", R"(g (float[1,4,6,6] x, float[8,1,3,3] w_a) => (float[1,8,2,2] y) {
+        RoundedLayer{"Depthwise",
+                     R"(g (float[1,4,6,6] x, float[8,1,3,3] w_a) => (float[1,8,2,2] y) {
           y = Conv<group = 4, dilations = [2, 2]>(x, w_a) })"},
         RoundedLayer{"Dense", R"(g (float[1,4,6,6] x, float[144,9] w_a) => (float[1,9] y) {
           f = Flatten(x)
@@ -161,14 +164,16 @@ TEST_F(Fixing, SplittingGivesEachPartOfAnOutputItsOwnScale) {
       rows = Reshape(both, flat)
       y = Transpose<perm = [0, 2, 1]>(rows)
     })");
-  const Conversion fixed = must(convert(source, recipeWith({{FixKind::SplitOutput, {"both"}}}), {}));
+  const Conversion fixed =
+      must(convert(source, recipeWith({{FixKind::SplitOutput, {"both"}}}), {}));
 
   const Graph& graph = fixed.timeline.result();
   must(validate(graph));
-  ASSERT_THAT(graph.outputs(), ElementsAre(testing::Field(&Port::name, "y.0"),
-                                           testing::Field(&Port::name, "y.1")));
+  ASSERT_THAT(graph.outputs(),
+              ElementsAre(testing::Field(&Port::name, "y.0"), testing::Field(&Port::name, "y.1")));
   EXPECT_THAT(graph.shape(graph.outputs()[1].value), ElementsAre(1, 36, 2));
-  EXPECT_EQ(graph.type(graph.producer(graph.outputs()[1].value)->input(0)).quant->scale(), 1.0F / 256);
+  EXPECT_EQ(graph.type(graph.producer(graph.outputs()[1].value)->input(0)).quant->scale(),
+            1.0F / 256);
   const Comparison comparison = must(evaluate(fixed, {})).comparison;
   ASSERT_THAT(comparison.outputs, ElementsAre(testing::Field(&OutputComparison::name, "y")));
   EXPECT_GT(comparison.outputs[0].sqnrDb, 30);
@@ -178,12 +183,14 @@ TEST_F(Fixing, SplittingGivesEachPartOfAnOutputItsOwnScale) {
 
 TEST_F(Fixing, TypesShowTheirCostAndCanBeTakenBack) {
   const Conversion plain = must(convert(unevenModel("a = Relu(u)"), recipeWith({}), {}));
-  const Fix wider{.kind = FixKind::SetTypes, .layers = {"u", "y"}, .activations = ActivationType::Int16};
+  const Fix wider{
+      .kind = FixKind::SetTypes, .layers = {"u", "y"}, .activations = ActivationType::Int16};
 
   const FixEffect effect = must(measureFix(plain, wider, {}));
 
   EXPECT_GT(gainOf(effect), 6);
-  EXPECT_GT(effect.after.footprint.arena->plannedBytes, effect.before.footprint.arena->plannedBytes);
+  EXPECT_GT(effect.after.footprint.arena->plannedBytes,
+            effect.before.footprint.arena->plannedBytes);
   EXPECT_THAT(appliedFixes(effect.recipe), ElementsAre(wider));
   EXPECT_EQ(withoutFix(effect.recipe, wider), plain.recipe);
 }
@@ -194,7 +201,8 @@ TEST_F(Fixing, ARecipeFileKeepsThemAndRefusesBadOnes) {
                                     {FixKind::RoundWeights}});
   must(saveRecipe(recipe, folder_ / "r.json"));
   const auto errorFor = [&](const std::string& entry) {
-    const std::string text = R"({"lowerdeck_recipe": 1, "model": "m.onnx", "fixes": [)" + entry + "]}";
+    const std::string text =
+        R"({"lowerdeck_recipe": 1, "model": "m.onnx", "fixes": [)" + entry + "]}";
     must(writeFileAtomically(folder_ / "bad.json", text));
     return errorOf(readRecipe(folder_ / "bad.json"));
   };

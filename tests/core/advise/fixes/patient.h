@@ -51,7 +51,9 @@ class Patient : public testing::Test {
     return must(exportBytes(conversion, ModelFormat::Tflite));
   }
 
-  static double gainOf(const FixEffect& effect) { return effect.after.sqnrDb - effect.before.sqnrDb; }
+  static double gainOf(const FixEffect& effect) {
+    return effect.after.sqnrDb - effect.before.sqnrDb;
+  }
 
   ScratchFolder folder_;
 };

@@ -52,7 +52,8 @@ TEST_F(Tunes, KeepsItsBestWhenCancelled) {
     if (!atTheStop.fixes.empty()) stop.request_stop();
   };
 
-  const Tuning tuning = must(tune(source_, recipeWith({}), {}, {stop.get_token()}, stopAtFirstGain));
+  const Tuning tuning =
+      must(tune(source_, recipeWith({}), {}, {stop.get_token()}, stopAtFirstGain));
 
   EXPECT_TRUE(tuning.cancelled);
   EXPECT_EQ(tuning.best().recipe, atTheStop);
@@ -67,8 +68,9 @@ TEST_F(Tunes, MeetsASizeThatInt8Exceeds) {
 
   EXPECT_LE(std::ssize(bytesOf(must(convert(deep_, tuning.best().recipe, {})))), *goal.maxSize);
   EXPECT_LT(tuning.best().mixture.int4Weights, 0.6);
-  EXPECT_TRUE(std::ranges::is_sorted(
-      tuning.points, {}, [](const TuningPoint& point) { return point.score.footprint.flashBytes; }));
+  EXPECT_TRUE(std::ranges::is_sorted(tuning.points, {}, [](const TuningPoint& point) {
+    return point.score.footprint.flashBytes;
+  }));
 }
 
 TEST_F(Tunes, MeetsAnSqnrThatInt8MissesUnlessTheArenaForbidsIt) {

@@ -24,7 +24,8 @@ TEST(NodeCost, MultiplyAddsAreTheSameInEveryState) {
       depth = Conv<group = 4>(x, w_depth)
       up = ConvTranspose<strides = [2, 2]>(depth, w_up)
       y = MatMul(up, w_dense)
-    })"), "lower");
+    })"),
+                                         "lower");
 
   // 9 pixels × 36 weights, 9 pixels × 32 weights, and 12 rows × 42 weights.
   for (int64_t state = 0; state <= timeline.stepCount(); ++state) {

@@ -70,7 +70,8 @@ inline void expectTwinsAgree(const Graph& graph, std::span<const Tensor> inputs,
     EXPECT_TRUE(fast.fastKernelOf(NodeId{0}) || graph.node(NodeId{0}).as<tfl::BatchMatMul>());
     EXPECT_TRUE(std::ranges::equal(test::must(fast.run(inputs)), expected, sameBits))
         << "with " << *set << (rounding == Rounding::Single ? ", rounding once" : "");
-    EXPECT_TRUE(std::ranges::equal(test::must(fast.runNode(NodeId{0}, operands)), expected, sameBits));
+    EXPECT_TRUE(
+        std::ranges::equal(test::must(fast.runNode(NodeId{0}, operands)), expected, sameBits));
   }
 }
 
