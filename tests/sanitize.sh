@@ -26,8 +26,11 @@ export ASAN_OPTIONS=detect_container_overflow=0:allocator_may_return_null=1
 export UBSAN_OPTIONS=print_stacktrace=1
 export LSAN_OPTIONS=suppressions=$PWD/tests/known_leaks.txt
 
+# One build serves the tests and the fuzzers.
+address=address,undefined,fuzzer-no-link
+
 run_address() {
-  build address address,undefined all
+  build address "$address" all
   ctest --test-dir build-address --output-on-failure --no-tests=error
 }
 
@@ -39,11 +42,11 @@ run_thread() {
 }
 
 run_fuzz() {
-  build fuzz address,undefined,fuzzer-no-link fuzzers lowerdeck-cli
-  .venv/bin/python tests/fuzz/make_seeds.py build-fuzz/bin/lowerdeck-cli build-fuzz/work
+  build address "$address" fuzzers lowerdeck-cli
+  .venv/bin/python tests/fuzz/make_seeds.py build-address/bin/lowerdeck-cli build-address/work
   local reader
   for reader in onnx tflite numpy recipe; do
-    (cd build-fuzz/work && "../bin/${reader}_fuzzer" "$reader" -artifact_prefix="$reader-" \
+    (cd build-address/work && "../bin/${reader}_fuzzer" "$reader" -artifact_prefix="$reader-" \
       -max_total_time="${FUZZ_SECONDS:-600}" -max_len=32000 -timeout=20)
   done
 }

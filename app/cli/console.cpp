@@ -25,7 +25,7 @@ void interrupt(int signal) {
 Console::Console(int threads)
     : task_{interruption.get_token(), std::bind_front(&Console::showProgress, this), threads},
       terminal_(isatty(STDERR_FILENO) != 0) {
-  std::signal(SIGINT, interrupt);
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, interrupt);
 }
 
 Result<void> Console::print(std::string_view text) {

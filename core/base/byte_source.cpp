@@ -19,7 +19,12 @@ using FileStamp = std::array<int64_t, 3>;
 FileStamp stampOf(FILE* file) {
   struct stat status{};
   if (fstat(fileno(file), &status) != 0) return {};
-  return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+#ifdef __APPLE__
+  const timespec written = status.st_mtimespec;
+#else
+  const timespec written = status.st_mtim;
+#endif
+  return {status.st_size, written.tv_sec, written.tv_nsec};
 }
 
 // A model may have a file for each of thousands of tensors.

@@ -1,43 +1,10 @@
 #include "core/base/file_contents.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <atomic>
 
-#include "core/base/open_file.h"
+#include "core/base/staging.h"
 
 namespace lowerdeck {
-namespace {
-
-// It is removed unless it has been renamed, even if loading a piece throws.
-class PartialFile {
- public:
-  explicit PartialFile(const std::filesystem::path& folder) {
-    static std::atomic<int> serial = 0;
-    path_ = folder / fmt::format(".lowerdeck-{}-{}.partial", getpid(), serial++);
-  }
-  PartialFile(const PartialFile&) = delete;
-  PartialFile& operator=(const PartialFile&) = delete;
-  ~PartialFile() { unlink(name()); }
-
-  const char* name() const { return path_.c_str(); }
-
-  bool writeAndSync(const FileContents& contents) const {
-    const FileHandle file(fopen(name(), "wbe"), fclose);
-    const auto write = [&](std::string_view piece) {
-      return piece.empty() || fwrite(piece.data(), 1, piece.size(), file.get()) == piece.size();
-    };
-    return file && contents.forEachPiece(write) && fflush(file.get()) == 0 &&
-           fsync(fileno(file.get())) == 0;
-  }
-
- private:
-  std::filesystem::path path_;
-};
-
-}  // namespace
 
 void FileContents::append(std::string bytes) {
   const auto owner = std::make_shared<const std::string>(std::move(bytes));
@@ -74,21 +41,9 @@ std::string FileContents::str() const {
 }
 
 Result<void> writeFileAtomically(const std::filesystem::path& path, const FileContents& contents) {
-  std::error_code error;
-  // Through a symbolic link, replace the file and not the link.
-  const std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
-  if (error) return fail("{}: cannot write it: {}.", path.string(), error.message());
-  const std::filesystem::file_status old = std::filesystem::status(target, error);
-  if (exists(old) && !is_regular_file(old)) {
-    return fail("{}: cannot write it: it exists and is not a file.", path.string());
-  }
-  const PartialFile partial(target.parent_path());
-  if (partial.writeAndSync(contents) &&
-      (!exists(old) || chmod(partial.name(), static_cast<mode_t>(old.permissions())) == 0) &&
-      rename(partial.name(), target.c_str()) == 0) {
-    return {};
-  }
-  return systemFailure(path, "write it");
+  Staging staging;
+  TRY(staging.write(path, contents));
+  return staging.commit();
 }
 
 }  // namespace lowerdeck

@@ -1,11 +1,11 @@
 #include "core/base/open_file.h"
 
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
+#include <vector>
 
 namespace lowerdeck {
 namespace {
@@ -29,7 +29,7 @@ Result<OpenFile> openForReading(const std::filesystem::path& path) {
     return fail("{}: this is {}a file.", path.string(),
                 S_ISDIR(status.st_mode) ? "a folder, not " : "not ");
   }
-  FileHandle file(fopen(path.c_str(), "rbe"), fclose);
+  FileHandle file(fopen(path.c_str(), "rb"), fclose);
   if (!file) return systemFailure(path, "open it");
   if (isLfsPointer(file.get())) {
     return fail("{}: this is a Git LFS pointer, not the file itself. Run 'git lfs pull'.",
@@ -41,12 +41,14 @@ Result<OpenFile> openForReading(const std::filesystem::path& path) {
 Result<OpenFile> temporaryCopyOf(const OpenFile& source, const std::filesystem::path& path) {
   OpenFile copy{FileHandle(tmpfile(), fclose)};
   if (!copy.file) return systemFailure(path, "make a temporary copy");
-  while (copy.size < source.size) {
-    const ssize_t sent = sendfile(fileno(copy.file.get()), fileno(source.file.get()), nullptr,
-                                  source.size - copy.size);
-    if (sent < 0) return systemFailure(path, "make a temporary copy");
-    if (sent == 0) break;
-    copy.size += static_cast<size_t>(sent);
+  std::vector<char> buffer(size_t{1} << 18);
+  while (const size_t count = fread(buffer.data(), 1, buffer.size(), source.file.get())) {
+    if (fwrite(buffer.data(), 1, count, copy.file.get()) != count) break;
+    copy.size += count;
+  }
+  if (ferror(source.file.get()) != 0) return systemFailure(path, "read it");
+  if (ferror(copy.file.get()) != 0 || fflush(copy.file.get()) != 0) {
+    return systemFailure(path, "make a temporary copy");
   }
   return copy;
 }

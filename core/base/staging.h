@@ -9,7 +9,8 @@
 namespace lowerdeck {
 
 // A hidden folder beside an export's files, where they are written and verified under their own
-// names before they replace anything. It is removed again, whatever happens.
+// names before they replace anything. It is removed again; after a kill, by the next export to the
+// same folder.
 class Staging {
  public:
   Staging() = default;
@@ -33,6 +34,7 @@ class Staging {
   };
 
   std::filesystem::path folder_;
+  int lock_ = -1;  // Of the folder, which tells others that it is in use.
   std::vector<File> files_;
 };
 

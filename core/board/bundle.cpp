@@ -1,12 +1,12 @@
 #include "core/board/bundle.h"
 
 #include "core/base/files.h"
+#include "core/base/staging.h"
 #include "core/base/text.h"
 #include "core/board/bundle_sources.h"
 #include "core/board/c_text.h"
 #include "core/project/export.h"
 #include "core/project/read_back.h"
-#include "core/project/staging.h"
 #include "core/rules/lower/blockers.h"
 #include "core/run/device_engine.h"
 

@@ -1,13 +1,13 @@
 #include "core/project/export.h"
 
 #include "core/base/files.h"
+#include "core/base/staging.h"
 #include "core/base/text.h"
 #include "core/formats/onnx/channel_first.h"
 #include "core/formats/onnx/onnx_writer.h"
 #include "core/formats/tflite/tflite_writer.h"
 #include "core/project/model_file.h"
 #include "core/project/read_back.h"
-#include "core/project/staging.h"
 #include "core/rules/passes.h"
 
 namespace lowerdeck {

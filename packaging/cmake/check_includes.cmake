@@ -1,6 +1,7 @@
 # cmake -DFILES=<list> -DALLOWED=<module folders> -P check_includes.cmake
 #
 # Static libraries let any module reach any other, so the order of modules is enforced here.
+cmake_minimum_required(VERSION 3.25)
 list(JOIN ALLOWED "|" allowed_pattern)
 list(JOIN ALLOWED ", " allowed_text)
 foreach(file IN LISTS FILES)

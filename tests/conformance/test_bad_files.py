@@ -147,6 +147,18 @@ def test_more_nodes_than_the_limit(tmp_path):
     assert "vast.onnx: it has more than 1000000 nodes" in refusal(tmp_path / "vast.onnx")
 
 
+def test_bodies_nested_up_to_the_limit_open(write_onnx):
+    body = "y0 = Relu(x)"
+    for depth in range(30):
+        body = f"""y{depth + 1} = If(c) <
+            then_branch = a{depth} () => (float[2] y{depth}) {{ {body} }},
+            else_branch = b{depth} () => (float[2] n{depth}) {{ n{depth} = Neg(x) }}>"""
+    path = write_onnx(f"""<ir_version: 8, opset_import: ["" : 17]>
+        g (float[2] x, bool c) => (float[2] y30) {{ {body} }}""")
+
+    assert [node["op"] for node in cli.report("inspect", path)["nodes"]] == ["If"]
+
+
 def test_bodies_nested_past_the_limit(tmp_path):
     graph = b""
     for _ in range(5000):

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import onnx
@@ -66,7 +67,21 @@ def test_a_kill_in_the_middle_of_writing(source, output):
     result = convert(source, output, lambda: limit_files_to_a_page(signal.SIG_DFL))
 
     assert result.returncode == -signal.SIGXFSZ
-    assert_untouched(output)
+    assert output.read_bytes() == EARLIER
+    assert [path for path in output.parent.iterdir() if not path.name.startswith(".")] == [output]
+    # The next export clears the hidden folder away.
+    assert convert(source, output).returncode == 0
+    assert list(output.parent.iterdir()) == [output]
+
+
+def test_exports_into_one_folder_do_not_disturb_each_other(source, tmp_path):
+    outputs = [tmp_path / f"{number}.tflite" for number in range(8)]
+
+    with ThreadPoolExecutor(len(outputs)) as pool:
+        results = list(pool.map(lambda output: convert(source, output), outputs))
+
+    assert [result.stderr for result in results if result.returncode] == []
+    assert sorted(tmp_path.iterdir()) == outputs
 
 
 def test_a_read_only_folder(source, output):

@@ -7,6 +7,7 @@
 #include "core/formats/tflite/options_reader.h"
 #include "core/formats/tflite/tensor_reader.h"
 #include "core/formats/tflite/tensor_types.h"
+#include "core/graph/limits.h"
 #include "core/ops/tfl/opaque.h"
 
 namespace lowerdeck {
@@ -14,6 +15,7 @@ namespace {
 
 Result<const schema::Model*> verifiedModel(const SharedBytes& file) {
   const auto* start = reinterpret_cast<const uint8_t*>(file.bytes.data());
+  if (file.bytes.empty()) return fail("the file is empty.");
   if (file.bytes.size() < 8 || !schema::ModelBufferHasIdentifier(start)) {
     return fail("this is not a TFLite model: it lacks the identifier TFL3.");
   }
@@ -27,6 +29,9 @@ Result<const schema::Model*> verifiedModel(const SharedBytes& file) {
     return fail("the format's version is {}; expected 3.", model->version());
   }
   if (!model->subgraphs() || model->subgraphs()->empty()) return fail("the model has no graph.");
+  if (const auto* operators = model->subgraphs()->Get(0)->operators()) {
+    TRY(checkNodeCount(operators->size()));
+  }
   return model;
 }
 

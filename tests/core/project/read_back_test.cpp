@@ -1,8 +1,8 @@
 #include "core/project/read_back.h"
 
 #include "core/base/files.h"
+#include "core/base/staging.h"
 #include "core/project/export.h"
-#include "core/project/staging.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {
