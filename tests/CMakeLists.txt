@@ -37,7 +37,7 @@ foreach(name graph stepping inference)
   add_dependencies(benchmarks ${name}_benchmark)
 endforeach()
 target_link_libraries(graph_benchmark PRIVATE ui_shell)
-target_link_libraries(stepping_benchmark PRIVATE test_support ui_shell Qt6::Test)
+target_link_libraries(stepping_benchmark PRIVATE ui_shell)
 target_link_libraries(inference_benchmark PRIVATE core_project hwy::hwy)
 
 add_subdirectory(fuzz)

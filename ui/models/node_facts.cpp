@@ -42,6 +42,16 @@ Facts attributesOf(const Graph& graph, const Node& node) {
   return facts;
 }
 
+Facts respelledAs(Facts attributes, const Facts& later) {
+  for (const auto& [inOnnx, own] : {std::pair("kernel_shape", "kernel"), {"group", "groups"}}) {
+    const auto old = std::ranges::find(attributes, QString(inOnnx), &Fact::name);
+    if (old == attributes.end() || std::ranges::count(later, QString(own), &Fact::name) == 0)
+      continue;
+    *old = {own, old->text.replace(", ", "×")};
+  }
+  return attributes;
+}
+
 Facts operandsOf(const Graph& graph, const Node& node, const OpDescription& names) {
   Facts facts;
   for (size_t i = 0; i < node.inputs.size(); ++i) {

@@ -16,6 +16,9 @@ struct Fact {
 using Facts = std::vector<Fact>;
 
 Facts attributesOf(const Graph& graph, const Node& node);
+// ONNX's attributes as our own operators spell them, where `later` has that spelling, so that a
+// new name does not look like a new value.
+Facts respelledAs(Facts attributes, const Facts& later);
 // The inputs and outputs, with their shapes. `names` says what the inputs are called.
 Facts operandsOf(const Graph& graph, const Node& node, const OpDescription& names);
 

@@ -50,6 +50,8 @@ StepTreeModel::Entry StepTreeModel::entryOf(const QModelIndex& index) const {
     case Kind::Pass: {
       const PassRecord& pass = passOf(row);
       const int64_t steps = pass.end - pass.begin;
+      if (isFiltered())
+        return {.text = qText(pass.info.title), .note = integerText(row.count) + " found"};
       return {.text = qText(pass.info.title),
               .note = steps == 0 ? "no steps" : integerText(steps),
               .status = statusOfPass(document_, pass)};

@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <utility>
 
+#include "ui/theme/names.h"
 #include "ui/theme/text.h"
 
 namespace lowerdeck {
@@ -39,9 +40,11 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
   painter.setPen(palette().color(foregroundRole()));
   const QRect area = contentsRect();
   // Measured widths are rounded, so text that just fits is left alone.
-  const bool fits = fontMetrics().horizontalAdvance(text()) <= area.width();
+  const bool isSentence =
+      text().contains(' ') && fontMetrics().horizontalAdvance(text()) > area.width();
   painter.drawText(area, static_cast<int>(alignment()) | Qt::TextSingleLine,
-                   fits ? text() : fontMetrics().elidedText(text(), Qt::ElideRight, area.width()));
+                   isSentence ? fontMetrics().elidedText(text(), Qt::ElideRight, area.width())
+                              : elidedName(text(), fontMetrics(), area.width()));
 }
 
 EmptyState::EmptyState(const QString& text, QWidget* parent)

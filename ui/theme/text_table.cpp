@@ -1,20 +1,41 @@
 #include "ui/theme/text_table.h"
 
 #include <QHeaderView>
+#include <QStyledItemDelegate>
 #include <QTreeWidgetItemIterator>
 
+#include "ui/theme/names.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
 namespace lowerdeck {
+namespace {
 
 constexpr Qt::Alignment kValueAlignment = Qt::AlignRight | Qt::AlignVCenter;
 constexpr int kThemeColorRole = Qt::UserRole + 1000;
+
+class NameDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option,
+             const QModelIndex& index) const override {
+    QStyleOptionViewItem cell = option;
+    initStyleOption(&cell, index);
+    if (cell.text.contains('/'))
+      cell.text =
+          elidedName(cell.text, cell.fontMetrics, cell.rect.width() - 2 * theme::kMargin - 2);
+    cell.widget->style()->drawControl(QStyle::CE_ItemViewItem, &cell, painter, cell.widget);
+  }
+};
+
+}  // namespace
 
 TextTable::TextTable(const QStringList& headings, Height height, QWidget* parent)
     : QTreeWidget(parent), height_(height) {
   theme::makeFlat(*this);
   theme::onChange(this, [this] { recolor(); });
+  setItemDelegateForColumn(0, new NameDelegate(this));
   setHeaderLabels(headings);
   setHeaderHidden(headings.join("").isEmpty());
   setSelectionMode(NoSelection);

@@ -2,6 +2,7 @@
 
 #include "core/tensor/quantize.h"
 #include "core/tensor/statistics.h"
+#include "ui/models/operand_text.h"
 #include "ui/models/tensor_facts.h"
 
 namespace lowerdeck {
@@ -11,6 +12,17 @@ const Value* knownValue(const NodeState& state, ValueId id) {
                            ? state.conversion->timeline.findValue(id)
                            : state.graph.findValue(id);
   return value && value->constant ? value : nullptr;
+}
+
+std::vector<NamedConstant> constantsOf(const NodeState& state) {
+  if (const Value* own = knownValue(state, state.node->output())) return {{"value", 0, *own}};
+  const OpDescription description = state.graph.describe(*state.node);
+  std::vector<NamedConstant> constants;
+  for (size_t i = 0; i < state.node->inputs.size(); ++i) {
+    if (const Value* value = knownValue(state, state.node->inputs[i]))
+      constants.push_back({inputNameOf(description, i), i, *value});
+  }
+  return constants;
 }
 
 std::optional<std::pair<Value, int64_t>> filtersOf(const NodeState& state) {

@@ -12,6 +12,15 @@ namespace lowerdeck {
 // it.
 const Value* knownValue(const NodeState& state, ValueId id);
 
+// A constant input of a node, or what a Constant node holds.
+struct NamedConstant {
+  QString name;
+  size_t input = 0;
+  Value value;
+};
+
+std::vector<NamedConstant> constantsOf(const NodeState& state);
+
 // The node's filters and the axis that counts them, if they are constant.
 std::optional<std::pair<Value, int64_t>> filtersOf(const NodeState& state);
 

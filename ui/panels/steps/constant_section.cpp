@@ -51,7 +51,8 @@ ConstantSection::ConstantSection(JobRunner& jobs, QWidget* parent)
 
 void ConstantSection::inspect(const InspectedNode& inspected) {
   lane_.drop();
-  constants_ = tensorsOf(inspected);
+  constants_ =
+      constantsOf(inspected.shown).empty() ? std::vector<TensorSubject>() : tensorsOf(inspected);
   std::erase_if(constants_, [](const TensorSubject& tensor) { return !tensor.isConstant(); });
   setVisible(!constants_.empty());
   if (constants_.empty()) return;

@@ -3,7 +3,9 @@
 #include <QHash>
 #include <QHeaderView>
 #include <QPainter>
+#include <QResizeEvent>
 
+#include "ui/theme/names.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
@@ -11,6 +13,9 @@ namespace lowerdeck {
 namespace {
 
 constexpr size_t kMostFacts = 200;
+constexpr int kFactGap = 14;
+constexpr int kArrowWidth = 21;
+constexpr int kSecondLineHeight = 18;
 
 enum FactColumn { NameColumn, BeforeColumn, AfterColumn };
 
@@ -25,7 +30,9 @@ QHash<QString, const Fact*> factsByName(const Facts& facts) {
 FactTable::FactTable(const QString& name, QWidget* parent)
     : TextTable({"", "before", "after"}, Height::FitRows, parent) {
   setAccessibleName(name);
+  setUniformRowHeights(false);
   header()->setSectionResizeMode(QHeaderView::Fixed);
+  header()->setSectionResizeMode(NameColumn, QHeaderView::Stretch);
   header()->setMinimumSectionSize(0);
   header()->setStyleSheet("QHeaderView::section { padding: 0 11px 0 0; }");
 }
@@ -33,6 +40,7 @@ FactTable::FactTable(const QString& name, QWidget* parent)
 void FactTable::showFacts(const std::optional<Facts>& before, const Facts& after,
                           const QString& absent) {
   clear();
+  lines_.clear();
   const Facts& earlier = before ? *before : after;
   const bool same = std::ranges::equal(earlier, after, [](const Fact& a, const Fact& b) {
     return a.name == b.name && a.text == b.text;
@@ -49,8 +57,11 @@ void FactTable::showFacts(const std::optional<Facts>& before, const Facts& after
   }
   const size_t shown = std::min(rows.size(), kMostFacts);
   for (size_t i = 0; i < shown; ++i) addFact(rows[i].first, rows[i].second, absent);
-  if (shown < rows.size()) addRow({QString("… and %1 more").arg(rows.size() - shown)});
-  shareWidth();
+  if (shown < rows.size()) {
+    const Fact rest{QString("… and %1 more").arg(rows.size() - shown)};
+    addFact(&rest, &rest, absent);
+  }
+  arrange();
 }
 
 void FactTable::addFact(const Fact* before, const Fact* after, const QString& absent) {
@@ -61,42 +72,106 @@ void FactTable::addFact(const Fact* before, const Fact* after, const QString& ab
     setColor(*row, column, fact ? theme::kText : theme::kMuted);
     if (fact && !fact->tip.isEmpty()) row->setToolTip(column, plainToolTip(fact->tip));
   }
-  if (cells[BeforeColumn] != cells[AfterColumn]) row->setFont(AfterColumn, theme::strongFont());
+  const QFontMetrics body(theme::bodyFont());
+  const QFontMetrics strong(theme::strongFont());
+  const bool differs = cells[BeforeColumn] != cells[AfterColumn];
+  lines_.push_back({body.horizontalAdvance(cells[NameColumn]),
+                    body.horizontalAdvance(cells[BeforeColumn]),
+                    (differs ? strong : body).horizontalAdvance(cells[AfterColumn])});
 }
 
 bool FactTable::differsAt(int row) const {
   return topLevelItem(row)->text(BeforeColumn) != topLevelItem(row)->text(AfterColumn);
 }
 
-// The style sheet would paint over an item's own background.
-void FactTable::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
-                        const QModelIndex& index) const {
-  if (differsAt(index.row())) painter->fillRect(option.rect, theme::kSelection());
-  TextTable::drawRow(painter, option, index);
+FactTable::Form FactTable::formOf(int row, int room) const {
+  if (isColumnHidden(BeforeColumn)) return Form::OneValue;
+  const Line& line = lines_[row];
+  const int left = room - line.nameWidth - kFactGap - line.beforeWidth;
+  if (line.afterWidth <= afterColumnWidth_ && kFactGap + afterColumnWidth_ <= left)
+    return Form::Columns;
+  if (!differsAt(row)) return Form::OneValue;
+  return kArrowWidth + line.afterWidth <= left ? Form::Arrow : Form::TwoLines;
 }
 
-// Columns get what they need, narrowest first; those that need too much share the rest equally.
-void FactTable::shareWidth() {
-  std::vector<std::pair<int, int>> needs;
-  for (const int column : {NameColumn, BeforeColumn, AfterColumn}) {
-    if (isColumnHidden(column)) continue;
-    const int heading =
-        isHeaderHidden() ? 0 : header()->sectionSizeHint(column) + theme::kMargin / 2;
-    needs.emplace_back(std::max(sizeHintForColumn(column), heading), column);
+void FactTable::arrange() {
+  const int room = viewport()->width() - 2 * theme::kMargin;
+  int beforeColumnWidth = fontMetrics().horizontalAdvance("before");
+  afterColumnWidth_ = beforeColumnWidth;
+  for (const Line& line : lines_) {
+    if (line.afterWidth <= room / 3)
+      afterColumnWidth_ = std::max(afterColumnWidth_, line.afterWidth);
   }
-  std::ranges::sort(needs);
-  int left = viewport()->width();
-  for (int i = 0; i < std::ssize(needs); ++i) {
-    const int width = std::min(needs[i].first, left / static_cast<int>(needs.size() - i));
-    setColumnWidth(needs[i].second, width);
-    left -= width;
+  rowsHeight_ = 0;
+  for (int row = 0; row < std::ssize(lines_); ++row) {
+    Line& line = lines_[row];
+    line.form = formOf(row, room);
+    if (line.form == Form::Columns)
+      beforeColumnWidth = std::max(beforeColumnWidth, line.beforeWidth);
+    const int height = theme::kRowHeight + (line.form == Form::TwoLines ? kSecondLineHeight : 0);
+    topLevelItem(row)->setSizeHint(NameColumn, {0, height});
+    rowsHeight_ += height;
   }
-  setColumnWidth(NameColumn, columnWidth(NameColumn) + left);
+  // The headings and the tooltips go by these.
+  setColumnWidth(AfterColumn, isHeaderHidden() ? room / 2 : afterColumnWidth_ + kFactGap);
+  setColumnWidth(BeforeColumn, beforeColumnWidth + 2 * theme::kMargin);
+  scheduleDelayedItemsLayout();
+  updateGeometry();
+}
+
+QSize FactTable::sizeHint() const {
+  const int heading = isHeaderHidden() ? 0 : header()->sizeHint().height();
+  return {theme::kRightPanelWidth, heading + rowsHeight_ + theme::kMargin / 2};
+}
+
+void FactTable::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
+                        const QModelIndex& index) const {
+  const Line& line = lines_.at(index.row());
+  const QTreeWidgetItem& cells = *topLevelItem(index.row());
+  const bool differs = differsAt(index.row());
+  if (differs) painter->fillRect(option.rect, theme::kSelection());
+  QRect name(theme::kMargin, option.rect.top(), viewport()->width() - 2 * theme::kMargin,
+             theme::kRowHeight);
+  QRect values = name.translated(0, option.rect.height() - theme::kRowHeight);
+  // Each takes its width from the right end of `values`.
+  const auto draw = [&](const QString& text, int width, const QColor& color, bool strong) {
+    painter->setFont(strong ? theme::strongFont() : theme::bodyFont());
+    painter->setPen(color);
+    painter->drawText(values, Qt::AlignRight | Qt::AlignVCenter | Qt::TextSingleLine,
+                      elidedName(text, painter->fontMetrics(), width));
+    values.setRight(values.right() - width);
+  };
+  const auto drawCell = [&](int column, int width) {
+    draw(cells.text(column), width, cells.foreground(column).color(),
+         differs && column == AfterColumn);
+  };
+  // One of two texts has what the other leaves, and half the room in any case.
+  const auto shareOf = [](int width, int otherWidth, int room) {
+    return std::min(width, std::max(room / 2, room - otherWidth));
+  };
+
+  painter->save();
+  if (line.form == Form::OneValue) {
+    drawCell(AfterColumn, shareOf(line.afterWidth, line.nameWidth, values.width() - kFactGap));
+  } else if (line.form == Form::Columns) {
+    drawCell(AfterColumn, afterColumnWidth_ + kFactGap);
+    drawCell(BeforeColumn, line.beforeWidth);
+  } else {
+    drawCell(AfterColumn, shareOf(line.afterWidth, line.beforeWidth, values.width() - kArrowWidth));
+    draw("→ ", kArrowWidth, theme::kMuted, /*strong=*/false);
+    drawCell(BeforeColumn, std::min(line.beforeWidth, values.width()));
+  }
+  if (line.form != Form::TwoLines) name.setRight(values.right() - kFactGap);
+  painter->setFont(theme::bodyFont());
+  painter->setPen(theme::kText);
+  painter->drawText(name, Qt::AlignVCenter | Qt::TextSingleLine,
+                    elidedName(cells.text(NameColumn), painter->fontMetrics(), name.width()));
+  painter->restore();
 }
 
 void FactTable::resizeEvent(QResizeEvent* event) {
   TextTable::resizeEvent(event);
-  shareWidth();
+  if (event->size().width() != event->oldSize().width()) arrange();
 }
 
 }  // namespace lowerdeck

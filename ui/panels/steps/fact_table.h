@@ -1,13 +1,15 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "ui/models/node_facts.h"
 #include "ui/theme/text_table.h"
 
 namespace lowerdeck {
 
-// Named values in one column, or before and after in two with the differences picked out.
+// Named values in one column, or before and after in two with the differences picked out. A row
+// that is too long for the columns leaves them, so that no difference is cut away.
 class FactTable : public TextTable {
   Q_OBJECT
 
@@ -20,14 +22,35 @@ class FactTable : public TextTable {
 
   bool differsAt(int row) const;
 
+  QSize sizeHint() const override;
+
  protected:
   void drawRow(QPainter* painter, const QStyleOptionViewItem& option,
                const QModelIndex& index) const override;
   void resizeEvent(QResizeEvent* event) override;
 
  private:
+  enum class Form {
+    OneValue,  // name         value
+    Columns,   // name  before after
+    Arrow,     // name before → after
+    TwoLines,  // The same, with the values below the name.
+  };
+
+  struct Line {
+    int nameWidth = 0;
+    int beforeWidth = 0;
+    int afterWidth = 0;
+    Form form = Form::OneValue;
+  };
+
   void addFact(const Fact* before, const Fact* after, const QString& absent);
-  void shareWidth();
+  Form formOf(int row, int room) const;
+  void arrange();
+
+  std::vector<Line> lines_;  // One for each row.
+  int afterColumnWidth_ = 0;
+  int rowsHeight_ = 0;
 };
 
 }  // namespace lowerdeck

@@ -58,14 +58,15 @@ void NodeInspector::inspect(const InspectedNode& inspected) {
   header_->setTitle(qText(node->name));
   header_->setNote(removed ? "removed" : qText(description.title));
 
+  const Facts attributes = attributesOf(graph, *node);
   std::optional<Facts> oldAttributes;
   std::optional<Facts> oldOperands;
   if (const auto& before = inspected.before) {
-    oldAttributes = attributesOf(before->graph, *before->node);
+    oldAttributes = respelledAs(attributesOf(before->graph, *before->node), attributes);
     // Operators name their inputs differently, so these are matched by position.
     oldOperands = operandsOf(before->graph, *before->node, description);
   }
-  attributes_->showFacts(oldAttributes, attributesOf(graph, *node));
+  attributes_->showFacts(oldAttributes, attributes);
   operands_->showFacts(oldOperands, operandsOf(graph, *node, description), "none");
   filters_->inspect(inspected);
   constants_->inspect(inspected);

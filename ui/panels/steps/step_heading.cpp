@@ -1,6 +1,8 @@
 #include "ui/panels/steps/step_heading.h"
 
 #include <QBoxLayout>
+#include <QRegularExpression>
+#include <QResizeEvent>
 #include <map>
 
 #include "core/base/text.h"
@@ -11,8 +13,8 @@
 namespace lowerdeck {
 namespace {
 
-// Room for a reason of two lines, so that the panes below keep their size from step to step.
-constexpr int kHeadingHeight = 100;
+constexpr int kHeadingHeight = 100;  // With a reason of two lines.
+constexpr int kMostKeptHeight = 140;
 
 PlainLabel* wrappedLabel(const char* name) {
   auto* label = new PlainLabel;
@@ -21,6 +23,12 @@ PlainLabel* wrappedLabel(const char* name) {
   label->setMinimumWidth(1);
   label->setTextInteractionFlags(Qt::TextSelectableByMouse);
   return label;
+}
+
+// A name can have hundreds of characters, and no place to break a line.
+QString withShortNames(QString sentence) {
+  static const QRegularExpression kLongName(R"((\S{20})\S{2,}(\S{44}))");
+  return sentence.replace(kLongName, "\\1…\\2");
 }
 
 // "Fold scale into layer: 35. Fuse activation: 12."
@@ -65,6 +73,7 @@ StepHeading::StepHeading(const Document& document, QWidget* parent)
   lines->setAlignment(Qt::AlignTop);
   setMinimumHeight(kHeadingHeight);
 
+  connect(&document, &Document::opened, this, [this] { setMinimumHeight(kHeadingHeight); });
   for (const auto signal : {&Document::conversionChanged, &Document::cursorChanged,
                             &Document::checksChanged, &Document::activityChanged}) {
     connect(&document, signal, this, &StepHeading::refresh);
@@ -146,9 +155,18 @@ void StepHeading::showTexts(const QString& title, const QString& place, const QS
                             const StepStatus& status) {
   title_->setText(title);
   place_->setText(place.isEmpty() ? place : "· " + place);
-  reason_->setText(reason);
-  check_->setText(status.sentence);
+  reason_->setText(withShortNames(reason));
+  reason_->setToolTip(reason_->text() == reason ? QString() : plainToolTip(reason));
+  check_->setText(withShortNames(status.sentence));
   check_->setColor(status.color);
+  // It keeps the room that a long reason took, so that the panes below hold still from step to
+  // step.
+  if (isVisible())
+    setMinimumHeight(std::clamp(heightForWidth(width()), minimumHeight(), kMostKeptHeight));
+}
+
+void StepHeading::resizeEvent(QResizeEvent* event) {
+  if (event->size().width() != event->oldSize().width()) setMinimumHeight(kHeadingHeight);
 }
 
 }  // namespace lowerdeck

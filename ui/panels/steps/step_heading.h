@@ -15,6 +15,9 @@ class StepHeading : public QWidget {
  public:
   explicit StepHeading(const Document& document, QWidget* parent = nullptr);
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
   void refresh();
   void showSource();

@@ -5,6 +5,7 @@
 #include <QTreeView>
 
 #include "ui/models/step_tree_model.h"
+#include "ui/theme/names.h"
 #include "ui/theme/theme.h"
 
 namespace lowerdeck {
@@ -40,8 +41,8 @@ void drawDisclosure(QPainter& painter, QPointF centre, bool open) {
 
 QString fittedText(const StepTreeModel::Entry& entry, const QFontMetrics& metrics, int width) {
   const QString label = entry.text.left(entry.labelLength);
-  return label + metrics.elidedText(entry.text.mid(entry.labelLength), Qt::ElideMiddle,
-                                    width - metrics.horizontalAdvance(label));
+  return label + elidedName(entry.text.mid(entry.labelLength), metrics,
+                            width - metrics.horizontalAdvance(label));
 }
 
 // Draws at the right end of the line, and shortens the line.
