@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "core/board/bundle.h"
 #include "core/project/export.h"
+#include "core/project/final_conversion.h"
 #include "core/project/footprint.h"
 #include "core/project/model_file.h"
 
@@ -69,7 +70,9 @@ Result<ExitStatus> runConvert(const Arguments& arguments, Console& console) {
   }
   const ModelFormat format =
       arguments.bundle.empty() ? TRY(formatOf(arguments.output)) : ModelFormat::Tflite;
-  const Conversion conversion = TRY(convertWithNotes(trimmedFor(recipe, format), console));
+  const Conversion conversion = TRY(
+      convertForExport(TRY(openModel(recipe.model)), trimmedFor(recipe, format), console.task()));
+  console.notes(conversion.notes);
   TRY(exportedGraph(conversion, format));  // Blockers stop it before any file is written.
   TRY(saveRecipeIfAsked(recipe, arguments.recipe));
 

@@ -4,13 +4,16 @@
 #include <numeric>
 
 #include "core/formats/samples/sample_set.h"
+#include "core/quant/calibration_extremes.h"
 #include "core/quant/scales.h"
-#include "core/run/float_engine.h"
+#include "core/run/activation_stream.h"
 #include "core/tensor/simd/float_loops.h"
 #include "core/tensor/statistics.h"
 
 namespace lowerdeck {
 namespace {
+
+enum class CalibrationDetail { Extremes, Histograms };
 
 // What one value held in one sample.
 struct ValueStatistics {
@@ -44,19 +47,23 @@ std::optional<std::vector<RealRange>> lastAxisRanges(const Tensor& tensor) {
   if (!simd::widenByBlocks(blocks, mins, maxes)) return std::nullopt;
 
   std::vector<RealRange> ranges(channels, {kFar, -kFar});
-  const auto widen = [&](size_t index, float min, float max) {
-    RealRange& range = ranges[index % channels];
+  const auto widen = [&](size_t channel, float min, float max) {
+    RealRange& range = ranges[channel];
     range = {std::min(range.min, min), std::max(range.max, max)};
   };
-  for (size_t i = 0; i < mins.size(); ++i) widen(i, mins[i], maxes[i]);
+  for (size_t first = 0; first < mins.size(); first += channels) {
+    for (size_t c = 0; c < std::min(channels, mins.size() - first); ++c) {
+      widen(c, mins[first + c], maxes[first + c]);
+    }
+  }
   for (size_t i = blocks.size(); i < values.size(); ++i) {
     if (!std::isfinite(values[i])) return std::nullopt;
-    widen(i, values[i], values[i]);
+    widen(i % channels, values[i], values[i]);
   }
   return ranges;
 }
 
-Result<void> measure(const Graph& graph, ValueId id, const Tensor& tensor,
+Result<void> measure(const Graph& graph, ValueId id, const Tensor& tensor, CalibrationDetail detail,
                      SampleStatistics& statistics) {
   if (tensor.element() != ElementType::Float32 || tensor.size() == 0) return {};
   std::optional<std::vector<RealRange>> channels = lastAxisRanges(tensor);
@@ -69,26 +76,26 @@ Result<void> measure(const Graph& graph, ValueId id, const Tensor& tensor,
         layer ? layer->name : graph.value(id).name);
   }
   const auto [min, max] = joinedRange(*channels);
+  statistics.push_back({id, {min, max, Histogram(), std::move(*channels)}, {}});
+  if (detail == CalibrationDetail::Extremes) return {};
   const std::span<const float> values = tensor.data<float>();
-  const bool isFew = std::ssize(values) <= Histogram::kMaxBins;
-  statistics.push_back(
-      {id,
-       {min, max, isFew ? Histogram() : Histogram(values, min, max), std::move(*channels)},
-       isFew ? std::vector(values.begin(), values.end()) : std::vector<float>()});
+  if (std::ssize(values) <= Histogram::kMaxBins) {
+    statistics.back().uncounted.assign(values.begin(), values.end());
+  } else {
+    statistics.back().statistics.histogram = Histogram(values, min, max);
+  }
   return {};
 }
 
-Result<SampleStatistics> measureSample(const Graph& graph, const FloatEngine& engine,
-                                       const ValueIds& activations,
-                                       const std::vector<Tensor>& inputs) {
+Result<SampleStatistics> measureSample(const Graph& graph, const ActivationStream& stream,
+                                       const std::vector<Tensor>& inputs,
+                                       CalibrationDetail detail) {
   SampleStatistics statistics;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    TRY(measure(graph, graph.inputs()[i].value, inputs[i], statistics));
-  }
-  const std::vector<Tensor> tensors = TRY(engine.run(inputs));
-  for (size_t i = 0; i < tensors.size(); ++i) {
-    TRY(measure(graph, activations[i], tensors[i], statistics));
-  }
+  const auto visit = [&](ValueId id, const Tensor& tensor) {
+    return measure(graph, id, tensor, detail, statistics);
+  };
+  for (size_t i = 0; i < inputs.size(); ++i) TRY(visit(graph.inputs()[i].value, inputs[i]));
+  TRY(stream.run(inputs, visit));
   return statistics;
 }
 
@@ -108,22 +115,32 @@ void mergeSample(const SampleStatistics& sample, Calibration& calibration) {
   }
 }
 
-}  // namespace
-
-Result<Calibration> calibrate(const Graph& graph, const SampleSet& samples, const Task& task) {
+Result<Calibration> calibrateIn(const Graph& graph, const SampleSet& samples, const Task& task,
+                                CalibrationDetail detail) {
   ValueIds activations = floatActivationsOf(graph);
   // An engine needs something to give, and a lone ARG_MAX gives no float.
   if (activations.empty()) activations.push_back(graph.outputs().at(0).value);
-  const FloatEngine engine = TRY(FloatEngine::createFast(graph, activations));
+  const ActivationStream stream = TRY(ActivationStream::create(graph, activations, task));
 
   Calibration calibration{.notes = samples.notes()};
   TRY(forEachInOrder(task, "Calibrating", samples.size(), [&](int64_t index) -> Result<Merge> {
     const std::vector<Tensor> inputs = TRY(samples.load(index));
-    SampleStatistics statistics = TRY(measureSample(graph, engine, activations, inputs)
+    SampleStatistics statistics = TRY(measureSample(graph, stream, inputs, detail)
                                           .context("calibration sample {}", samples.name(index)));
     return Merge([&, sample = std::move(statistics)] { mergeSample(sample, calibration); });
   }));
   return calibration;
+}
+
+}  // namespace
+
+Result<Calibration> calibrate(const Graph& graph, const SampleSet& samples, const Task& task) {
+  return calibrateIn(graph, samples, task, CalibrationDetail::Histograms);
+}
+
+Result<Calibration> calibrateExtremes(const Graph& graph, const SampleSet& samples,
+                                      const Task& task) {
+  return calibrateIn(graph, samples, task, CalibrationDetail::Extremes);
 }
 
 }  // namespace lowerdeck

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/run/device/arena.h"
 #include "core/run/device/schedule.h"
 
 namespace lowerdeck {
@@ -23,18 +24,6 @@ struct DeviceEngine::Program {
     if (found == fastByName.end()) return nullptr;
     const auto& [twin, prepared] = *found->second;
     return device::computeTheSame(other, node, graph, *twin) ? prepared : nullptr;
-  }
-
-  Result<std::vector<Tensor>> run(std::span<const Tensor> inputs,
-                                  const device::Schedule::AfterNode& afterNode) const {
-    if (inputs.size() != graph.inputs().size()) {
-      return fail("{} inputs were given; expected {}.", inputs.size(), graph.inputs().size());
-    }
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      const Port& port = graph.inputs()[i];
-      TRY(device::checkFed(port.name, graph.type(port.value), inputs[i]));
-    }
-    return schedule.run(inputs, afterNode);
   }
 
   Graph graph;
@@ -70,18 +59,26 @@ Result<DeviceEngine> DeviceEngine::create(const Graph& graph, const DeviceOption
 
 Result<std::vector<Tensor>> DeviceEngine::run(std::span<const Tensor> inputs,
                                               const Observer& observer) const {
-  if (!observer) return program_->run(inputs, {});
-  return program_->run(inputs,
-                       [&](const Node& node, const auto& outputs) { observer(node, outputs()); });
+  if (!observer) return program_->schedule.run(inputs, {});
+  return program_->schedule.run(inputs, [&](const Node& node, const auto& viewOf) -> Result<void> {
+    std::vector<Tensor> copies;
+    copies.reserve(node.outputs.size());
+    for (const ValueId id : node.outputs) {
+      copies.push_back(device::copiedTensor(program_->graph.type(id), viewOf(id).bytes().data()));
+    }
+    observer(node, copies);
+    return {};
+  });
 }
 
 Result<std::vector<double>> DeviceEngine::secondsOfNodes(std::span<const Tensor> inputs) const {
   std::vector<double> seconds;
   seconds.reserve(program_->schedule.nodes().size());
   auto last = std::chrono::steady_clock::now();
-  TRY(program_->run(inputs, [&](const Node&, const auto&) {
+  TRY(program_->schedule.run(inputs, [&](const Node&, const auto&) -> Result<void> {
     const auto start = std::exchange(last, std::chrono::steady_clock::now());
     seconds.push_back(std::chrono::duration<double>(last - start).count());
+    return {};
   }));
   return seconds;
 }

@@ -6,14 +6,13 @@
 #include "core/formats/onnx/channel_first.h"
 #include "core/graph/patch.h"
 #include "core/ops/tfl/builtin.h"
+#include "core/run/graph_traits.h"
 #include "core/run/runtime_session.h"
 
 namespace lowerdeck {
 namespace {
 
-// ONNX Runtime keeps rearranged copies of weights, unless told not to. Beyond this we tell it.
-constexpr int64_t kMostBytesToCopy = int64_t{256} << 20;
-// Its time to load and optimize a graph grows with the square of the nodes.
+// ONNX Runtime's time to load and optimize a graph grows with the square of the nodes.
 constexpr size_t kNodesPerSegment = 400;
 constexpr int64_t kMostNodesToOptimize = 4000;
 
@@ -21,25 +20,6 @@ ValueIds valuesAt(const std::vector<Port>& ports) {
   ValueIds values;
   for (const Port& port : ports) values.push_back(port.value);
   return values;
-}
-
-bool hasLargeWeights(const Graph& graph) {
-  int64_t bytes = 0;
-  for (const Value* value : graph.values())
-    bytes += value->constant ? value->constant.byteSize() : 0;
-  return bytes > kMostBytesToCopy;
-}
-
-// The optimizer would move codes to integer kernels that saturate, and change where float16 rounds.
-bool computesInFloat32(const Graph& graph) {
-  const auto isPlain = [&](const Value* value) {
-    using enum ElementType;
-    const ElementType element = value->type.element;
-    return !value->type.quant && (element == Float32 || element == Int32 || element == Int64 ||
-                                  element == Bool || graph.isInput(value->id));
-  };
-  return std::ranges::all_of(graph.values(), isPlain) &&
-         std::ranges::all_of(graph.nodes(), [](const Node* node) { return node->bodies.empty(); });
 }
 
 // The lowered graph in ONNX's axis order, between ports that take and give its values as they are.
@@ -113,6 +93,8 @@ Result<FloatEngine> FloatEngine::create(const Graph& graph, const ValueIds& outp
 
 Result<FloatEngine> FloatEngine::createFast(const Graph& graph, const ValueIds& outputs) {
   const bool copies = !hasLargeWeights(graph);
+  // The optimizer would move codes to integer kernels that saturate, and change where float16
+  // rounds.
   RuntimeSession::Options options{.optimizes = copies && computesInFloat32(graph),
                                   .packsWeights = copies,
                                   .lendsResults = true};

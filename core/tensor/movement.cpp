@@ -35,11 +35,17 @@ void copyRow(std::byte* to, int64_t toStep, const std::byte* from, int64_t fromS
   copy(to, toStep, from, fromStep, count);
 }
 
-void copyView(const Shape& shape, const Tensor& from, View source, Tensor& to, View target) {
+void copyView(Shape shape, const Tensor& from, View source, Tensor& to, View target) {
   const int64_t size = sizeOf(from.element());
   CHECK(size > 0 && to.element() == from.element());
   if (elementCount(shape) == 0) return;
   const int64_t last = std::ssize(shape) - 1;
+  // A few channels that are gathered from afar, as from NCHW, are copied faster one at a time.
+  if (last > 0 && shape[last] < 8 && source.strides[last] != 1 && shape[last - 1] > shape[last]) {
+    for (Ints* sizes : {&shape, &source.strides, &target.strides}) {
+      std::swap((*sizes)[last], (*sizes)[last - 1]);
+    }
+  }
   const int64_t rowLength = last < 0 ? 1 : shape[last];
   const int64_t fromStep = last < 0 ? 1 : source.strides[last];
   const int64_t toStep = last < 0 ? 1 : target.strides[last];

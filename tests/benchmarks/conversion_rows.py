@@ -4,11 +4,11 @@ import os
 import sys
 
 import numpy as np
+import targets
 from measuring import (
     PEERS,
+    Cost,
     ProcessError,
-    at_least,
-    at_most,
     cost_of,
     lowerdeck,
     megabytes,
@@ -26,6 +26,10 @@ def _int8(subject: Subject, calibration_count: int) -> list:
     return [subject.path, "--quantize", "int8", "--ranges", "minmax", "--calibration", samples]
 
 
+def _compare(subject: Subject) -> list:
+    return ["compare", *_int8(subject, 2), "--no-findings"]
+
+
 def _count_within(subject: Subject, wanted: int, activation_bytes: int) -> int:
     return max(2, min(wanted, activation_bytes // subject.activation_bytes))
 
@@ -33,6 +37,11 @@ def _count_within(subject: Subject, wanted: int, activation_bytes: int) -> int:
 def _quantize_with_peer(subject: Subject, count: int):
     files = [subject.path.with_suffix(f".{kind}.onnx") for kind in ("prepared", "qdq")]
     return peer("quantize", subject.path, subject.samples(count), *files), files
+
+
+def _race(target: targets.Target, subject: Subject, ours: Cost, theirs: Cost) -> list:
+    faster = target.record(subject.name, theirs.seconds / ours.seconds)
+    return [seconds(ours), seconds(theirs), faster]
 
 
 def _print_rows(title: str, columns: list[str], subjects: list[Subject], measure) -> None:
@@ -52,15 +61,20 @@ def _print_rows(title: str, columns: list[str], subjects: list[Subject], measure
 
 def threads(subjects: list[Subject]) -> None:
     def measure(subject: Subject) -> list:
-        count = _count_within(subject, 4000, 8 * GB) // 2 * 2 + 2
+        count = _count_within(subject, 4000, 2 * GB) // 2 * 2 + 2
 
         def over_samples(thread_count: int) -> float:
-            command = ["compare", *_int8(subject, 2), "--threads", thread_count, "--samples"]
+            command = [*_compare(subject), "--threads", thread_count, "--samples"]
             many, few = (lowerdeck(*command, subject.samples(n)).seconds for n in (count, 2))
             return many - few
 
         one, two = over_samples(1), over_samples(2)
-        return [count - 2, f"{one:.2f} s", f"{two:.2f} s", at_least(1.7, one / two)]
+        return [
+            count - 2,
+            f"{one:.2f} s",
+            f"{two:.2f} s",
+            targets.THREADS.record(subject.name, one / two),
+        ]
 
     columns = ["Samples", "1 thread", "2 threads", "Faster"]
     _print_rows("2 threads over samples", columns, subjects, measure)
@@ -77,7 +91,7 @@ def float_tflite(subjects: list[Subject]) -> None:
         np.save(folder / "calibration_image_sample_data_20x128x128x3_float32.npy", pictures)
         onnx2tf = ["env", f"PATH={PEERS / 'bin'}:{os.defpath}", "onnx2tf"]  # It calls onnxsim.
         theirs = cost_of(*onnx2tf, "-i", "model.onnx", "-o", "out", "-n", folder=folder)
-        return [seconds(ours), seconds(theirs), at_least(10, theirs.seconds / ours.seconds)]
+        return _race(targets.FLOAT, subject, ours, theirs)
 
     _print_rows("ONNX to float .tflite", ["Lowerdeck", "onnx2tf", "Faster"], subjects, measure)
 
@@ -89,20 +103,22 @@ def calibrated_int8(subjects: list[Subject]) -> None:
             "convert", *_int8(subject, count), "-o", subject.path.with_suffix(".tflite")
         )
         theirs, _ = _quantize_with_peer(subject, count)
-        return [count, seconds(ours), seconds(theirs), at_least(3, theirs.seconds / ours.seconds)]
+        return [count, *_race(targets.CALIBRATED, subject, ours, theirs)]
 
     columns = ["Samples", "Lowerdeck", "quantize_static", "Faster"]
     _print_rows("ONNX to calibrated int8", columns, subjects, measure)
 
 
-def layer_errors(subjects: list[Subject]) -> None:
+def layer_errors(subjects: list[Subject], peer_gigabytes: float) -> None:
     def measure(subject: Subject) -> list:
         # The peer holds about four times the activations of all samples.
-        samples = subject.samples(count := _count_within(subject, 200, 4 * GB))
-        ours = lowerdeck("compare", *_int8(subject, 2), "--samples", samples)
+        samples = subject.samples(
+            count := _count_within(subject, 200, int(peer_gigabytes * GB) // 4)
+        )
+        ours = lowerdeck(*_compare(subject), "--samples", samples)
         theirs = peer("layer-errors", *_quantize_with_peer(subject, 2)[1], samples)
-        times = [seconds(ours), seconds(theirs), at_least(5, theirs.seconds / ours.seconds)]
-        share = at_most(0.1, ours.megabytes / theirs.megabytes)
+        times = _race(targets.ERRORS_TIME, subject, ours, theirs)
+        share = targets.ERRORS_MEMORY.record(subject.name, ours.megabytes / theirs.megabytes)
         return [count, *times, megabytes(ours), megabytes(theirs), share]
 
     columns = ["Samples", "Lowerdeck", "qdq_loss_debug", "Faster", "Memory", "Its memory", "Share"]

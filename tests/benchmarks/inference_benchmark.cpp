@@ -1,4 +1,4 @@
-// Times the device engine on one thread, for inference.py, and prints JSON.
+// Times the device engine on one thread, for inference_rows.py, and prints JSON.
 //
 //   inference_benchmark MODEL.tflite INPUTS SECONDS [INSTRUCTION_SET]
 

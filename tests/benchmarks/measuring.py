@@ -47,9 +47,9 @@ def cost_of(*command, folder: Path | None = None) -> Cost:
 
 
 def best_of(*command) -> Cost:
-    """The fastest of three runs, or of as many as start within three seconds."""
+    """The fastest of three runs, or of as many as start within two seconds."""
     costs = [cost_of(*command)]
-    while len(costs) < 3 and sum(cost.seconds for cost in costs) < 3:
+    while len(costs) < 3 and sum(cost.seconds for cost in costs) < 2:
         costs.append(cost_of(*command))
     return min(costs, key=lambda cost: cost.seconds)
 
@@ -75,16 +75,3 @@ def seconds(cost: Cost) -> str:
 
 def megabytes(cost: Cost) -> str:
     return f"{cost.megabytes:,.0f} MB"
-
-
-def ratio(value: float, holds: bool) -> str:
-    text = f"{value:.{0 if value >= 20 else 1 if value >= 3 else 2}f}×"  # noqa: RUF001
-    return text if holds else f"{text} (missed)"
-
-
-def at_least(limit: float, value: float) -> str:
-    return ratio(value, value >= limit)
-
-
-def at_most(limit: float, value: float) -> str:
-    return ratio(value, value <= limit)

@@ -8,36 +8,42 @@ from functools import cache
 from pathlib import Path
 
 import conversion_rows
+import inference_rows
 import size_rows
 from measuring import HERE
 from subjects import NAMES, subjects
-
-
-def _script(name: str, *arguments: str) -> None:
-    subprocess.run([sys.executable, HERE / name, *arguments], check=True)
+from targets import print_summary
 
 
 def main() -> None:
     models = cache(lambda: subjects(arguments.models, folder))
     rows = {
-        "inference": lambda: _script("inference.py", "--models", *arguments.models),
+        "inference": lambda: inference_rows.int8(models(), arguments.instruction_set),
+        "int16": lambda: inference_rows.int16(models(), arguments.instruction_set),
         "threads": lambda: conversion_rows.threads(models()),
         "float": lambda: conversion_rows.float_tflite(models()),
         "int8": lambda: conversion_rows.calibrated_int8(models()),
-        "errors": lambda: conversion_rows.layer_errors(models()),
+        "errors": lambda: conversion_rows.layer_errors(models(), arguments.peer_gigabytes),
         "heavy": lambda: size_rows.heavy(folder),
         "long": lambda: size_rows.long(folder),
-        "graph": lambda: _script("graph_view.py"),
     }
+    usual = list(rows)
+    rows["graph"] = lambda: subprocess.run([sys.executable, HERE / "graph_view.py"], check=True)
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description=__doc__)
-    parser.add_argument("--rows", nargs="+", choices=rows, default=list(rows))
+    parser.add_argument("--rows", nargs="+", choices=rows, default=usual)
     parser.add_argument("--models", nargs="+", choices=NAMES, default=NAMES)
+    parser.add_argument("--instruction-set", nargs=1, default=[], help="ours, such as AVX2")
+    parser.add_argument(
+        "--peer-gigabytes", type=float, default=8, help="the memory that qdq_loss_debug may take"
+    )
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for row in arguments.rows:
             rows[row]()
+    if set(arguments.rows) & set(usual):
+        print_summary()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the peers, builds Lowerdeck and runs the benchmarks. Use an idle machine.
 #
-#   tests/benchmarks/run.sh [--rows ROW...] [--models MODEL...]
+#   tests/benchmarks/run.sh [--rows ROW...] [--models MODEL...] [--help]
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 

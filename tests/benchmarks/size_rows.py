@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import targets
 from made_models import HEAVY_INPUT, LONG_INPUT, heavy_model, long_model
-from measuring import at_least, at_most, lowerdeck, megabytes, peer, print_table, seconds
+from measuring import lowerdeck, megabytes, peer, print_table, seconds
 
 
 def _to_int8(model: Path, input_shape: tuple[int, ...]):
@@ -22,7 +23,7 @@ def heavy(folder: Path) -> None:
 
     ours, theirs = lowerdeck("inspect", path), peer("load", path)
     call = float(theirs.output)
-    memory = megabytes(ours) + ("" if ours.megabytes < 200 else " (missed)")
+    memory = targets.OPENING_MEMORY.record(path.stem, ours.megabytes)
     print_table(
         f"Opening a model of {size:,.0f} MB",
         ["Lowerdeck", "onnx.load", "Faster", "Memory", "Its memory"],
@@ -30,7 +31,7 @@ def heavy(folder: Path) -> None:
             [
                 seconds(ours),
                 f"{call:.2f} s",
-                at_least(5, call / ours.seconds),
+                targets.OPENING_TIME.record(path.stem, call / ours.seconds),
                 memory,
                 megabytes(theirs),
             ]
@@ -40,7 +41,13 @@ def heavy(folder: Path) -> None:
     print_table(
         "Converting it to int8",
         ["Time", "Memory", "Of the file's size"],
-        [[seconds(ours), megabytes(ours), at_most(1.5, ours.megabytes / size)]],
+        [
+            [
+                seconds(ours),
+                megabytes(ours),
+                targets.HEAVY_MEMORY.record(path.stem, ours.megabytes / size),
+            ]
+        ],
     )
 
 
@@ -59,7 +66,7 @@ def long(folder: Path) -> None:
                 to,
                 seconds(few),
                 seconds(many),
-                at_most(15, many.seconds / few.seconds),
+                targets.LONG.record(to, many.seconds / few.seconds),
                 megabytes(many),
             ]
             for to, few, many in zip(("float", "int8"), costs(5000), costs(50000), strict=True)

@@ -32,7 +32,6 @@ NAMES = list(_INPUTS)
 class Subject:
     name: str
     path: Path
-    options: tuple[str, ...] = ()  # For lowerdeck-cli.
 
     def samples(self, count: int) -> Path:
         """An .npy of seeded crops of the corpus's photos."""

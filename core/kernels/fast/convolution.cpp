@@ -111,4 +111,11 @@ Kernel convolution(const reference::Convolution& convolution, reference::Floats 
   return convolutionWith(convolution, {convolution, filters, product}, productLoops());
 }
 
+Kernel fusedConvolution(const reference::Convolution& convolution, reference::Floats filters,
+                        const FloatProduct& product) {
+  ProductLoops loops = productLoops();
+  loops.multiply = loops.multiplyFused;
+  return convolutionWith(convolution, {convolution, filters, product}, loops);
+}
+
 }  // namespace lowerdeck::kernels::fast

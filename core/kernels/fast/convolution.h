@@ -14,5 +14,8 @@ Kernel convolution(const reference::Convolution& convolution, Coding input,
 // Each sum is made in the reference's order, and without fused multiply-adds.
 Kernel convolution(const reference::Convolution& convolution, reference::Floats filters,
                    const FloatProduct& product);
+// With them, where the processor has them.
+Kernel fusedConvolution(const reference::Convolution& convolution, reference::Floats filters,
+                        const FloatProduct& product);
 
 }  // namespace lowerdeck::kernels::fast

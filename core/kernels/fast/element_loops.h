@@ -57,7 +57,7 @@ struct BilinearPass {
   int64_t keptRowBytes() const { return withSlack(4 * std::ssize(columns) * input.channels); }
 };
 
-// For uint8.
+// For uint8 and float32.
 struct FloatBilinearPass {
   ImageSize input;
   std::vector<reference::FloatBlend> rows;
@@ -75,6 +75,8 @@ struct ElementLoops {
   void (*requantize)(const RequantizePass&, In, int64_t count, Out) = nullptr;
   void (*quantize)(Coding, In, int64_t count, Out) = nullptr;
   void (*dequantize)(Coding, In, int64_t count, Out) = nullptr;
+  void (*logistic)(const float*, int64_t count, float*) = nullptr;
+  void (*hardSwish)(const float*, int64_t count, float*) = nullptr;
   void (*maxPool)(const Geometry&, const Encoding&, In, Out) = nullptr;
   void (*averagePool)(const Geometry&, const Encoding&, In, Out) = nullptr;
   void (*reduce)(const ReductionPass&, In, Out) = nullptr;

@@ -13,10 +13,12 @@ namespace lowerdeck::kernels::fast {
 // One instruction multiplies what 32 bits of input and 32 bits of weights hold, a "unit" of each,
 // and adds the products to a lane. None of them saturates.
 enum class Factors {
-  Quads,   // Four int8 codes plus 128, and four int8 weights.
-  Pairs,   // Two codes and two weights as int16, each minus its zero point.
-  Floats,  // One of each.
+  Quads,        // Four int8 codes plus 128, and four int8 weights.
+  Pairs,        // Two codes and two weights as int16, each minus its zero point.
+  Floats,       // One of each.
+  FusedFloats,  // Packed as Floats, but each product is rounded together with its sum.
 };
+constexpr bool areFloats(Factors factors) { return factors >= Factors::Floats; }
 constexpr int64_t factorsPerUnit(Factors factors) {
   return factors == Factors::Quads ? 4 : factors == Factors::Pairs ? 2 : 1;
 }
@@ -98,6 +100,7 @@ struct ProductLoops {
   // `sums` has room for a tile for each run.
   void (*multiply)(const ProductPass&, const std::byte* staged, std::byte* output,
                    int32_t* sums) = nullptr;
+  decltype(multiply) multiplyFused = nullptr;  // For floats.
   void (*depthwise)(const DepthwisePass&, const std::byte* staged, std::byte* output) = nullptr;
   int64_t (*multiplyAtPeak)(int64_t rounds) = nullptr;
 };

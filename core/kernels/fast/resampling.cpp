@@ -17,6 +17,27 @@ auto sourcesOf(SourceOf sourceOf, const reference::Resizing& resizing, int64_t I
   return sources;
 }
 
+void blendFloats(const FloatBilinearPass& pass, const Buffers& buffers) {
+  const auto* input = reinterpret_cast<const float*>(buffers.inputs[0]);
+  auto* output = reinterpret_cast<float*>(buffers.output);
+  const ImageSize size = pass.input;
+  for (int64_t n = 0; n < size.batch; ++n) {
+    for (const auto [top, bottom, down] : pass.rows) {
+      for (const auto [left, right, across] : pass.columns) {
+        const float* topLeft = input + size.offsetOf(n, top, left);
+        const float* bottomLeft = input + size.offsetOf(n, bottom, left);
+        const int64_t step = (right - left) * size.channels;
+        for (int64_t c = 0; c < size.channels; ++c) {
+          const float upper = topLeft[c] + (topLeft[c + step] - topLeft[c]) * across;
+          const float lower = bottomLeft[c] + (bottomLeft[c + step] - bottomLeft[c]) * across;
+          output[c] = upper + (lower - upper) * down;
+        }
+        output += size.channels;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Kernel averagePool(const Geometry& geometry, ElementType type, CodeRange range) {
@@ -31,14 +52,25 @@ Kernel maxPool(const Geometry& geometry, ElementType type, CodeRange range) {
   }};
 }
 
+std::optional<std::array<int64_t, 3>> foldedAround(const Shape& input,
+                                                   const std::vector<bool>& reduced) {
+  int64_t outer = 1;
+  int64_t count = 1;
+  int64_t inner = 1;
+  for (size_t axis = 0; axis < input.size(); ++axis) {
+    if (reduced[axis] && input[axis] > 1 && inner > 1) return std::nullopt;
+    (reduced[axis] ? count : count > 1 ? inner : outer) *= input[axis];
+  }
+  if (count == 1) std::swap(outer, inner);
+  return std::array{outer, count, inner};
+}
+
 Kernel reduceSum(const Shape& input, const std::vector<bool>& reduced, Coding coding,
                  Multiplier multiplier, const OutputStage& stage) {
-  ReductionPass pass{.encoding = encodingOf(stage)};
-  for (size_t axis = 0; axis < input.size(); ++axis) {
-    if (reduced[axis] && input[axis] > 1 && pass.inner > 1) return {};
-    (reduced[axis] ? pass.count : pass.count > 1 ? pass.inner : pass.outer) *= input[axis];
-  }
-  if (pass.count == 1) std::swap(pass.outer, pass.inner);
+  const auto folded = foldedAround(input, reduced);
+  if (!folded) return {};
+  const auto [outer, count, inner] = *folded;
+  ReductionPass pass{.outer = outer, .count = count, .inner = inner, .encoding = encodingOf(stage)};
   const ElementLoops& loops = elementLoops();
   const LaneScaling scaling{multiplier, -pass.count * coding.zeroPoint,
                             pass.count * reachOf(coding)};
@@ -56,10 +88,11 @@ Kernel resizeNearest(const reference::Resizing& resizing, ElementType type) {
 }
 
 Kernel resizeBilinear(const reference::Resizing& resizing, ElementType type) {
-  if (type == ElementType::UInt8) {
+  if (type == ElementType::UInt8 || type == ElementType::Float32) {
     const FloatBilinearPass pass{resizing.input,
                                  sourcesOf(reference::floatBlendOf, resizing, &ImageSize::height),
                                  sourcesOf(reference::floatBlendOf, resizing, &ImageSize::width)};
+    if (type == ElementType::Float32) return {std::bind_front(blendFloats, pass)};
     return {std::bind_front(elementLoops().bilinearInFloat, pass)};
   }
   const BilinearPass pass{type, resizing.input,

@@ -106,21 +106,24 @@ Result<void> Schedule::runPlain(const Arena& arena, const ScheduledNode& schedul
 
 Result<std::vector<Tensor>> Schedule::run(std::span<const Tensor> inputs,
                                           const AfterNode& afterNode) const {
+  if (inputs.size() != graph_.inputs().size()) {
+    return fail("{} inputs were given; expected {}.", inputs.size(), graph_.inputs().size());
+  }
   Arena arena = takeArena();
   for (size_t i = 0; i < inputs.size(); ++i) {
-    copyElements(inputs[i], placeOf(arena, graph_.inputs()[i].value));
+    const Port& port = graph_.inputs()[i];
+    TRY(checkFed(port.name, graph_.type(port.value), inputs[i]));
+    copyElements(inputs[i], placeOf(arena, port.value));
   }
+  const std::function<Tensor(ValueId)> viewOf = [&](ValueId id) {
+    return borrowedTensor(graph_.type(id), placeOf(arena, id));
+  };
   const kernels::fast::Buffers* call = arena.calls.data();
   for (const ScheduledNode& scheduled : nodes_) {
     const Node& node = *scheduled.node;
     for (const kernels::fast::Kernel& kernel : scheduled.prepared->fast) kernel.run(*call++);
     if (scheduled.prepared->plain) TRY(atNode(runPlain(arena, scheduled), node));
-    if (!afterNode) continue;
-    afterNode(node, [&] {
-      std::vector<Tensor> results(node.outputs.size());
-      for (size_t i = 0; i < results.size(); ++i) results[i] = copyOf(arena, node.output(i));
-      return results;
-    });
+    if (afterNode) TRY(afterNode(node, viewOf));
   }
 
   std::vector<Tensor> outputs;

@@ -16,9 +16,10 @@ struct ScheduledNode {
 // producer to its last reader. Several threads may run it at once, and each gets an arena.
 class Schedule {
  public:
-  // Called after each node, with a function that copies its outputs out of the arena.
+  // Called after each node, with a function that shows its outputs where they are in the arena.
+  // A failure ends the run.
   using AfterNode =
-      std::function<void(const Node& node, const std::function<std::vector<Tensor>()>& outputs)>;
+      std::function<Result<void>(const Node& node, const std::function<Tensor(ValueId)>& viewOf)>;
 
   // The graph must outlive it.
   Schedule(const Graph& graph, std::vector<ScheduledNode> nodes);
@@ -26,7 +27,7 @@ class Schedule {
   const std::vector<ScheduledNode>& nodes() const { return nodes_; }
   int64_t arenaBytes() const { return arenaBytes_; }
 
-  // The inputs have the types of the graph's.
+  // Fails unless the inputs have the types of the graph's.
   Result<std::vector<Tensor>> run(std::span<const Tensor> inputs, const AfterNode& afterNode) const;
 
  private:

@@ -78,18 +78,40 @@ Difference differenceFrom(std::span<const float> reference, Mapping mapping, con
           hn::ReduceMax(kDoubles, largest)};
 }
 
-bool widenColumns(std::span<const float> values, std::span<float> mins, std::span<float> maxes) {
-  auto finite = hn::FirstN(kFloats, hn::Lanes(kFloats));
-  for (size_t row = 0; row < values.size(); row += mins.size()) {
-    const size_t length = std::min(mins.size(), values.size() - row);
-    for (size_t c = 0; c < length; c += hn::Lanes(kFloats)) {
-      const auto value = hn::LoadU(kFloats, values.data() + row + c);
-      finite = hn::And(finite, hn::IsFinite(value));
-      hn::StoreU(hn::Min(hn::LoadU(kFloats, mins.data() + c), value), kFloats, mins.data() + c);
-      hn::StoreU(hn::Max(hn::LoadU(kFloats, maxes.data() + c), value), kFloats, maxes.data() + c);
+// Returns lanes that are 0 where all values were finite: any other minus itself is NaN.
+template <size_t kRows>
+HWY_INLINE auto widenByRows(const float* rows, size_t length, float* mins, float* maxes) {
+  auto faults = hn::Zero(kFloats);
+  for (size_t c = 0; c < length; c += hn::Lanes(kFloats)) {
+    auto least = hn::LoadU(kFloats, rows + c);
+    auto most = least;
+    auto fault = hn::Sub(least, least);
+    HWY_UNROLL(8)
+    for (size_t row = 1; row < kRows; ++row) {
+      const auto value = hn::LoadU(kFloats, rows + row * length + c);
+      least = hn::Min(least, value);
+      most = hn::Max(most, value);
+      fault = hn::Or(fault, hn::Sub(value, value));
     }
+    faults = hn::Or(faults, fault);
+    hn::StoreU(hn::Min(hn::LoadU(kFloats, mins + c), least), kFloats, mins + c);
+    hn::StoreU(hn::Max(hn::LoadU(kFloats, maxes + c), most), kFloats, maxes + c);
   }
-  return hn::AllTrue(kFloats, finite);
+  return faults;
+}
+
+bool widenColumns(std::span<const float> values, std::span<float> mins, std::span<float> maxes) {
+  constexpr size_t kRows = 8;  // So that no row waits for the extremes that the last one stored.
+  auto faults = hn::Zero(kFloats);
+  while (!values.empty()) {
+    const bool many = values.size() >= kRows * mins.size();
+    const size_t length = std::min(mins.size(), values.size());
+    faults =
+        hn::Or(faults, many ? widenByRows<kRows>(values.data(), length, mins.data(), maxes.data())
+                            : widenByRows<1>(values.data(), length, mins.data(), maxes.data()));
+    values = values.subspan(many ? kRows * length : length);
+  }
+  return hn::AllTrue(kFloats, hn::Eq(faults, hn::Zero(kFloats)));
 }
 
 int64_t countNonZeros(std::span<const float> values, int exponent, int64_t* binOfZero) {

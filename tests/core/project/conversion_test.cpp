@@ -5,6 +5,7 @@
 #include "core/project/earlier_calibration.h"
 #include "core/project/evaluation.h"
 #include "core/project/export.h"
+#include "core/project/final_conversion.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {
@@ -37,6 +38,22 @@ class Converting : public testing::Test {
       second = com.example.Riddle(x)
     })");
 };
+
+TEST_F(Converting, AnExportSkipsHistogramsOnlyWhereTheyChangeNoByte) {
+  for (const RangeMethod method : {RangeMethod::MinMax, RangeMethod::Percentile}) {
+    Recipe recipe = int8();
+    recipe.quantization.ranges = method;
+    recipe.quantization.percentile = 90;
+    const Conversion whole = must(convert(convRelu_, recipe, {}));
+    const Conversion quick = must(convertForExport(convRelu_, recipe, {}));
+
+    EXPECT_EQ(must(exportBytes(quick, ModelFormat::Tflite)),
+              must(exportBytes(whole, ModelFormat::Tflite)));
+    const ValueId input = quick.floatGraph.inputs()[0].value;
+    EXPECT_EQ(quick.calibration->find(input)->histogram.counts().empty(),
+              method == RangeMethod::MinMax);
+  }
+}
 
 TEST_F(Converting, SaysThatAFreeBatchBecameOne) {
   EXPECT_THAT(must(convert(convRelu_, {}, {})).notes, ElementsAre(HasSubstr("'x' has a free")));

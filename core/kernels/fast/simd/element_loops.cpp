@@ -1,5 +1,6 @@
 #include "core/kernels/fast/element_loops.h"
 
+#include <numbers>
 #include <utility>
 
 // Highway compiles this file once for each instruction set. The order of the includes matters.
@@ -14,6 +15,7 @@ HWY_BEFORE_NAMESPACE();
 #include "core/kernels/fast/simd/rescaling-inl.h"
 #include "core/kernels/fast/simd/arithmetic-inl.h"
 #include "core/kernels/fast/simd/recoding-inl.h"
+#include "core/kernels/fast/simd/float_gates-inl.h"
 #include "core/kernels/fast/simd/pools-inl.h"
 #include "core/kernels/fast/simd/bilinear-inl.h"
 // clang-format on
@@ -28,6 +30,8 @@ const ElementLoops* ownElementLoops() {
                                        .requantize = requantize,
                                        .quantize = quantize,
                                        .dequantize = dequantize,
+                                       .logistic = logistic,
+                                       .hardSwish = hardSwish,
                                        .maxPool = maxPool,
                                        .averagePool = averagePool,
                                        .reduce = reduce,

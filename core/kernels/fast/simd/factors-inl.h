@@ -8,6 +8,8 @@ HWY_INLINE Sums multiplyAdd(Sums inputs, Sums weights, Sums sums) {
     return hn::SumOfMulQuadAccumulate(kSums, as<uint8_t>(inputs), as<int8_t>(weights), sums);
   } else if constexpr (kFactors == Factors::Pairs) {
     return hn::Add(sums, hn::WidenMulPairwiseAdd(kSums, as<int16_t>(inputs), as<int16_t>(weights)));
+  } else if constexpr (kFactors == Factors::FusedFloats) {
+    return as<int32_t>(hn::MulAdd(as<float>(inputs), as<float>(weights), as<float>(sums)));
   } else {
     return as<int32_t>(hn::Add(as<float>(sums), hn::Mul(as<float>(inputs), as<float>(weights))));
   }

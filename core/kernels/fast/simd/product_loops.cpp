@@ -25,6 +25,7 @@ const ProductLoops* ownProductLoops() {
                                        .hasQuads = kHasByteInstructions,
                                        .stage = stage,
                                        .multiply = multiply,
+                                       .multiplyFused = multiplyAs<Factors::FusedFloats>,
                                        .depthwise = depthwise,
                                        .multiplyAtPeak = multiplyInRegisters};
   return &kLoops;

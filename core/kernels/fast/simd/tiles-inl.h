@@ -103,13 +103,35 @@ HWY_NOINLINE void tilesInRegisters(const Panel panel, const PixelPlace* pixels, 
   }
 }
 
+template <Factors kFactors, size_t kVectors>
+HWY_NOINLINE void floatTiles(const Panel panel, const PixelPlace* pixels, int64_t count) {
+  const Bounds bounds = panel.pass.finishing.bounds;
+  const int32_t* biases = panel.table(0);
+  const int64_t units = std::ssize(panel.pass.unitOffsets);
+  for (const PixelPlace* end = pixels + count; pixels < end; pixels += kTileRows) {
+    Sums sums[kVectors][kTileRows];
+    startSums(panel, false, sums);
+    addUnits<kFactors>(panel, pixels, 0, units, sums);
+    HWY_UNROLL(8)
+    for (int row = 0; row < kTileRows; ++row) {
+      std::byte* pixel = panel.output + pixels[row].target;
+      HWY_UNROLL(4)
+      for (size_t v = 0; v < kVectors; ++v) {
+        const int64_t channels = v + 1 < kVectors ? kLanes : panel.channels - v * kLanes;
+        storeFirst(finishFloats(sums[v][row], biases + v * kLanes, bounds), channels,
+                   pixel + v * kVectorBytes);
+      }
+    }
+  }
+}
+
 // Leaves [run][vector][row][lane] in `spilled`.
 template <Factors kFactors, size_t kVectors, size_t kRows>
 HWY_NOINLINE void spillTile(const Panel& panel, const PixelPlace* pixels, int32_t* spilled) {
   const int64_t runs = panel.pass.runs;
   for (int64_t run = 0; run < runs; ++run) {
     Sums sums[kVectors][kRows];
-    startSums(panel, kFactors != Factors::Floats, sums);
+    startSums(panel, !areFloats(kFactors), sums);
     const int64_t last =
         run + 1 < runs ? (run + 1) * kUnitsPerRun : std::ssize(panel.pass.unitOffsets);
     addUnits<kFactors>(panel, pixels, run * kUnitsPerRun, last, sums);
@@ -161,17 +183,18 @@ template <Factors kFactors, size_t kVectors>
 void multiplyPanel(const Panel& panel, const PixelPlace* pixels, int64_t count, int32_t* spilled) {
   const Finishing& finishing = panel.pass.finishing;
   const bool givesBytes = sizeOf(finishing.encoding.type) == 1;
-  const auto finish = kFactors == Factors::Floats ? finishSpilled<float>
-                      : givesBytes                ? finishSpilled<uint8_t>
-                                                  : finishSpilled<uint16_t>;
+  const auto finish = areFloats(kFactors) ? finishSpilled<float>
+                      : givesBytes        ? finishSpilled<uint8_t>
+                                          : finishSpilled<uint16_t>;
   // A last pixel alone is not worth a tile, and a dense layer has no other.
   const int64_t tiled = count % kTileRows == 1 ? count - 1 : count;
   int64_t done = 0;
-  if constexpr (kFactors != Factors::Floats) {
-    if (givesBytes && finishing.rescaling.form != RescaleForm::General) {
-      tilesInRegisters<kFactors, kVectors>(panel, pixels, tiled);
-      done = tiled;
-    }
+  if constexpr (areFloats(kFactors)) {
+    floatTiles<kFactors, kVectors>(panel, pixels, tiled);
+    done = tiled;
+  } else if (givesBytes && finishing.rescaling.form != RescaleForm::General) {
+    tilesInRegisters<kFactors, kVectors>(panel, pixels, tiled);
+    done = tiled;
   }
   for (; done < tiled; done += kTileRows) {
     spillTile<kFactors, kVectors, kTileRows>(panel, pixels + done, spilled);

@@ -1,18 +1,17 @@
-"""Times the device engine beside LiteRT on one thread, and prints the tables."""
+"""Times the device engine beside LiteRT on one thread."""
 
-import argparse
 import json
 import subprocess
-import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import targets
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
-from measuring import CLI, at_least, at_most, cost_of, print_table
-from subjects import NAMES, Subject, subjects
+from measuring import CLI, cost_of, print_table
+from subjects import Subject
 
 ROUNDS = 3
 SECONDS_A_ROUND = 0.15
@@ -34,7 +33,7 @@ class Peer:
         self.interpreter.allocate_tensors()
         (port,) = self.interpreter.get_input_details()
         if sample.shape != tuple(port["shape"]):
-            sample = np.moveaxis(sample, 1, -1)
+            sample = np.moveaxis(sample, 1, -1)  # The converted model takes NHWC.
         self.port, self.sample = port["index"], np.ascontiguousarray(sample)
         self.best = float("inf")
         self.spent = 0.0
@@ -59,13 +58,15 @@ class Race:
 def race(subject: Subject, scheme: str, peer_names: list[str], instruction_set: list[str]) -> Race:
     model = subject.path.with_suffix(f".{scheme}.tflite")
     samples = subject.samples(2)
-    options = ["--quantize", scheme, "--calibration", samples, *subject.options]
+    options = ["--quantize", scheme, "--calibration", samples]
     cost_of(CLI, "convert", subject.path, *options, "-o", model)
     peers = {name: Peer(model, np.load(samples)[0], name) for name in peer_names}
+    fed = model.with_suffix(".input.npy")
+    np.save(fed, peers[peer_names[0]].sample)
     program = CLI.with_name("inference_benchmark")
     rounds = []
     for number in range(ROUNDS):
-        command = [program, model, samples, str(SECONDS_A_ROUND), *instruction_set]
+        command = [program, model, fed, str(SECONDS_A_ROUND), *instruction_set]
         rounds.append(json.loads(subprocess.check_output(command)))
         for peer in peers.values():
             peer.time_a_round(number)
@@ -82,8 +83,8 @@ def int8_row(result: Race) -> list:
     ours, reference, xnnpack = result.ours["seconds"], *result.peers.values()
     return [
         *(result.name, milliseconds(ours)),
-        *(milliseconds(reference), at_least(15, reference / ours)),
-        *(milliseconds(xnnpack), at_most(1.5, ours / xnnpack)),
+        *(milliseconds(reference), targets.INT8_REFERENCE.record(result.name, reference / ours)),
+        *(milliseconds(xnnpack), targets.INT8_XNNPACK.record(result.name, ours / xnnpack)),
     ]
 
 
@@ -91,7 +92,12 @@ def int16_row(result: Race) -> list:
     ours = result.ours["seconds"]
     kernels, fastest = min(result.peers.items(), key=lambda peer: peer[1])
     peer = f"{milliseconds(fastest)} ({kernels})"
-    return [result.name, milliseconds(ours), peer, at_least(8, fastest / ours)]
+    return [
+        result.name,
+        milliseconds(ours),
+        peer,
+        targets.INT16.record(result.name, fastest / ours),
+    ]
 
 
 def kind_of(node: dict) -> str:
@@ -107,38 +113,27 @@ def peak_row(result: Race, peak: float) -> list:
         products[kind] += node["products"]
         seconds[kind] += node["seconds"]
     shares = [
-        f"{products[kind] / seconds[kind] / peak:.1%}" if products[kind] else "" for kind in KINDS
+        f"{products[kind] / seconds[kind] / peak:.0%}" if products[kind] else "" for kind in KINDS
     ]
     return [result.name, *shares, f"{seconds['other'] / seconds.total():.0%}"]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--models", nargs="+", choices=NAMES, default=NAMES)
-    parser.add_argument("--instruction-set", nargs=1, default=[], help="ours, such as AVX2")
-    arguments = parser.parse_args()
-
-    with tempfile.TemporaryDirectory() as folder:
-        models = subjects(arguments.models, Path(folder))
-        chosen = arguments.instruction_set
-        int8 = [race(model, "int8", ["reference", "XNNPACK"], chosen) for model in models]
-        print_table(
-            f"int8 inference, 1 thread, {int8[0].ours['instruction_set']}",
-            ["Model", "Lowerdeck", "LiteRT reference", "Speed-up", "XNNPACK", "Our time / its"],
-            map(int8_row, int8),
-        )
-        peak = max(result.ours["peak"] for result in int8)
-        print_table(
-            f"Share of the peak of {peak / 1e9:.0f} billion int8 products a second",
-            ["Model", *KINDS, "Time in other operators"],
-            (peak_row(result, peak) for result in int8),
-        )
-        print_table(
-            "int16 inference, 1 thread",
-            ["Model", "Lowerdeck", "LiteRT's fastest", "Speed-up"],
-            (int16_row(race(model, "int16", ["optimized", "XNNPACK"], chosen)) for model in models),
-        )
+def int8(models: list[Subject], instruction_set: list[str]) -> None:
+    races = [race(model, "int8", ["reference", "XNNPACK"], instruction_set) for model in models]
+    print_table(
+        f"int8 inference, 1 thread, {races[0].ours['instruction_set']}",
+        ["Model", "Lowerdeck", "LiteRT reference", "Faster", "XNNPACK", "Our time / its"],
+        map(int8_row, races),
+    )
+    peak = max(result.ours["peak"] for result in races)
+    print_table(
+        f"Share of the peak of {peak / 1e9:.0f} billion int8 products a second",
+        ["Model", *KINDS, "Time in other operators"],
+        (peak_row(result, peak) for result in races),
+    )
 
 
-if __name__ == "__main__":
-    main()
+def int16(models: list[Subject], instruction_set: list[str]) -> None:
+    races = (race(model, "int16", ["optimized", "XNNPACK"], instruction_set) for model in models)
+    columns = ["Model", "Lowerdeck", "LiteRT's fastest", "Faster"]
+    print_table("int16 inference, 1 thread", columns, map(int16_row, races))

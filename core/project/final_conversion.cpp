@@ -1,0 +1,31 @@
+#include "core/project/final_conversion.h"
+
+#include "core/formats/samples/sample_set.h"
+#include "core/project/quantization_stage.h"
+#include "core/quant/calibration_extremes.h"
+#include "core/rules/quantize/quantize.h"
+
+namespace lowerdeck {
+namespace {
+
+// Fixes and a .tflite source change the float graph before it is calibrated.
+bool readsOnlyExtremes(const Conversion& lowered) {
+  const Recipe& recipe = lowered.recipe;
+  return recipe.quantize != Precision::Float && recipe.quantization.ranges == RangeMethod::MinMax &&
+         recipe.quantization.layers.empty() && recipe.fixes.empty() &&
+         lowered.timeline.source().info().format == ModelFormat::Onnx &&
+         lowered.awaitsQuantization() && needsCalibration(lowered.floatGraph, lowered.schemes);
+}
+
+}  // namespace
+
+Result<Conversion> convertForExport(const Graph& source, const Recipe& recipe, const Task& task) {
+  const Conversion lowered = TRY(convertFloat(source, recipe, task));
+  if (!readsOnlyExtremes(lowered)) return quantizeConversion(lowered, task);
+  const SampleSet samples = TRY(openCalibration(lowered));
+  Calibration extremes = TRY(calibrateExtremes(lowered.floatGraph, samples, task));
+  return quantizeConversion(lowered, task,
+                            std::make_shared<const Calibration>(std::move(extremes)));
+}
+
+}  // namespace lowerdeck
