@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing on Debian 12, and says what it installs.
 #
-#   packaging/setup.sh [test] [lint] [sanitize] [package]
+#   packaging/setup.sh [test] [benchmark] [lint] [sanitize] [package]
 #
 # What the app needs is always installed; each argument adds its tools to it.
 set -euo pipefail
@@ -127,12 +127,15 @@ needs_python=false
 for purpose in "$@"; do
   case $purpose in
     test) packages+=("${test_packages[@]}") ;;
+    # Netron's layout runs under node.
+    benchmark) packages+=("${test_packages[@]}" nodejs) ;;
     # clang-tidy reads the tests too, so it needs their headers.
     lint) packages+=("${test_packages[@]}" "${lint_packages[@]}") ;;
     sanitize) packages+=("${test_packages[@]}" "${sanitize_packages[@]}") ;;
     package) packages+=("${package_packages[@]}") ;;
     *)
-      say "unknown argument '$purpose'. Usage: packaging/setup.sh [test] [lint] [sanitize] [package]"
+      say "unknown argument '$purpose'." \
+        "Usage: packaging/setup.sh [test] [benchmark] [lint] [sanitize] [package]"
       exit 2
       ;;
   esac

@@ -2,10 +2,10 @@
 
 #include <map>
 #include <numeric>
-#include <tuple>
 #include <utility>
 
 #include "core/drawing/bypasses.h"
+#include "core/drawing/groups.h"
 #include "core/drawing/routing.h"
 
 namespace lowerdeck::drawing {
@@ -68,19 +68,37 @@ Places sharePlaces(const History& history) {
   return places;
 }
 
+// For each edge, the first that has the same ends.
+std::vector<int> firstsOfEqualEdges(int placeCount, const std::vector<Edge>& edges) {
+  Groups<int>::Entries entries(edges.size());
+  for (int i = 0; i < std::ssize(edges); ++i) entries[i] = {edges[i].from, i};
+  const Groups<int> leaving(placeCount, entries);
+  const auto wayOf = [&](int edge) { return std::pair(edges[edge].to, edges[edge].port); };
+  std::vector<int> firsts(edges.size());
+  std::vector<int> sorted;
+  for (int place = 0; place < placeCount; ++place) {
+    sorted.assign(leaving[place].begin(), leaving[place].end());
+    std::ranges::sort(sorted, {}, [&](int edge) { return std::pair(wayOf(edge), edge); });
+    int first = -1;
+    for (const int edge : sorted) {
+      if (first < 0 || wayOf(first) != wayOf(edge)) first = edge;
+      firsts[edge] = first;
+    }
+  }
+  return firsts;
+}
+
 // Merges the edges that join the same two places. Gives each edge's link.
 std::vector<int> mergeEdges(const History& history, const Places& places,
                             std::vector<Link>& links) {
-  std::map<std::tuple<int, int, int>, int> known;
-  std::vector<int> linkOfEdge;
-  for (size_t i = 0; i < history.edgeLives.size(); ++i) {
-    const Edge& edge = history.diagram.edges[i];
-    const Edge ends{places.ofBox[edge.from], places.ofBox[edge.to], edge.port};
-    const auto [entry, isNew] =
-        known.try_emplace({ends.from, ends.to, ends.port}, static_cast<int>(links.size()));
-    if (isNew) links.push_back({ends});
-    links[entry->second].lives.push_back(history.edgeLives[i]);
-    linkOfEdge.push_back(entry->second);
+  std::vector<Edge> edges = history.diagram.edges;
+  for (Edge& edge : edges) edge = {places.ofBox[edge.from], places.ofBox[edge.to], edge.port};
+  const std::vector<int> firsts = firstsOfEqualEdges(static_cast<int>(places.sizes.size()), edges);
+  std::vector<int> linkOfEdge(edges.size());
+  for (int i = 0; i < std::ssize(edges); ++i) {
+    linkOfEdge[i] = firsts[i] == i ? static_cast<int>(links.size()) : linkOfEdge[firsts[i]];
+    if (firsts[i] == i) links.push_back({edges[i]});
+    links[linkOfEdge[i]].lives.push_back(history.edgeLives[i]);
   }
   return linkOfEdge;
 }

@@ -66,7 +66,9 @@ class Router {
     for (int next = 0; next < std::ssize(weave_.nets);) {
       const int i = weave_.nets[next].box;
       nets.clear();
-      while (next < std::ssize(weave_.nets) && weave_.nets[next].box == i) nets.push_back(next++);
+      for (; next < std::ssize(weave_.nets) && weave_.nets[next].box == i; ++next) {
+        if (!weave_.nets[next].sharesPort) nets.push_back(next);
+      }
       std::ranges::sort(nets, {}, [&](int net) { return std::pair(heading[net], net); });
       const Box& box = diagram_.boxes[i];
       const auto count = static_cast<double>(nets.size());
@@ -74,6 +76,9 @@ class Router {
         const double room = nets[k] == nets.back() ? box.labelWidth : box.width / count;
         ports_[nets[k]] = {x_[i] + box.width * ((k + 0.5) / count - 0.5), room};
       }
+    }
+    for (size_t net = 1; net < ports_.size(); ++net) {
+      if (weave_.nets[net].sharesPort) ports_[net] = ports_[net - 1];
     }
   }
 

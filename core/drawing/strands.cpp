@@ -3,6 +3,7 @@
 #include <limits>
 #include <span>
 #include <tuple>
+#include <utility>
 
 #include "core/drawing/layering.h"
 
@@ -62,31 +63,46 @@ struct WireList {
   Groups<Wire>::Entries entries;
 };
 
-void addNet(Weave& weave, WireList& wires, std::span<const Descent> descents) {
+void addNet(Weave& weave, WireList& wires, std::span<const Descent> descents, bool sharesPort) {
   const int net = static_cast<int>(weave.nets.size());
   const int box = descents.front().edge.from;
   const int row = weave.strands[box].first;
   const int lane = weave.strandCount();
-  int lastGap = row;
-  int64_t lanePriority = std::numeric_limits<int64_t>::min();
+  // A path can go straight on only from the lane's end, so the edge there gives it its priority.
+  std::pair end(row, std::numeric_limits<int64_t>::min());
   for (const Descent& descent : descents) {
     const int gap = weave.strands[descent.edge.to].first - 1;
     const int wire =
         wires.add(gap, {gap == row ? box : lane, descent.edge.to, net, descent.priority});
     weave.courses[descent.index] = {net, gap, wire, descent.edge.port < 0};
-    if (gap > row) lanePriority = std::max(lanePriority, descent.priority);
-    lastGap = std::max(lastGap, gap);
+    end = std::max(end, std::pair(gap, descent.priority));
   }
-  weave.nets.push_back({box, lastGap > row ? lane : -1});
+  const auto [lastGap, lanePriority] = end;
+  weave.nets.push_back({box, lastGap > row ? lane : -1, sharesPort});
   if (lastGap == row) return;
   weave.strands.push_back({row + 1, lastGap});
   wires.add(row, {box, lane, net, lanePriority});
 }
 
+// A main path that branched off a longer lane would have to step aside, and further with each
+// block. So the edges that go beyond a long heaviest edge get a second lane.
+void addPort(Weave& weave, WireList& wires, std::span<Descent> descents) {
+  const auto rowOf = [&](int box) { return weave.strands[box].first; };
+  const Edge heaviest = std::ranges::max(descents, {}, &Descent::priority).edge;
+  std::span<Descent> beyond;
+  if (rowOf(heaviest.to) > rowOf(heaviest.from) + 1) {
+    beyond = std::ranges::stable_partition(descents, [&](const Descent& descent) {
+      return rowOf(descent.edge.to) <= rowOf(heaviest.to);
+    });
+  }
+  addNet(weave, wires, descents.first(descents.size() - beyond.size()), /*sharesPort=*/false);
+  if (!beyond.empty()) addNet(weave, wires, beyond, /*sharesPort=*/true);
+}
+
 // Ports share a box's width equally, and the last one's label may stick out.
 void makeRoomForLabels(const std::vector<Box>& boxes, Weave& weave) {
   std::vector<int> ports(boxes.size());
-  for (const Net& net : weave.nets) ++ports[net.box];
+  for (const Net& net : weave.nets) ports[net.box] += net.sharesPort ? 0 : 1;
   for (int i = 0; i < weave.boxCount; ++i) {
     if (ports[i] == 0) continue;
     const double lastPort = boxes[i].width / 2 * (1 - 1.0 / ports[i]);
@@ -124,7 +140,7 @@ Weave weaveStrands(const Diagram& diagram) {
     const auto end = std::find_if(begin, descents.end(), [&](const Descent& other) {
       return other.edge.from != begin->edge.from || other.edge.port != begin->edge.port;
     });
-    addNet(weave, wires, {begin, end});
+    addPort(weave, wires, {begin, end});
     begin = end;
   }
   makeRoomForLabels(diagram.boxes, weave);

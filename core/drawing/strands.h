@@ -25,10 +25,11 @@ struct Wire {
   int64_t priority = 0;  // The weight of the heaviest path through it.
 };
 
-// All edges that leave one port. Those that skip rows run down its lane and branch off it.
+// Edges that leave one port. Those that skip rows run down its lane and branch off it.
 struct Net {
   int box = 0;
-  int lane = -1;  // A strand, or -1.
+  int lane = -1;            // A strand, or -1.
+  bool sharesPort = false;  // With the net before it.
 };
 
 // Where an edge runs: in its net, and at last along one wire into its lower box.

@@ -1,19 +1,16 @@
 // The measurements behind graph_view.py. Each prints one JSON object.
 //
 //   graph_benchmark layout MODEL   the source graph's boxes and edges, their drawing, and its time
-//   graph_benchmark window MODEL   the times of a real window that opens the model and steps
+//   graph_benchmark window MODEL   the slowest frames of a real window that shows the model
 
 #include <QApplication>
-#include <QElapsedTimer>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <algorithm>
 #include <ctime>
-#include <random>
 
 #include "core/project/model_file.h"
-#include "ui/canvas/graph_canvas.h"
 #include "ui/canvas/graph_panes.h"
 #include "ui/panels/steps/steps_workspace.h"
 #include "ui/shell/main_window.h"
@@ -42,10 +39,11 @@ double medianOf(std::vector<double> times) {
 
 Result<QJsonObject> measureLayout(const std::filesystem::path& model) {
   const Scene scene = TRY(buildScene(Timeline(TRY(openModel(model))), 0, 0, {}));
-  const drawing::Diagram diagram = historyOf(scene).diagram;
+  const drawing::History history = historyOf(scene);
+  const drawing::Diagram& diagram = history.diagram;
   drawing::Drawing drawing;
   std::vector<double> times(15);
-  for (double& time : times) time = millisecondsOf([&] { drawing = layOut(diagram); });
+  for (double& time : times) time = millisecondsOf([&] { drawing = layOutHistory(history); });
 
   QJsonArray boxes;
   for (const drawing::Box& box : diagram.boxes) {
@@ -59,11 +57,8 @@ Result<QJsonObject> measureLayout(const std::filesystem::path& model) {
     for (const drawing::Point point : route.points) points.append(QJsonArray{point.x, point.y});
     routes.append(points);
   }
-  return QJsonObject{{"boxes", boxes},
-                     {"edges", edges},
-                     {"routes", routes},
-                     {"width", drawing.bounds.width()},
-                     {"seconds", medianOf(times) / 1e3}};
+  return QJsonObject{
+      {"boxes", boxes}, {"edges", edges}, {"routes", routes}, {"seconds", medianOf(times) / 1e3}};
 }
 
 class WindowRun {
@@ -71,23 +66,19 @@ class WindowRun {
   Result<QJsonObject> measure(const std::filesystem::path& model) {
     window_.resize(1440, 900);
     window_.show();
-    QElapsedTimer clock;
-    clock.start();
     document_.open(model);
-    waitUntil([this] { return panes_.hasGraph() || document_.isIdle(); });
-    if (!panes_.hasGraph()) return fail("{} could not be drawn.", model.string());
-    QJsonObject figures{{"source", static_cast<double>(clock.elapsed()) / 1e3}};
-    waitUntil([this] { return !document_.isConverting(); });
-    figures["passes"] = static_cast<double>(clock.elapsed()) / 1e3;
+    waitUntil([this] { return (panes_.hasGraph() && !document_.isConverting()) || isAtRest(); });
     document_.jobs().cancel();  // The step checks.
-    waitUntil([this] { return document_.isIdle(); });
-    figures["drawn"] = static_cast<double>(clock.elapsed()) / 1e3;
-    if (document_.timeline().stepCount() == 0) return fail("{} has no steps.", model.string());
+    waitUntil([this] { return isAtRest(); });
+    const Timeline& timeline = document_.timeline();
+    if (timeline.stepCount() == 0) return fail("{} has no steps.", model.string());
 
-    figures["steps"] = static_cast<double>(document_.timeline().stepCount());
-    figures["frame"] = slowestFrame();
-    timeSteps(figures);
-    figures["frame"] = std::max(figures["frame"].toDouble(), slowestFrame());
+    QJsonObject figures;
+    figures["source"] = slowestFrameAt(Cursor::atSource());
+    figures["step"] = slowestFrameAt(Cursor::atStep(timeline.stepCount() / 2));
+    figures["all"] = slowestFrameAt(Cursor::between(0, timeline.stepCount()));
+    panes_.setColorBy(ColorBy::OutputSize);
+    figures["colored"] = slowestFrameAt(document_.cursor());
     return figures;
   }
 
@@ -97,35 +88,14 @@ class WindowRun {
     while (!holds()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
   }
 
-  // From the request until the whole window has been painted.
-  double timeToShow(int64_t step) {
-    const double time = millisecondsOf([&] {
-      document_.setCursor(Cursor::atStep(step));
-      QApplication::processEvents();
-      const Frame& frame = *panes_.findChild<GraphCanvas*>()->content().frame;
-      CHECK(frame.before() == step);
-    });
-    waitUntil([this] { return !panes_.isMoving() && document_.isIdle(); });
-    return time;
-  }
-
-  void timeSteps(QJsonObject& figures) {
-    const int64_t last = document_.timeline().stepCount() - 1;
-    std::mt19937 random(1);
-    std::vector<double> jumps;
-    std::vector<double> steps;
-    panes_.camera().showActualSize();
-    for (int i = 0; i < 20; ++i) {
-      const int64_t step = std::uniform_int_distribution<int64_t>(0, last)(random);
-      jumps.push_back(timeToShow(step));
-      steps.push_back(timeToShow(std::min(step + 1, last)));
-    }
-    figures["jump"] = QJsonArray{medianOf(jumps), std::ranges::max(jumps)};
-    figures["step"] = QJsonArray{medianOf(steps), std::ranges::max(steps)};
-  }
+  bool isAtRest() const { return document_.isIdle() && !panes_.isMoving(); }
 
   // The median of a few frames of the panes, at the worst of all zooms from the whole graph in.
-  double slowestFrame() {
+  double slowestFrameAt(Cursor cursor) {
+    document_.setCursor(cursor);
+    waitUntil([this] { return isAtRest(); });
+    QApplication::processEvents();
+    CHECK(panes_.hasGraph());
     Camera& camera = panes_.camera();
     double slowest = 0;
     for (camera.fit(); camera.zoom() < 2; camera.zoomBy(1.3)) {

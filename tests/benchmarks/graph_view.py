@@ -1,22 +1,24 @@
 """Measures the graph view beside Netron's layout, and prints the tables of docs/graph-view.md."""
 
 import argparse
-import importlib.util
 import json
+import math
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from graph_models import KINDS, write_model
+from measuring import CLI, HERE, PEERS, at_least, at_most, print_table
 
-HERE = Path(__file__).resolve().parent
-PROGRAM = Path(os.environ.get("LOWERDECK_BIN", HERE.parents[1] / "build/bin")) / "graph_benchmark"
+PROGRAM = CLI.with_name("graph_benchmark")
 CORPUS = HERE.parents[2] / "shared/corpus"
 NETRON_SIZES = (200, 2000, 20000)
+START_SECONDS = 1  # More than node needs to start and to read a diagram.
 
 
 def ours(task: str, model: Path) -> dict:
@@ -24,20 +26,31 @@ def ours(task: str, model: Path) -> dict:
     return json.loads(subprocess.check_output([PROGRAM, task, model], env=environment))
 
 
-def netrons(diagram: dict, options: argparse.Namespace) -> dict | None:
-    """None if it runs out of time or memory."""
+def main_thread_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/task/{pid}/stat").read_text().rpartition(") ")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def netrons(diagram: dict, options: argparse.Namespace) -> dict:
+    """If it runs out of time or memory there are no routes, and the seconds are a lower bound."""
     command = ["node", "--max-old-space-size=3000", HERE / "netron_layout.mjs", options.dagre]
-    try:
-        done = subprocess.run(
-            command, input=json.dumps(diagram), capture_output=True, text=True, timeout=options.wait
-        )
-    except subprocess.TimeoutExpired:
-        return None
-    if "heap out of memory" in done.stderr:
-        return None
-    if done.returncode != 0:
-        raise RuntimeError(done.stderr[-2000:])
-    return json.loads(done.stdout)
+    with tempfile.TemporaryFile() as given:
+        given.write(json.dumps(diagram).encode())
+        given.seek(0)
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, stdin=given, stdout=pipe, stderr=pipe, text=True) as node:
+            spent = 0.0
+            while node.returncode is None:
+                spent = main_thread_seconds(node.pid)
+                if spent > options.wait + START_SECONDS:
+                    node.kill()
+                with suppress(subprocess.TimeoutExpired):
+                    output, errors = node.communicate(timeout=0.5)
+    if node.returncode == 0:
+        return json.loads(output)
+    if spent <= options.wait + START_SECONDS and "heap out of memory" not in errors:
+        raise RuntimeError(errors[-2000:])
+    return {"seconds": int(spent) - START_SECONDS}
 
 
 def crossings(routes: list) -> int:
@@ -64,26 +77,30 @@ def layout_rows(models: dict, options: argparse.Namespace) -> Iterator[list]:
         drawn = ours("layout", model)
         time = seconds[kind, size] = drawn["seconds"]
         tenth = seconds.get((kind, size / 10))
-        row = [kind, f"{size:,}", f"{time * 1e3:.2f} ms", f"{time / tenth:.1f}" if tenth else ""]
-        if size not in options.netron_sizes:
-            yield [*row, "", ""]
-        elif peer := netrons(drawn, options):
-            yield [*row, f"{peer['seconds']:.2f} s", f"{peer['seconds'] / time:,.0f}"]
-        else:
-            yield [*row, f"unfinished in {options.wait} s and 3 GB", ""]
-
-
-def window_rows(models: dict) -> Iterator[list]:
-    for (kind, size), model in models.items():
-        run = ours("window", model)
-        yield [
+        row = [
             kind,
             f"{size:,}",
-            f"{run['steps']:,}",
-            *(f"{run[key]:.1f} s" for key in ("source", "passes", "drawn")),
-            f"{run['frame']:.1f} ms",
-            *("{:.0f} ms ({:.0f})".format(*run[key]) for key in ("step", "jump")),
+            f"{time * 1e3:.2f} ms",
+            at_most(15, time / tenth) if tenth else "",
         ]
+        if size not in options.netron_sizes:
+            yield [*row, "", ""]
+            continue
+        peer = netrons(drawn, options)
+        bound = "" if "routes" in peer else "over "
+        faster = at_least(100 if size >= 2000 else 0, peer["seconds"] / time)
+        yield [*row, f"{bound}{peer['seconds']:.3g} s", bound + faster]
+
+
+def frame_rows(models: dict) -> Iterator[list]:
+    for (kind, size), model in models.items():
+        run = ours("window", model)
+        times = [f"{run[key]:.1f} ms" for key in ("source", "step", "all", "colored")]
+        yield [kind, f"{size:,}", *times]
+
+
+def crossing_ratio(own: int, peers: int) -> str:
+    return at_most(1.2, own / peers if peers else math.inf if own else 1)
 
 
 def crossing_rows(options: argparse.Namespace) -> Iterator[list]:
@@ -95,37 +112,31 @@ def crossing_rows(options: argparse.Namespace) -> Iterator[list]:
     for model in models:
         drawn = ours("layout", model)
         peer = netrons(drawn, options)
-        if peer is None:
+        if "routes" not in peer:
             raise SystemExit(f"Netron did not finish {model}; give a longer --wait.")
         counts = [crossings(drawn["routes"]), crossings(peer["routes"])]
         total += counts
         if any(counts):
-            yield [model.parent.name, *counts]
-    yield [f"all {len(models)} models", *total]
-
-
-def print_table(title: str, columns: str, rows: Iterable[list]) -> None:
-    print(f"\n### {title}\n\n| {columns} |\n|{' --- |' * (columns.count('|') + 1)}", flush=True)
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
+            yield [model.parent.name, *counts, crossing_ratio(*counts)]
+    yield [f"all {len(models)} models", *total, crossing_ratio(*total)]
 
 
 def parse_options() -> argparse.Namespace:
-    tables = ["layout", "window", "crossings"]
+    tables = ["layout", "frames", "crossings"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=tables)
     parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--sizes", nargs="+", type=int, default=[*NETRON_SIZES, 50000])
     parser.add_argument("--netron-sizes", nargs="*", type=int, default=NETRON_SIZES)
-    parser.add_argument("--wait", type=int, default=60, help="seconds for each layout by Netron")
+    parser.add_argument(
+        "--wait", type=int, default=60, help="processor seconds for each layout by Netron"
+    )
     parser.add_argument("--corpus", type=Path, default=CORPUS)
-    parser.add_argument("--dagre", type=Path, help="default: dagre.js of the package netron")
+    installed = next(PEERS.glob("lib/*/site-packages/netron/dagre.js"), None)
+    parser.add_argument("--dagre", type=Path, default=installed, help="dagre.js of Netron")
     options = parser.parse_args()
-    if options.dagre is None:
-        package = importlib.util.find_spec("netron")
-        if package is None or package.origin is None:
-            parser.error("install the package netron, or give --dagre")
-        options.dagre = Path(package.origin).with_name("dagre.js")
+    if options.dagre is None and options.tables != ["frames"]:
+        parser.error(f"{PEERS} has no netron. Use tests/benchmarks/run.sh, or give --dagre.")
     return options
 
 
@@ -141,16 +152,13 @@ def main() -> None:
         for (kind, size), path in models.items():
             write_model(kind, size, path)
         if "layout" in options.tables:
-            columns = "Graph | Nodes | Layout | Times that of a tenth | Netron | Times faster"
+            columns = ["Graph", "Nodes", "Layout", "Against a tenth", "Netron", "Faster"]
             print_table("Layout", columns, layout_rows(models, options))
-        if "window" in options.tables:
-            columns = (
-                "Graph | Nodes | Steps | Source shown | Passes done | All drawn | Slowest frame"
-                " | Step (worst) | Jump (worst)"
-            )
-            print_table("Window", columns, window_rows(models))
+        if "frames" in options.tables:
+            columns = ["Graph", "Nodes", "Source", "One step", "Source and result", "Coloured"]
+            print_table("Slowest frame", columns, frame_rows(models))
     if "crossings" in options.tables:
-        print_table("Crossings", "Model | Lowerdeck | Netron", crossing_rows(options))
+        print_table("Crossings", ["Model", "Lowerdeck", "Netron", "Ratio"], crossing_rows(options))
 
 
 if __name__ == "__main__":

@@ -21,13 +21,15 @@ const edges = [...pairs.values()].map(([from, to]) => ({
 const options = { nodesep: 20, ranksep: 20 };
 if (nodes.length > 3000) options.ranker = "longest-path";
 
-const [wall, start] = [performance.now(), process.cpuUsage()];
+// Of the main thread alone, so that neither a busy machine nor node's other threads count.
+function processorSeconds() {
+  const fields = readFileSync("/proc/thread-self/stat", "utf8").split(") ").pop().split(" ");
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
+const start = processorSeconds();
 dagre.layout(nodes, edges, options, {});
-const { user, system } = process.cpuUsage(start);
-// Processor time includes node's other threads, and wall time a busy machine.
-const seconds = Math.min((user + system) / 1e6, (performance.now() - wall) / 1e3);
+const seconds = processorSeconds() - start;
 
 const routes = edges.map((edge) => edge.points.map(({ x, y }) => [x, y]));
-const right = nodes.reduce((most, node) => Math.max(most, node.x + node.width / 2), -Infinity);
-const left = nodes.reduce((least, node) => Math.min(least, node.x - node.width / 2), Infinity);
-console.log(JSON.stringify({ seconds, routes, width: right - left }));
+console.log(JSON.stringify({ seconds, routes }));

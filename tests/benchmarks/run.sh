@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
-packaging/setup.sh test
+packaging/setup.sh benchmark
 cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DLOWERDECK_TESTS=ON >&2
 cmake --build build --target benchmarks >&2
 

@@ -148,6 +148,7 @@ TEST_F(StepsTest, TheMinimapAndFitReachTheEndOfALongGraph) {
 
   press(Qt::Key_F);
   for (const Node* node : graph.nodes()) EXPECT_TRUE(isInView(node->id)) << node->name;
+  EXPECT_TRUE(minimap.isHidden());
 }
 
 TEST_F(StepsTest, TheSavedPictureHoldsTheWholeGraph) {

@@ -32,24 +32,6 @@ struct InlinedOperands {
   Operands operands;
 };
 
-// A summary speaks of the constants too, but that of a slice or a concatenation may leave some out.
-QStringList constantLines(const Operands& operands, const OpDescription& description) {
-  const QString summary = qText(description.summary);
-  if (!summary.isEmpty() && description.category != OpCategory::Movement) return {};
-  QStringList lines;
-  for (size_t i = 0; i < operands.size(); ++i) {
-    if (!operands[i] || !operands[i]->constant) continue;
-    const Value& value = *operands[i];
-    const QString gist = elementsText(value).value_or(qText(shapeText(value.type.shape)));
-    if (!summary.contains(gist)) lines << inputNameOf(description, i) + "  " + operandText(value);
-  }
-  if (const qsizetype extra = lines.size() - kMostConstantLines; extra > 0) {
-    lines.resize(kMostConstantLines - 1);
-    lines << QString("%1 more constants").arg(extra + 1);
-  }
-  return lines;
-}
-
 bool isShapeOrIndex(const TensorType& type) {
   const ElementType real = type.realElement();
   if (real != ElementType::Int64 && real != ElementType::Int32 && real != ElementType::Bool) {
@@ -57,6 +39,34 @@ bool isShapeOrIndex(const TensorType& type) {
   }
   return type.rank() <= 2 &&
          std::ranges::all_of(type.shape, [](int64_t size) { return size <= kLongestShape; });
+}
+
+bool mentions(const QString& summary, const Value& value) {
+  const Constant& constant = value.constant;
+  const bool isTable = constant.shape().size() == 2 && constant.size() <= kLongestShape &&
+                       isShapeOrIndex(value.type);
+  if (isTable) return summary.contains(qText(listText(constant.load().toInts())));
+  return summary.contains(elementsText(value).value_or(qText(shapeText(value.type.shape))));
+}
+
+// A summary speaks of the constants too, but that of a TFLite slice or concatenation leaves some
+// out.
+QStringList constantLines(const Node& node, const Operands& operands,
+                          const OpDescription& description) {
+  const QString summary = qText(description.summary);
+  if (!summary.isEmpty() && (node.as<OnnxOp>() || description.category != OpCategory::Movement)) {
+    return {};
+  }
+  QStringList lines;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (!operands[i] || !operands[i]->constant || mentions(summary, *operands[i])) continue;
+    lines << inputNameOf(description, i) + "  " + operandText(*operands[i]);
+  }
+  if (const qsizetype extra = lines.size() - kMostConstantLines; extra > 0) {
+    lines.resize(kMostConstantLines - 1);
+    lines << QString("%1 more constants").arg(extra + 1);
+  }
+  return lines;
 }
 
 bool isMinor(const Graph& graph, const Node& node, const Operands& operands) {
@@ -92,7 +102,7 @@ Card cardOf(const Graph& graph, const Node& node, const OpDescription& descripti
             .name = qText(node.name),
             .title = qText(description.title),
             .summary = qText(description.summary),
-            .constants = constantLines(inputs.operands, description)};
+            .constants = constantLines(node, inputs.operands, description)};
   for (const Body& body : node.bodies) {
     card.constants << qText(body.attribute + "  " + countText(body.graph->nodeCount(), "node"));
   }

@@ -95,7 +95,11 @@ QPolygonF branchOff(const QPolygonF& points, const QPolygonF& painted) {
   if (own == points.begin() || own == points.end() || other == painted.end()) return points;
   QPolygonF rest(QList<QPointF>(std::prev(own), points.end()));
   if (own->x() == rest[0].x() && other->x() == rest[0].x()) {
-    rest[0].setY(std::max(rest[0].y(), std::min(own->y(), other->y()) - kCornerRadius));
+    const auto leavesAt = [](QPolygonF::const_iterator point, const QPolygonF& line) {
+      const bool isCorner = std::next(point) != line.end() && std::next(point)->y() == point->y();
+      return point->y() - (isCorner ? kCornerRadius : 0);
+    };
+    rest[0].setY(std::max(rest[0].y(), std::min(leavesAt(own, points), leavesAt(other, painted))));
   }
   return rest;
 }

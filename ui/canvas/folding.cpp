@@ -12,6 +12,8 @@ namespace {
 
 using Version = SceneItem::Version;
 
+constexpr int kMostKinds = 2;  // Of operators, on the card of a block.
+
 // What a block holds in one state.
 class BlockTally {
  public:
@@ -37,9 +39,9 @@ class BlockTally {
     // The categories are in order of interest, from convolutions down.
     QStringList kinds;
     for (const auto& [kind, count] : operators_) {
-      if (count == 0 || kinds.size() == 2) continue;
+      if (count == 0 || kinds.size() > kMostKinds) continue;
       if (kinds.isEmpty()) card.category = kind.first;
-      kinds << QString::number(count) + ' ' + kind.second;
+      kinds << (kinds.size() == kMostKinds ? "…" : QString::number(count) + ' ' + kind.second);
     }
     if (!kinds.isEmpty()) card.constants << kinds.join(", ");
     NodeCost cost = cost_;

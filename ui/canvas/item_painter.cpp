@@ -126,13 +126,14 @@ class ItemPainter {
     if (!look.card->isBlock && !look.card->hasBodies) return;
     use(theme::kEdge(), theme::kPanel());
     for (const double offset : {6.0, 3.0}) {
-      painter_.drawRoundedRect(look.rect.translated(offset, offset), kCardRadius, kCardRadius);
+      painter_.drawRoundedRect(look.rect.adjusted(offset, offset, -offset, offset), kCardRadius,
+                               kCardRadius);
     }
   }
 
   void drawFarBody(const Look& look) {
     if (!look.card->isPort) return painter_.fillRect(look.rect, look.fill);
-    use(Qt::NoPen, look.fill);
+    use(Qt::NoPen, theme::kEdge());
     painter_.drawRoundedRect(look.rect, look.radius(), look.radius());
   }
 
@@ -203,12 +204,19 @@ class ItemPainter {
     painter_.drawText(tag.bottomLeft() + QPointF(6, -3.5), text);
   }
 
+  // Nothing else on the card would show that change.
+  bool losesOrGainsConstantNodes(const Look& look) const {
+    const SceneItem& item = frame_.scene().items[look.item];
+    return look.mark == Mark::Changed && item.cardAt(frame_.before())->constantNodes !=
+                                             item.cardAt(frame_.after())->constantNodes;
+  }
+
   void drawTags(const Look& look) {
     if (content_.overlay->blockers.contains(look.item)) {
       drawTag(look, "blocks export", Qt::LeftEdge, theme::kBad);
     }
     QString text = content_.overlay->coloring.textOf(look.item, content_.versionOf(look.item));
-    if (text.isEmpty() && look.mark == Mark::Changed && look.card->constantNodes > 0) {
+    if (text.isEmpty() && look.card->constantNodes > 0 && losesOrGainsConstantNodes(look)) {
       text = qText(countText(look.card->constantNodes, "Constant"));
     }
     if (!text.isEmpty()) drawTag(look, text, Qt::RightEdge, theme::kMuted);
@@ -229,7 +237,7 @@ QColor colorOf(Mark mark) {
 }
 
 QString signOf(Mark mark) {
-  constexpr std::array kSigns{"", "−", "+", "~"};
+  constexpr std::array kSigns{"", "−", "+", "Δ"};
   return kSigns.at(static_cast<size_t>(mark));
 }
 

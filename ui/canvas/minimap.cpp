@@ -28,13 +28,17 @@ Minimap::Minimap(Camera& camera, QWidget* parent) : QWidget(parent), camera_(cam
   setCursor(Qt::PointingHandCursor);
   setAttribute(Qt::WA_Hover);
   setAccessibleName("Minimap");
-  connect(&camera, &Camera::moved, this, qOverload<>(&QWidget::update));
+  connect(&camera, &Camera::moved, this, &Minimap::followCamera);
 }
 
 void Minimap::setContent(const PaneContent& content) {
   overview_ = {};
   content_ = content;
-  setVisible(content.frame != nullptr);
+  followCamera();
+}
+
+void Minimap::followCamera() {
+  setVisible(content_.frame && !camera_.visibleArea().contains(content_.frame->bounds()));
   update();
 }
 

@@ -17,6 +17,8 @@ class Minimap : public QWidget {
   Minimap(Camera& camera, QWidget* parent);
 
   void setContent(const PaneContent& content);
+  // It is hidden while the whole graph is in view.
+  void followCamera();
 
  protected:
   void paintEvent(QPaintEvent* event) override;

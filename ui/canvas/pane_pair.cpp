@@ -59,6 +59,7 @@ PanePair::Pane PanePair::makePane(const QString& title) {
 }
 
 void PanePair::arrangeWidgets() {
+  divider_->setFixedWidth(4);  // With a hairline, cards that both panes cut off read as one.
   auto* row = new QHBoxLayout;
   row->addWidget(panes_[0].widget, 1);
   row->addWidget(divider_);
@@ -204,6 +205,7 @@ void PanePair::showChange() { stage_.settleOn(aim()); }
 
 void PanePair::followResize() {
   camera().setPaneSize(panes_[1].canvas->size());
+  minimap_->followCamera();
   if (!camera().isSteered()) stage_.aimAt(aim(followsSelection_), Camera::Motion::Jump);
 }
 

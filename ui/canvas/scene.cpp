@@ -15,10 +15,12 @@ constexpr double kNarrowestCard = 176;
 constexpr double kWidestCard = 248;
 constexpr double kNarrowestPill = 90;
 constexpr double kNarrowestMinorCard = 112;
-constexpr double kWidestMinorSummary = 144;
+constexpr double kWidestMinorSummary = 168;
 constexpr double kLabelMargin = 12;
 constexpr int kMostLabelledOutputs = 4;
-constexpr int kMajorWeight = 16;  // So that the data's path is straight, and not the shapes'.
+// So that the data's path is straight, and what computes shapes stands beside it.
+constexpr int kMajorWeight = 16;
+constexpr int kMinorWeight = -1;
 
 // Most texts repeat, and measuring is slow.
 class Ruler {
@@ -40,7 +42,7 @@ class Ruler {
 std::vector<drawing::Box> measureItems(const Scene& scene) {
   Ruler titles(theme::strongFont());
   Ruler summaries(theme::bodyFont());
-  const double markWidth = titles.widthOf("+ ");
+  const double markWidth = titles.widthOf("Δ ");
   const auto widthOf = [&](const Card& card) {
     const double title = titles.widthOf(card.title) + markWidth + 2 * Card::kPadding;
     if (card.isPort) return std::max(title, kNarrowestPill);
@@ -53,6 +55,7 @@ std::vector<drawing::Box> measureItems(const Scene& scene) {
   std::vector<double> majorWidths;
   for (size_t i = 0; i < boxes.size(); ++i) {
     drawing::Box& box = boxes[i];
+    if (scene.items[i].versions.front().card.isMinor) box.weight = kMinorWeight;
     for (const SceneItem::Version& version : scene.items[i].versions) {
       const Card& card = version.card;
       box.height = std::max(box.height, card.height());

@@ -69,7 +69,7 @@ QColor colorOfSpeck(const PaneContent& content, const Speck& speck) {
   const QColor fill = coloring.fillOf(speck.item, content.versionOf(speck.item));
   const bool recedes = coloring.by() == ColorBy::Operator &&
                        !(content.frame->marked().empty() && content.overlay->found.empty());
-  return recedes ? mixed(fill, theme::kCanvas, 0.45) : fill;
+  return recedes ? mixed(fill, mixed(theme::kEdge, theme::kBorder, 0.5), 0.6) : fill;
 }
 
 // As many as there is room for, to the left of their items.

@@ -1,5 +1,7 @@
 #include "ui/canvas/tool_tips.h"
 
+#include <array>
+
 #include "core/base/text.h"
 #include "ui/theme/text.h"
 
@@ -17,6 +19,10 @@ QString itemToolTip(const PaneContent& content, int item, const Graph& graph) {
   if (card.constantNodes > 0) {
     lines << qText("Drawn inside it: " + countText(card.constantNodes, "Constant node"));
   }
+  constexpr std::array kFates{"", "− Removed: only the earlier graph has it.",
+                              "+ Added: only the later graph has it.",
+                              "Δ Changed: it differs between the two graphs."};
+  lines << kFates.at(static_cast<size_t>(content.frame->markOf(item)));
   const Overlay& overlay = *content.overlay;
   if (const QString text = overlay.coloring.textOf(item, content.versionOf(item));
       !text.isEmpty()) {

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "core/base/text.h"
-#include "core/ops/nn/filters.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/ops/onnx/schema.h"
+#include "core/ops/onnx/summary.h"
 
 namespace lowerdeck {
 namespace {
@@ -37,20 +37,6 @@ OpCategory categoryOf(const std::string& type) {
   return Other;
 }
 
-// The numbers of a short list, and the shape of anything else.
-std::string constantText(const Constant& constant) {
-  constexpr int64_t kShortList = 8;
-  if (constant.size() > kShortList || constant.size() == 0 || constant.shape().size() > 1 ||
-      !isNumeric(constant.element())) {
-    return shapeText(constant.shape());
-  }
-  const Tensor tensor = constant.load();
-  const std::string numbers = isFloat(tensor.element())
-                                  ? fmt::format("{:.4g}", fmt::join(tensor.toFloats(), ", "))
-                                  : listText(tensor.toInts());
-  return tensor.rank() == 0 ? numbers : "[" + numbers + "]";
-}
-
 std::string attributeText(const OnnxOp& op, const Attribute& attribute) {
   if (op.type == "Cast" && attribute.name == "to") {
     return nameOf(static_cast<ElementType>(op.getInt("to", 0)));
@@ -79,26 +65,6 @@ std::optional<int64_t> filterAxisOf(const OnnxOp& op, const Operands& operands) 
   if (op.type == "Gemm") return op.getInt("transB", 0) != 0 ? 0 : 1;
   if (op.type == "MatMul" && operands[1]->constant) return operands[1]->type.rank() - 1;
   return std::nullopt;
-}
-
-std::string summaryOf(const OnnxOp& op, const Operands& operands, const OpDescription& described) {
-  if (described.filterAxis) return filtersSummary(operands);
-  if (described.category == OpCategory::Normalization && operands.size() > 1 && operands[1] &&
-      operands[1]->type.hasStaticShape()) {
-    return countText(elementCount(operands[1]->type.shape), "channel");
-  }
-  if (const auto* kernel = op.find<Ints>("kernel_shape"); kernel && !kernel->empty()) {
-    return shapeText(*kernel) + ", stride " + listText(op.getInts("strides", {1}), "×");
-  }
-  std::vector<std::string> parts;
-  for (const Value* operand : operands) {
-    if (operand && operand->constant) parts.push_back(constantText(operand->constant));
-  }
-  if (op.type == "Clip" && parts.size() == 2) return parts[0] + " … " + parts[1];
-  for (const Property& property : described.properties) {
-    parts.push_back(op.type == "Constant" ? property.text : property.name + " " + property.text);
-  }
-  return listText(parts, "; ");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <map>
 #include <numbers>
 
+#include "core/base/text.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/ops/tfl/operands.h"
 
@@ -104,8 +105,11 @@ OpDescription Binary::describe(const Operands& operands) const {
   for (const Value* operand : operands) {
     if (!operand->constant) continue;
     const bool isNumber = operand->constant.size() == 1 && !operand->type.quant;
-    description.summary = isNumber ? fmt::format("{:.6g}", operand->constant.load().toFloats()[0])
-                                   : shapeText(operand->type.shape);
+    const std::string size = operand->type.rank() == 1
+                                 ? countText(operand->constant.size(), "value")
+                                 : shapeText(operand->type.shape);
+    description.summary =
+        isNumber ? fmt::format("{:.6g}", operand->constant.load().toFloats()[0]) : size;
   }
   return description;
 }

@@ -34,7 +34,7 @@ inline Diagram randomDiagram(std::mt19937& random, bool cycles) {
   const int count = between(random, 1, 40);
   for (int box = 0; box < count; ++box) {
     diagram.boxes.push_back({1.0 * between(random, 30, 240), 1.0 * between(random, 24, 110),
-                             1.0 * between(random, 0, 150)});
+                             1.0 * between(random, 0, 150), between(random, -1, 2)});
     for (int inputs = box == 0 ? 0 : between(random, 0, 3); inputs > 0; --inputs) {
       const int nearest = between(random, 0, 3) == 0 ? 0 : std::max(0, box - 4);
       const int from = between(random, nearest, cycles ? count - 1 : box - 1);

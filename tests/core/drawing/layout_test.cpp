@@ -51,6 +51,23 @@ TEST(Layout, TwoConstantsStandOnEitherSideOfThePath) {
             drawing.boxes[1].left - drawing.boxes[4].left);
 }
 
+// As in x -> Reshape(x, Shape(x)) -> ... -> Add(x), where the data skips the row of its shape.
+TEST(Layout, AMainPathThatSkipsRowsStaysStraightBesideASkipEdge) {
+  Diagram diagram = uniformDiagram(1 + 4 * 5, {});
+  for (int x = 0; x < 4 * 5; x += 4) {
+    for (int i = x; i < x + 4; ++i) diagram.edges.push_back({i, i + 1});
+    diagram.edges.insert(diagram.edges.end(), {{x, x + 2}, {x, x + 4}});
+    diagram.boxes[x + 1].weight = -1;
+  }
+
+  const Drawing drawing = layOut(diagram);
+
+  for (size_t box = 0; box < diagram.boxes.size(); ++box) {
+    EXPECT_EQ(drawing.boxes[box].left == drawing.boxes[0].left, box % 4 != 1) << "box " << box;
+  }
+  EXPECT_EQ(crossingsIn(drawing), 0);
+}
+
 TEST(Layout, NestedSkipEdgesDoNotCross) {
   Diagram diagram = uniformDiagram(12, {});
   for (int i = 0; i < 11; ++i) diagram.edges.push_back({i, i + 1});
