@@ -46,7 +46,9 @@ QPainterPath curveThrough(const QPolygonF& points) {
 }
 
 QPolygonF arrowheadOf(const QPolygonF& points) {
-  const QLineF back = QLineF(points.back(), points[points.size() - 2]).unitVector();
+  // While rows slide, the last stretch can have no length. Qt takes seconds to fill a NaN polygon.
+  const QLineF last(points.back(), points[points.size() - 2]);
+  const QLineF back = last.length() > 0 ? last.unitVector() : QLineF(0, 0, 0, -1);
   const QPointF along = QPointF(back.dx(), back.dy()) * kArrowLength;
   const QPointF across = QPointF(along.y(), -along.x()) * 0.55;
   return QList{points.back(), points.back() + along + across, points.back() + along - across};

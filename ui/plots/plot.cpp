@@ -26,6 +26,8 @@ Plot::Plot(QWidget* parent)
   plot_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   plot_->setFocusPolicy(Qt::NoFocus);
   plot_->installEventFilter(this);
+  // Or each replot paints all that is pending in the window, once more for every plot.
+  plot_->setPlottingHint(QCP::phImmediateRefresh, false);
   styleFrame();
   theme::onChange(this, [this] { styleFrame(); });
 

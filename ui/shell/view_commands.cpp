@@ -7,6 +7,7 @@
 #include <QStackedWidget>
 
 #include "ui/shell/main_window.h"
+#include "ui/theme/keyboard.h"
 #include "ui/theme/scheme.h"
 #include "ui/theme/section_header.h"
 
@@ -61,6 +62,8 @@ void MainWindow::addThemeMenu(QMenu& menu) {
             [action, entry] { action->setChecked(theme::choice() == entry.second); });
   }
 }
+
+bool MainWindow::focusNextPrevChild(bool next) { return moveTabFocus(*this, next); }
 
 void MainWindow::focusPanel(int direction) {
   const QSplitter* columns = columnsIn(workspace());

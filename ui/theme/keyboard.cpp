@@ -11,6 +11,7 @@
 #include <QLineEdit>
 #include <QPainter>
 #include <QTreeView>
+#include <algorithm>
 
 #include "ui/theme/theme.h"
 
@@ -82,6 +83,29 @@ void copyFromFocus() {
   text.isEmpty() ? QApplication::beep() : QApplication::clipboard()->setText(text);
 }
 
+// Row by row, and from left to right in each.
+QList<QWidget*> childrenInReadingOrder(const QWidget& parent) {
+  QList<QWidget*> children = parent.findChildren<QWidget*>(Qt::FindDirectChildrenOnly);
+  children.removeIf([](const QWidget* child) { return child->isWindow() || !child->isVisible(); });
+  std::ranges::stable_sort(children, {}, &QWidget::y);
+  for (auto first = children.begin(); first != children.end();) {
+    const int middle = (*first)->geometry().center().y();
+    const auto end = std::find_if(first + 1, children.end(),
+                                  [middle](const QWidget* child) { return child->y() > middle; });
+    std::stable_sort(first, end,
+                     [](const QWidget* a, const QWidget* b) { return a->x() < b->x(); });
+    first = end;
+  }
+  return children;
+}
+
+void collectInReadingOrder(const QWidget& parent, QList<QWidget*>& all) {
+  for (QWidget* child : childrenInReadingOrder(parent)) {
+    all << child;
+    collectInReadingOrder(*child, all);
+  }
+}
+
 }  // namespace
 
 bool claimsMovementKey(QEvent& event) {
@@ -97,6 +121,21 @@ QAction* makeCopyAction(QWidget* owner) {
   copy->setShortcut(QKeySequence::Copy);
   QObject::connect(copy, &QAction::triggered, owner, copyFromFocus);
   return copy;
+}
+
+bool moveTabFocus(QWidget& window, bool forwards) {
+  QList<QWidget*> stops;
+  collectInReadingOrder(window, stops);
+  stops.removeIf([&window](const QWidget* widget) {
+    const bool takesTab = widget->isEnabled() && (widget->focusPolicy() & Qt::TabFocus);
+    return widget != window.focusWidget() && (!takesTab || widget->focusProxy());
+  });
+  if (stops.isEmpty()) return false;
+  if (!forwards) std::ranges::reverse(stops);
+  window.setAttribute(Qt::WA_KeyboardFocusChange);
+  stops[(stops.indexOf(window.focusWidget()) + 1) % stops.size()]->setFocus(
+      forwards ? Qt::TabFocusReason : Qt::BacktabFocusReason);
+  return true;
 }
 
 void showFocusRing(QWidget& widget) {

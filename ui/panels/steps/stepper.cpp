@@ -52,8 +52,14 @@ std::optional<int64_t> Stepper::stepOfNode(bool forwards) const {
   const Cursor& cursor = document_.cursor();
   // Out of a step, but into a pass or a range.
   const bool fromAfter = forwards == (cursor.kind == Cursor::Kind::Step);
-  std::vector<NodeId> nodes =
-      document_.selectedIn(fromAfter ? document_.graphAfter() : document_.graphBefore());
+  const Graph& graph = fromAfter ? document_.graphAfter() : document_.graphBefore();
+  std::vector<NodeId> nodes = document_.selectedIn(graph);
+  // The transposes and quantizers that stand around it for a step or two are not the node.
+  const auto isScaffolding = [&graph](NodeId id) {
+    const OpCategory category = graph.describe(graph.node(id)).category;
+    return category == OpCategory::Movement || category == OpCategory::Conversion;
+  };
+  if (!std::ranges::all_of(nodes, isScaffolding)) std::erase_if(nodes, isScaffolding);
   nodes.push_back(inspectedId());
   return (forwards ? nextStepTouching : previousStepTouching)(
       document_.timeline(), fromAfter ? cursor.after : cursor.before, nodes);

@@ -1,7 +1,10 @@
 #include "ui/shell/desktop/desktop_scheme.h"
 
 #include <QDBusConnection>
+#include <QDBusPendingCallWatcher>
 #include <QDBusReply>
+#include <QEventLoop>
+#include <QTimer>
 
 #include "ui/theme/scheme.h"
 
@@ -20,15 +23,24 @@ DesktopScheme::DesktopScheme(QObject* parent)
     : DesktopScheme(QDBusConnection::sessionBus(), parent) {}
 
 DesktopScheme::DesktopScheme(QDBusConnection bus, QObject* parent) : QObject(parent) {
-  constexpr int kPatienceMs =
-      300;  // The window waits, so that it never flashes in the other theme.
+  // The window waits, so that it does not flash in the other theme.
+  constexpr int kPatienceMs = 300;
   bus.connect({}, kPortalPath, kPortalSettings, "SettingChanged", this,
               SLOT(follow(QString, QString, QDBusVariant)));
   QDBusMessage read = QDBusMessage::createMethodCall(kPortal, kPortalPath, kPortalSettings, "Read");
   read << QString(kAppearance) << QString(kColorScheme);
-  const QDBusReply<QVariant> reply = bus.call(read, QDBus::BlockWithGui, kPatienceMs);
-  // Read wraps its answer twice.
-  if (reply.isValid()) follow(kAppearance, kColorScheme, reply.value().value<QDBusVariant>());
+  // A portal that has to be started first answers late, and is followed then.
+  const auto* answer = new QDBusPendingCallWatcher(bus.asyncCall(read), this);
+  connect(answer, &QDBusPendingCallWatcher::finished, this, [this, answer] {
+    const QDBusReply<QVariant> reply = answer->reply();
+    // Read wraps its answer twice.
+    if (reply.isValid()) follow(kAppearance, kColorScheme, reply.value().value<QDBusVariant>());
+  });
+  if (!bus.isConnected()) return;
+  QEventLoop waiting;
+  connect(answer, &QDBusPendingCallWatcher::finished, &waiting, &QEventLoop::quit);
+  QTimer::singleShot(kPatienceMs, &waiting, &QEventLoop::quit);
+  waiting.exec();
 }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static)
