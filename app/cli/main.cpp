@@ -4,6 +4,7 @@
 #include <new>
 
 #include "app/cli/command.h"
+#include "core/project/editing/recipe_schema.h"
 
 namespace lowerdeck::cli {
 namespace {
@@ -43,6 +44,13 @@ std::string usageError(const CLI::App* app, const CLI::Error& error) {
 ExitStatus parseAndExecute(int argc, char** argv) {
   CLI::App app("Converts ONNX models to TFLite, one visible rewrite at a time.", "lowerdeck-cli");
   app.set_version_flag("--version", LOWERDECK_VERSION);
+  app.add_flag_callback(
+      "--recipe-schema",
+      [] {
+        fmt::print("{}", recipeSchema());
+        throw CLI::Success();
+      },
+      "Prints the JSON Schema of recipes");
   app.require_subcommand(1);
   app.failure_message(usageError);
   Arguments arguments;

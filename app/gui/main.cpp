@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QBuffer>
+#include <QStandardPaths>
 #include <cstdio>
 
 #include "app/gui/arguments.h"
@@ -108,7 +109,11 @@ ExitStatus run(int argc, char** argv) {
 
   Document document(arguments.recipe.threads);
   MainWindow window(document);
-  if (!arguments.isBatch()) new WindowMemory(window, document, preferencesPath());
+  if (!arguments.isBatch()) {
+    new WindowMemory(window, document, preferencesPath());
+    const QString data = QStandardPaths::writableLocation(QStandardPaths::AppDataLocation);
+    window.startRecovery((data + "/recovery").toStdString());
+  }
   window.showWorkspace(arguments.workspace);
   window.show();
   startOpening(document, arguments);

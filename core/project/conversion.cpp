@@ -33,9 +33,15 @@ bool cameAsTflite(const Timeline& timeline) {
   return timeline.source().info().format == ModelFormat::Tflite;
 }
 
-// What a .tflite came with is written back as it was, unless the user asks whether Micro runs it.
+// What a .tflite came with is written back as it was or as the user edited it, unless the user asks
+// whether Micro runs it.
 bool isHandedOn(const Timeline& timeline, NodeId node, Target target) {
-  return cameAsTflite(timeline) && target != Target::Micro && timeline.stepsTouching(node).empty();
+  const auto isEdit = [&](int64_t step) {
+    const std::string_view pass = timeline.passOf(step).info.name;
+    return pass == kEditPass.name || pass == kScalesPass.name;
+  };
+  return cameAsTflite(timeline) && target != Target::Micro && timeline.source().findNode(node) &&
+         std::ranges::all_of(timeline.stepsTouching(node), isEdit);
 }
 
 // A .tflite that was made for MediaTek's runtime opens and runs whatever the target, but only that

@@ -5,7 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
+#include "core/edit/names.h"
 #include "core/project/choices.h"
+#include "core/project/recipe_json.h"
 
 namespace lowerdeck {
 namespace {
@@ -13,9 +15,8 @@ namespace {
 using FixJson = nlohmann::ordered_json;
 
 Result<FixKind> readFixKind(const FixJson& entry) {
-  if (!entry.is_object() || !entry.contains("fix")) {
-    return fail("{} is not an object with a \"fix\" key.", entry.dump());
-  }
+  if (!entry.is_object()) return fail("{} is not an object with a \"fix\" key.", entry.dump());
+  if (!entry.contains("fix")) return missingKey(entry, "fix");
   std::vector<std::string> known;
   for (size_t i = 0; i < kFixNames.size(); ++i) {
     const auto kind = static_cast<FixKind>(i);
@@ -23,7 +24,9 @@ Result<FixKind> readFixKind(const FixJson& entry) {
     if (entry["fix"] == spellingOf(kind)) return kind;
     known.push_back(spellingOf(kind));
   }
-  return fail("{} is not known; choose one of {}.", entry["fix"].dump(), listText(known));
+  return fail(
+      "{} is not known; choose one of {}.{}", entry["fix"].dump(), listText(known),
+      suggestionFor(entry["fix"].is_string() ? entry["fix"].get<std::string>() : "", known, '"'));
 }
 
 Result<RealRange> readFixLimits(const FixJson& value) {
@@ -46,7 +49,10 @@ Result<void> readFixKey(const std::string& key, const FixJson& value, Fix& fix) 
   } else if (key == "limits" && fix.kind == FixKind::SearchRange) {
     fix.limits = TRY(readFixLimits(value));
   } else if (key != "fix") {
-    return fail("{} has no such key.", spellingOf(fix.kind));
+    std::vector<std::string> known{"layers"};
+    if (fix.kind == FixKind::Equalize) known.emplace_back("mul");
+    if (fix.kind == FixKind::SearchRange) known.emplace_back("limits");
+    return fail("{} has no such key.{}", spellingOf(fix.kind), suggestionFor(key, known, '"'));
   }
   return {};
 }

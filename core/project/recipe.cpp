@@ -73,11 +73,7 @@ struct RecipeReader {
   Result<void> read(const std::string& text) {
     const Json json = TRY(parseJson(text));
     if (!json.contains(kVersionKey)) {
-      for (const auto& item : json.items()) {
-        if (!suggestionFor(item.key(), {kVersionKey}).empty())
-          return readKey(item.key(), {}, Section::Top);
-      }
-      return fail("this is not a recipe: it has no \"{}\" key.", kVersionKey);
+      return Result<void>(missingKey(json, kVersionKey)).context("this is not a recipe");
     }
     if (json[kVersionKey] != kRecipeVersion) {
       return fail("\"{}\" is {}, but this Lowerdeck reads version {}.", kVersionKey,

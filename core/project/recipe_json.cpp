@@ -63,6 +63,14 @@ Result<std::filesystem::path> readPath(const RecipeJson& value,
   return text.empty() ? std::filesystem::path() : anchoredPath(folder / text);
 }
 
+Failure missingKey(const RecipeJson& object, const std::string& key) {
+  for (const auto& item : object.items()) {
+    const std::string hint = suggestionFor(item.key(), {key}, '"');
+    if (!hint.empty()) return fail("the key \"{}\" is not known here.{}", item.key(), hint);
+  }
+  return fail("it has no \"{}\" key.", key);
+}
+
 Failure unknownKey(const std::string& key, const std::vector<std::string>& known) {
   return fail("the key \"{}\" is not known here.{} The keys are {}.", key,
               suggestionFor(key, known, '"'), listText(known));

@@ -42,4 +42,7 @@ Failure unknownKey(const std::string& key, const std::vector<std::string>& known
 // a recipe keeps its meaning if they change.
 Result<RecipeJson> recipeJson(const Recipe& recipe, const std::filesystem::path& folder);
 
+// It names the key that is only a slip away from the missing one, if the object has such a key.
+Failure missingKey(const RecipeJson& object, const std::string& key);
+
 }  // namespace lowerdeck

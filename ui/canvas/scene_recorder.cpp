@@ -43,6 +43,8 @@ void SceneRecorder::apply(const Patch& patch) {
   for (const NodePtr& node : patch.added) {
     touched.insert(touched.end(), node->outputs.begin(), node->outputs.end());
   }
+  // A cut makes an input of a value that is otherwise as it was.
+  for (const Port& port : patch.inputs.value_or(std::vector<Port>())) touched.push_back(port.value);
   std::erase(touched, ValueId::None);
   std::set<NodeId> readers;
   for (const NodePtr& node : patch.rewired) readers.insert(node->id);

@@ -1,12 +1,9 @@
 #include "ui/shell/banner.h"
 
-#include <QHBoxLayout>
-#include <QPushButton>
-
 #include "core/base/text.h"
+#include "core/project/editing/replay.h"
 #include "ui/shell/messages.h"
 #include "ui/state/document.h"
-#include "ui/theme/labels.h"
 #include "ui/theme/text.h"
 #include "ui/theme/wording.h"
 
@@ -45,40 +42,21 @@ QString freeInputText(const Conversion& conversion) {
 }  // namespace
 
 Banner::Banner(Document& document, QWidget* parent)
-    : QFrame(parent), document_(document), row_(new QHBoxLayout(this)), text_(new PlainLabel) {
-  text_->setWordWrap(true);
-  text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-  row_->setContentsMargins(theme::kMargin, 7, theme::kMargin, 7);
-  row_->setSpacing(8);
-  row_->addWidget(new PlainLabel("▲", theme::bodyFont(), theme::kWarning));
-  row_->addWidget(text_, 1);
-  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Maximum);
+    : NoticeBar("Problem", parent), document_(document) {
   connect(&document, &Document::activityChanged, this, &Banner::refresh);
-  hide();
 }
 
-QString Banner::text() const { return text_->text(); }
-
 void Banner::refresh() {
-  // One of them may be in the middle of its click.
-  for (QPushButton* button : std::exchange(buttons_, {})) {
-    button->hide();
-    button->deleteLater();
-  }
-  text_->clear();
-  if (document_.problem()) {
-    showProblem(*document_.problem());
-  } else if (!document_.isConverting()) {
-    document_.conversion()->blockers.empty() ? showFailedCheck() : showBlockers();
-  }
-  setVisible(!text().isEmpty());
+  if (document_.problem()) return showProblem(*document_.problem());
+  if (document_.isConverting()) return hide();
+  document_.conversion()->blockers.empty() ? showFailedCheck() : showBlockers();
 }
 
 void Banner::showProblem(const Problem& problem) {
   if (problem.error.cancelled) {
-    say(stageName(problem.stage) + " was cancelled.");
+    report(stageName(problem.stage) + " was cancelled.");
   } else {
-    say(stageName(problem.stage) + " failed: " + qText(problem.error.message));
+    report(stageName(problem.stage) + " failed: " + qText(problem.error.message));
     if (problem.stage == Problem::Stage::Convert) {
       offer("Model options…", [this] { emit optionsRequested(); });
     } else {
@@ -91,11 +69,20 @@ void Banner::showProblem(const Problem& problem) {
 void Banner::showBlockers() {
   const Conversion& conversion = *document_.conversion();
   const Obstacle& first = conversion.blockers.front();
-  if (conversion.timeline.passes().empty()) return say(qText(first.message));
+  if (conversion.timeline.passes().empty()) return report(qText(first.message));
+
+  const auto refused =
+      std::ranges::find(conversion.edits, EditRecord::State::Refused, &EditRecord::state);
+  if (refused != conversion.edits.end()) {
+    report("Nothing can be exported. " +
+           qText(reportOf(conversion, refused - conversion.edits.begin())));
+    return offer("All edits…", [this] { emit editsRequested(); });
+  }
 
   const QString count = qText(countText(std::ssize(conversion.blockers), "blocker"));
   const QString freeInput = freeInputText(conversion);
-  say("No .tflite yet, " + count + ". " + (freeInput.isEmpty() ? qText(first.message) : freeInput));
+  report("No .tflite yet, " + count + ". " +
+         (freeInput.isEmpty() ? qText(first.message) : freeInput));
   offer("Model options…", [this] { emit optionsRequested(); });
   if (first.node != NodeId::None && freeInput.isEmpty()) {
     offer("Show node", [this, node = first.node] {
@@ -116,28 +103,21 @@ void Banner::showBlockers() {
 void Banner::showFailedCheck() {
   const std::vector<StepCheck>& checks = document_.checks();
   const auto failed = std::ranges::find(checks, Verdict::Failed, &StepCheck::verdict);
-  if (failed == checks.end()) return;
+  if (failed == checks.end()) return hide();
   const int64_t index = failed - checks.begin();
-  say(qText(fmt::format("Step {} fails its check, so the export may be wrong. {}", index + 1,
-                        failed->detail)));
+  report(qText(fmt::format("Step {} fails its check, so the export may be wrong. {}", index + 1,
+                           failed->detail)));
   offer("Show step", [this, index] {
     document_.setCursor(Cursor::atStep(index));
     emit stepsRequested();
   });
 }
 
-void Banner::say(const QString& text) {
-  constexpr int kMostCharacters = 400;
+void Banner::report(const QString& text) {
   const QString line = windowText(text.toStdString()).simplified();
-  if (line.size() <= kMostCharacters) return text_->setText(line);
-  text_->setText(line.left(kMostCharacters) + "…");
+  warn(line);
+  if (line.size() <= kMostCharacters) return;
   offer("Read all", [this, text] { showMessage(window(), "The whole message", text); });
-}
-
-void Banner::offer(const QString& text, const std::function<void()>& action) {
-  buttons_.push_back(new QPushButton(text));
-  row_->addWidget(buttons_.back());
-  connect(buttons_.back(), &QPushButton::clicked, this, action);
 }
 
 }  // namespace lowerdeck

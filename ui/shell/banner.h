@@ -1,28 +1,22 @@
 #pragma once
 
-#include <QFrame>
-#include <functional>
-#include <vector>
-
-class QHBoxLayout;
-class QPushButton;
+#include "ui/theme/notice_bar.h"
 
 namespace lowerdeck {
 
 class Document;
-class PlainLabel;
+
 struct Problem;
 
 // Says what stops the conversion, and offers the ways out. It is hidden while all is well.
-class Banner : public QFrame {
+class Banner : public NoticeBar {
   Q_OBJECT
 
  public:
   explicit Banner(Document& document, QWidget* parent = nullptr);
 
-  QString text() const;
-
  signals:
+  void editsRequested();
   void optionsRequested();
   void samplesRequested();
   void stepsRequested();
@@ -32,13 +26,9 @@ class Banner : public QFrame {
   void showProblem(const Problem& problem);
   void showBlockers();
   void showFailedCheck();
-  void say(const QString& text);
-  void offer(const QString& text, const std::function<void()>& action);
+  void report(const QString& text);
 
   Document& document_;
-  QHBoxLayout* row_;
-  PlainLabel* text_;
-  std::vector<QPushButton*> buttons_;
 };
 
 }  // namespace lowerdeck

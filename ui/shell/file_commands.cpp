@@ -4,6 +4,7 @@
 #include <QMessageBox>
 #include <QPushButton>
 
+#include "core/rules/passes.h"
 #include "ui/models/scheme_names.h"
 #include "ui/shell/demo.h"
 #include "ui/shell/messages.h"
@@ -40,6 +41,20 @@ QFileDialog* FileCommands::newDialog(const QString& title, const QStringList& fi
 
 QString FileCommands::suggestedName(const QString& ending) const {
   return qText(document_.recipe().model.stem().string()) + ending;
+}
+
+QString FileCommands::suggestedExportName() const {
+  const Recipe& recipe = document_.recipe();
+  // A model that is not lowered can still be written as ONNX.
+  const bool isLowered = document_.conversion()->blockers.empty() &&
+                         (recipe.until.empty() || recipe.until == kLowerPass.name ||
+                          recipe.until == kQuantizePass.name);
+  // Never the source's own name, which the other format would then overwrite.
+  const bool keepsTypes = recipe.quantize == Precision::Float &&
+                          document_.timeline().source().info().format == ModelFormat::Tflite;
+  const QString sourceKind = recipe.edits.empty() ? "copy" : "edited";
+  return suggestedName('_' + (keepsTypes ? sourceKind : precisionName(recipe.quantize)) +
+                       (isLowered ? ".tflite" : ".onnx"));
 }
 
 void FileCommands::chooseAndOpen() {
@@ -79,19 +94,13 @@ void FileCommands::chooseAndExport() {
   QFileDialog* dialog = newDialog("Export the model", {"TFLite (*.tflite)", onnx},
                                   [this](const auto& path) { document_.exportTo(path); });
   dialog->setAcceptMode(QFileDialog::AcceptSave);
-  // A model that cannot be lowered can still be written as ONNX.
-  const QString suffix = document_.conversion()->blockers.empty() ? "tflite" : "onnx";
+  const QString suffix = QFileInfo(suggestedExportName()).suffix();
   if (suffix == "onnx") dialog->selectNameFilter(onnx);
   dialog->setDefaultSuffix(suffix);
   connect(dialog, &QFileDialog::filterSelected, dialog, [dialog, onnx](const QString& filter) {
     dialog->setDefaultSuffix(filter == onnx ? "onnx" : "tflite");
   });
-  // Never the source's own name, which the other format would then overwrite.
-  const Precision precision = document_.recipe().quantize;
-  const bool keepsTypes = precision == Precision::Float &&
-                          document_.timeline().source().info().format == ModelFormat::Tflite;
-  dialog->selectFile(
-      suggestedName('_' + (keepsTypes ? "copy" : precisionName(precision)) + '.' + suffix));
+  dialog->selectFile(suggestedExportName());
   dialog->open();
 }
 

@@ -36,6 +36,7 @@ class FileCommands : public QObject {
   QFileDialog* newDialog(const QString& title, const QStringList& filters,
                          std::function<void(const std::filesystem::path&)> chosen);
   QString suggestedName(const QString& ending) const;
+  QString suggestedExportName() const;
 
  private:
   void saveTo(const std::filesystem::path& path, const Then& then);

@@ -2,6 +2,7 @@
 
 #include <QActionGroup>
 #include <QApplication>
+#include <QBoxLayout>
 #include <QCloseEvent>
 #include <QMenuBar>
 #include <QMessageBox>
@@ -22,6 +23,7 @@
 #include "ui/shell/messages.h"
 #include "ui/shell/model_options_dialog.h"
 #include "ui/shell/samples_dialog.h"
+#include "ui/shell/session/editing.h"
 #include "ui/shell/status_bar.h"
 #include "ui/shell/tool_bar.h"
 #include "ui/state/document.h"
@@ -123,7 +125,15 @@ void MainWindow::addWorkspaces() {
   connect(banner, &Banner::optionsRequested, this, &MainWindow::editOptions);
   connect(banner, &Banner::stepsRequested, this, [this] { showWorkspace(Workspace::Steps); });
   workspaces_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
-  setCentralWidget(stackOf({banner, workspaces_}));
+  QWidget* results = stackOf({workspaces_});
+  setCentralWidget(stackOf({banner, results}));
+  editing_ = new Editing(document_, *files_, *steps_, *results, this);
+  static_cast<QBoxLayout*>(centralWidget()->layout())->insertWidget(0, editing_);
+  connect(banner, &Banner::editsRequested, editing_, &Editing::showEditList);
+}
+
+void MainWindow::startRecovery(const std::filesystem::path& folder) {
+  editing_->startRecovery(folder);
 }
 
 void MainWindow::addFileMenu() {
@@ -140,6 +150,7 @@ void MainWindow::addFileMenu() {
                                 [this] { files_->save(); });
   needModel_ << menu->addAction("Save Recipe &As…", QKeySequence("Ctrl+Shift+S"), files_,
                                 [this] { files_->saveAs(); });
+  menu->addAction(needModel_.emplace_back(editing_->copyAsCommand()));
   actions_.exportModel =
       menu->addAction("&Export…", QKeySequence("Ctrl+E"), files_, &FileCommands::chooseAndExport);
   needModel_ << actions_.exportModel;
@@ -160,6 +171,7 @@ void MainWindow::addEditMenu() {
   actions_.options =
       menu->addAction("&Model Options…", QKeySequence("Ctrl+,"), this, &MainWindow::editOptions);
   needModel_ << actions_.samples << actions_.options;
+  addToMenu(Menu::Edit, editing_->editActions());
 }
 
 void MainWindow::addViewAndStepMenus() {

@@ -11,6 +11,7 @@ class QStackedWidget;
 namespace lowerdeck {
 
 class Document;
+class Editing;
 class FileCommands;
 class RecentMenu;
 class StepsWorkspace;
@@ -28,6 +29,8 @@ class MainWindow : public QMainWindow {
   StepsWorkspace& steps() const { return *steps_; }
   RecentMenu& recentMenu() const { return *recent_; }
   QSplitter* columnsIn(Workspace workspace) const;
+  // Keeps unsaved work in the folder, and offers what a crash has left there.
+  void startRecovery(const std::filesystem::path& folder);
 
  signals:
   // By the user, in the View menu.
@@ -62,6 +65,7 @@ class MainWindow : public QMainWindow {
   FileCommands* files_;
   QStackedWidget* workspaces_;
   StepsWorkspace* steps_;
+  Editing* editing_ = nullptr;
   RecentMenu* recent_ = nullptr;
   Actions actions_;
   QList<QAction*> needModel_;

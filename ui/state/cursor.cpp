@@ -33,6 +33,7 @@ Cursor carriedOver(const Cursor& cursor, const Timeline& from, const Timeline& t
   const bool onStep = cursor.kind == Cursor::Kind::Step;
   const PassRecord& old = onStep ? from.passOf(cursor.index) : from.passes().at(cursor.index);
   const PassRecord* pass = to.findPass(old.info.name);
+  if (!pass && old.info.name == kEditPass.name) return Cursor::atSource();
   if (!pass) return Cursor::atPass(to, std::ssize(to.passes()) - 1);
   if (!onStep || pass->begin == pass->end) return Cursor::atPass(to, pass - to.passes().data());
   return Cursor::atStep(std::min(pass->begin + cursor.index - old.begin, pass->end - 1));

@@ -73,7 +73,7 @@ void Document::reload(std::optional<Recipe> fresh) {
       },
       [this, fresh = std::move(fresh)](const Result<ConversionPtr>& source) {
         if (source) {
-          if (fresh) history_ = RecipeHistory(*fresh);
+          if (fresh) history_.restart(*fresh);
           startFrom(*source);
         } else if (!source.error().cancelled) {
           emit failed("The model could not be reloaded",
@@ -156,8 +156,8 @@ void Document::resume() {
 
 void Document::startFloatPasses() {
   convertLane_.start(
-      [source = source_, recipe = recipe()](const Task& task) {
-        return shared(convertFloat(source->timeline.source(), recipe, task));
+      [earlier = conversion_, recipe = recipe()](const Task& task) {
+        return shared(convertFloat(earlier->timeline.source(), recipe, task, earlier.get()));
       },
       [this](const Result<ConversionPtr>& result) {
         if (result) {

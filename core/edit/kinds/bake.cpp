@@ -72,9 +72,9 @@ Result<void> checkBakeable(const BakePreprocessing& edit, const TensorType& type
   if (areAll(edit.mean, 0) && areAll(edit.std, 1) && !edit.bgr) {
     return fail("With mean 0, std 1 and the order RGB there is nothing to bake.");
   }
-  if (!isFloat(type.realElement()) || (type.quant && sizeOf(type.element) != 1)) {
-    return fail("'{}' is {}; only a float or a quantized 8-bit input can be normalized.",
-                edit.input, nameOf(type.element));
+  if (!isFloat(type.realElement()) || (type.quant && sizeOf(type.element) > 2)) {
+    return fail("'{}' is {}; only a float or a quantized input can be normalized.", edit.input,
+                nameOf(type.element));
   }
   return {};
 }
@@ -92,7 +92,7 @@ Result<Patch> carryOut(Draft& draft, const BakePreprocessing& edit) {
 
   if (type.quant) {  // A code for each pixel value.
     Value pixels = graph.value(input);
-    pixels.type.quant = QuantParams{{1}, {rangeOf(type.element).min}};
+    pixels.type.quant = QuantParams{{1}, {type.element == ElementType::Int8 ? -128 : 0}};
     draft.put(std::move(pixels));
   }
   const ValueId normalized = TRY(Baker(draft, edit, axis).normalize(input));

@@ -5,6 +5,7 @@
 #include "core/edit/apply.h"
 #include "core/edit/effect.h"
 #include "core/formats/tflite/tflite_writer.h"
+#include "core/project/editing/renaming.h"
 #include "core/project/editing/replay.h"
 
 namespace lowerdeck {
@@ -14,33 +15,6 @@ void setNormalization(Preprocessing& preprocessing, const edit::BakePreprocessin
   preprocessing.mean = bake.mean;
   preprocessing.std = bake.std;
   preprocessing.bgr = bake.bgr;
-}
-
-template <class Map>
-void renameKey(Map& map, const std::string& from, const std::string& to) {
-  if (auto entry = map.extract(from)) {
-    entry.key() = to;
-    map.insert(std::move(entry));
-  }
-}
-
-// Entries that take effect after all edits of the source go by the last names.
-void followRenaming(Recipe& recipe, const Edit& added) {
-  if (const auto* rename = std::get_if<edit::RenameNode>(&added)) {
-    renameKey(recipe.quantization.layers, rename->node, rename->to);
-    for (Edit& other : recipe.edits) {
-      auto* skip = std::get_if<edit::SkipRule>(&other);
-      if (skip && skip->node == rename->node) skip->node = rename->to;
-    }
-  }
-  if (const auto* rename = std::get_if<edit::RenameTensor>(&added)) {
-    renameKey(recipe.passes.inputShapes, rename->tensor, rename->to);
-    renameKey(recipe.passes.inputValues, rename->tensor, rename->to);
-    for (Edit& other : recipe.edits) {
-      auto* scale = std::get_if<edit::SetScale>(&other);
-      if (scale && scale->tensor == rename->tensor) scale->tensor = rename->to;
-    }
-  }
 }
 
 void followSourceEdit(Recipe& recipe, const Edit& added, const Graph& edited) {
@@ -130,6 +104,7 @@ Recipe withoutEdit(Recipe recipe, size_t index) {
   if (const auto* bake = std::get_if<edit::BakePreprocessing>(&recipe.edits.at(index))) {
     setNormalization(recipe.preprocessing, *bake);
   }
+  takeBackRenaming(recipe, index);
   recipe.edits.erase(recipe.edits.begin() + static_cast<int64_t>(index));
   return recipe;
 }

@@ -19,7 +19,7 @@ struct CheckedEdits {
 Result<CheckedEdits> checkEdits(const Conversion& known, const Recipe& recipe,
                                 std::span<const Edit> edits, const Task& task);
 
-// Samples get back the preprocessing that an edit had baked in.
+// Samples get back the preprocessing that it had baked in, and other entries the name it changed.
 Recipe withoutEdit(Recipe recipe, size_t index);
 
 // How far one of a conversion's edits, which made a step, moved the outputs.

@@ -139,7 +139,7 @@ struct FieldWriter {
 
 Result<Edit> blankEditFor(const RecipeJson& object) {
   if (!object.is_object()) return fail("{} is not an object.", object.dump());
-  if (!object.contains(kEditKindKey)) return fail("it has no \"{}\" key.", kEditKindKey);
+  if (!object.contains(kEditKindKey)) return missingKey(object, kEditKindKey);
   const RecipeJson& kind = object[kEditKindKey];
   std::vector<std::string> names;
   for (const Edit& blank : blankEdits()) {

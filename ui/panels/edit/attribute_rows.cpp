@@ -26,12 +26,14 @@ QString placeholderFor(const AttributeField& field) {
 }
 
 AttributeRow addAttributeRow(EditDialog& dialog, const AttributeField& field) {
+  const bool isPointedAt = qText(field.name) == dialog.site().attribute;
   const QString current = qText(settingText(field.value));
   const QString help =
       field.help.empty() ? QString() : plainToolTip(qText(field.help).simplified());
   if (field.choices.empty()) {
     QLineEdit* line = dialog.addField(qText(field.name), current, placeholderFor(field));
     line->setToolTip(help);
+    if (isPointedAt) dialog.startAt(line);
     return {field, [line] { return line->text().trimmed().toStdString(); }};
   }
   QStringList choices;
@@ -42,6 +44,7 @@ AttributeRow addAttributeRow(EditDialog& dialog, const AttributeField& field) {
   QComboBox* box = dialog.addChoice(qText(field.name), choices,
                                     std::max(0, static_cast<int>(choices.indexOf(current))));
   box->setToolTip(help);
+  if (isPointedAt) dialog.startAt(box);
   return {field, [box, firstValue] {
             return box->currentIndex() < firstValue ? "" : box->currentText().toStdString();
           }};

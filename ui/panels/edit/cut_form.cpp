@@ -1,6 +1,10 @@
 #include <QHeaderView>
 #include <QLineEdit>
+#include <QMouseEvent>
 #include <QTreeWidget>
+#include <algorithm>
+#include <array>
+#include <map>
 
 #include "core/edit/names.h"
 #include "core/edit/source_places.h"
@@ -16,23 +20,25 @@ class CutTable : public QTreeWidget {
  public:
   enum Column { Input, Output, Name, Producer, Type };
 
-  CutTable(const Graph& graph, const ValueIds& inputs, const ValueIds& outputs) {
+  CutTable(const Graph& graph, const Timeline& timeline, const ValueIds& inputs,
+           const ValueIds& outputs) {
     setAccessibleName("Tensors");
     setHeaderLabels({"Input", "Output", "Tensor", "From", "Shape"});
     theme::makeFlat(*this);
     setSelectionBehavior(SelectItems);
     setAllColumnsShowFocus(false);
-    setMinimumHeight(11 * theme::kRowHeight);
+    setMinimumHeight(13 * theme::kRowHeight);
     setTextElideMode(Qt::ElideMiddle);
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(Name, QHeaderView::Stretch);
     for (const auto& [column, width] :
-         {std::pair(Input, 58), {Output, 68}, {Producer, 100}, {Type, 130}}) {
+         {std::pair(Input, 58), {Output, 68}, {Producer, 150}, {Type, 130}}) {
       setColumnWidth(column, width);
     }
     for (const Node* node : graph.executionOrder()) {
       for (const ValueId id : node->outputs) {
-        if (id != ValueId::None) addTensor(graph, *node, id);
+        const bool isComputed = !node->reads().empty() || graph.isOutput(id);
+        if (id != ValueId::None && isComputed) addTensor(graph, timeline, *node, id);
       }
     }
     connect(this, &QTreeWidget::itemChanged, this, &CutTable::follow);
@@ -45,6 +51,22 @@ class CutTable : public QTreeWidget {
 
   // In the order in which they were ticked.
   const std::vector<std::string>& ticked(Column column) const { return ticked_.at(column); }
+
+  // Ticking an output then unticks those of the graph's own that depend on it.
+  void endAtTickedOutputs(const Graph& graph) {
+    connect(this, &QTreeWidget::itemChanged, this,
+            [this, graph](const QTreeWidgetItem* row, int column) {
+              if (column != Output || row->checkState(Output) != Qt::Checked) return;
+              const auto ticked =
+                  std::ranges::find(rows_, row, &decltype(rows_)::value_type::second);
+              const ValueIds kept = outputsWhenCutAt(graph, ticked->first);
+              for (const Port& port : graph.outputs()) {
+                if (std::ranges::count(kept, port.value) > 0 || !rows_.contains(port.value))
+                  continue;
+                rows_[port.value]->setCheckState(Output, Qt::Unchecked);
+              }
+            });
+  }
 
   void goTo(ValueId id, Column column) {
     if (!rows_.contains(id)) return;
@@ -59,12 +81,26 @@ class CutTable : public QTreeWidget {
     }
   }
 
+ protected:
+  // All of a cell ticks its box.
+  void mousePressEvent(QMouseEvent* event) override {
+    const QModelIndex cell = indexAt(event->pos());
+    if (!cell.isValid() || cell.column() > Output) return QTreeWidget::mousePressEvent(event);
+    setCurrentIndex(cell);
+    const bool isTicked = currentItem()->checkState(cell.column()) == Qt::Checked;
+    currentItem()->setCheckState(cell.column(), isTicked ? Qt::Unchecked : Qt::Checked);
+  }
+  void mouseReleaseEvent(QMouseEvent* /*event*/) override {}
+
  private:
-  void addTensor(const Graph& graph, const Node& node, ValueId id) {
-    const TensorType& type = graph.type(id);
+  void addTensor(const Graph& graph, const Timeline& timeline, const Node& node, ValueId id) {
+    // Behind a computed Reshape, shapes are known only once Tidy has folded it.
+    const Value* later = graph.type(id).ranked ? nullptr : timeline.findValue(id);
+    const TensorType& type = later ? later->type : graph.type(id);
     auto* row = rows_[id] = new QTreeWidgetItem(
         this, {"", "", qText(tensorName(graph, id)), qText(graph.describe(node).title),
                type.ranked ? qText(shapeText(type.shape)) : "unknown"});
+    row->setSizeHint(Name, {0, theme::kRowHeight});
     row->setToolTip(Name, plainToolTip(row->text(Name)));
     for (const Column column : {Input, Output}) row->setCheckState(column, Qt::Unchecked);
   }
@@ -97,10 +133,11 @@ void fillCut(EditDialog& dialog, CutTable::Column end) {
   auto* filter = new QLineEdit;
   filter->setPlaceholderText("Part of a name or of an operator");
   dialog.addRow("Filter", filter);
-  auto* table = new CutTable(graph, inputs, outputs);
+  auto* table = new CutTable(graph, dialog.document().timeline(), inputs, outputs);
   dialog.addRow({}, table);
-  dialog.startAt(table);
+  if (graph.producer(at)) dialog.startAt(table);
   table->goTo(at, end);
+  if (end == CutTable::Output) table->endAtTickedOutputs(graph);
   QObject::connect(filter, &QLineEdit::textChanged, table, &CutTable::filter);
   QObject::connect(table, &QTreeWidget::itemChanged, &dialog, &EditDialog::edited);
   dialog.setReader([table, oldOutputs]() -> Result<Edit> {

@@ -1,7 +1,9 @@
 #include "ui/panels/edit/edit_actions.h"
 
 #include <QMenu>
-#include <QToolButton>
+#include <QPushButton>
+#include <algorithm>
+#include <map>
 
 #include "core/edit/attributes/attributes.h"
 #include "core/edit/constants.h"
@@ -9,6 +11,8 @@
 #include "ui/panels/edit/edit_list.h"
 #include "ui/panels/edit/forms.h"
 #include "ui/panels/edit/skip_actions.h"
+#include "ui/panels/quantization/channel_table.h"
+#include "ui/panels/steps/fact_table.h"
 #include "ui/panels/steps/model_summary.h"
 #include "ui/panels/steps/node_inspector.h"
 #include "ui/panels/steps/step_list.h"
@@ -18,10 +22,12 @@
 
 namespace lowerdeck {
 
+using FormFiller = void (*)(EditDialog&);
+
 struct EditCommand {
   const char* text = nullptr;  // Null for a separator.
   const char* keys = "";
-  void (*fill)(EditDialog&) = nullptr;
+  FormFiller fill = nullptr;
   bool (*suits)(const EditSite&) = nullptr;  // Whether a context menu offers it.
   // The edit itself, where an exact site leaves nothing to ask.
   std::optional<Edit> (*settled)(const EditSite&) = nullptr;
@@ -82,12 +88,12 @@ const std::vector<EditCommand>& editCommands() {
        [](const EditSite& site) { return !site.quantized.empty(); }},
       {},
       {"&Insert Node…", "Ins", fillInsertNode, isAtTensor},
-      {"Re&connect Input…", "Ctrl+Shift+R", fillReconnect,
+      {"Reconnect Input…", "Ctrl+Shift+R", fillReconnect,
        [](const EditSite& site) { return isAtNode(site) || site.reader != NodeId::None; }},
       {"B&ypass Node", "Ctrl+Shift+B", fillBypassNode, isAtNode, settledBypass},
       {"&Delete Node", "Del", fillDeleteNode, isAtNode, settledDeletion},
       {},
-      {"Cut Off What Follo&ws…", "Ctrl+K", fillCutAfter,
+      {"Cut Off What Follows…", "Ctrl+K", fillCutAfter,
        [](const EditSite& site) { return isInside(site) || isAtNothing(site); }},
       {"Cut Off What &Precedes…", "Ctrl+Shift+K", fillCutBefore, isInside},
       {"Add &Output", "", fillAddOutput, isInside, settledAtTensor<edit::AddOutput>},
@@ -95,17 +101,25 @@ const std::vector<EditCommand>& editCommands() {
       {},
       {"Input S&hapes…", "", fillInputShapes, isAtInput},
       {"&Bake Preprocessing…", "", fillBake, isAtInput},
-      {"Metadata…", "", fillMetadata, isAtNothing},
+      {"Metadata…", "Ctrl+M", fillMetadata, isAtNothing},
   };
   return commands;
+}
+
+const EditCommand& commandThatFills(FormFiller fill) {
+  return *std::ranges::find(editCommands(), fill, &EditCommand::fill);
 }
 
 }  // namespace
 
 EditActions::EditActions(Editor& editor, StepsWorkspace& steps, QWidget* window)
     : QObject(window), editor_(editor), window_(window) {
-  addMenuActions();
-  addInspectorButtons(steps);
+  addMenuActions(steps);
+  addInspectorButton(*steps.findChild<NodeInspector*>(), "Edit the node",
+                     [this] { return selected(); });
+  addInspectorButton(*steps.findChild<ModelSummary*>(), "Edit the model",
+                     [this] { return EditSite{.graph = editor_.edited()}; });
+  followDoubleClicks(steps);
   connect(&steps.panes(), &GraphPanes::contextMenuRequested, this,
           [this](QMenu* menu, const GraphSpot& spot) {
             addCommandsFor(*menu, siteAt(editor_.document(), editor_.edited(), spot));
@@ -113,16 +127,23 @@ EditActions::EditActions(Editor& editor, StepsWorkspace& steps, QWidget* window)
   offerSkipsIn(*steps.findChild<StepList*>(), editor);
 }
 
-void EditActions::addMenuActions() {
+EditSite EditActions::selected() const {
+  return selectedSite(editor_.document(), editor_.edited());
+}
+
+void EditActions::addMenuActions(StepsWorkspace& steps) {
   for (const EditCommand& command : editCommands()) {
     auto* action = menuActions_.emplace_back(new QAction(command.text, this));
     action->setSeparator(!command.text);
     action->setShortcut(QKeySequence(command.keys));
-    connect(action, &QAction::triggered, this, [this, &command] {
-      start(command, selectedSite(editor_.document(), editor_.edited()));
-    });
+    connect(action, &QAction::triggered, this, [this, &command] { start(command, selected()); });
+    // The other workspaces have lists of their own to delete from.
+    if (action->shortcut() == QKeySequence(Qt::Key_Delete)) {
+      action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+      steps.addAction(action);
+    }
   }
-  auto* skips = new QMenu("Switch Off or On", window_);
+  auto* skips = new QMenu("S&witch Off or On", window_);
   connect(skips, &QMenu::aboutToShow, this, [this, skips] {
     skips->clear();
     addSkipActions(*skips, editor_, editor_.document().cursor());
@@ -133,20 +154,45 @@ void EditActions::addMenuActions() {
   menuActions_ << skips->menuAction() << list;
 }
 
-void EditActions::addInspectorButtons(StepsWorkspace& steps) {
-  for (const QWidget* page : std::initializer_list<QWidget*>{steps.findChild<NodeInspector*>(),
-                                                             steps.findChild<ModelSummary*>()}) {
-    auto* button = new QToolButton;
-    auto* menu = new QMenu(button);
-    button->setText("Edit…");
-    button->setAccessibleName("Edit");
-    page->findChild<SectionHeader*>()->addControl(button);
-    connect(button, &QToolButton::clicked, this, [this, button, menu] {
-      menu->clear();
-      addCommandsFor(*menu, selectedSite(editor_.document(), editor_.edited()));
-      menu->popup(button->mapToGlobal(button->rect().bottomLeft()));
-    });
+void EditActions::addInspectorButton(QWidget& page, const QString& name,
+                                     const std::function<EditSite()>& site) {
+  auto* button = new QPushButton("Edit…");
+  auto* menu = new QMenu(button);
+  button->setAccessibleName(name);
+  page.findChild<SectionHeader*>()->addControl(button);
+  connect(button, &QPushButton::clicked, this, [this, button, menu, site] {
+    menu->clear();
+    addCommandsFor(*menu, site());
+    menu->popup(button->mapToGlobal(button->rect().bottomLeft()));
+  });
+}
+
+void EditActions::followDoubleClicks(StepsWorkspace& steps) {
+  using SiteOfRow = std::function<EditSite(const QString&)>;
+  const SiteOfRow port = [this](const QString& name) { return siteOfPort(editor_.edited(), name); };
+  const SiteOfRow attribute = [this](const QString& name) {
+    EditSite site = selected();
+    site.attribute = name;
+    return site;
+  };
+  const SiteOfRow entry = [this](const QString& name) {
+    return EditSite{.graph = editor_.edited(), .attribute = name};
+  };
+  const std::map<QString, std::pair<FormFiller, SiteOfRow>> forms{
+      {"Attributes", {fillAttributes, attribute}},
+      {"Inputs", {fillInputShapes, port}},
+      {"Outputs", {fillRenameTensor, port}},
+      {"Metadata", {fillMetadata, entry}}};
+  for (const FactTable* table : steps.findChildren<FactTable*>()) {
+    const auto found = forms.find(table->accessibleName());
+    if (found == forms.end()) continue;
+    connect(table, &FactTable::itemDoubleClicked, this,
+            [this, form = found->second](const QTreeWidgetItem* row) {
+              start(commandThatFills(form.first), form.second(row->text(0)));
+            });
   }
+  connect(window_->findChild<ChannelTable*>(), &ChannelTable::doubleClicked, this,
+          [this] { start(commandThatFills(fillScale), selected()); });
 }
 
 void EditActions::addCommandsFor(QMenu& menu, const EditSite& site) {
@@ -154,7 +200,10 @@ void EditActions::addCommandsFor(QMenu& menu, const EditSite& site) {
   for (const EditCommand& command : editCommands()) {
     if (!command.text) menu.addSeparator();
     if (!command.text || !command.suits(site)) continue;
-    menu.addAction(command.text, this, [this, &command, site] { start(command, site); });
+    // After a tab the keys are only shown; the Edit menu's action has them.
+    const QString keys = QKeySequence(command.keys).toString(QKeySequence::NativeText);
+    menu.addAction(command.text + ('\t' + keys), this,
+                   [this, &command, site] { start(command, site); });
   }
 }
 

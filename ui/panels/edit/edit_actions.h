@@ -14,8 +14,8 @@ namespace lowerdeck {
 class StepsWorkspace;
 struct EditCommand;
 
-// The ways to an edit: the Edit menu, the graph's and the step list's context menus, and a button
-// in the inspector.
+// The ways to an edit: the Edit menu, the graph's and the step list's context menus, the
+// inspector's buttons, and a double click on a row of the inspector or of the channel table.
 class EditActions : public QObject {
   Q_OBJECT
 
@@ -27,8 +27,11 @@ class EditActions : public QObject {
   void showList();
 
  private:
-  void addMenuActions();
-  void addInspectorButtons(StepsWorkspace& steps);
+  EditSite selected() const;
+  void addMenuActions(StepsWorkspace& steps);
+  void addInspectorButton(QWidget& page, const QString& name,
+                          const std::function<EditSite()>& site);
+  void followDoubleClicks(StepsWorkspace& steps);
   void addCommandsFor(QMenu& menu, const EditSite& site);
   void start(const EditCommand& command, const EditSite& site);
 

@@ -13,7 +13,7 @@
 namespace lowerdeck {
 namespace {
 
-constexpr int kEditDialogWidth = 600;
+constexpr int kEditDialogWidth = 680;
 constexpr int kTypingPauseMs = 250;
 constexpr int kVerdictLines = 3;
 
@@ -95,6 +95,7 @@ QComboBox* EditDialog::addChoice(const QString& label, const QStringList& choice
 QCheckBox* EditDialog::addFlag(const QString& label, bool checked) {
   auto* flag = new QCheckBox(label);
   flag->setChecked(checked);
+  flag->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
   form_->addRow("", flag);
   connect(flag, &QCheckBox::toggled, this, &EditDialog::edited);
   return flag;
@@ -121,6 +122,8 @@ void EditDialog::addRowsFor(NamePicker* picker,
   const auto refill = [this, picker, addRows, kept = form_->rowCount()] {
     while (form_->rowCount() > kept) form_->removeRow(kept);
     addRows(picker->name());
+    // Left to the layout they would appear a moment later, and a quick Tab would pass them by.
+    for (int i = 0; i < form_->count(); ++i) form_->itemAt(i)->widget()->show();
     // The buttons were made first, but come last.
     for (QPushButton* button : std::as_const(buttons_)) setTabOrder(previousInFocusChain(), button);
     if (isVisible())
@@ -157,19 +160,23 @@ void EditDialog::check(bool thenApply) {
   pause_.stop();
   const Result<Edit> edit = read_();
   // A form that is not filled in yet is no mistake, until it is to be applied.
-  if (!edit) return say(qText(edit.error().message), thenApply);
-  say("Checking…", /*isRefusal=*/false);
+  if (!edit)
+    return say((thenApply ? "✗ " : "") + qText(edit.error().message),
+               thenApply ? theme::kBad : theme::kMuted);
+  say("Checking…", theme::kMuted);
   editor_.check(lane_, *edit, [this, thenApply](const Result<CheckedEdits>& checked) {
-    if (!checked) return say("Refused. " + qText(checked.error().message), /*isRefusal=*/true);
+    if (!checked) return say("✗ Refused. " + qText(checked.error().message), theme::kBad);
     passed_ = *checked;
-    say("✓ " + qText(checked->effect.detail), /*isRefusal=*/false);
+    const bool moved = checked->effect.verdict == Verdict::Lossy;
+    say((moved ? "≈ " : "✓ ") + qText(checked->effect.detail),
+        moved ? theme::kWarning : theme::kGood);
     if (thenApply) accept();
   });
 }
 
-void EditDialog::say(const QString& text, bool isRefusal) {
-  verdict_->setText(isRefusal ? "✗ " + text : text);
-  verdict_->setColor(isRefusal ? theme::kBad : passed_ ? theme::kGood : theme::kMuted);
+void EditDialog::say(const QString& text, theme::Color color) {
+  verdict_->setText(text);
+  verdict_->setColor(color);
   if (const int needed = heightForWidth(width()); needed > height()) resize(width(), needed);
 }
 

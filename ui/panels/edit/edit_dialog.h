@@ -6,6 +6,7 @@
 
 #include "ui/panels/edit/edit_site.h"
 #include "ui/panels/edit/editor.h"
+#include "ui/theme/theme.h"
 
 class QCheckBox;
 class QComboBox;
@@ -51,7 +52,7 @@ class EditDialog : public QDialog {
 
  private:
   void check(bool thenApply);
-  void say(const QString& text, bool isRefusal);
+  void say(const QString& text, theme::Color color);
 
   Editor& editor_;
   EditSite site_;

@@ -12,11 +12,11 @@ EditReport::EditReport(Editor& editor) : NoticeBar("Last edit"), document_(edito
     say(moved ? "≈" : "✓", moved ? theme::kWarning : theme::kGood,
         qText(summaryOf(edit) + ". " + effect.detail));
     offer("Undo", [this] { document_.undo(); });
-    offer("Dismiss");
+    offerHiding();
   });
   connect(&editor, &Editor::refused, this, [this](const Edit& edit, const QString& reason) {
     say("✗", theme::kBad, qText(summaryOf(edit)) + " is refused. " + reason);
-    offer("Dismiss");
+    offerHiding();
   });
   connect(&document_, &Document::opened, this, [this] { unused_.clear(); });
   connect(&document_, &Document::recipeChanged, this, &QWidget::hide);
@@ -32,9 +32,9 @@ void EditReport::reportUnused() {
   }
   if (std::exchange(unused_, unused) == unused || unused.isEmpty()) return;
   const QString more = QString(" Unused edits in all: %1.").arg(unused.size());
-  say("▲", theme::kWarning, unused.front() + (unused.size() > 1 ? more : ""));
+  warn(unused.front() + (unused.size() > 1 ? more : ""));
   offer("All edits…", [this] { emit listRequested(); });
-  offer("Dismiss");
+  offerHiding();
 }
 
 }  // namespace lowerdeck

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/panels/edit/editor.h"
-#include "ui/panels/edit/notice_bar.h"
+#include "ui/theme/notice_bar.h"
 
 namespace lowerdeck {
 

@@ -1,6 +1,7 @@
 #include "ui/panels/edit/edit_site.h"
 
 #include "core/base/text.h"
+#include "core/edit/names.h"
 #include "core/edit/source_places.h"
 #include "core/rewrite/lineage.h"
 #include "ui/panels/steps/inspected_node.h"
@@ -83,10 +84,16 @@ EditSite siteAt(const Document& document, const Graph& edited, const GraphSpot& 
   return site;
 }
 
+EditSite siteOfPort(const Graph& edited, const QString& name) {
+  const ValueId port = findNamedTensor(edited, name.toStdString()).value_or(ValueId::None);
+  return {.graph = edited, .tensor = port, .isExact = true};
+}
+
 EditSite selectedSite(const Document& document, const Graph& edited) {
   const std::optional<InspectedNode> inspected = inspectedNodeOf(document);
-  return inspected ? siteOfNode(document.timeline(), edited, *inspected->shown.node)
-                   : EditSite{.graph = edited};
+  if (!inspected) return {.graph = edited};
+  if (!inspected->inBody) return siteOfNode(document.timeline(), edited, *inspected->shown.node);
+  return {.graph = edited, .explanation = "The nodes inside an If or a Loop cannot be edited."};
 }
 
 }  // namespace lowerdeck

@@ -15,6 +15,7 @@ struct EditSite {
   ValueId tensor = ValueId::None;
   NodeId reader = NodeId::None;  // Of the edge that was pointed at.
   bool isExact = false;          // It leaves no choice.
+  QString attribute;             // The one that was pointed at.
   QString explanation;           // Of how it was traced, where that is not obvious.
 
   // Of the quantized model: the tensor pointed at, or those of the node.
@@ -23,6 +24,8 @@ struct EditSite {
 
 // `edited` may be ahead of the document's timeline, while that is being redone.
 EditSite siteAt(const Document& document, const Graph& edited, const GraphSpot& spot);
+// That of an input or an output.
+EditSite siteOfPort(const Graph& edited, const QString& name);
 // That of the node which the inspector shows.
 EditSite selectedSite(const Document& document, const Graph& edited);
 

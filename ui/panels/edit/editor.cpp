@@ -9,6 +9,8 @@ Editor::Editor(Document& document, QObject* parent)
   // Queued, so that every panel has seen the new timeline before the cursor moves in it.
   connect(&document, &Document::conversionChanged, this, &Editor::showNewStep,
           Qt::QueuedConnection);
+  // A long calibration may end when the user has gone on to look at something else.
+  connect(&document, &Document::cursorChanged, this, [this] { goesToStep_ = false; });
   connect(&document, &Document::opened, this, [this] {
     lane_.drop();
     awaited_.reset();
@@ -33,6 +35,7 @@ void Editor::check(JobRunner::Lane& lane, const Edit& edit,
 
 void Editor::commit(const CheckedEdits& checked) {
   awaited_ = checked;
+  goesToStep_ = true;
   document_.setRecipe(checked.recipe);
   emit accepted(checked.recipe.edits.back(), checked.effect);
 }
@@ -52,7 +55,7 @@ void Editor::showNewStep() {
   const EditRecord& record = conversion.edits.back();
   if (record.state == EditRecord::State::Pending) return;
   awaited_.reset();
-  if (record.step) document_.setCursor(Cursor::atStep(*record.step));
+  if (record.step && goesToStep_) document_.setCursor(Cursor::atStep(*record.step));
 }
 
 }  // namespace lowerdeck

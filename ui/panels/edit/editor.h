@@ -40,6 +40,7 @@ class Editor : public QObject {
   Document& document_;
   JobRunner::Lane lane_;
   std::optional<CheckedEdits> awaited_;  // The last commit, until its conversion is on show.
+  bool goesToStep_ = false;
 };
 
 }  // namespace lowerdeck

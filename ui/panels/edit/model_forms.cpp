@@ -101,7 +101,7 @@ void fillMetadata(EditDialog& dialog) {
     const bool isText = info.format == ModelFormat::Onnx || info.metadataEdits.contains(entry.name);
     if (isText || entry.name == "metadata") keys.push_back(isText ? entry.name : entry.text);
   }
-  NamePicker* key = dialog.addPicker("Key", keys, "");
+  NamePicker* key = dialog.addPicker("Key", keys, dialog.site().attribute.toStdString());
   key->lineEdit()->setPlaceholderText("One of the model's, or a new one");
   dialog.addRowsFor(key, [&dialog, keys](const std::string& name) {
     const std::vector<Property>& entries = dialog.graph().info().metadata;

@@ -100,7 +100,10 @@ void fillRenameNode(EditDialog& dialog) {
 }
 
 void fillAttributes(EditDialog& dialog) {
-  addRowsForNode(dialog, dialog.site().nodes, [&dialog](const Node& node) {
+  std::vector<NodeId> nodes = dialog.site().nodes;
+  std::ranges::stable_partition(
+      nodes, [&](NodeId id) { return !attributeFieldsOf(dialog.graph().node(id).op).empty(); });
+  addRowsForNode(dialog, nodes, [&dialog](const Node& node) {
     const std::string title = dialog.graph().describe(node).title;
     const bool hasAny = !attributeFieldsOf(node.op).empty();
     dialog.setReader([name = node.name, title, hasAny,

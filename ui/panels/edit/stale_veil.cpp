@@ -8,7 +8,7 @@
 namespace lowerdeck {
 
 StaleVeil::StaleVeil(const Document& document, QWidget* parent) : QWidget(parent) {
-  setAccessibleName("Stale: these results are from before the last change, and are being redone");
+  setAccessibleName("Stale results");
   setAttribute(Qt::WA_TransparentForMouseEvents);
   parent->installEventFilter(this);
   hide();
@@ -32,15 +32,15 @@ void StaleVeil::paintEvent(QPaintEvent* /*event*/) {
   veil.setAlphaF(0.45F);
   painter.fillRect(rect(), veil);
 
-  QRectF label(0, 0, fontMetrics().horizontalAdvance(accessibleName()) + 2 * theme::kMargin,
-               theme::kRowHeight);
+  const QString text = "Stale: this is from before the last change, and is being redone";
+  QRectF label(0, 0, fontMetrics().horizontalAdvance(text) + 2 * theme::kMargin, theme::kRowHeight);
   label.moveCenter({width() / 2.0, theme::kRowHeight});
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(theme::kWarning());
   painter.setBrush(theme::kNotice());
   painter.drawRoundedRect(label, label.height() / 2, label.height() / 2);
   painter.setPen(theme::kText());
-  painter.drawText(label, Qt::AlignCenter, accessibleName());
+  painter.drawText(label, Qt::AlignCenter, text);
 }
 
 }  // namespace lowerdeck

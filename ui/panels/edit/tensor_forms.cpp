@@ -14,7 +14,9 @@
 namespace lowerdeck {
 namespace {
 
-constexpr int64_t kValuesAtOnce = 9;
+// As many as a field has room for.
+constexpr int64_t kRealsAtOnce = 4;
+constexpr int64_t kIntegersAtOnce = 12;
 
 // Those that the site's nodes read, or else all.
 NamePicker* addConstantPicker(EditDialog& dialog) {
@@ -54,6 +56,21 @@ Result<int64_t> wholeNumberIn(const QLineEdit& field) {
   const edit::Number number =
       TRY(edit::parseNumber(field.text().toStdString()).context("{}", label));
   return edit::wholeNumber(number).context("{}", label);
+}
+
+// "13" or, for a shape of 3×5, "2, 3".
+Result<int64_t> elementIn(const QLineEdit& field, const Shape& shape) {
+  const edit::Numbers indices = TRY(edit::parseNumbers(field.text().toStdString()));
+  if (indices.size() < 2) return wholeNumberIn(field);
+  if (indices.size() != shape.size()) return fail("Give one number, or {}.", shape.size());
+  int64_t element = 0;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const int64_t index = TRY(edit::wholeNumber(indices[axis]));
+    if (index < 0 || index >= shape[axis])
+      return fail("Axis {} runs from 0 to {}.", axis, shape[axis] - 1);
+    element = element * shape[axis] + index;
+  }
+  return element;
 }
 
 // The recipe is to hold what the user changed, so that the rest may be retrained.
@@ -162,12 +179,14 @@ void fillRemoveOutput(EditDialog& dialog) {
 
 void fillValues(EditDialog& dialog) {
   addRowsForConstant(dialog, [&dialog](ValueId id) {
-    QLineEdit* start = dialog.addField("From element", "0", "Counted from 0, in row-major order");
+    QLineEdit* start = dialog.addField("From element", "0",
+                                       "Its place in row-major order, or an index for each axis");
     QLineEdit* values = dialog.addField("Values", {}, "As many numbers as are to change");
     dialog.startAt(values);
     const auto current = [&dialog, id, start] {
-      const int64_t first = wholeNumberIn(*start).value_or(-1);
-      return realNumbersOf(dialog.graph(), id, first, kValuesAtOnce);
+      const TensorType& type = dialog.graph().type(id);
+      return realNumbersOf(dialog.graph(), id, elementIn(*start, type.shape).value_or(-1),
+                           isFloat(type.realElement()) ? kRealsAtOnce : kIntegersAtOnce);
     };
     const auto showCurrent = [values, current] {
       values->setText(qText(edit::textOf(current())));
@@ -175,8 +194,8 @@ void fillValues(EditDialog& dialog) {
     };
     showCurrent();
     QObject::connect(start, &QLineEdit::textChanged, values, showCurrent);
-    dialog.setReader([=, name = dialog.graph().value(id).name]() -> Result<Edit> {
-      edit::SetValues edit{name, TRY(wholeNumberIn(*start))};
+    dialog.setReader([=, constant = dialog.graph().value(id)]() -> Result<Edit> {
+      edit::SetValues edit{constant.name, TRY(elementIn(*start, constant.type.shape))};
       edit.values = TRY(edit::parseNumbers(values->text().toStdString()));
       return withoutUnchangedEnds(std::move(edit), current());
     });

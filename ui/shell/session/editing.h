@@ -11,6 +11,7 @@ namespace lowerdeck {
 class Document;
 class EditActions;
 class FileCommands;
+class NoticeBar;
 class Recovery;
 class StepsWorkspace;
 
@@ -26,14 +27,17 @@ class Editing : public QWidget {
 
   const QList<QAction*>& editActions() const;
   QAction* copyAsCommand() const { return copyAsCommand_; }
+  void showEditList();
   void startRecovery(const std::filesystem::path& folder);
 
  private:
   void copyCommand();
 
   Document& document_;
+  FileCommands& files_;
   EditActions* actions_;
   Recovery* recovery_;
+  NoticeBar* copied_;
   QAction* copyAsCommand_;
 };
 

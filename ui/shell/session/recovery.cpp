@@ -38,6 +38,9 @@ Recovery::~Recovery() {
 
 void Recovery::start(const std::filesystem::path& folder) {
   QDir().mkpath(qText(folder.string()));
+  // Taking a lock and letting it go removes those that crashed windows left.
+  for (const QFileInfo& lock : QDir(folder).entryInfoList({"*.lock"}))
+    lockCopy(lock.filesystemFilePath());
   own_ = folder / QUuid::createUuid().toString(QUuid::Id128).toStdString();
   ownLock_ = lockCopy(own_);
   connect(&document_, &Document::recipeChanged, this, &Recovery::keepCopy);
@@ -50,9 +53,8 @@ void Recovery::keepCopy() {
   if (kept) kept = saveRecipe(document_.recipe(), partOf(own_, "json"));
   if (kept) return;
   disconnect(&document_, &Document::recipeChanged, this, &Recovery::keepCopy);
-  say("▲", theme::kWarning,
-      "Unsaved changes would not survive a crash. " + qText(kept.error().message));
-  offer("Dismiss");
+  warn("Unsaved changes would not survive a crash. " + qText(kept.error().message));
+  offerHiding();
 }
 
 void Recovery::offerNext() {
@@ -62,12 +64,10 @@ void Recovery::offerNext() {
     const Result<Recipe> recipe = readRecipe(offered_);
     offeredLock_ = recipe ? lockCopy(offered_) : nullptr;
     if (!offeredLock_) continue;
-    say("▲", theme::kWarning,
-        QString("Lowerdeck ended with unsaved changes to the recipe of %1, last made on %2.")
-            .arg(qText(recipe->model.filename().string()),
-                 QLocale().toString(file.lastModified(), QLocale::ShortFormat)));
+    warn(QString("Lowerdeck ended with unsaved changes to the recipe of %1, last made on %2.")
+             .arg(qText(recipe->model.filename().string()),
+                  QLocale().toString(file.lastModified(), QLocale::ShortFormat)));
     offer("Recover", [this, recipe = *recipe] {
-      show();  // The offer stands until the model has opened.
       files_.afterAskingToSave([this, recipe] { recover(recipe); });
     });
     offer("Discard", [this] { dropOffered(); });

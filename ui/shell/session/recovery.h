@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "core/project/recipe.h"
-#include "ui/panels/edit/notice_bar.h"
+#include "ui/theme/notice_bar.h"
 
 namespace lowerdeck {
 

@@ -9,13 +9,14 @@ namespace lowerdeck {
 namespace {
 
 // What is left to say once the model's file holds all that the recipe did to it.
-Recipe afterExportOverSource(const Recipe& old) {
-  Recipe recipe{.model = old.model, .passes = {.target = old.passes.target}};
-  recipe.rounding = old.rounding;
-  recipe.calibration = old.calibration;
-  recipe.samples = old.samples;
-  recipe.labels = old.labels;
-  recipe.preprocessing = old.preprocessing;
+Recipe afterExportOverSource(Recipe recipe) {
+  recipe.edits.clear();
+  recipe.passes.inputShapes.clear();
+  recipe.passes.inputValues.clear();
+  if (std::exchange(recipe.quantize, Precision::Float) != Precision::Float) {
+    recipe.quantization = {};
+    recipe.fixes.clear();
+  }
   return recipe;
 }
 
@@ -57,24 +58,19 @@ void SourceWatch::look() {
   if (watcher_.files().isEmpty()) watcher_.addPath(path());
   if (document_.isExporting()) return quiet_.start();
   if (std::exchange(known_, stamp()) == stamp()) return;
-  say("▲", theme::kWarning,
-      QFileInfo(path()).fileName() +
-          " has changed on disk. Reload it, and replay the recipe on it?");
+  warn(QFileInfo(path()).fileName() +
+       " has changed on disk. Reload it, and replay the recipe on it?");
   offer("Reload", [this] { document_.reload(); });
-  offer("Keep this version");
+  offerHiding("Keep this version");
 }
 
 void SourceWatch::offerAfterExport() {
   known_ = stamp();
-  say("▲", theme::kWarning,
-      "The export has replaced the source, " + QFileInfo(path()).fileName() +
-          ". Reload it to go on from there, with a recipe that does not make the same changes "
-          "twice.");
-  offer("Reload", [this] {
-    document_.setRecipe(afterExportOverSource(document_.recipe()));
-    document_.reload();
-  });
-  offer("Keep this version");
+  warn("The export has replaced the source, " + QFileInfo(path()).fileName() +
+       ". Reload it to go on from there, with a recipe that does not make the same changes "
+       "twice.");
+  offer("Reload", [this] { document_.reload(afterExportOverSource(document_.recipe())); });
+  offerHiding("Keep this version");
 }
 
 }  // namespace lowerdeck

@@ -4,7 +4,7 @@
 #include <QFileSystemWatcher>
 #include <QTimer>
 
-#include "ui/panels/edit/notice_bar.h"
+#include "ui/theme/notice_bar.h"
 
 namespace lowerdeck {
 

@@ -1,14 +1,15 @@
-#include "ui/panels/edit/notice_bar.h"
+#include "ui/theme/notice_bar.h"
 
 #include <QHBoxLayout>
 #include <QPushButton>
+#include <utility>
 
 #include "ui/theme/labels.h"
 
 namespace lowerdeck {
 
-NoticeBar::NoticeBar(const QString& name)
-    : row_(new QHBoxLayout(this)), mark_(new PlainLabel), text_(new PlainLabel) {
+NoticeBar::NoticeBar(const QString& name, QWidget* parent)
+    : QFrame(parent), row_(new QHBoxLayout(this)), mark_(new PlainLabel), text_(new PlainLabel) {
   setAccessibleName(name);
   text_->setWordWrap(true);
   text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -28,7 +29,7 @@ void NoticeBar::say(const QString& mark, theme::Color color, const QString& text
     button->hide();
     button->deleteLater();
   }
-  constexpr int kMostCharacters = 400;
+
   mark_->setText(mark);
   mark_->setColor(color);
   text_->setText(text.size() > kMostCharacters ? text.left(kMostCharacters) + "…" : text);
@@ -38,10 +39,12 @@ void NoticeBar::say(const QString& mark, theme::Color color, const QString& text
 void NoticeBar::offer(const QString& text, const std::function<void()>& action) {
   QPushButton* button = buttons_.emplace_back(new QPushButton(text));
   row_->addWidget(button);
-  connect(button, &QPushButton::clicked, this, [this, action] {
-    hide();
-    if (action) action();
-  });
+  button->show();
+  connect(button, &QPushButton::clicked, this, action);
+}
+
+void NoticeBar::offerHiding(const QString& text) {
+  offer(text, [this] { hide(); });
 }
 
 }  // namespace lowerdeck

@@ -18,15 +18,18 @@ class NoticeBar : public QFrame {
   Q_OBJECT
 
  public:
-  explicit NoticeBar(const QString& name);
+  explicit NoticeBar(const QString& name, QWidget* parent = nullptr);
 
   QString text() const;
 
- protected:
-  // Replaces the message and its buttons, and shows the bar.
+  // Replaces the message and its buttons, and shows the bar. A long text is cut short.
   void say(const QString& mark, theme::Color color, const QString& text);
-  // A button that hides the bar and then acts.
-  void offer(const QString& text, const std::function<void()>& action = {});
+  void warn(const QString& text) { say("▲", theme::kWarning, text); }
+  void offer(const QString& text, const std::function<void()>& action);
+  void offerHiding(const QString& text = "Dismiss");
+
+ protected:
+  static constexpr int kMostCharacters = 400;
 
  private:
   QHBoxLayout* row_;
