@@ -15,7 +15,7 @@ app_packages=(
   libgemmlowp-dev libeigen3-dev zlib1g-dev fonts-dejavu-core fonts-inter
 )
 test_packages=(libgtest-dev libgmock-dev xvfb xauth locales)
-lint_packages=(clang-tidy-19 clang-format-19 shellcheck git)
+lint_packages=(clang-tidy-22 clang-format-19 shellcheck git)
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19)
 package_packages=(dpkg-dev file)
 python_packages=(python3-venv ca-certificates)

@@ -32,7 +32,7 @@ tidy() {
   cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DLOWERDECK_TESTS=ON \
     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON &&
     cmake --build build &&
-    run-clang-tidy-19 -p build -quiet -config-file .clang-tidy \
+    run-clang-tidy-22 -p build -quiet -config-file .clang-tidy \
       -source-filter '(?!.*(_autogen/|/qrc_|/moc_))'
 }
 
