@@ -57,7 +57,13 @@ Result<Tensor> inModelType(const Tensor& given, const TensorType& type) {
     return fail("it holds {}, not numbers.", nameOf(given.element()));
   if (isFloat(type.element) && isFloat(given.element())) return cast(given, type.element);
   if (type.quant && isFloat(given.element())) {
-    return quantize(cast(given, ElementType::Float32), type.element, *type.quant);
+    // np.loadtxt gives codes as floats. Real values would lie on the tensor's grid.
+    const Tensor codes = cast(given, type.element);
+    const Tensor reals = cast(given, ElementType::Float32);
+    Tensor quantized = quantize(reals, type.element, *type.quant);
+    const bool areWhole = sameBytes(cast(codes, given.element()), given);
+    const bool areOnTheGrid = sameBytes(dequantize(quantized, *type.quant), reals);
+    return areWhole && !areOnTheGrid ? codes : quantized;
   }
   // Bytes are often saved without their sign.
   if (sizeOf(given.element()) == 1 && sizeOf(type.element) == 1) {

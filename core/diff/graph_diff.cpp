@@ -35,6 +35,16 @@ Result<void> addBodyChanges(const Node& first, const Node& second, const Task& t
   return {};
 }
 
+// Among the inputs, or the outputs, that both files have: one more port moves no other.
+int portPosition(const Outline& outline, const std::vector<int>& partners, int port) {
+  int position = 0;
+  for (int before = port - 1; before >= 0; --before) {
+    if (outline.vertices[before].op != outline.vertices[port].op) break;
+    if (partners[before] != Matching::kUnmatched) ++position;
+  }
+  return position;
+}
+
 Result<std::vector<Change>> changesOfPair(const Outline& first, const Outline& second,
                                           const Matching& matching, int index, const Task& task) {
   const OutlineVertex& a = first.vertices[index];
@@ -49,6 +59,13 @@ Result<std::vector<Change>> changesOfPair(const Outline& first, const Outline& s
   if (a.node) {
     std::ranges::move(attributeChanges(first.graph, a, second.graph, b), end);
     TRY(addBodyChanges(*a.node, *b.node, task, changes));
+  } else {
+    const int from = portPosition(first, matching.inSecond, index);
+    const int to = portPosition(second, matching.inFirst, matching.inSecond[index]);
+    if (from != to) {
+      changes.push_back(
+          {Change::Kind::Wiring, "position", std::to_string(from), std::to_string(to)});
+    }
   }
   std::ranges::move(operandChanges(first, second, matching, index), end);
   return changes;

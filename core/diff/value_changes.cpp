@@ -91,12 +91,15 @@ void compareElements(const Value& first, const Value& second, Change& change) {
   const Tensor secondReal = realDoubles(second);
   const std::span<const double> a = firstReal.data<double>();
   const std::span<const double> b = secondReal.data<double>();
-  double slack = 0;
-  if (isFloat(first.type.realElement())) {
-    for (const double number : a)
-      slack = std::max(slack, std::isfinite(number) ? std::abs(number) : 0);
+  // A small number may be the difference of larger ones, and carry their error. A mask's -1e9 is
+  // not among those.
+  constexpr double kLargestOrdinary = 100;
+  double ordinary = 0;
+  for (const double number : a) {
+    if (std::isfinite(number)) ordinary = std::max(ordinary, std::abs(number));
   }
-  slack *= kFloatRoundingShare;
+  ordinary = std::min(ordinary, kLargestOrdinary);
+  const double share = isFloat(first.type.realElement()) ? kFloatRoundingShare : 0;
   const bool sameElement = first.type.element == second.type.element;
   const StorageError firstError(first.type);
   const StorageError secondError(second.type);
@@ -107,6 +110,7 @@ void compareElements(const Value& first, const Value& second, Change& change) {
     if (gap == 0) continue;
     any.add(i, gap);
     const double stored = sameElement ? 0 : firstError.at(i, a[i]) + secondError.at(i, b[i]);
+    const double slack = share * std::max(ordinary, std::abs(a[i]));
     if (gap > slack + stored || std::isinf(gap)) beyondRounding.add(i, gap);
   }
 

@@ -95,3 +95,9 @@ def test_dumps_that_do_not_fit_are_refused(dump, tmp_path):
     ):
         refusal = cli.call("board", MODEL, "--dump", packed(tensors, tmp_path))
         assert (refusal.returncode, words in refusal.stderr) == (1, True), refusal.stderr
+
+
+def test_codes_that_were_saved_as_floats_are_codes(dump, tmp_path):
+    as_floats = {name: codes.astype(np.float64) for name, codes in dump.items()}
+
+    assert check(packed(as_floats, tmp_path))["first_differing"] is None

@@ -219,3 +219,18 @@ def test_a_file_that_is_no_model_is_named(tmp_path):
 
     assert result.returncode == 1
     assert "bad.tflite" in result.stderr
+
+
+def test_reordered_outputs_and_a_change_beside_a_huge_number_are_found(write_onnx, tmp_path):
+    text = """<ir_version: 8, opset_import: ["": 17]> g (float[3] x) => ({0})
+        <float[3] mask = {{0, {1}, -1000000000}}> {{
+        a = Add(x, mask)
+        b = Relu(x)
+    }}"""
+    first = write_onnx(text.format("float[3] a, float[3] b", 0)).rename(tmp_path / "first.onnx")
+    second = write_onnx(text.format("float[3] b, float[3] a", -100))
+
+    add, a, b = unequal(cli.report("diff", first, second))
+
+    assert add["differences"][0]["elements"]["index"] == [1]
+    assert (texts(a), texts(b)) == (["position: 0 → 1"], ["position: 1 → 0"])

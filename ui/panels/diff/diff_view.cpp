@@ -77,7 +77,7 @@ void DiffView::selectNode(NodeId node) {
   const GraphDiff& graphs = report_.diff->graphs;
   const Timeline& timeline = *report_.timeline;
   const Graph& graph = timeline.result().findNode(node) ? timeline.result() : timeline.source();
-  while (node != NodeId::None) {
+  while (graph.findNode(node)) {
     const auto entry = std::ranges::find(graphs.entries, node, [&](const DiffEntry& candidate) {
       return timelineNodeOf(graphs, candidate);
     });
