@@ -60,8 +60,8 @@ Result<ByteSource> ByteSource::open(const std::filesystem::path& path, size_t la
 }
 
 Result<ByteSource> ByteSource::spool(const Stream& stream) {
-  const std::filesystem::path name = "a temporary file";
-  FileHandle file(tmpfile(), fclose);
+  const std::filesystem::path name = "a file in the temporary folder (TMPDIR)";
+  FileHandle file = temporaryFile();
   if (!file) return systemFailure(name, "make it");
   std::vector<std::byte> buffer(size_t{1} << 18);
   size_t size = 0;

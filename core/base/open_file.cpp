@@ -38,9 +38,18 @@ Result<OpenFile> openForReading(const std::filesystem::path& path) {
   return OpenFile{std::move(file), static_cast<size_t>(status.st_size)};
 }
 
+FileHandle temporaryFile() {
+  std::error_code ignored;
+  std::string name = (std::filesystem::temp_directory_path(ignored) / "lowerdeck-XXXXXX").string();
+  const int file = mkstemp(name.data());
+  if (file < 0) return {nullptr, fclose};
+  unlink(name.c_str());
+  return {fdopen(file, "w+b"), fclose};
+}
+
 Result<OpenFile> temporaryCopyOf(const OpenFile& source, const std::filesystem::path& path) {
-  OpenFile copy{FileHandle(tmpfile(), fclose)};
-  if (!copy.file) return systemFailure(path, "make a temporary copy");
+  OpenFile copy{temporaryFile()};
+  if (!copy.file) return systemFailure(path, "copy it to the temporary folder (TMPDIR)");
   std::vector<char> buffer(size_t{1} << 18);
   while (const size_t count = fread(buffer.data(), 1, buffer.size(), source.file.get())) {
     if (fwrite(buffer.data(), 1, count, copy.file.get()) != count) break;
@@ -48,7 +57,7 @@ Result<OpenFile> temporaryCopyOf(const OpenFile& source, const std::filesystem::
   }
   if (ferror(source.file.get()) != 0) return systemFailure(path, "read it");
   if (ferror(copy.file.get()) != 0 || fflush(copy.file.get()) != 0) {
-    return systemFailure(path, "make a temporary copy");
+    return systemFailure(path, "copy it to the temporary folder (TMPDIR)");
   }
   return copy;
 }

@@ -21,7 +21,8 @@ Failure systemFailure(const std::filesystem::path& path, std::string_view action
 
 Result<OpenFile> openForReading(const std::filesystem::path& path);
 
-// It has no name, and lives as long as its handle or a mapping of it.
+// These have no name, and live as long as the handle or a mapping of it.
+FileHandle temporaryFile();  // Null if it cannot be made.
 Result<OpenFile> temporaryCopyOf(const OpenFile& source, const std::filesystem::path& path);
 
 }  // namespace lowerdeck

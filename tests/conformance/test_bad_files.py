@@ -266,3 +266,17 @@ def test_a_tflite_model_cut_anywhere(tmp_path):
         path.write_bytes(whole[:size])
 
         assert "cut.tflite: " in refusal(path)
+
+
+def test_weights_that_were_once_external_are_no_fault(tmp_path):
+    weights = np.arange(2048, dtype=np.float32)
+    tensor = numpy_helper.from_array(weights, "w")
+    tensor.data_location = TensorProto.DEFAULT  # As onnx.load leaves it.
+    ports = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, [2048])] for name in "xy"]
+    graph = helper.make_graph([helper.make_node("Add", ["x", "w"], ["y"])], "g", *ports, [tensor])
+    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+    onnx.save(model, tmp_path / "model.onnx")
+
+    outputs = cli.run_model(tmp_path / "model.onnx", {"x": np.ones(2048, np.float32)})
+
+    np.testing.assert_array_equal(outputs["y"], weights + 1)

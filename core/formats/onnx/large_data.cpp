@@ -56,6 +56,7 @@ Result<std::string> thinnedMessage(const ByteSource& message, size_t offset, Mes
   google::protobuf::io::CopyingInputStreamAdaptor buffered(&stream, kLargeBytes);
   google::protobuf::io::CodedInputStream input(&buffered);
   std::string result;
+  std::string reference;  // It goes last, to win over a data_location that the tensor spells out.
   size_t copied = 0;
   int64_t nodes = 0;
   for (size_t start = 0; const uint32_t tag = input.ReadTag(); start = input.CurrentPosition()) {
@@ -74,14 +75,14 @@ Result<std::string> thinnedMessage(const ByteSource& message, size_t offset, Mes
     copied = input.CurrentPosition();
     const size_t at = copied - size;
     if (field == Message::RawData) {
-      result += externalReference(std::string(kOwnFile), offset + at, size).SerializeAsString();
+      reference = externalReference(std::string(kOwnFile), offset + at, size).SerializeAsString();
     } else {
       const std::string thinned = TRY(thinnedMessage(message.slice(at, size), offset + at, field));
       result += wireFieldHeader(number, thinned.size()) + thinned;
     }
   }
   result += TRY(message.slice(copied).read()).text();
-  return result;
+  return result + reference;
 }
 
 }  // namespace

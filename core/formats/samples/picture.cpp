@@ -72,8 +72,10 @@ Result<Picture> readPicture(const std::filesystem::path& path, int64_t channels)
     return fail("{}: cannot decode the picture: {}. Replace or remove the file.", path.string(),
                 reader.errorString().toStdString());
   }
-  const QImage rgba = image.convertToFormat(QImage::Format_RGBA8888);
-  return fromRgba(upright(rgba, chunkOrientation(contents)), channels);
+  const QImage rgba =
+      upright(image.convertToFormat(QImage::Format_RGBA8888), chunkOrientation(contents));
+  if (rgba.isNull()) return fail("{}: the picture does not fit in memory.", path.string());
+  return fromRgba(rgba, channels);
 }
 
 }  // namespace lowerdeck

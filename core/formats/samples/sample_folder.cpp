@@ -32,6 +32,12 @@ bool leadsBack(const fs::path& root, const fs::path& relative) {
   return false;
 }
 
+bool canList(const fs::path& path) {
+  std::error_code error;
+  std::ignore = fs::directory_iterator(path, error);
+  return !error;
+}
+
 Result<FolderContents> walkFolder(const fs::path& root, const fs::path& labelFile,
                                   const Task& task) try {
   FolderContents contents;
@@ -43,7 +49,7 @@ Result<FolderContents> walkFolder(const fs::path& root, const fs::path& labelFil
     if (std::error_code absent; fs::equivalent(*entry, labelFile, absent)) continue;
     if (isShown && holdsArrays(*entry)) {
       contents.arrays.push_back(relative);
-    } else if (isShown && entry->is_directory() && !leadsBack(root, relative)) {
+    } else if (isShown && entry->is_directory() && canList(*entry) && !leadsBack(root, relative)) {
       if (entry.depth() == 0) contents.topFolders.insert(relative.string());
       continue;
     } else {

@@ -31,6 +31,10 @@ Fingerprint fileFingerprint(const std::filesystem::path& path) {
 struct SamplePlace {
   std::filesystem::path file;
   int64_t index = 0;  // Among the file's samples.
+  // Opening may unpack a whole file, so one of many samples stays open. Files of one sample each
+  // could be too many for that.
+  std::shared_ptr<const ArraySamples> kept;
+  Fingerprint opened = 0;  // Of the kept file, when it was read.
 };
 
 }  // namespace
@@ -42,9 +46,6 @@ struct SampleSet::State {
   bool arePictures = false;
   std::vector<std::string> names;
   std::vector<SamplePlace> places;
-  // A single file of arrays stays open; those of a folder could be too many for that.
-  std::optional<ArraySamples> kept;
-  Fingerprint opened = 0;  // Of that file, when it was read.
   Ints labels;
   std::vector<std::string> classNames;
   std::vector<std::string> notes;
@@ -57,15 +58,12 @@ struct SampleSet::State {
     const std::filesystem::file_status status = std::filesystem::status(path, error);
     if (error) return fail("{}: {}.", path.string(), error.message());
     if (holdsArrays(path)) {
-      opened = fileFingerprint(path);
-      kept = TRY(ArraySamples::open(path, ports));
-      for (const std::string& text : kept->notes) note(text);
-      add(path, path.filename().string(), kept->count, /*numbered=*/true);
+      TRY(addArrays(path, path.filename().string(), /*alone=*/true));
     } else if (is_directory(status)) {
       TRY(openFolder(task));
     } else if (hasPictureExtension(path)) {
       arePictures = true;
-      add(path, path.filename().string(), 1, /*numbered=*/false);
+      add({path}, path.filename().string());
     } else {
       return fail("{}: samples are a folder of pictures or arrays, an .npy or an .npz.",
                   path.string());
@@ -88,19 +86,34 @@ struct SampleSet::State {
     for (size_t i = 0; i < listed.names.size(); ++i) {
       TRY(task.report("Listing samples"));
       const std::filesystem::path file = source.path / listed.names[i];
-      const int64_t count = arePictures ? 1 : TRY(ArraySamples::open(file, ports)).count;
-      add(file, listed.names[i], count, /*numbered=*/count > 1);
+      if (arePictures) {
+        add({file}, listed.names[i]);
+      } else {
+        TRY(addArrays(file, listed.names[i], /*alone=*/false));
+      }
       if (!listed.labels.empty()) labels.resize(names.size(), listed.labels[i]);
     }
     return {};
   }
 
-  void add(const std::filesystem::path& file, const std::string& name, int64_t count,
-           bool numbered) {
-    for (int64_t index = 0; index < count; ++index) {
-      names.push_back(numbered ? fmt::format("{}[{}]", name, index) : name);
-      places.push_back({kept ? std::filesystem::path() : file, index});
+  void add(SamplePlace place, std::string name) {
+    places.push_back(std::move(place));
+    names.push_back(std::move(name));
+  }
+
+  Result<void> addArrays(const std::filesystem::path& file, const std::string& name, bool alone) {
+    const Fingerprint opened = fileFingerprint(file);
+    const auto arrays = std::make_shared<const ArraySamples>(TRY(ArraySamples::open(file, ports)));
+    if (alone) {
+      for (const std::string& text : arrays->notes) note(text);
+    } else if (arrays->count == 1) {
+      add({file}, name);
+      return {};
     }
+    for (int64_t index = 0; index < arrays->count; ++index) {
+      add({{}, index, arrays, opened}, fmt::format("{}[{}]", name, index));
+    }
+    return {};
   }
 
   Result<void> checkTakesPictures() const {
@@ -111,7 +124,7 @@ struct SampleSet::State {
 
   // One tensor for each port, in its axis order but of any element type.
   Result<std::vector<Tensor>> read(const SamplePlace& place) const {
-    if (kept) return kept->sample(place.index);
+    if (place.kept) return place.kept->sample(place.index);
     if (arePictures) {
       const Picture picture = TRY(layout->read(place.file, source.preprocessing));
       return std::vector{layout->toTensor(picture, source.preprocessing)};
@@ -134,7 +147,7 @@ Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph
     Ints labels = TRY(readLabels(source.labels, state->names));
     if (labels != state->labels) state->classNames.clear();
     state->labels = std::move(labels);
-    if (!state->kept && areNumberedOutOfOrder(state->names) &&
+    if (!holdsArrays(source.path) && areNumberedOutOfOrder(state->names) &&
         (state->arePictures || std::ranges::is_sorted(state->names))) {
       state->note(
           "files are in alphabetical order, so 10 comes before 2. Unless the labels name "
@@ -156,7 +169,6 @@ SampleSet SampleSet::subset(const Ints& indices) const {
     state->names.push_back(name(index));
     state->places.push_back(state_->places[index]);
     if (hasLabels()) state->labels.push_back(state_->labels[index]);
-    state->opened = fingerprintOf(state->opened, index);
   }
   SampleSet samples;
   samples.state_ = std::move(state);
@@ -203,16 +215,17 @@ std::string SampleSet::className(int64_t label) const {
 }
 
 bool SampleSet::isStacked() const {
-  return size() > 1 ||
-         (state_->kept && std::ranges::any_of(state_->kept->arrays, &SampleArray::stacked));
+  if (size() != 1) return size() > 1;
+  const auto& kept = state_->places.front().kept;
+  return kept && std::ranges::any_of(kept->arrays, &SampleArray::stacked);
 }
 
 Fingerprint SampleSet::fingerprint() const {
-  if (state_->kept) return state_->opened;
   const auto& [mean, std, bgr, resize, interpolation, padValue] = state_->source.preprocessing;
-  Fingerprint all = fingerprintOf(mean, std, bgr, resize, interpolation, padValue);
+  Fingerprint all =
+      state_->arePictures ? fingerprintOf(mean, std, bgr, resize, interpolation, padValue) : 0;
   for (const SamplePlace& place : state_->places) {
-    all = fingerprintOf(all, fileFingerprint(place.file), place.index);
+    all = fingerprintOf(all, place.kept ? place.opened : fileFingerprint(place.file), place.index);
   }
   return all;
 }

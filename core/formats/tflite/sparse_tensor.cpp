@@ -85,8 +85,17 @@ Result<Ints> offsetsBelow(const Ints& parents, const SparseLevel& level) {
 
 Result<Tensor> densified(const schema::SparsityParameters& sparsity, const Tensor& values,
                          const Shape& shape) {
+  const std::vector<SparseLevel> levels = TRY(levelsOf(sparsity, shape));
+  // Each entry of a level is a stored element, or has a segment further down.
+  int64_t mostEntries = values.size();
+  for (const SparseLevel& level : levels) {
+    mostEntries = std::max(mostEntries, std::ssize(level.segments));
+  }
   Ints offsets{0};
-  for (const SparseLevel& level : TRY(levelsOf(sparsity, shape))) {
+  for (const SparseLevel& level : levels) {
+    if (!level.compressed && std::ssize(offsets) * level.size > mostEntries) {
+      return fail("it has {} elements; its sparse layout needs more.", values.size());
+    }
     offsets = TRY(offsetsBelow(offsets, level));
   }
   if (values.size() < std::ssize(offsets)) {
