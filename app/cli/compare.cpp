@@ -2,6 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/limits.h"
+#include "app/cli/score_json.h"
 #include "app/cli/table.h"
 #include "core/advise/findings/findings.h"
 #include "core/advise/findings/remedies.h"
@@ -17,7 +18,10 @@ void declareCompare(CLI::App& command, Arguments& arguments) {
   declareJson(command, arguments);
   command.add_option("--report", arguments.report, "Also writes an HTML page")
       ->type_name("OUT.html");
-  command.add_flag("--no-findings", arguments.skipFindings, "Does not look for the error's causes");
+  CLI::Option* skip = command.add_flag("--no-findings", arguments.skipFindings,
+                                       "Does not look for the error's causes");
+  command.add_flag("--try-fixes", arguments.tryFixes, "Measures each fix that a finding offers")
+      ->excludes(skip);
   Gates& gates = arguments.gates;
   declareLimit(command, "--min-sqnr", gates.minSqnrDb, "dB",
                "Exits with 3 if an output's SQNR is lower, in dB");
@@ -72,7 +76,22 @@ Json accuracyJson(const Comparison& comparison) {
   return json;
 }
 
-Json findingJson(const Conversion& conversion, const Finding& finding) {
+Json offersJson(const std::vector<Offer>& offers) {
+  Json list = Json::array();
+  for (const auto& [fix, effect] : offers) {
+    Json json = fixJson(effect && *effect ? (*effect)->fix : fix);
+    if (effect && *effect) {
+      json["before"] = scoreJson((*effect)->before);
+      json["after"] = scoreJson((*effect)->after);
+    } else if (effect) {
+      json["refusal"] = effect->error().message;
+    }
+    list.push_back(std::move(json));
+  }
+  return list;
+}
+
+Json findingJson(const Finding& finding, const std::vector<Offer>& offers) {
   return {{"cause", nameOf(finding.cause)},
           {"sources", finding.sources},
           {"channels", finding.channels},
@@ -83,11 +102,11 @@ Json findingJson(const Conversion& conversion, const Finding& finding) {
           {"error_share", finding.blame.share()},
           {"error_removed", finding.blame.removed},
           {"error_alone", finding.blame.alone},
-          {"fixes", fixesJson(remediesFor(conversion, finding))}};
+          {"fixes", offersJson(offers)}};
 }
 
 Json comparisonJson(const Report& report) {
-  const auto& [conversion, evaluation, footprint, findings, gates] = report;
+  const auto& [conversion, evaluation, footprint, findings, offers, gates] = report;
   const Comparison& comparison = evaluation.comparison;
   const Graph& graph = conversion.timeline.result();
   Json json{{"samples", comparison.sampleCount},
@@ -113,8 +132,8 @@ Json comparisonJson(const Report& report) {
                               {"local_sqnr_db", layer.localSqnrDb},
                               {"accumulated_sqnr_db", layer.accumulatedSqnrDb}});
   }
-  for (const Finding& finding : findings.list) {
-    json["findings"].push_back(findingJson(conversion, finding));
+  for (size_t i = 0; i < findings.list.size(); ++i) {
+    json["findings"].push_back(findingJson(findings.list[i], offers[i]));
   }
   for (const GateResult& gate : gates) {
     json["gates"].push_back({{"name", gate.name},
@@ -138,10 +157,10 @@ std::string layersText(const std::vector<LayerComparison>& layers) {
 std::string findingsText(const Report& report) {
   if (report.findings.sampleCount == 0) return "";
   std::string text = fmt::format("Findings\n  {}\n", searchText(report.findings));
-  for (int rank = 1; const Finding& finding : report.findings.list) {
-    text += fmt::format("  {}. {} ({}), {}\n     {}\n", rank++, titleOf(finding.cause),
+  for (size_t index = 0; const Finding& finding : report.findings.list) {
+    text += fmt::format("  {}. {} ({}), {}\n     {}\n", index + 1, titleOf(finding.cause),
                         nameOf(finding.cause), shareText(finding), finding.text);
-    for (const auto& [name, detail] : detailsOf(report.conversion, finding)) {
+    for (const auto& [name, detail] : detailsOf(report, index++)) {
       text += fmt::format("     {}: {}\n", name, detail);
     }
   }
@@ -170,6 +189,16 @@ Result<Findings> findingsOrNote(const Conversion& conversion, const Evaluation& 
   return Findings{.omission = note};
 }
 
+Result<void> measureOffers(const Conversion& conversion, std::vector<Offer>& offers,
+                           const Task& task) {
+  for (Offer& offer : offers) {
+    Result<FixEffect> effect = measureFix(conversion, offer.fix, task);
+    if (!effect && effect.error().cancelled) return Failure(effect.error());
+    offer.effect = std::move(effect);
+  }
+  return {};
+}
+
 // A slip such as `--report model.onnx` must not cost a file.
 Result<void> checkReportPath(const std::filesystem::path& path) {
   const std::string extension = CLI::detail::to_lower(path.extension().string());
@@ -191,6 +220,10 @@ Result<ExitStatus> runCompare(const Arguments& arguments, Console& console) {
   report.findings.omission = "They were not looked for.";
   if (!arguments.skipFindings)
     report.findings = TRY(findingsOrNote(conversion, evaluation, console));
+  for (const Finding& finding : report.findings.list) {
+    report.offers.push_back(remediesFor(conversion, finding));
+    if (arguments.tryFixes) TRY(measureOffers(conversion, report.offers.back(), console.task()));
+  }
   TRY(saveRecipeIfAsked(recipe, arguments.recipe));
   if (!arguments.report.empty()) TRY(writeFileAtomically(arguments.report, htmlOf(report)));
   TRY(arguments.json ? console.printJson(comparisonJson(report))

@@ -2,6 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/limits.h"
+#include "app/cli/score_json.h"
 #include "app/cli/table.h"
 #include "core/advise/fixes/fix_effect.h"
 #include "core/advise/tuning/verdict.h"
@@ -32,15 +33,6 @@ void declareTune(CLI::App& command, Arguments& arguments) {
       ->needs(mixed);
   declareConversion(command, arguments);
   declareJson(command, arguments);
-}
-
-Json scoreJson(const Score& score) {
-  Json json{{"samples", score.sampleCount},
-            {"sqnr_db", score.sqnrDb},
-            {"flash_bytes", score.footprint.flashBytes}};
-  if (score.footprint.arena) json["arena_bytes"] = score.footprint.arena->totalBytes();
-  if (score.accuracy) json["accuracy"] = *score.accuracy;
-  return json;
 }
 
 Json pointJson(const TuningPoint& point) {

@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/text.h"
+#include "core/project/choices.h"
+#include "core/project/fix_json.h"
 #include "core/project/recipe_json.h"
 
 namespace lowerdeck {
@@ -73,6 +75,22 @@ Result<std::vector<std::string>> argumentsFor(const Recipe& recipe) try {
   return words;
 } catch (const RecipeJson::type_error&) {
   return fail("A path or a name is not UTF-8, so JSON cannot hold it. Rename it.");
+}
+
+std::string optionsFor(const Fix& fix) {
+  if (fix.kind != FixKind::SetTypes) {
+    return "--fix " +
+           shellWord(fixJson(fix).dump(-1, ' ', false, RecipeJson::error_handler_t::replace));
+  }
+  std::vector<std::string> options;
+  for (const std::string& layer : fix.layers) {
+    const auto add = [&](std::string_view option, const std::string& type) {
+      options.push_back(fmt::format("{} {}", option, shellWord(fmt::format("{}={}", layer, type))));
+    };
+    if (fix.weights) add("--layer-weights", spellingOf(*fix.weights));
+    if (fix.activations) add("--layer-activations", spellingOf(*fix.activations));
+  }
+  return listText(options, " ");
 }
 
 Result<std::string> commandFor(const Recipe& recipe, const std::filesystem::path& output) {

@@ -12,6 +12,9 @@ namespace lowerdeck {
 // have their default are left out.
 Result<std::vector<std::string>> argumentsFor(const Recipe& recipe);
 
+// The options that add a fix to a recipe, for a POSIX shell.
+std::string optionsFor(const Fix& fix);
+
 // The line for a POSIX shell that writes `output` from the recipe, with no recipe file.
 Result<std::string> commandFor(const Recipe& recipe, const std::filesystem::path& output);
 

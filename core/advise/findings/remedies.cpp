@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/base/text.h"
 #include "core/ops/tfl/concatenation.h"
 #include "core/project/choices.h"
 #include "core/quant/layer_choices.h"
@@ -138,22 +137,22 @@ std::vector<Fix> wholeModelFixes(const Conversion& conversion) {
   return fixes;
 }
 
-std::vector<Fix> remediesFor(const Conversion& conversion, const Finding& finding) {
+std::vector<Offer> remediesFor(const Conversion& conversion, const Finding& finding) {
   if (!floatNodeOf(conversion, finding.node) || finding.involved.empty()) return {};
   const std::vector<Fix> possible = fixesAt(conversion, finding.node);
-  std::vector<Fix> fixes;
+  std::vector<Offer> offers;
   for (const FixKind kind : kindsAgainst(finding.cause)) {
     const auto fix = std::ranges::find(possible, kind, &Fix::kind);
     if (!finding.input.empty()) {
-      if (kind == FixKind::SearchRange) fixes.push_back({kind, {finding.input}});
+      if (kind == FixKind::SearchRange) offers.push_back({{kind, {finding.input}}});
     } else if (fix != possible.end()) {
-      fixes.push_back(*fix);
+      offers.push_back({*fix});
     }
   }
   const LayerScheme scheme =
       layerChoices(conversion.floatGraph, finding.node, conversion.schemes).scheme;
-  if (const std::optional<Fix> finer = finerTypesFor(finding, scheme)) fixes.push_back(*finer);
-  return fixes;
+  if (const std::optional<Fix> finer = finerTypesFor(finding, scheme)) offers.push_back({*finer});
+  return offers;
 }
 
 std::string shortTitleOf(const Fix& fix) {
@@ -177,19 +176,6 @@ std::string shortTitleOf(const Fix& fix) {
   }
   if (fix.activations) return spellingOf(*fix.activations) + " here";
   return spellingOf(fix.weights.value_or(WeightType::Int8)) + " weights";
-}
-
-std::vector<Property> detailsOf(const Conversion& conversion, const Finding& finding) {
-  constexpr size_t kMostListed = 16;
-  const size_t listed = std::min(finding.channels.size(), kMostListed);
-  std::vector<std::string> fixes;
-  for (const Fix& fix : remediesFor(conversion, finding)) fixes.push_back(shortTitleOf(fix));
-  std::vector<Property> details{{"Source nodes", listText(finding.sources)},
-                                {"Channels", listText(std::span(finding.channels).first(listed)) +
-                                                 (listed < finding.channels.size() ? ", …" : "")},
-                                {"Fixes", listText(fixes, "; ")}};
-  std::erase_if(details, [](const Property& detail) { return detail.text.empty(); });
-  return details;
 }
 
 }  // namespace lowerdeck

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/advise/findings/remedies.h"
 #include "core/advise/report/markup.h"
 #include "core/advise/report/report.h"
 #include "core/base/text.h"
@@ -77,11 +76,11 @@ std::string gatesHtml(const std::vector<GateResult>& gates) {
 
 std::string findingsHtml(const Report& report) {
   std::string html = noteHtml(searchText(report.findings));
-  for (int rank = 1; const Finding& finding : report.findings.list) {
+  for (size_t index = 0; const Finding& finding : report.findings.list) {
     html += fmt::format(
-        "<article><h3>{}. {} <span class=\"note\">· {} · {}</span></h3>\n<p>{}</p>\n", rank++,
+        "<article><h3>{}. {} <span class=\"note\">· {} · {}</span></h3>\n<p>{}</p>\n", index + 1,
         titleOf(finding.cause), shareText(finding), nameOf(finding.cause), escaped(finding.text));
-    for (const auto& [name, text] : detailsOf(report.conversion, finding)) {
+    for (const auto& [name, text] : detailsOf(report, index++)) {
       html += noteHtml(fmt::format("{}: {}", name, text));
     }
     html += "</article>\n";

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "core/advise/report/accuracy.h"
+#include "core/advise/report/effect_text.h"
 #include "core/base/text.h"
+#include "core/project/recipe_command.h"
 #include "core/tensor/statistics.h"
 
 namespace lowerdeck {
@@ -24,7 +26,33 @@ std::vector<Property> accuracyFacts(const Comparison& comparison) {
                                         100 * low, 100 * high)}};
 }
 
+std::string outcomeText(const Result<FixEffect>& effect) {
+  if (!effect) return "does not apply. " + effect.error().message;
+  return fmt::format("{}. Apply it with {}", effectText(effect->before, effect->after),
+                     optionsFor(effect->fix));
+}
+
 }  // namespace
+
+std::vector<Property> detailsOf(const Report& report, size_t finding) {
+  constexpr size_t kMostListed = 16;
+  const Ints& channels = report.findings.list.at(finding).channels;
+  const size_t listed = std::min(channels.size(), kMostListed);
+  std::vector<Property> details{{"Source nodes", listText(report.findings.list[finding].sources)},
+                                {"Channels", listText(std::span(channels).first(listed)) +
+                                                 (listed < channels.size() ? ", …" : "")}};
+  std::vector<std::string> untried;
+  for (const auto& [fix, effect] : report.offers.at(finding)) {
+    if (effect) {
+      details.push_back({shortTitleOf(fix), outcomeText(*effect)});
+    } else {
+      untried.push_back(shortTitleOf(fix));
+    }
+  }
+  details.push_back({"Fixes", listText(untried, "; ")});
+  std::erase_if(details, [](const Property& detail) { return detail.text.empty(); });
+  return details;
+}
 
 std::string sqnrText(double sqnrDb) {
   return sqnrDb >= Difference::kMaxSqnrDb ? "exact" : fmt::format("{:.1f} dB", sqnrDb);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/advise/findings/finding.h"
+#include "core/advise/findings/remedies.h"
 #include "core/advise/report/gates.h"
 #include "core/project/evaluation.h"
 
@@ -15,11 +15,16 @@ struct Report {
   const Evaluation& evaluation;
   Footprint footprint;
   Findings findings;
+  std::vector<std::vector<Offer>> offers;  // For each finding.
   std::vector<GateResult> gates;
 };
 
 // The headline figures, each with its name.
 std::vector<Property> summaryOf(const Report& report);
+
+// A finding's source nodes, channels and fixes, as far as it has them. A fix that was measured has
+// a line of its own, with its effect and the options that apply it.
+std::vector<Property> detailsOf(const Report& report, size_t finding);
 
 // "39.8 dB", or "exact" where there is no error.
 std::string sqnrText(double sqnrDb);

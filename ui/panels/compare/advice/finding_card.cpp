@@ -7,8 +7,8 @@
 
 #include "core/advise/findings/remedies.h"
 #include "core/base/text.h"
-#include "ui/panels/compare/advice/effect_text.h"
 #include "ui/panels/compare/advice/paragraph.h"
+#include "ui/panels/compare/advice/trend_color.h"
 #include "ui/theme/text.h"
 
 namespace lowerdeck {
@@ -44,8 +44,9 @@ bool isRefused(const Offer& offer) { return offer.effect && !*offer.effect; }
 
 }  // namespace
 
-FindingCard::FindingCard(const Finding& finding, const std::vector<Fix>& fixes, QWidget* parent)
+FindingCard::FindingCard(const Finding& finding, std::vector<Offer> offers, QWidget* parent)
     : QWidget(parent),
+      offers_(std::move(offers)),
       table_(new QGridLayout),
       suggested_(new QPushButton),
       others_(new QPushButton("More")) {
@@ -54,11 +55,9 @@ FindingCard::FindingCard(const Finding& finding, const std::vector<Fix>& fixes, 
   auto* show = new QPushButton("Show");
   show->setAccessibleDescription(qText(finding.text));
   auto* menu = new QMenu(others_);
-  offers_.reserve(fixes.size());
-  for (const Fix& fix : fixes) {
-    menu->addAction(qText(shortTitleOf(fix)) + "…", this,
-                    [this, index = offers_.size()] { emit fixRequested(offers_[index]); });
-    offers_.push_back({fix});
+  for (size_t index = 0; index < offers_.size(); ++index) {
+    menu->addAction(qText(shortTitleOf(offers_[index].fix)) + "…", this,
+                    [this, index] { emit fixRequested(offers_[index]); });
   }
   others_->setMenu(menu);
   others_->setAccessibleName("All fixes of this finding");
@@ -97,11 +96,12 @@ void FindingCard::setMeasuring(bool measuring) {
   if (std::exchange(measuring_, measuring) != measuring) showOffers();
 }
 
-// The first that is not known to fail, or to do harm.
+// The first that is not known to be useless.
 const Offer* FindingCard::suggestedOffer() const {
   const auto found = std::ranges::find_if(offers_, [](const Offer& offer) {
-    return !offer.effect ||
-           (isMeasured(offer) && (*offer.effect)->after.sqnrDb > (*offer.effect)->before.sqnrDb);
+    return !offer.effect || (isMeasured(offer) &&
+                             sqnrChange((*offer.effect)->before, (*offer.effect)->after).trend ==
+                                 FigureChange::Trend::Better);
   });
   return found == offers_.end() ? nullptr : &*found;
 }
@@ -149,10 +149,9 @@ void FindingCard::addOfferRow(const Offer& offer, int row, bool hasAccuracy) {
                            hasAccuracy ? accuracyChange(before, after) : FigureChange(),
                            flashChange(before, after)};
   for (int column = 1; const FigureChange& figure : figures) {
-    auto* label = new PlainLabel(figure.change, theme::bodyFont(), figure.color);
-    label->setToolTip(
-        QString("%1 → %2, on %3")
-            .arg(figure.before, figure.after, qText(countText(after.sampleCount, "sample"))));
+    auto* label = new PlainLabel(qText(figure.change), theme::bodyFont(), colorOf(figure));
+    label->setToolTip(qText(fmt::format("{} → {}, on {}", figure.before, figure.after,
+                                        countText(after.sampleCount, "sample"))));
     table_->addWidget(label, row, column++, Qt::AlignRight);
   }
 }

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <QWidget>
-#include <optional>
 #include <vector>
 
-#include "core/advise/findings/finding.h"
-#include "core/advise/fixes/fix_effect.h"
+#include "core/advise/findings/remedies.h"
 
 class QGridLayout;
 class QMenu;
@@ -13,18 +11,12 @@ class QPushButton;
 
 namespace lowerdeck {
 
-// A fix that a finding offers.
-struct Offer {
-  Fix fix;
-  std::optional<Result<FixEffect>> effect;  // Missing until it has been measured.
-};
-
 // One finding, with its fixes and their effects.
 class FindingCard : public QWidget {
   Q_OBJECT
 
  public:
-  FindingCard(const Finding& finding, const std::vector<Fix>& fixes, QWidget* parent = nullptr);
+  FindingCard(const Finding& finding, std::vector<Offer> offers, QWidget* parent = nullptr);
 
   const std::vector<Offer>& offers() const { return offers_; }
   void setEffect(size_t offer, const Result<FixEffect>& effect);

@@ -4,8 +4,8 @@
 #include <QPushButton>
 
 #include "core/base/text.h"
-#include "ui/panels/compare/advice/effect_text.h"
 #include "ui/panels/compare/advice/paragraph.h"
+#include "ui/panels/compare/advice/trend_color.h"
 #include "ui/state/document.h"
 #include "ui/theme/text.h"
 #include "ui/theme/text_table.h"
@@ -66,10 +66,10 @@ void FixDialog::showEffect(const FixEffect& effect) {
   constexpr size_t kMostSteps = 2;
   const auto& [fix, recipe, before, after, steps] = effect;
   const auto addRow = [this](const QString& name, const FigureChange& figure, const QString& unit) {
-    if (figure.before.isEmpty()) return;
-    QTreeWidgetItem* row =
-        figures_->addRow({name, figure.before, figure.after, figure.change + unit});
-    TextTable::setColor(*row, 3, figure.color);
+    if (figure.before.empty()) return;
+    QTreeWidgetItem* row = figures_->addRow(
+        {name, qText(figure.before), qText(figure.after), qText(figure.change) + unit});
+    TextTable::setColor(*row, 3, colorOf(figure));
   };
   addRow("Output SQNR", sqnrChange(before, after), " dB");
   addRow("Top-1", accuracyChange(before, after), " points");

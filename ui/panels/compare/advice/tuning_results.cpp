@@ -3,7 +3,7 @@
 #include <QBoxLayout>
 
 #include "core/base/text.h"
-#include "ui/panels/compare/advice/effect_text.h"
+#include "ui/panels/compare/advice/trend_color.h"
 #include "ui/plots/point_plot.h"
 #include "ui/theme/divider.h"
 #include "ui/theme/section_header.h"
@@ -19,10 +19,10 @@ PlotPoint plotPointOf(const QString& name, const Score& score) {
 
 void addPointRow(TextTable& table, const Score& start, const TuningPoint& point) {
   const FigureChange sqnr = sqnrChange(start, point.score);
-  QTreeWidgetItem* row =
-      table.addRow({qText(point.title), flashChange(start, point.score).after,
-                    arenaChange(start, point.score).after, sqnr.after, sqnr.change});
-  TextTable::setColor(*row, 4, sqnr.color);
+  QTreeWidgetItem* row = table.addRow(
+      {qText(point.title), qText(flashChange(start, point.score).after),
+       qText(arenaChange(start, point.score).after), qText(sqnr.after), qText(sqnr.change)});
+  TextTable::setColor(*row, 4, colorOf(sqnr));
   const auto [int4Weights, int16MultiplyAdds, int16Bytes] = point.mixture;
   row->setToolTip(
       0, plainToolTip(QString("%1\nint4: %2 of the weights\nint16: %3 of the "

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "app/cli/console.h"
+#include "core/advise/fixes/score.h"
+
+namespace lowerdeck::cli {
+
+inline Json scoreJson(const Score& score) {
+  Json json{{"samples", score.sampleCount},
+            {"sqnr_db", score.sqnrDb},
+            {"flash_bytes", score.footprint.flashBytes}};
+  if (score.footprint.arena) json["arena_bytes"] = score.footprint.arena->totalBytes();
+  if (score.accuracy) json["accuracy"] = *score.accuracy;
+  return json;
+}
+
+}  // namespace lowerdeck::cli
