@@ -11,6 +11,9 @@ inline Json scoreJson(const Score& score) {
             {"flash_bytes", score.footprint.flashBytes}};
   if (score.footprint.arena) json["arena_bytes"] = score.footprint.arena->totalBytes();
   if (score.accuracy) json["accuracy"] = *score.accuracy;
+  for (const auto& [name, sqnrDb] : score.parts) {
+    json["parts"].push_back({{"name", name}, {"sqnr_db", sqnrDb}});
+  }
   return json;
 }
 

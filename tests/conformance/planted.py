@@ -124,7 +124,7 @@ def joined_halves(patient: Patient) -> None:
 
 
 def large_term_added_and_taken_away(patient: Patient) -> None:
-    patient.weights["factor"] = np.float32(60)
+    patient.weights["factor"] = np.linspace(35, 60, 8).reshape(8, 1, 1)
     patient.insert_after(
         "pool1",
         [

@@ -1,12 +1,15 @@
 """Each cause is planted in a healthy model, and must rank first."""
 
+import re
+import shlex
+
 import numpy as np
 import pytest
 
 import cli
 import planted
 from closeness import assert_close_to_largest
-from models import FASHION, MNIST
+from models import FASHION, MNIST, PPOCR
 from planted import Patient
 from runtimes import run_onnx_runtime
 
@@ -161,3 +164,85 @@ def test_the_text_names_the_cause_and_its_fixes_unless_told_not_to(tmp_path):
     assert "Source nodes: conv1, relu1" in text
     assert "Fixes: Equalize channels; int16 here" in text
     assert "Findings" not in cli.succeed("compare", *arguments, "--no-findings")
+
+
+def sqnr_gain(fix: dict) -> float:
+    return fix["after"]["sqnr_db"] - fix["before"]["sqnr_db"]
+
+
+# The others cost next to nothing, or need other samples, other limits or another model.
+CURABLE = [
+    planted.wide_channel,
+    planted.wide_channel_through_a_depthwise_layer,
+    planted.large_filter_under_one_scale,
+    planted.loud_calibration_sample,
+    planted.joined_halves,
+    planted.large_term_added_and_taken_away,
+    planted.four_bit_layer,
+    planted.offset_that_the_bias_takes_back,
+    planted.faint_channel,
+    planted.empty_channel_with_heavy_weights,
+    planted.huge_bias_under_one_scale,
+    planted.range_beyond_a_sigmoid,
+]
+
+
+@pytest.mark.parametrize("plant", CURABLE, ids=lambda plant: plant.__name__)
+def test_an_offered_fix_halves_the_error(tmp_path, plant):
+    fixes = findings_of(ill(plant), tmp_path, "--try-fixes")[0]["fixes"]
+
+    assert max(sqnr_gain(fix) for fix in fixes if "refusal" not in fix) > 6
+
+
+def test_a_split_is_measured_part_by_part(tmp_path):
+    split = findings_of(ill(planted.boxes_with_scores), tmp_path, "--try-fixes")[0]["fixes"][0]
+
+    before, after = (split[when]["parts"][1] for when in ("before", "after"))
+    assert (split["fix"], after["name"]) == ("split-output", "detections.1")
+    # A step of the boxes is far above 2, so each score rounds to 0, and its error is all of it.
+    assert before["sqnr_db"] == pytest.approx(0, abs=1e-6)
+    assert after["sqnr_db"] > 10
+
+
+def test_the_printed_options_do_what_was_measured(tmp_path):
+    patient = ill(planted.wide_channel)
+    patient.nodes[0].name = "it's <b>=1"
+    arguments = patient.arguments(tmp_path)
+    fixes = cli.report("compare", *arguments, "--try-fixes")["findings"][0]["fixes"]
+
+    lines = re.findall("Apply it with (.*)", cli.succeed("compare", *arguments, "--try-fixes"))
+
+    assert len(lines) == len(fixes) == 2
+    for line, fix in zip(lines, fixes, strict=True):
+        fixed = cli.report("compare", *arguments, *shlex.split(line), "--no-findings")
+        assert fixed["outputs"][0]["sqnr_db"] == pytest.approx(fix["after"]["sqnr_db"], abs=0.01)
+        assert fixed["flash_bytes"] == fix["after"]["flash_bytes"]
+
+
+def test_error_in_weights_alone_is_not_offered_wider_activations(tmp_path):
+    fixes = findings_of(ill(planted.large_filter_under_one_scale), tmp_path)[0]["fixes"]
+
+    assert "round-weights" in [fix["fix"] for fix in fixes]
+    assert "int16" not in [fix.get("activations") for fix in fixes]
+
+
+def test_limits_that_were_set_by_hand_are_named_as_the_cause(tmp_path):
+    first = findings_of(ill(planted.tight_limits), tmp_path)[0]
+
+    assert "set by hand" in first["text"]
+    assert first["fixes"] == []
+
+
+def test_a_fix_that_the_recipe_has_is_not_offered(tmp_path):
+    patient = ill(planted.four_bit_layer)
+
+    first = findings_of(patient, tmp_path, "--fix", '{"fix": "round-weights"}')[0]
+
+    assert [(fix["fix"], fix.get("weights")) for fix in first["fixes"]] == [("set-types", "int8")]
+
+
+def test_samples_like_those_of_calibration_are_no_mismatch():
+    report = cli.report("compare", *PPOCR.int8_arguments(), *PPOCR.samples.test_options())
+
+    assert report["findings"]
+    assert "calibration-mismatch" not in [each["cause"] for each in report["findings"]]

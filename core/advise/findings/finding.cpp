@@ -38,10 +38,8 @@ std::string shareText(const Finding& finding) {
 std::string searchText(const Findings& findings) {
   if (!findings.omission.empty()) return findings.omission;
   const std::string samples = countText(findings.sampleCount, "sample");
-  return findings.list.empty()
-             ? fmt::format("No cause stands out on {}: the error is spread over the model.",
-                           samples)
-             : fmt::format("Worst first, as measured on {}.", samples);
+  return findings.list.empty() ? fmt::format("No single cause stands out on {}.", samples)
+                               : fmt::format("Worst first, as measured on {}.", samples);
 }
 
 }  // namespace lowerdeck

@@ -40,10 +40,12 @@ struct Finding {
   std::string layer;                 // Its name.
   std::vector<std::string> sources;  // Names of source nodes.
   Ints channels;                     // Of the layer's output, worst first.
-  std::string input;  // If it is about a model input, which the layer reads: its name.
-  std::vector<std::string> involved;  // The layers that make its error, or read what has it.
-  std::vector<std::string> samples;   // The calibration samples that are to blame.
-  std::string text;                   // What is wrong, in a sentence or two.
+  std::string input;             // If it is about a model input, which the layer reads: its name.
+  std::vector<NodeId> involved;  // The layers that give or read the activations at fault.
+  std::vector<NodeId> givers;    // Those of them that give one its scale.
+  std::vector<NodeId> weighted;  // The layers whose weights are at fault.
+  std::vector<std::string> samples;  // The calibration samples that are to blame.
+  std::string text;                  // What is wrong, in a sentence or two.
   Blame blame;
 };
 

@@ -21,6 +21,7 @@ int64_t affordableSampleCount(const Graph& graph, int64_t compared) {
   constexpr int64_t kLeastBudget = 8'000'000;  // Activations, over all samples.
   constexpr int64_t kMostBudget = 24'000'000;
   constexpr int64_t kComparedPerSample = 50;
+  constexpr int64_t kSteadyCount = 6;
   constexpr int64_t kMultiplyAddsPerActivation = 32;
   int64_t cost = 1;
   for (const QuantizedLayer& layer : quantizedLayers(graph)) {
@@ -28,8 +29,8 @@ int64_t affordableSampleCount(const Graph& graph, int64_t compared) {
     cost += (type.hasStaticShape() ? elementCount(type.shape) : 0) +
             layer.multiplyAdds / kMultiplyAddsPerActivation;
   }
-  return std::clamp<int64_t>(
-      std::clamp(compared / kComparedPerSample, kLeastBudget / cost, kMostBudget / cost), 2, 64);
+  const int64_t usual = std::max(compared / kComparedPerSample, kSteadyCount);
+  return std::clamp<int64_t>(std::clamp(usual, kLeastBudget / cost, kMostBudget / cost), 2, 64);
 }
 
 // Spread evenly, and so over the classes.
@@ -75,19 +76,29 @@ bool costsEnough(const Suspect& suspect, const findings::Screening& screening) {
 }
 
 // Those that the float graph has too, so that a recipe can name them.
-std::vector<std::string> layersInvolvedIn(const Conversion& conversion,
-                                          const findings::Part& part) {
-  const Graph& graph = conversion.timeline.result();
-  std::set<NodeId> nodes = part.weights;
-  for (const ValueId value : part.values) {
+std::vector<NodeId> layersAmong(const Conversion& conversion, const std::set<NodeId>& nodes) {
+  std::vector<NodeId> layers;
+  std::ranges::copy_if(nodes, std::back_inserter(layers),
+                       [&](NodeId id) { return conversion.floatGraph.findNode(id) != nullptr; });
+  return layers;
+}
+
+std::set<NodeId> nodesAround(const Graph& graph, const std::set<ValueId>& values) {
+  std::set<NodeId> nodes;
+  for (const ValueId value : values) {
     if (const Node* producer = graph.producer(value)) nodes.insert(producer->id);
     nodes.insert(graph.users(value).begin(), graph.users(value).end());
   }
-  std::vector<std::string> names;
-  for (const NodeId id : nodes) {
-    if (conversion.floatGraph.findNode(id)) names.push_back(graph.node(id).name);
+  return nodes;
+}
+
+std::set<NodeId> giversOf(const findings::Screening& screening, const findings::Part& part) {
+  std::set<NodeId> nodes;
+  for (const ValueId value : part.values) {
+    const Node* producer = screening.graph().producer(value);
+    if (producer && screening.originOf(value) == value) nodes.insert(producer->id);
   }
-  return names;
+  return nodes;
 }
 
 Result<std::vector<Finding>> listFindings(const findings::Screening& screening,
@@ -105,7 +116,10 @@ Result<std::vector<Finding>> listFindings(const findings::Screening& screening,
         !TRY(explainWideRanges(screening, engine, suspect, task))) {
       continue;
     }
-    suspect.finding.involved = layersInvolvedIn(screening.conversion(), suspect.part);
+    suspect.finding.involved =
+        layersAmong(screening.conversion(), nodesAround(screening.graph(), suspect.part.values));
+    suspect.finding.givers = layersAmong(screening.conversion(), giversOf(screening, suspect.part));
+    suspect.finding.weighted = layersAmong(screening.conversion(), suspect.part.weights);
     list.push_back(std::move(suspect.finding));
   }
   std::ranges::stable_sort(list, std::greater(), [](const Finding& f) { return f.blame.share(); });

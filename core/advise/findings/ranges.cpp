@@ -17,6 +17,21 @@ constexpr double kTooWide = 4;        // The codes' span over the median sample'
 constexpr double kOutlierSample = 3;  // Its span over the median calibration sample's.
 constexpr double kUnlikeSamples = 2;  // The median calibration sample's over the judged one's.
 
+// Some new sample always goes a little beyond those of calibration. Beside the rounding of int8
+// that is nothing to speak of; beside that of int16 it is.
+bool goesOnlyJustBeyond(const ValueSurvey& survey) {
+  constexpr double kLittleWider = 1.15;
+  constexpr double kFewValues = 0.01;
+  constexpr double kMostInt8Steps = 256;
+  const double codes = spanOf(survey.codes);
+  return codes <= kMostInt8Steps * survey.step && survey.shareOf(survey.clipped) < kFewValues &&
+         spanOf(survey.range().joined(survey.codes)) < kLittleWider * codes;
+}
+
+bool isClipped(const ValueSurvey& survey) {
+  return survey.mostlyClips() && !goesOnlyJustBeyond(survey);
+}
+
 Ints mostClippedChannels(const ValueSurvey& survey) {
   const std::vector<double> errors = scoresOf(survey, &ChannelSurvey::clipping);
   return indicesFrom(errors, std::ranges::max(errors) / 2);
@@ -45,7 +60,7 @@ void screenUnforeseen(Screening& screening) {
     // What lies beyond a range that was cut short would have been clipped anyway.
     const bool isCutShort =
         spanOf(survey.codes) < 0.8 * std::min(spanOf(survey.calibrated), spanOf(survey.range()));
-    return !screening.isClaimed(id) && survey.mostlyClips() && !isCutShort &&
+    return !screening.isClaimed(id) && isClipped(survey) && !isCutShort &&
            survey.unforeseen > survey.total(&ChannelSurvey::clipping) / 2;
   });
   const int64_t count = screening.conversion().calibration->sampleCount;
@@ -69,7 +84,7 @@ void screenUnforeseen(Screening& screening) {
   text += count < kEnoughCalibrationSamples
               ? fmt::format("The ranges rest on only {}: give a hundred or two.",
                             countText(count, "calibration sample"))
-              : "Calibrate on samples that are like the judged ones, preprocessed the same way.";
+              : "Calibrate on more samples like the judged ones, preprocessed the same way.";
   screening.add(std::move(suspect));
 }
 
@@ -117,7 +132,7 @@ void screenCalibration(Screening& screening) {
 void screenClipping(Screening& screening) {
   for (const ValueId value : screening.origins()) {
     const ValueSurvey& survey = screening.at(value);
-    if (screening.isClaimed(value) || !survey.mostlyClips()) continue;
+    if (screening.isClaimed(value) || !isClipped(survey)) continue;
     Suspect suspect = screening.suspectAt(Cause::Clipping, value);
     suspect.finding.channels = mostClippedChannels(survey);
     suspect.finding.text = fmt::format(
@@ -126,6 +141,9 @@ void screenClipping(Screening& screening) {
         screening.placeText(value), rangeText(survey.codes), rangeText(survey.range()),
         100 * survey.shareOf(survey.clipped), channelsText(suspect.finding.channels),
         suspect.finding.channels.size() == 1 ? "loses" : "lose");
+    if (screening.conversion().schemes.overrideOf(suspect.finding.node).limits) {
+      suspect.finding.text += " Its limits were set by hand: widen or remove them.";
+    }
     screening.include(suspect, value);
     screening.add(std::move(suspect));
   }
@@ -155,9 +173,8 @@ Result<bool> explainWideRanges(const Screening& screening, const MixedEngine& en
     finding.cause = Cause::OutlierSample;
     for (const int64_t index : outliers) finding.samples.push_back(samples.name(index));
     finding.text = fmt::format(
-        "Calibration sample {} makes {} {} as wide as a usual sample does, which is left {}.{} "
-        "Leave "
-        "out what is faulty.",
+        "Calibration sample {} makes {} {} as wide as a usual sample does, which is left {}.{} If "
+        "it is faulty, leave it out.",
         finding.samples[0], place, timesText(widest / std::max(usual, judged)), codes,
         outliers.size() > 1 ? fmt::format(" It is one of {} that stand out.", outliers.size())
                             : "");

@@ -22,6 +22,12 @@ Fix typesFix(std::vector<std::string> layers, std::optional<WeightType> weights,
           .activations = activations};
 }
 
+std::vector<std::string> namesOf(const Graph& graph, const std::vector<NodeId>& nodes) {
+  std::vector<std::string> names(nodes.size());
+  std::ranges::transform(nodes, names.begin(), [&](NodeId id) { return graph.node(id).name; });
+  return names;
+}
+
 bool joinsAnOutput(const Graph& graph, const Node& node) {
   const Node* last = node.as<tfl::Concatenation>() ? &node : nullptr;
   while (last && !graph.isOutput(last->output())) {
@@ -47,12 +53,11 @@ std::vector<FixKind> kindsAgainst(Cause cause) {
       return {FixKind::SearchRange};
     case Cause::SharedScale:
       return {FixKind::SplitOutput, FixKind::Equalize};
-    case Cause::WeightRounding:
-      return {FixKind::RoundWeights};
     case Cause::MeanShift:
-      return {FixKind::CorrectBias, FixKind::RoundWeights};
+      return {FixKind::CorrectBias};
     case Cause::SaturatedActivation:
       return {FixKind::NarrowRange};
+    case Cause::WeightRounding:
     case Cause::BiasOverflow:
     case Cause::CalibrationMismatch:
       break;
@@ -60,20 +65,85 @@ std::vector<FixKind> kindsAgainst(Cause cause) {
   return {};
 }
 
-// Finer types for the layers that the finding's part lies in.
-std::optional<Fix> finerTypesFor(const Finding& finding, const LayerScheme& scheme) {
+// For a finding whose error lies in weights alone, which wider activations would not help.
+std::vector<Fix> weightFixesFor(const Conversion& conversion, const Finding& finding) {
+  const Graph& graph = conversion.floatGraph;
+  const Node& layer = graph.node(finding.weighted.front());
+  const LayerScheme scheme = layerChoices(graph, layer.id, conversion.schemes).scheme;
+  const std::vector<std::string> names = namesOf(graph, finding.weighted);
+  std::vector<Fix> fixes;
+  if (storedFiltersOf(graph, layer) && scheme.activations != ActivationType::Float) {
+    fixes.push_back({FixKind::RoundWeights, names});
+  }
+  fixes.push_back(scheme.weights == WeightType::Int4
+                      ? typesFix(names, WeightType::Int8, std::nullopt)
+                      : typesFix(names, WeightType::Float, ActivationType::Float));
+  return fixes;
+}
+
+// int16 where the target has it for the finding's layer, and otherwise float.
+Fix finerActivationsFor(const Conversion& conversion, const Finding& finding) {
+  const Graph& graph = conversion.floatGraph;
+  const LayerChoices choices = layerChoices(graph, finding.node, conversion.schemes);
+  const bool int16Helps =
+      choices.scheme.activations == ActivationType::Int8 &&
+      choices.activations.at(static_cast<size_t>(ActivationType::Int16)).refusal.empty();
+  return typesFix(namesOf(graph, finding.involved.empty() ? finding.weighted : finding.involved),
+                  std::nullopt, int16Helps ? ActivationType::Int16 : ActivationType::Float);
+}
+
+// A wide channel that passes through depthwise layers must be equalized after each of them.
+void addLaterGivers(const Graph& graph, const Finding& finding, Fix& fix) {
+  for (const NodeId id : finding.givers) {
+    const Node& layer = graph.node(id);
+    if (id != finding.node && storedFiltersOf(graph, layer)) fix.layers.push_back(layer.name);
+  }
+}
+
+// Those that change no type.
+std::vector<Fix> directFixesFor(const Conversion& conversion, const Finding& finding) {
+  // A sample that widens many ranges is not undone by narrowing one.
+  if (finding.cause == Cause::OutlierSample && finding.givers.size() > 1) return {};
+  const std::vector<Fix> possible = fixesAt(conversion, finding.node);
+  std::vector<Fix> fixes;
+  for (const FixKind kind : kindsAgainst(finding.cause)) {
+    const auto fix = std::ranges::find(possible, kind, &Fix::kind);
+    if (!finding.input.empty()) {
+      if (kind == FixKind::SearchRange) fixes.push_back({kind, {finding.input}});
+    } else if (fix != possible.end()) {
+      fixes.push_back(*fix);
+      if (kind == FixKind::Equalize && finding.cause == Cause::OutlierChannel) {
+        addLaterGivers(conversion.floatGraph, finding, fixes.back());
+      }
+    }
+  }
+  return fixes;
+}
+
+std::vector<Fix> fixesFor(const Conversion& conversion, const Finding& finding) {
   const Cause cause = finding.cause;
-  if (finding.involved.empty() || finding.involved.size() > kMostLayersOfARemedy ||
-      cause == Cause::Clipping || cause == Cause::CalibrationMismatch) {
-    return std::nullopt;
+  if (cause == Cause::CalibrationMismatch) {
+    const bool clipsInt16 =
+        conversion.recipe.quantize == Precision::Int16 && !finding.channels.empty();
+    return clipsInt16 ? std::vector<Fix>{{FixKind::WidenRange}} : std::vector<Fix>();
   }
-  if (cause == Cause::WeightRounding || cause == Cause::MeanShift) {
-    const bool isInt4 = scheme.weights == WeightType::Int4;
-    return typesFix(finding.involved, isInt4 ? WeightType::Int8 : WeightType::Float, std::nullopt);
+  std::vector<Fix> fixes = directFixesFor(conversion, finding);
+  if (finding.involved.empty() && cause != Cause::BiasOverflow) {
+    std::ranges::move(weightFixesFor(conversion, finding), std::back_inserter(fixes));
+  } else if (cause != Cause::Clipping && finding.involved.size() <= kMostLayersOfARemedy) {
+    fixes.push_back(finerActivationsFor(conversion, finding));
   }
-  const bool int16Helps = scheme.activations == ActivationType::Int8;
-  return typesFix(finding.involved, std::nullopt,
-                  int16Helps ? ActivationType::Int16 : ActivationType::Float);
+  return fixes;
+}
+
+bool isInEffect(const Recipe& recipe, const Fix& fix) {
+  return std::ranges::any_of(recipe.fixes, [&](const Fix& applied) {
+    const bool doesTheSame = applied.kind == fix.kind || (applied.kind == FixKind::RoundWeights &&
+                                                          fix.kind == FixKind::CorrectBias);
+    // For a layer that it names, equalizing adds a MUL that it might not add otherwise.
+    const bool coversAll = applied.layers.empty() && fix.kind != FixKind::Equalize;
+    return doesTheSame && applied.mul && (coversAll || applied.layers == fix.layers);
+  });
 }
 
 // The node that a result's node was quantized from; null if it was added, or came quantized.
@@ -93,12 +163,14 @@ std::vector<Fix> fixesAt(const Conversion& conversion, NodeId node) {
   const LayerChoices choices = layerChoices(graph, node, conversion.schemes);
   const LayerScheme& scheme = choices.scheme;
   const bool isCoded = scheme.activations != ActivationType::Float;
-  const bool hasRange = isCoded && choices.rangeRefusal.empty();
+  const bool hasRange =
+      isCoded && choices.rangeRefusal.empty() && !conversion.schemes.overrideOf(node).limits;
+  const bool endsInOutput = joinsAnOutput(graph, *layer);
   const bool isInt8 = hasRange && scheme.activations == ActivationType::Int8;
   const bool hasFilters = storedFiltersOf(graph, *layer) != nullptr;
   const std::array<std::pair<FixKind, bool>, 7> kinds{{
-      {FixKind::SplitOutput, isCoded && joinsAnOutput(graph, *layer)},
-      {FixKind::Equalize, isCoded},
+      {FixKind::SplitOutput, isCoded && endsInOutput},
+      {FixKind::Equalize, isCoded && !endsInOutput},
       {FixKind::NarrowRange, isInt8 && readersSaturate(graph, *layer)},
       {FixKind::WidenRange, hasRange && !isInt8},
       {FixKind::SearchRange, isInt8},
@@ -138,20 +210,12 @@ std::vector<Fix> wholeModelFixes(const Conversion& conversion) {
 }
 
 std::vector<Offer> remediesFor(const Conversion& conversion, const Finding& finding) {
-  if (!floatNodeOf(conversion, finding.node) || finding.involved.empty()) return {};
-  const std::vector<Fix> possible = fixesAt(conversion, finding.node);
+  const bool hasPart = !finding.involved.empty() || !finding.weighted.empty();
+  if (!hasPart || !floatNodeOf(conversion, finding.node)) return {};
   std::vector<Offer> offers;
-  for (const FixKind kind : kindsAgainst(finding.cause)) {
-    const auto fix = std::ranges::find(possible, kind, &Fix::kind);
-    if (!finding.input.empty()) {
-      if (kind == FixKind::SearchRange) offers.push_back({{kind, {finding.input}}});
-    } else if (fix != possible.end()) {
-      offers.push_back({*fix});
-    }
+  for (Fix& fix : fixesFor(conversion, finding)) {
+    if (!isInEffect(conversion.recipe, fix)) offers.push_back({std::move(fix)});
   }
-  const LayerScheme scheme =
-      layerChoices(conversion.floatGraph, finding.node, conversion.schemes).scheme;
-  if (const std::optional<Fix> finer = finerTypesFor(finding, scheme)) offers.push_back({*finer});
   return offers;
 }
 

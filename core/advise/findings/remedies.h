@@ -16,7 +16,7 @@ struct Offer {
 };
 
 // The fixes that are worth measuring for a finding, likeliest first. None if the cause lies in the
-// data or the model alone, or if the layer came quantized.
+// data or the model alone, or if the layer came quantized. Those that the recipe has are left out.
 std::vector<Offer> remediesFor(const Conversion& conversion, const Finding& finding);
 
 // Every fix that a node of the conversion's result might take.

@@ -82,7 +82,8 @@ Result<FixEffect> measureFix(const Conversion& quantized, const Fix& fix, const 
   const SampleSource source{recipe.samples.empty() ? recipe.calibration : recipe.samples,
                             recipe.labels, recipe.preprocessing};
   const SampleSet samples = TRY(SampleSet::open(source, quantized.floatGraph));
-  const Judge judge = TRY(Judge::create(quantized, samples, task));
+  Judge judge = TRY(Judge::create(quantized, samples, task));
+  judge.watchPartsOf(fixed.timeline.result());
   effect.before = TRY(judge.score(quantized, task));
   effect.after = TRY(judge.score(fixed, task));
   return effect;

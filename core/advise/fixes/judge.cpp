@@ -5,6 +5,7 @@
 #include "core/project/quantization_stage.h"
 #include "core/run/device_engine.h"
 #include "core/run/float_probe.h"
+#include "core/tensor/movement.h"
 #include "core/tensor/quantize.h"
 
 namespace lowerdeck {
@@ -63,6 +64,32 @@ Result<Judge> Judge::create(const Conversion& conversion, const SampleSet& sampl
   return judge;
 }
 
+void Judge::watchPartsOf(const Graph& split) {
+  size_t wholeCount = 0;
+  const Port* previous = nullptr;
+  for (const Port& port : split.outputs()) {
+    const bool continues =
+        port.part && previous && previous->part && previous->part->whole == port.part->whole;
+    if (!continues) ++wholeCount;
+    previous = &port;
+    if (!port.part) continue;
+    const int64_t axis = port.part->axis;
+    const int64_t size = split.shape(
+        port.value)[port.permutation.empty() ? axis : inverseOf(port.permutation)[axis]];
+    const int64_t start = continues ? parts_.back().start + parts_.back().size : 0;
+    parts_.push_back({port.name, wholeCount - 1, axis, start, size});
+  }
+}
+
+std::vector<Tensor> Judge::partsOf(const Readouts& readouts) const {
+  std::vector<Tensor> tensors;
+  tensors.reserve(parts_.size());
+  for (const WatchedPart& part : parts_) {
+    tensors.push_back(sliceAxis(readouts.outputs[part.output], part.axis, part.start, part.size));
+  }
+  return tensors;
+}
+
 Result<Score> Judge::score(const Conversion& conversion, const Task& task) const {
   Score score{.sampleCount = samples_.size(), .footprint = TRY(footprintOf(conversion))};
   const Graph& graph = conversion.timeline.result();
@@ -70,19 +97,24 @@ Result<Score> Judge::score(const Conversion& conversion, const Task& task) const
   const ValueIds wanted = reader_.valuesIn(graph);
   std::vector<Difference> outputs;
   std::vector<Difference> logits;
+  std::vector<Difference> parts;
   std::vector<std::optional<bool>> answers(samples_.size());
   TRY(forEachInOrder(task, "Judging", samples_.size(), [&](int64_t index) -> Result<Merge> {
     const Captured kept = TRY(runOnDevice(graph, engine, TRY(samples_.load(index)), wanted));
     const Readouts actual = reader_.read(graph, [&](ValueId id) { return kept.at(id); });
     answers[index] = answersRightly(actual.outputs.at(0), samples_.label(index));
     return Merge([&, ofOutputs = differencesOf(expected_[index].outputs, actual.outputs),
-                  ofLogits = differencesOf(expected_[index].logits, actual.logits)] {
+                  ofLogits = differencesOf(expected_[index].logits, actual.logits),
+                  ofParts = differencesOf(partsOf(expected_[index]), partsOf(actual))] {
       addDifferences(outputs, ofOutputs);
       addDifferences(logits, ofLogits);
+      addDifferences(parts, ofParts);
     });
   }));
   score.sqnrDb = meanSqnrDb(outputs);
   score.logitSqnrDb = meanSqnrDb(logits);
+  for (size_t i = 0; i < parts.size(); ++i)
+    score.parts.push_back({parts_[i].name, parts[i].sqnrDb()});
   if (std::ranges::all_of(answers, &std::optional<bool>::has_value)) {
     score.accuracy = static_cast<double>(std::ranges::count(answers, std::optional(true))) /
                      static_cast<double>(answers.size());

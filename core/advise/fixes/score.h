@@ -1,10 +1,17 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "core/project/footprint.h"
 
 namespace lowerdeck {
+
+struct PartScore {
+  std::string name;
+  double sqnrDb = 0;
+};
 
 // How good a conversion is on some samples, and what it costs.
 struct Score {
@@ -15,6 +22,7 @@ struct Score {
   double logitSqnrDb = 0;
   std::optional<double> accuracy;  // Top-1 as a fraction. It needs labels and a row of scores.
   Footprint footprint;
+  std::vector<PartScore> parts;  // See Judge::watchPartsOf().
 };
 
 }  // namespace lowerdeck

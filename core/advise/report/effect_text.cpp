@@ -13,8 +13,7 @@ FigureChange gainOf(std::string before, std::string after, double gain) {
   const double shown = std::round(gain * 10) / 10;
   if (shown == 0) return {std::move(before), std::move(after), "0"};
   return {std::move(before), std::move(after),
-          fmt::format("{}{:.1f}", shown > 0 ? "+" : "−", std::abs(shown)),
-          shown > 0 ? FigureChange::Trend::Better : FigureChange::Trend::Worse};
+          fmt::format("{}{:.1f}", shown > 0 ? "+" : "−", std::abs(shown)), shown};
 }
 
 FigureChange bytesChange(int64_t before, int64_t after) {
@@ -22,6 +21,10 @@ FigureChange bytesChange(int64_t before, int64_t after) {
   const std::string amount = bytes < 1024 ? fmt::format("{} B", bytes) : bytesText(bytes);
   return {bytesText(before), bytesText(after),
           bytes == 0 ? "0" : (after > before ? "+" : "−") + amount};
+}
+
+FigureChange decibelChange(double before, double after) {
+  return gainOf(sqnrText(before), sqnrText(after), after - before);
 }
 
 std::string top1Text(double accuracy, int64_t sampleCount) {
@@ -33,7 +36,11 @@ std::string top1Text(double accuracy, int64_t sampleCount) {
 }  // namespace
 
 FigureChange sqnrChange(const Score& before, const Score& after) {
-  return gainOf(sqnrText(before.sqnrDb), sqnrText(after.sqnrDb), after.sqnrDb - before.sqnrDb);
+  return decibelChange(before.sqnrDb, after.sqnrDb);
+}
+
+FigureChange partChange(const Score& before, const Score& after, size_t part) {
+  return decibelChange(before.parts.at(part).sqnrDb, after.parts.at(part).sqnrDb);
 }
 
 FigureChange accuracyChange(const Score& before, const Score& after) {
@@ -60,6 +67,10 @@ FigureChange arenaChange(const Score& before, const Score& after) {
 
 std::string effectText(const Score& before, const Score& after) {
   std::string text = fmt::format("SQNR {} dB", sqnrChange(before, after).change);
+  for (size_t part = 0; part < after.parts.size(); ++part) {
+    text += fmt::format(", in '{}' {} dB", after.parts[part].name,
+                        partChange(before, after, part).change);
+  }
   if (const FigureChange top1 = accuracyChange(before, after); !top1.change.empty()) {
     text += fmt::format(", top-1 {} points", top1.change);
   }

@@ -8,15 +8,14 @@ namespace lowerdeck {
 
 // How one figure of a model changes. Each text is empty where there is no such figure.
 struct FigureChange {
-  enum class Trend { None, Better, Worse };
-
   std::string before;
   std::string after;
-  std::string change;         // "+4.1", "−12 KB", "0"
-  Trend trend = Trend::None;  // A size has none, and nor has a change that is shown as 0.
+  std::string change;  // "+4.1", "−12 KB", "0"
+  double gain = 0;     // As `change` rounds it; 0 for a size.
 };
 
 FigureChange sqnrChange(const Score& before, const Score& after);
+FigureChange partChange(const Score& before, const Score& after, size_t part);
 FigureChange accuracyChange(const Score& before, const Score& after);  // In points.
 FigureChange flashChange(const Score& before, const Score& after);
 FigureChange arenaChange(const Score& before, const Score& after);

@@ -4,6 +4,9 @@
 #include <QMenu>
 #include <QPainter>
 #include <QPushButton>
+#include <algorithm>
+#include <array>
+#include <tuple>
 
 #include "core/advise/findings/remedies.h"
 #include "core/base/text.h"
@@ -37,6 +40,18 @@ QString blameToolTip(const Finding& finding) {
                           .arg(percentText(finding.blame.removed, 0),
                                percentText(finding.blame.alone, 0),
                                qText(listText(finding.sources))));
+}
+
+// A split is made for the part that is worst off, which hardly counts in the whole output.
+FigureChange sqnrChangeOf(const FixEffect& effect) {
+  const std::vector<PartScore>& parts = effect.before.parts;
+  if (effect.fix.kind != FixKind::SplitOutput || parts.empty()) {
+    return sqnrChange(effect.before, effect.after);
+  }
+  const auto worst = std::ranges::min_element(parts, {}, &PartScore::sqnrDb);
+  FigureChange figure = partChange(effect.before, effect.after, worst - parts.begin());
+  figure.before = fmt::format("'{}': {}", worst->name, figure.before);
+  return figure;
 }
 
 bool isMeasured(const Offer& offer) { return offer.effect && *offer.effect; }
@@ -96,14 +111,16 @@ void FindingCard::setMeasuring(bool measuring) {
   if (std::exchange(measuring_, measuring) != measuring) showOffers();
 }
 
-// The first that is not known to be useless.
+// Of those that help, the best that changes no type, since wider types cost memory and time. Until
+// one is known to help, it is the first that might.
 const Offer* FindingCard::suggestedOffer() const {
-  const auto found = std::ranges::find_if(offers_, [](const Offer& offer) {
-    return !offer.effect || (isMeasured(offer) &&
-                             sqnrChange((*offer.effect)->before, (*offer.effect)->after).trend ==
-                                 FigureChange::Trend::Better);
-  });
-  return found == offers_.end() ? nullptr : &*found;
+  const auto merit = [](const Offer& offer) {
+    const double gain = isMeasured(offer) ? sqnrChangeOf(**offer.effect).gain : 0;
+    return std::tuple(gain > 0, !offer.effect, offer.fix.kind != FixKind::SetTypes, gain);
+  };
+  const auto best = std::ranges::max_element(offers_, {}, merit);
+  const bool isUseful = best != offers_.end() && (std::get<0>(merit(*best)) || !best->effect);
+  return isUseful ? &*best : nullptr;
 }
 
 void FindingCard::showOffers() {
@@ -145,13 +162,13 @@ void FindingCard::addOfferRow(const Offer& offer, int row, bool hasAccuracy) {
   }
   const Score& before = (*offer.effect)->before;
   const Score& after = (*offer.effect)->after;
-  const std::array figures{sqnrChange(before, after),
+  const std::array figures{sqnrChangeOf(**offer.effect),
                            hasAccuracy ? accuracyChange(before, after) : FigureChange(),
                            flashChange(before, after)};
   for (int column = 1; const FigureChange& figure : figures) {
     auto* label = new PlainLabel(qText(figure.change), theme::bodyFont(), colorOf(figure));
-    label->setToolTip(qText(fmt::format("{} → {}, on {}", figure.before, figure.after,
-                                        countText(after.sampleCount, "sample"))));
+    label->setToolTip(plainToolTip(qText(fmt::format("{} → {}, on {}", figure.before, figure.after,
+                                                     countText(after.sampleCount, "sample")))));
     table_->addWidget(label, row, column++, Qt::AlignRight);
   }
 }

@@ -112,24 +112,31 @@ void FindingsPanel::showStatus(const QString& text) {
 void FindingsPanel::search() {
   searched_ = true;
   showStatus("Looking for causes…");
+  using Advice = std::pair<Findings, std::vector<std::vector<Offer>>>;
   searchLane_.start(
-      [conversion = document_.conversion(), evaluation = evaluation_](const Task& task) {
-        return findCauses(*conversion, *evaluation, task);
+      [conversion = document_.conversion(),
+       evaluation = evaluation_](const Task& task) -> Result<Advice> {
+        Advice advice{TRY(findCauses(*conversion, *evaluation, task)), {}};
+        for (const Finding& finding : advice.first.list) {
+          advice.second.push_back(remediesFor(*conversion, finding));
+        }
+        return advice;
       },
-      [this](const Result<Findings>& findings) {
-        if (findings) return showFindings(*findings);
-        const Error& error = findings.error();
+      [this](const Result<Advice>& advice) {
+        if (advice) return showFindings(advice->first, advice->second);
+        const Error& error = advice.error();
         showStatus(error.cancelled ? "The search was cancelled."
                                    : "There are no findings: " + qText(error.message));
         retry_->setVisible(error.cancelled);
       });
 }
 
-void FindingsPanel::showFindings(const Findings& findings) {
+void FindingsPanel::showFindings(const Findings& findings,
+                                 const std::vector<std::vector<Offer>>& offers) {
   showStatus(qText(searchText(findings)));
   header_->setNote(findings.list.empty() ? "" : "worst first");
   for (const Finding& finding : findings.list) {
-    auto* card = new FindingCard(finding, remediesFor(*document_.conversion(), finding));
+    auto* card = new FindingCard(finding, offers[cards_.size()]);
     column_->insertWidget(static_cast<int>(cards_.size()), card);
     cards_.push_back(card);
     connect(card, &FindingCard::showRequested, this, [this, finding] { select(finding); });

@@ -39,7 +39,7 @@ class FindingsPanel : public QWidget {
   QWidget* makeFooter();
   void followDocument();
   void search();
-  void showFindings(const Findings& findings);
+  void showFindings(const Findings& findings, const std::vector<std::vector<Offer>>& offers);
   void showStatus(const QString& text);
   void measureNextOffer();
   void stopMeasuring();

@@ -72,6 +72,9 @@ void FixDialog::showEffect(const FixEffect& effect) {
     TextTable::setColor(*row, 3, colorOf(figure));
   };
   addRow("Output SQNR", sqnrChange(before, after), " dB");
+  for (size_t part = 0; part < after.parts.size(); ++part) {
+    addRow("SQNR of " + qText(after.parts[part].name), partChange(before, after, part), " dB");
+  }
   addRow("Top-1", accuracyChange(before, after), " points");
   addRow("Flash", flashChange(before, after), {});
   addRow("Micro arena", arenaChange(before, after), {});

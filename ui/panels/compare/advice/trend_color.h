@@ -6,8 +6,8 @@
 namespace lowerdeck {
 
 inline theme::Color colorOf(const FigureChange& figure) {
-  if (figure.trend == FigureChange::Trend::None) return theme::kText;
-  return figure.trend == FigureChange::Trend::Better ? theme::kGood : theme::kBad;
+  if (figure.gain == 0) return theme::kText;
+  return figure.gain > 0 ? theme::kGood : theme::kBad;
 }
 
 }  // namespace lowerdeck

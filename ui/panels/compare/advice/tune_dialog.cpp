@@ -51,7 +51,7 @@ TuneDialog::TuneDialog(Document& document, QWidget* parent)
       use_(new QPushButton("Use this recipe")) {
   setWindowTitle("Tune");
   setAttribute(Qt::WA_DeleteOnClose);
-  resize(980, 620);
+  resize(1100, 680);
   progress_->setAccessibleName("Tuning progress");
   progress_->setTextVisible(false);
   status_->setAccessibleName("Tuning status");
@@ -126,8 +126,7 @@ QString TuneDialog::outcomeText() const {
   const TuningPoint* point = results_->picked();
   if (!point || !job_.tuning()) {
     return "Tuning learns from the calibration samples alone. It holds some of them back, and "
-           "keeps "
-           "a fix only if it helps on those.";
+           "keeps a fix only if it helps on those.";
   }
   const Tuning& tuning = *job_.tuning();
   QStringList sentences;

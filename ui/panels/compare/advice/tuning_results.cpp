@@ -44,14 +44,15 @@ TuningResults::TuningResults(QWidget* parent)
   plot_->setAccessibleName("Size against error");
   points_->setAccessibleName("Recipes");
   points_->setSelectionMode(QAbstractItemView::SingleSelection);
-  points_->setFixedHeight(6 * theme::kRowHeight);
+  points_->setFixedHeight(7 * theme::kRowHeight);
+  points_->setHeaderHidden(true);
   trials_->setAccessibleName("Fixes tried");
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins({});
   row->setSpacing(0);
-  row->addWidget(stackOf({plotHeader_, plot_, points_}), 3);
+  row->addWidget(stackOf({plotHeader_, plot_, points_}), 1);
   row->addWidget(dividerOf(Qt::Vertical));
-  row->addWidget(stackOf({trialsHeader_, trials_}), 2);
+  row->addWidget(stackOf({trialsHeader_, trials_}), 1);
 
   connect(plot_, &PointPlot::clicked, this, &TuningResults::pick);
   connect(points_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
@@ -66,6 +67,7 @@ void TuningResults::setTuning(const std::optional<Tuning>& tuning) {
   trials_->clear();
   plotHeader_->setNote({});
   trialsHeader_->setNote({});
+  points_->setHeaderHidden(!tuning_);
   if (!tuning_) return plot_->setData({}, {}, -1);
 
   for (const TuningPoint& point : tuning_->points)
