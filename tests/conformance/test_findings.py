@@ -9,7 +9,7 @@ import pytest
 import cli
 import planted
 from closeness import assert_close_to_largest
-from models import FASHION, MNIST, PPOCR
+from models import FASHION, MNIST
 from planted import Patient
 from runtimes import run_onnx_runtime
 
@@ -133,7 +133,7 @@ def test_the_worse_of_two_causes_comes_first(tmp_path):
     patient.scale_channel(1, 3, 20)
     patient.scale_channel(2, 11, 80)
 
-    assert [each["layer"] for each in findings_of(patient, tmp_path)][0] == "conv2"
+    assert findings_of(patient, tmp_path)[0]["layer"] == "conv2"
 
 
 def test_a_quantized_file_is_examined_without_its_source(tmp_path):
@@ -233,6 +233,17 @@ def test_limits_that_were_set_by_hand_are_named_as_the_cause(tmp_path):
     assert first["fixes"] == []
 
 
+def test_clipped_logits_that_the_softmax_ignores_do_not_hide_the_cause(tmp_path):
+    """A logit 15 below 0 gives a probability under 1e-6, since the highest one is above 0."""
+    patient = ill(planted.wide_channel)
+    patient.weights["w3"] *= 3
+    patient.nodes.append(planted.node("Softmax", ["dense"], "probabilities"))
+
+    first = findings_of(patient, tmp_path, "--layer-limits", "dense=-15,90")[0]
+
+    assert (first["cause"], first["layer"]) == ("outlier-channel", "conv1")
+
+
 def test_a_fix_that_the_recipe_has_is_not_offered(tmp_path):
     patient = ill(planted.four_bit_layer)
 
@@ -241,8 +252,14 @@ def test_a_fix_that_the_recipe_has_is_not_offered(tmp_path):
     assert [(fix["fix"], fix.get("weights")) for fix in first["fixes"]] == [("set-types", "int8")]
 
 
-def test_samples_like_those_of_calibration_are_no_mismatch():
-    report = cli.report("compare", *PPOCR.int8_arguments(), *PPOCR.samples.test_options())
+@pytest.mark.parametrize(("reach", "causes"), [(1.1, []), (1.5, ["calibration-mismatch"])])
+def test_one_value_just_beyond_the_calibration_data_is_no_finding(tmp_path, reach, causes):
+    patient = Patient(
+        nodes=[planted.node("Gemm", ["x", "w"], "y")],
+        weights={"w": np.eye(8)},
+        calibration=np.linspace(0, 1, 96, dtype=np.float32).reshape(12, 1, 8),
+    )
+    patient.test = patient.calibration.copy()
+    patient.test[3, 0, 5] = reach
 
-    assert report["findings"]
-    assert "calibration-mismatch" not in [each["cause"] for each in report["findings"]]
+    assert [each["cause"] for each in findings_of(patient, tmp_path)] == causes

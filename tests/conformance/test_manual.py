@@ -20,7 +20,7 @@ from locations import BIN, DEMO, ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"(build/bin/)?lowerdeck-cli ")
-FIGURE = re.compile(r"[-+−]?\d+(?:\.\d+)?(?=%|×| dB| points| KB)")
+FIGURE = re.compile(r"\d+(?:\.\d+)?(?=%|\N{MULTIPLICATION SIGN}| dB| points| KB)")
 
 # The names that the docs give to a reader's own files.
 STAND_INS = {
@@ -79,7 +79,7 @@ def says_the_same(shown: str, printed: str) -> bool:
         return FIGURE.sub("#", line).split()
 
     def figures(line: str) -> list[float]:
-        return [float(figure.replace("−", "-")) for figure in FIGURE.findall(line)]
+        return [float(figure) for figure in FIGURE.findall(line)]
 
     return words(shown) == words(printed) and figures(printed) == pytest.approx(
         figures(shown), abs=1 if "." not in "".join(FIGURE.findall(shown)) else 0.7
@@ -114,7 +114,7 @@ def test_each_figure_of_the_tutorial_stands_in_an_output_or_a_gate():
     examples = examples_of(page)
     shown = FIGURE.findall("\n".join(line for each in examples for line in each.excerpt))
     gates = re.findall(r"--m(?:in|ax)-[a-z-]+ (\d+)", str([each.commands for each in examples]))
-    known = {f"{float(figure.replace('−', '-')):.1f}" for figure in [*shown, *gates]}
+    known = {f"{float(figure):.1f}" for figure in [*shown, *gates]}
 
     stated = FIGURE.findall(EXAMPLE.sub("", page.read_text()))
 

@@ -24,9 +24,15 @@ Tensor centred(const Tensor& logits) {
   return Tensor::list(values);
 }
 
+bool isClippedValue(const Screening& screening, ValueId value) {
+  const ValueSurvey* survey = screening.find(value);
+  return survey && survey->isClipped();
+}
+
 // The outputs, with two exceptions. One that joins unlike ranges is taken apart, or else boxes
 // would hide the scores. A classifier is judged before its softmax, which hides the error of all
-// but the few samples that it is unsure of.
+// but the few samples that it is unsure of; unless those logits are clipped, since only the softmax
+// can tell whether that matters.
 class Yardstick {
  public:
   explicit Yardstick(const Screening& screening) : graph_(screening.graph()) {
@@ -37,7 +43,7 @@ class Yardstick {
         node = graph_.producer(node->input(0));
       }
       const bool apart = joinsUnlikeRanges(screening, *node);
-      const bool early = classifies(*node);
+      const bool early = classifies(*node) && !isClippedValue(screening, node->input(0));
       values_.push_back(apart ? node->output() : early ? node->input(0) : port.value);
       lastNodes_.push_back(apart || early ? node : nullptr);
     }

@@ -17,21 +17,6 @@ constexpr double kTooWide = 4;        // The codes' span over the median sample'
 constexpr double kOutlierSample = 3;  // Its span over the median calibration sample's.
 constexpr double kUnlikeSamples = 2;  // The median calibration sample's over the judged one's.
 
-// Some new sample always goes a little beyond those of calibration. Beside the rounding of int8
-// that is nothing to speak of; beside that of int16 it is.
-bool goesOnlyJustBeyond(const ValueSurvey& survey) {
-  constexpr double kLittleWider = 1.15;
-  constexpr double kFewValues = 0.01;
-  constexpr double kMostInt8Steps = 256;
-  const double codes = spanOf(survey.codes);
-  return codes <= kMostInt8Steps * survey.step && survey.shareOf(survey.clipped) < kFewValues &&
-         spanOf(survey.range().joined(survey.codes)) < kLittleWider * codes;
-}
-
-bool isClipped(const ValueSurvey& survey) {
-  return survey.mostlyClips() && !goesOnlyJustBeyond(survey);
-}
-
 Ints mostClippedChannels(const ValueSurvey& survey) {
   const std::vector<double> errors = scoresOf(survey, &ChannelSurvey::clipping);
   return indicesFrom(errors, std::ranges::max(errors) / 2);
@@ -60,7 +45,7 @@ void screenUnforeseen(Screening& screening) {
     // What lies beyond a range that was cut short would have been clipped anyway.
     const bool isCutShort =
         spanOf(survey.codes) < 0.8 * std::min(spanOf(survey.calibrated), spanOf(survey.range()));
-    return !screening.isClaimed(id) && isClipped(survey) && !isCutShort &&
+    return !screening.isClaimed(id) && survey.isClipped() && !isCutShort &&
            survey.unforeseen > survey.total(&ChannelSurvey::clipping) / 2;
   });
   const int64_t count = screening.conversion().calibration->sampleCount;
@@ -105,6 +90,17 @@ void screenWideRanges(Screening& screening) {
   screening.add(std::move(suspect));
 }
 
+std::string whoCutItText(const Conversion& conversion, const Finding& finding) {
+  if (finding.input.empty() && conversion.schemes.overrideOf(finding.node).limits) {
+    return " Its limits were set by hand: widen or remove them.";
+  }
+  const bool wasSearched = std::ranges::any_of(conversion.recipe.fixes, [&](const Fix& fix) {
+    const std::string& name = finding.input.empty() ? finding.layer : finding.input;
+    return fix.kind == FixKind::SearchRange && std::ranges::count(fix.layers, name) > 0;
+  });
+  return wasSearched ? " A search chose that range, to get finer steps in return." : "";
+}
+
 Result<std::vector<double>> spansOfSamples(const Screening& screening, const MixedEngine& engine,
                                            const SampleSet& samples, ValueId value,
                                            const Task& task) {
@@ -132,7 +128,7 @@ void screenCalibration(Screening& screening) {
 void screenClipping(Screening& screening) {
   for (const ValueId value : screening.origins()) {
     const ValueSurvey& survey = screening.at(value);
-    if (screening.isClaimed(value) || !isClipped(survey)) continue;
+    if (screening.isClaimed(value) || !survey.isClipped()) continue;
     Suspect suspect = screening.suspectAt(Cause::Clipping, value);
     suspect.finding.channels = mostClippedChannels(survey);
     suspect.finding.text = fmt::format(
@@ -141,9 +137,7 @@ void screenClipping(Screening& screening) {
         screening.placeText(value), rangeText(survey.codes), rangeText(survey.range()),
         100 * survey.shareOf(survey.clipped), channelsText(suspect.finding.channels),
         suspect.finding.channels.size() == 1 ? "loses" : "lose");
-    if (screening.conversion().schemes.overrideOf(suspect.finding.node).limits) {
-      suspect.finding.text += " Its limits were set by hand: widen or remove them.";
-    }
+    suspect.finding.text += whoCutItText(screening.conversion(), suspect.finding);
     screening.include(suspect, value);
     screening.add(std::move(suspect));
   }

@@ -152,6 +152,16 @@ bool ValueSurvey::mostlyClips() const {
   return total(&ChannelSurvey::clipping) > 2 * total(&ChannelSurvey::rounding);
 }
 
+bool ValueSurvey::isClipped() const {
+  constexpr double kLittleWider = 1.15;
+  constexpr double kFewValues = 0.01;
+  constexpr double kMostInt8Steps = 256;
+  const bool isSlight = spanOf(codes) <= kMostInt8Steps * step &&
+                        (clipped <= 2 || shareOf(clipped) < kFewValues) &&
+                        spanOf(range().joined(codes)) < kLittleWider * spanOf(codes);
+  return mostlyClips() && !isSlight;
+}
+
 RealRange ValueSurvey::range() const {
   RealRange all = channels.front().range;
   for (const ChannelSurvey& channel : channels) all = all.joined(channel.range);

@@ -44,6 +44,8 @@ struct ValueSurvey {
   double total(double ChannelSurvey::* member) const;
   double variationOf(const ChannelSurvey& channel) const;  // Its sum of squares about the mean.
   bool mostlyClips() const;
+  // The same, but not for a few values just beyond an int8 range, as new samples always bring.
+  bool isClipped() const;
   RealRange range() const;
   // The median over the channels that are not always 0. Of two, it is the narrower one's.
   double typicalSpan() const;

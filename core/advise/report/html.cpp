@@ -58,6 +58,9 @@ std::string foldedHtml(std::string_view summary, const std::string& body) {
 std::string summaryHtml(const Report& report) {
   Cells rows;
   for (const auto& [name, text] : summaryOf(report)) rows.push_back({name, text});
+  for (const Fix& fix : appliedFixes(report.conversion.recipe)) {
+    rows.push_back({"Applied fix", titleOf(fix)});
+  }
   std::string html = tableOf({}, rows, "<<");
   for (const std::string& note : report.conversion.notes) html += noteHtml(note);
   for (const std::string& note : report.evaluation.comparison.notes) html += noteHtml(note);
