@@ -244,6 +244,22 @@ def test_clipped_logits_that_the_softmax_ignores_do_not_hide_the_cause(tmp_path)
     assert (first["cause"], first["layer"]) == ("outlier-channel", "conv1")
 
 
+def test_attention_that_spreads_below_the_softmax_s_step_is_found(tmp_path):
+    """Of 1,000 probabilities the usual one is 1/1000, and an int8 softmax's step is 1/256."""
+    random = np.random.default_rng(0)
+    samples = random.normal(size=(20, 1, 1000)).astype(np.float32)
+    nodes = [
+        planted.node("Softmax", ["x"], "attention"),
+        planted.node("Gemm", ["attention", "w"], "y"),
+    ]
+    patient = Patient(nodes, {"w": random.uniform(size=(1000, 4))}, samples, samples)
+
+    first = findings_of(patient, tmp_path, "--try-fixes")[0]
+
+    assert (first["cause"], first["layer"]) == ("saturated-activation", "attention")
+    assert sqnr_gain(first["fixes"][0]) > 6
+
+
 def test_a_fix_that_the_recipe_has_is_not_offered(tmp_path):
     patient = ill(planted.four_bit_layer)
 

@@ -83,6 +83,31 @@ void screenStuckActivation(Screening& screening, const Node& node) {
   screening.add(std::move(suspect));
 }
 
+// A softmax's step is fixed, and one that spreads over hundreds of values, as attention does,
+// leaves most of them below it. That matters where a later layer adds them up.
+void screenThinSoftmax(Screening& screening, const Node& node) {
+  const Graph& graph = screening.graph();
+  const ValueSurvey& survey = screening.at(node.output());
+  const double thin = survey.shareOf(survey.atBottom);
+  if (tfl::builtinOf(node.op) != tfl::Builtin::Softmax || thin < kMostlyStuck) return;
+  Suspect suspect = screening.suspectAt(Cause::SaturatedActivation, node.output());
+  screening.include(suspect, node.output());
+  const auto addsUp = [&](NodeId user) {
+    return screening.profiles().contains(user) ||
+           tfl::builtinOf(graph.node(user).op) == tfl::Builtin::BatchMatMul;
+  };
+  if (std::ranges::none_of(suspect.part.values, [&](ValueId value) {
+        return std::ranges::any_of(graph.users(value), addsUp);
+      })) {
+    return;
+  }
+  suspect.finding.text = fmt::format(
+      "The softmax '{}' spreads over {} values, and {:.0f}% of them are at most its fixed step of "
+      "1/{:.0f}. The layer that adds them up gets little more than 0 or 1 step for each.",
+      node.name, survey.channels.size(), 100 * thin, 1 / survey.step);
+  screening.add(std::move(suspect));
+}
+
 }  // namespace
 
 void screenSaturation(Screening& screening) {
@@ -94,6 +119,7 @@ void screenSaturation(Screening& screening) {
         !screening.isClaimed(node->input(0))) {
       screenStuckActivation(screening, *node);
     }
+    if (node && node->output() == value) screenThinSoftmax(screening, *node);
   }
 }
 

@@ -63,6 +63,8 @@ FindingCard::FindingCard(const Finding& finding, std::vector<Offer> offers, QWid
     : QWidget(parent),
       offers_(std::move(offers)),
       table_(new QGridLayout),
+      noHelp_(paragraphOf("None helps alone: errors can partly cancel. Tune tries fixes together.",
+                          theme::kMuted)),
       suggested_(new QPushButton),
       others_(new QPushButton("More")) {
   setAccessibleName(qText(titleOf(finding.cause)));
@@ -94,6 +96,7 @@ FindingCard::FindingCard(const Finding& finding, std::vector<Offer> offers, QWid
   layout->addWidget(paragraphOf(breakableText(finding.text)));
   layout->addLayout(heading);
   layout->addLayout(table_);
+  layout->addWidget(noHelp_);
   layout->addLayout(buttons);
 
   connect(show, &QPushButton::clicked, this, &FindingCard::showRequested);
@@ -130,6 +133,7 @@ void FindingCard::showOffers() {
   }
   const Offer* suggested = suggestedOffer();
   suggested_->setVisible(suggested != nullptr);
+  noHelp_->setVisible(!suggested && std::ranges::any_of(offers_, isMeasured));
   if (suggested) suggested_->setText(qText(shortTitleOf(suggested->fix)) + "…");
   others_->setVisible(offers_.size() > (suggested ? 1 : 0));
   if (!measuring_ &&

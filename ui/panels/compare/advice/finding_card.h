@@ -6,7 +6,6 @@
 #include "core/advise/findings/remedies.h"
 
 class QGridLayout;
-class QMenu;
 class QPushButton;
 
 namespace lowerdeck {
@@ -38,6 +37,7 @@ class FindingCard : public QWidget {
   std::vector<Offer> offers_;
   bool measuring_ = false;
   QGridLayout* table_;
+  QWidget* noHelp_;
   QPushButton* suggested_;
   QPushButton* others_;
 };
