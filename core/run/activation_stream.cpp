@@ -80,6 +80,7 @@ class LooseProgram {
 Result<ActivationStream> ActivationStream::create(const Graph& graph, const ValueIds& values,
                                                   const Task& task) {
   ActivationStream stream;
+  if (values.empty()) return stream;
   if (auto nodes = looseNodesOf(graph, task.threads)) {
     stream.usesOwnKernels_ = true;
     stream.run_ = std::bind_front(

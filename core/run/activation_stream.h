@@ -24,7 +24,7 @@ class ActivationStream {
 
   // Visits the values in order, up to the first failure. Several threads may call this at once.
   Result<void> run(std::span<const Tensor> inputs, const Visitor& visit) const {
-    return run_(inputs, visit);
+    return run_ ? run_(inputs, visit) : Result<void>();
   }
 
   bool usesOwnKernels() const { return usesOwnKernels_; }

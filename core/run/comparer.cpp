@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/tensor/stored_difference.h"
 
@@ -36,7 +37,7 @@ int64_t activationBytesOf(const TensorType& type) {
   return type.hasStaticShape() ? elementCount(type.shape) * sizeOf(type.element) : 0;
 }
 
-// An engine's tensors hold on to its memory.
+// An engine's tensors hold on to its memory, or only borrow it.
 Tensor ownCopyOf(const Tensor& tensor) {
   const auto bytes =
       std::make_shared<const std::vector<std::byte>>(tensor.bytes().begin(), tensor.bytes().end());
@@ -52,16 +53,17 @@ class Comparer::SampleRun {
       : comparer_(comparer),
         models_(comparer.models_),
         sample_(sample),
+        name_(comparer.samples_.name(sample)),
         keepsAll_(sample < comparer.wholeSamples_),
         earlier_(comparer.kept_ ? comparer.kept_->tensorsOf(sample) : nullptr) {}
 
   Result<Tally> run() {
-    TRY(findFloats());
-    const std::string name = comparer_.samples_.name(sample_);
-    TRY(measureLayersAlone().context("{}", name));
-    const std::vector<Tensor> actual = TRY(runConverted().context("{}", name));
+    tally_.local.resize(comparer_.layers_.size());
+    tally_.accumulated.resize(comparer_.layers_.size());
+    TRY(keepsAll_ ? takeTurnsOnKeptFloats() : takeTurnsAsFloatsCome());
+    const std::vector<Tensor> actual = TRY(finishConverted().context("{}", name_));
     const std::vector<Tensor> expected = TRY(findExpected());
-    TRY(measureOutputs(models_.timeline.result(), expected, actual, tally_).context("{}", name));
+    TRY(measureOutputs(models_.timeline.result(), expected, actual, tally_).context("{}", name_));
     if (comparer_.kept_) comparer_.kept_->keepTensors(sample_, std::move(toKeep_));
     return std::move(tally_);
   }
@@ -84,28 +86,78 @@ class Comparer::SampleRun {
       for (const Fingerprint key : keys) tensors.push_back(earlier_->at(key));
     } else {
       tensors = TRY(compute());
-      for (Tensor& tensor : tensors) tensor = ownCopyOf(tensor);
     }
     for (size_t i = 0; i < keys.size(); ++i) toKeep_[keys[i]] = tensors[i];
     return tensors;
   }
 
-  Result<void> findFloats() {
+  // Loads the inputs and constants, and visits the values of all turns in order.
+  Result<void> runFloat(const ActivationStream::Visitor& visit) {
+    const Graph& graph = models_.floatGraph;
+    const ActivationStream stream = TRY(comparer_.lowered_.get());
+    const std::vector<Tensor> inputs = TRY(floatInputs(models_, comparer_.samples_, sample_));
+    for (size_t i = 0; i < inputs.size(); ++i) floats_[graph.inputs()[i].value] = inputs[i];
+    ++tally_.work.floatRuns;
+    for (const ComparisonTurn& turn : comparer_.turns_) {
+      if (graph.producer(turn.value)) break;
+      const Constant constant = graph.constant(turn.value);
+      const Tensor given = constant ? constant.load() : floats_.at(turn.value);
+      TRY(visit(turn.value, given).context("{}", name_));
+    }
+    return stream.run(inputs, visit).context("{}", name_);
+  }
+
+  Result<void> takeTurnsAsFloatsCome() {
+    auto next = comparer_.turns_.begin();
+    return runFloat([&](ValueId id, const Tensor& tensor) -> Result<void> {
+      const ComparisonTurn& turn = *next++;
+      const bool isInput = models_.floatGraph.isInput(id);
+      floats_[id] = turn.isReadLater ? ownCopyOf(tensor) : tensor;
+      TRY(take(turn));
+      if (!turn.isReadLater && !isInput) floats_.erase(id);
+      return {};
+    });
+  }
+
+  Result<void> takeTurnsOnKeptFloats() {
     const ValueIds& probed = comparer_.probed_;
     const auto compute = [&]() -> Result<std::vector<Tensor>> {
-      const FloatProbe probe = TRY(comparer_.lowered_.get());
-      const std::vector<Tensor> inputs = TRY(floatInputs(models_, comparer_.samples_, sample_));
-      const Captured floats =
-          TRY(probe.run(inputs).context("{}", comparer_.samples_.name(sample_)));
-      ++tally_.work.floatRuns;
       std::vector<Tensor> tensors;
-      tensors.reserve(probed.size());
-      for (const ValueId id : probed) tensors.push_back(floats.at(id));
+      TRY(runFloat([&](ValueId, const Tensor& tensor) -> Result<void> {
+        tensors.push_back(ownCopyOf(tensor));
+        return {};
+      }));
       return tensors;
     };
     const std::vector<Tensor> tensors =
-        TRY(keepsAll_ ? keptOr(keysOf(probed, comparer_.keys_.floats), compute) : compute());
+        TRY(keptOr(keysOf(probed, comparer_.keys_.floats), compute));
     for (size_t i = 0; i < probed.size(); ++i) floats_[probed[i]] = tensors[i];
+    for (const ComparisonTurn& turn : comparer_.turns_) TRY(take(turn).context("{}", name_));
+    return {};
+  }
+
+  Result<void> take(const ComparisonTurn& turn) {
+    for (const auto [layer, index] : turn.operands) {
+      const LayerTwin& reader = comparer_.layers_[layer];
+      if (!comparer_.readAlone_.contains(reader.node->input(index))) continue;
+      const Tensor stored = reader.inputs[index].value().stored(floats_);
+      const bool isBorrowed = stored.bytes().data() == floats_.at(turn.value).bytes().data();
+      stored_[reader.node->input(index)] = isBorrowed ? ownCopyOf(stored) : stored;
+    }
+    TRY(runConvertedUpTo(turn.nodesDone));
+    for (const size_t i : turn.layers) {
+      const LayerTwin& layer = comparer_.layers_[i];
+      if (!comparer_.keptAccumulated_[i]) {
+        tally_.accumulated[i] = errorAt(layer, converted_.at(layer.node->output()));
+      }
+      if (!comparer_.keptLocal_[i]) {
+        tally_.local[i] = errorAt(layer, TRY(runNode(*layer.node, stored_))[0]);
+      }
+    }
+    for (const ValueId id : turn.spent) {
+      stored_.erase(id);
+      converted_.erase(id);
+    }
     return {};
   }
 
@@ -113,8 +165,10 @@ class Comparer::SampleRun {
     const auto compute = [&]() -> Result<std::vector<Tensor>> {
       const FloatEngine source = TRY(comparer_.source_.get());
       ++tally_.work.floatRuns;
-      return source.run(referenceInputs(models_, floats_))
-          .context("{}", comparer_.samples_.name(sample_));
+      std::vector<Tensor> outputs =
+          TRY(source.run(referenceInputs(models_, floats_)).context("{}", name_));
+      for (Tensor& output : outputs) output = ownCopyOf(output);
+      return outputs;
     };
     return sample_ < comparer_.outputSamples_ ? keptOr(comparer_.keys_.expected, compute)
                                               : compute();
@@ -125,75 +179,47 @@ class Comparer::SampleRun {
                             output, layer.output.type);
   }
 
-  Result<std::vector<Tensor>> runNode(const Node& node, std::span<const Tensor> inputs) {
+  // Its other inputs are constants or weights.
+  Result<std::vector<Tensor>> runNode(const Node& node, const Captured& activations) {
+    std::vector<Tensor> inputs;
+    inputs.reserve(node.inputs.size());
+    for (const ValueId id : node.inputs) inputs.push_back(TRY(valueOf(id, activations)));
     ++tally_.work.nodeRuns;
     return comparer_.device_.runNode(node.id, inputs);
   }
 
   // Empty for a plain constant, which the engine has itself.
-  Result<Tensor> unpackedWeights(ValueId value) {
-    const Node* unpacker = unpackerOf(models_.timeline.result(), value);
-    if (!unpacker) return Tensor();
-    const Tensor stored = TRY(unpackedWeights(unpacker->input(0)));
-    return TRY(runNode(*unpacker, {&stored, 1}))[0];
+  Result<Tensor> valueOf(ValueId id, const Captured& activations) {
+    if (const auto found = activations.find(id); found != activations.end()) return found->second;
+    const Node* unpacker = unpackerOf(models_.timeline.result(), id);
+    return unpacker ? TRY(runNode(*unpacker, {}))[0] : Tensor();
   }
 
-  Result<void> measureLayersAlone() {
-    tally_.local.resize(comparer_.layers_.size());
-    for (size_t i = 0; i < comparer_.layers_.size(); ++i) {
-      if (comparer_.keptLocal_[i]) continue;
-      const LayerTwin& layer = comparer_.layers_[i];
-      std::vector<Tensor> inputs;
-      inputs.reserve(layer.inputs.size());
-      for (const std::optional<ValueTwin>& input : layer.inputs) {
-        inputs.push_back(input ? input->stored(floats_)
-                               : TRY(unpackedWeights(layer.node->input(inputs.size()))));
-      }
-      tally_.local[i] = errorAt(layer, TRY(runNode(*layer.node, inputs))[0]);
+  Result<void> runConvertedUpTo(size_t count) {
+    const Graph& graph = models_.timeline.result();
+    if (!std::exchange(hasStarted_, true)) {
+      const std::vector<Tensor> inputs = TRY(convertedInputs(models_, floats_));
+      for (size_t i = 0; i < inputs.size(); ++i) converted_[graph.inputs()[i].value] = inputs[i];
+    }
+    for (; nodesDone_ < count; ++nodesDone_) {
+      const Node& node = *comparer_.order_[nodesDone_];
+      if (unpackerOf(graph, node.output())) continue;
+      const auto compute = [&] { return runNode(node, converted_); };
+      const std::vector<Tensor> outputs = TRY(
+          keepsAll_ ? keptOr(keysOf(node.outputs, comparer_.keys_.converted), compute) : compute());
+      for (size_t i = 0; i < outputs.size(); ++i) converted_[node.output(i)] = outputs[i];
     }
     return {};
   }
 
-  void observe(const Node& node, std::span<const Tensor> outputs) {
-    const auto found = comparer_.layerIndex_.find(node.id);
-    if (found == comparer_.layerIndex_.end() || comparer_.keptAccumulated_[found->second]) return;
-    tally_.accumulated[found->second] = errorAt(comparer_.layers_[found->second], outputs[0]);
-  }
-
-  Result<std::vector<Tensor>> runConverted() {
-    tally_.accumulated.resize(comparer_.layers_.size());
-    const std::vector<Tensor> inputs = TRY(convertedInputs(models_, floats_));
-    if (keepsAll_) return runChangedNodes(inputs);
-    tally_.work.nodeRuns += std::ssize(comparer_.order_);
-    return comparer_.device_.run(
-        inputs, [&](const Node& node, std::span<const Tensor> outputs) { observe(node, outputs); });
-  }
-
-  Result<std::vector<Tensor>> runChangedNodes(std::span<const Tensor> inputs) {
+  Result<std::vector<Tensor>> finishConverted() {
+    TRY(runConvertedUpTo(comparer_.order_.size()));
     const Graph& graph = models_.timeline.result();
-    Captured values;
-    for (size_t i = 0; i < inputs.size(); ++i) values[graph.inputs()[i].value] = inputs[i];
-    for (const Node* node : comparer_.order_) {
-      if (unpackerOf(graph, node->output())) continue;
-      const auto compute = [&]() -> Result<std::vector<Tensor>> {
-        std::vector<Tensor> operands;
-        operands.reserve(node->inputs.size());
-        for (const ValueId id : node->inputs) {
-          operands.push_back(values.contains(id) ? values.at(id) : TRY(unpackedWeights(id)));
-        }
-        return runNode(*node, operands);
-      };
-      const std::vector<Tensor> outputs =
-          TRY(keptOr(keysOf(node->outputs, comparer_.keys_.converted), compute));
-      observe(*node, outputs);
-      for (size_t i = 0; i < outputs.size(); ++i) values[node->output(i)] = outputs[i];
-    }
     std::vector<Tensor> outputs;
+    outputs.reserve(graph.outputs().size());
     for (const Port& port : graph.outputs()) {
-      if (const Constant constant = graph.constant(port.value))
-        values[port.value] = constant.load();
-      outputs.push_back(values.contains(port.value) ? values.at(port.value)
-                                                    : TRY(unpackedWeights(port.value)));
+      const Constant constant = graph.constant(port.value);
+      outputs.push_back(constant ? constant.load() : TRY(valueOf(port.value, converted_)));
     }
     return outputs;
   }
@@ -201,28 +227,40 @@ class Comparer::SampleRun {
   const Comparer& comparer_;
   const ComparedModels& models_;
   int64_t sample_;
+  std::string name_;
   bool keepsAll_;
   std::shared_ptr<const KeptResults::Tensors> earlier_;
   KeptResults::Tensors toKeep_;
   Captured floats_;
+  Captured stored_;     // Floats as the converted graph would store them, by its values.
+  Captured converted_;  // What it computes itself.
+  bool hasStarted_ = false;
+  size_t nodesDone_ = 0;
   Tally tally_;
 };
 
 Result<Comparer> Comparer::create(const ComparedModels& models, const SampleSet& samples,
                                   KeptResults* kept) {
   Comparer comparer(models, samples, kept);
-  for (const LayerTwin& layer : comparer.layers_) {
-    comparer.layerIndex_.emplace(layer.node->id, comparer.layerIndex_.size());
-  }
   comparer.order_ = models.timeline.result().executionOrder();
-  comparer.probed_ = valuesToProbe(models.floatGraph, comparer.layers_);
+  const ValueIds probed = valuesToProbe(models.floatGraph, comparer.layers_);
+  comparer.turns_ = turnsOf(models, probed, comparer.layers_, comparer.order_);
+  ValueIds computed;
+  for (const ComparisonTurn& turn : comparer.turns_) {
+    comparer.probed_.push_back(turn.value);
+    if (models.floatGraph.producer(turn.value)) computed.push_back(turn.value);
+  }
   comparer.source_ = std::async(std::launch::deferred, referenceEngineOf, models.reference());
-  comparer.lowered_ =
-      std::async(std::launch::deferred, FloatProbe::create, models.floatGraph, comparer.probed_);
+  comparer.lowered_ = std::async(std::launch::deferred, ActivationStream::create, models.floatGraph,
+                                 computed, Task{.threads = 1});
   comparer.device_ = TRY(DeviceEngine::create(models.timeline.result(), models.rounding));
   comparer.keptLocal_.resize(comparer.layers_.size());
   comparer.keptAccumulated_.resize(comparer.layers_.size());
   if (kept) TRY(comparer.planKeeping());
+  for (size_t i = 0; i < comparer.layers_.size(); ++i) {
+    const ValueIds& inputs = comparer.layers_[i].node->inputs;
+    if (!comparer.keptLocal_[i]) comparer.readAlone_.insert(inputs.begin(), inputs.end());
+  }
   return comparer;
 }
 

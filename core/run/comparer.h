@@ -1,11 +1,14 @@
 #pragma once
 
 #include <future>
+#include <unordered_set>
 
+#include "core/run/activation_stream.h"
 #include "core/run/comparison_keys.h"
 #include "core/run/comparison_outputs.h"
+#include "core/run/comparison_turns.h"
 #include "core/run/device_engine.h"
-#include "core/run/float_probe.h"
+#include "core/run/float_engine.h"
 
 namespace lowerdeck {
 
@@ -33,19 +36,20 @@ class Comparer {
   const SampleSet& samples_;
   KeptResults* kept_;
   std::vector<LayerTwin> layers_;
-  std::unordered_map<NodeId, size_t> layerIndex_;
   std::vector<const Node*> order_;  // Of the result.
-  ValueIds probed_;
+  std::vector<ComparisonTurn> turns_;
+  ValueIds probed_;  // Their values.
   // These two load when a sample first needs them.
   std::shared_future<Result<FloatEngine>> source_;
-  std::shared_future<Result<FloatProbe>> lowered_;
+  std::shared_future<Result<ActivationStream>> lowered_;
   DeviceEngine device_;
 
   ComparisonKeys keys_;  // Empty without `kept_`.
   std::vector<std::optional<Difference>> keptLocal_;
   std::vector<std::optional<Difference>> keptAccumulated_;
-  int64_t wholeSamples_ = 0;   // So many keep all their activations,
-  int64_t outputSamples_ = 0;  // and so many the reference's outputs.
+  std::unordered_set<ValueId> readAlone_;  // By layers whose local error is not kept.
+  int64_t wholeSamples_ = 0;               // So many keep all their activations,
+  int64_t outputSamples_ = 0;              // and so many the reference's outputs.
 };
 
 }  // namespace lowerdeck

@@ -10,27 +10,16 @@
 namespace lowerdeck {
 
 struct DeviceEngine::Program {
-  Program(Graph model, const DeviceOptions& options, std::vector<device::ScheduledNode> nodes)
-      : graph(std::move(model)), rounding(options.rounding), schedule(graph, std::move(nodes)) {
+  Program(Graph model, std::vector<device::ScheduledNode> nodes)
+      : graph(std::move(model)), schedule(graph, std::move(nodes)) {
     for (const device::ScheduledNode& scheduled : schedule.nodes()) {
       byId[scheduled.node->id] = &scheduled;
-      if (!scheduled.prepared->plain) fastByName.emplace(scheduled.node->name, &scheduled);
     }
   }
 
-  // Null unless it has fast kernels that compute this node of another graph.
-  std::shared_ptr<const device::PreparedNode> twinOf(const Graph& other, const Node& node) const {
-    const auto found = fastByName.find(node.name);
-    if (found == fastByName.end()) return nullptr;
-    const auto& [twin, prepared] = *found->second;
-    return device::computeTheSame(other, node, graph, *twin) ? prepared : nullptr;
-  }
-
   Graph graph;
-  Rounding rounding;
   device::Schedule schedule;
   std::unordered_map<NodeId, const device::ScheduledNode*> byId;
-  std::unordered_map<std::string, const device::ScheduledNode*> fastByName;
 };
 
 Result<DeviceEngine> DeviceEngine::create(const Graph& graph, Rounding rounding) {
@@ -39,21 +28,15 @@ Result<DeviceEngine> DeviceEngine::create(const Graph& graph, Rounding rounding)
 
 Result<DeviceEngine> DeviceEngine::create(const Graph& graph, const DeviceOptions& options) {
   TRY(validate(graph));
-  const Program* earlier = options.earlier ? options.earlier->program_.get() : nullptr;
-  const bool reuses =
-      earlier && earlier->rounding == options.rounding && options.kernels == KernelSet::Fast;
   std::vector<device::ScheduledNode> nodes;
   nodes.reserve(graph.nodeCount());
   for (const Node* node : graph.executionOrder()) {
-    auto prepared = reuses ? earlier->twinOf(graph, *node) : nullptr;
-    if (!prepared) {
-      prepared = std::make_shared<const device::PreparedNode>(TRY(device::atNode(
-          device::prepareNode(graph, *node, options.rounding, options.kernels), *node)));
-    }
+    auto prepared = std::make_shared<const device::PreparedNode>(TRY(device::atNode(
+        device::prepareNode(graph, *node, options.rounding, options.kernels), *node)));
     nodes.push_back({node, std::move(prepared)});
   }
   DeviceEngine engine;
-  engine.program_ = std::make_shared<const Program>(graph, options, std::move(nodes));
+  engine.program_ = std::make_shared<const Program>(graph, std::move(nodes));
   return engine;
 }
 
@@ -92,9 +75,8 @@ Result<std::vector<Tensor>> DeviceEngine::runNode(NodeId node,
       *own);
 }
 
-const void* DeviceEngine::fastKernelOf(NodeId node) const {
-  const device::PreparedNode& prepared = *program_->byId.at(node)->prepared;
-  return prepared.plain ? nullptr : &prepared;
+bool DeviceEngine::hasFastKernel(NodeId node) const {
+  return !program_->byId.at(node)->prepared->plain;
 }
 
 int64_t DeviceEngine::arenaBytes() const { return program_->schedule.arenaBytes(); }

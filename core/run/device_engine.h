@@ -11,14 +11,9 @@
 
 namespace lowerdeck {
 
-class DeviceEngine;
-
 struct DeviceOptions {
   Rounding rounding = Rounding::Double;
   KernelSet kernels = KernelSet::Fast;
-  // An engine for a similar graph. Nodes that have kept their name, options, types and constants
-  // share its packed weights and tables. It need not outlive the call.
-  const DeviceEngine* earlier = nullptr;
 };
 
 // Runs a graph of tfl.* operators as the device does: its integer results equal TFLite Micro's bit
@@ -44,8 +39,7 @@ class DeviceEngine {
 
   // Runs the graph, and gives the time that each node took, in execution order.
   Result<std::vector<double>> secondsOfNodes(std::span<const Tensor> inputs) const;
-  // Null if the node has no fast kernel. Engines that share one give the same address.
-  const void* fastKernelOf(NodeId node) const;
+  bool hasFastKernel(NodeId node) const;
   // The memory that each concurrent run takes for its activations.
   int64_t arenaBytes() const;
 

@@ -62,7 +62,7 @@ Result<nlohmann::json> timeNodes(const Graph& graph, const DeviceEngine& engine,
     nodes.push_back({{"op", node->op.name()},
                      {"filters", productsOf(graph, *node) ? graph.shape(node->input(1)) : Shape()},
                      {"output", graph.shape(node->output())},
-                     {"fast", engine.fastKernelOf(node->id) != nullptr},
+                     {"fast", engine.hasFastKernel(node->id)},
                      {"products", productsOf(graph, *node)},
                      {"seconds", best[nodes.size()]}});
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "core/kernels/fast/kernel.h"
@@ -91,6 +92,32 @@ struct DepthwisePass {
   Finishing finishing;
 };
 
+// Winograd's method makes a tile of 4×4 results from 6×6 inputs. It transforms those into 36
+// points, multiplies a matrix [tile][channel] for each point by that point's filters, and
+// transforms back.
+inline constexpr int kWinogradTile = 4;
+inline constexpr int kWinogradSpan = 6;
+inline constexpr int64_t kWinogradPoints = int64_t{kWinogradSpan} * kWinogradSpan;
+
+struct WinogradPass {
+  Geometry geometry;
+  int64_t batchTiles = 0;    // The rows of each matrix.
+  std::vector<float> zeros;  // A pixel of the padding.
+  hwy::AlignedVector<int32_t> bias;
+  Bounds bounds;
+
+  int64_t tilesDown() const { return divideRoundingUp(geometry.output.height, kWinogradTile); }
+  int64_t tilesAcross() const { return divideRoundingUp(geometry.output.width, kWinogradTile); }
+  int64_t tileCount() const { return geometry.output.batch * tilesDown() * tilesAcross(); }
+  // The image, row and column of its first result.
+  std::array<int64_t, 3> cornerOf(int64_t tile) const {
+    const int64_t row = tile / tilesAcross();
+    return {row / tilesDown(), row % tilesDown() * kWinogradTile,
+            tile % tilesAcross() * kWinogradTile};
+  }
+  int64_t matrixBytes(int64_t channels) const { return withSlack(4 * batchTiles * channels); }
+};
+
 struct ProductLoops {
   int64_t lanes = 0;  // Of 32 bits.
   int64_t tileRows = 0;
@@ -102,6 +129,11 @@ struct ProductLoops {
                    int32_t* sums) = nullptr;
   decltype(multiply) multiplyFused = nullptr;  // For floats.
   void (*depthwise)(const DepthwisePass&, const std::byte* staged, std::byte* output) = nullptr;
+  // These take the batch of tiles that starts with `first`.
+  void (*toPoints)(const WinogradPass&, int64_t first, const std::byte* input,
+                   std::byte* matrices) = nullptr;
+  void (*fromPoints)(const WinogradPass&, int64_t first, const std::byte* matrices,
+                     std::byte* output) = nullptr;
   int64_t (*multiplyAtPeak)(int64_t rounds) = nullptr;
 };
 

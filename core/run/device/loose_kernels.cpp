@@ -3,6 +3,7 @@
 #include "core/kernels/fast/convolution.h"
 #include "core/kernels/fast/loose_floats.h"
 #include "core/kernels/fast/resampling.h"
+#include "core/kernels/fast/winograd.h"
 #include "core/ops/tfl/pool_2d.h"
 #include "core/ops/tfl/resize.h"
 #include "core/run/device/layer.h"
@@ -23,8 +24,12 @@ kernels::fast::Kernel looseLayerOf(const Site& site) {
     if (!constant) return {};
     bias = constant.load().toFloats();
   }
-  kernels::fast::Kernel kernel = kernels::fast::fusedConvolution(
-      layer.convolution, filters.load().data<float>(), {bias, boundsOf(layer.activation)});
+  const Tensor weights = filters.load();
+  const kernels::FloatProduct product{bias, boundsOf(layer.activation)};
+  kernels::fast::Kernel kernel =
+      kernels::fast::winogradConvolution(layer.convolution, weights.data<float>(), product);
+  if (!kernel)
+    kernel = kernels::fast::fusedConvolution(layer.convolution, weights.data<float>(), product);
   kernel.operands = {layer.layout.data};
   return kernel;
 }

@@ -22,18 +22,6 @@ Result<PreparedNode> prepareInFloatEngine(const Graph& graph, const Node& node) 
   }};
 }
 
-bool sameConstant(const Constant& a, const Constant& b) {
-  if (a == b) return true;
-  if (!a || !b) return false;
-  const Tensor first = a.load();
-  const Tensor second = b.load();
-  return SharedBytes{{}, first.bytes()}.text() == SharedBytes{{}, second.bytes()}.text();
-}
-
-bool sameProperty(const Property& a, const Property& b) {
-  return a.name == b.name && a.text == b.text;
-}
-
 }  // namespace
 
 Result<PreparedNode> prepareNode(const Graph& graph, const Node& node, Rounding rounding,
@@ -79,27 +67,6 @@ Result<std::vector<Tensor>> runPrepared(const Graph& graph, const Node& node,
     outputs[i] = runAlone(prepared.fast[i], inputs, graph.type(node.output(i)));
   }
   return outputs;
-}
-
-bool computeTheSame(const Graph& graph, const Node& node, const Graph& otherGraph,
-                    const Node& other) {
-  const auto sameValue = [&](ValueId id, ValueId otherId) {
-    if (id == ValueId::None || otherId == ValueId::None) return id == otherId;
-    return graph.type(id) == otherGraph.type(otherId) &&
-           sameConstant(graph.constant(id), otherGraph.constant(otherId));
-  };
-  if (node.op.name() != other.op.name() ||
-      !std::ranges::equal(node.outputs, other.outputs, sameValue) ||
-      !std::ranges::equal(node.inputs, other.inputs, sameValue)) {
-    return false;
-  }
-  if (&node == &other) return true;
-  // Operators cannot be compared, but they describe each option that a fast kernel looks at.
-  if (!siteOf(graph, node, Rounding::Double)) return false;
-  const OpDescription a = graph.describe(node);
-  const OpDescription b = otherGraph.describe(other);
-  return a.title == b.title && a.summary == b.summary &&
-         std::ranges::equal(a.properties, b.properties, sameProperty);
 }
 
 }  // namespace lowerdeck::device

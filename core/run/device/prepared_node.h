@@ -5,7 +5,7 @@
 namespace lowerdeck::device {
 
 // What computes a node: a fast kernel for each of its outputs, or else `plain`. It holds no
-// reference to the graph, so engines can share it.
+// reference to the graph.
 struct PreparedNode {
   std::vector<kernels::fast::Kernel> fast;
   std::function<Result<std::vector<Tensor>>(Inputs)> plain;
@@ -24,10 +24,5 @@ Result<T> atNode(Result<T> result, const Node& node) {
   if (result) return result;
   return std::move(result).context("node '{}' ({})", node.name, node.op.name());
 }
-
-// Whether a node of another graph has the same operator, options, types and constants, so that the
-// fast kernels of either serve both.
-bool computeTheSame(const Graph& graph, const Node& node, const Graph& otherGraph,
-                    const Node& other);
 
 }  // namespace lowerdeck::device

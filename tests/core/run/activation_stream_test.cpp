@@ -56,6 +56,18 @@ TEST(ActivationStream, LayersAgreeWithOnnxRuntime) {
                      true);
 }
 
+// 60 tiles in several batches, cut off at both edges, with and without padding and bias.
+TEST(ActivationStream, WinogradConvolutionsAgreeWithOnnxRuntime) {
+  expectStreamAgrees(R"(
+    g (float[2,9,22,19] x, float[35,9,3,3] w_a, float[35] w_b, float[8,35,3,3] w_c)
+        => (float[2,8,20,17] y) {
+      a = Conv<pads = [1, 1, 1, 1]>(x, w_a, w_b)
+      r = Relu(a)
+      y = Conv(r, w_c)
+    })",
+                     true);
+}
+
 TEST(ActivationStream, GatesPoolsAndResizesAgreeWithOnnxRuntime) {
   expectStreamAgrees(R"(
     g (float[2,30,7,6] x, float[5,30,1,1] w_a) => (float[2,5,21,18] y, float[2,5,7,1] m)

@@ -14,6 +14,7 @@ HWY_BEFORE_NAMESPACE();
 #include "core/kernels/fast/simd/staging-inl.h"
 #include "core/kernels/fast/simd/tiles-inl.h"
 #include "core/kernels/fast/simd/depthwise-inl.h"
+#include "core/kernels/fast/simd/winograd-inl.h"
 // clang-format on
 
 namespace lowerdeck::kernels::fast::HWY_NAMESPACE {
@@ -27,6 +28,8 @@ const ProductLoops* ownProductLoops() {
                                        .multiply = multiply,
                                        .multiplyFused = multiplyAs<Factors::FusedFloats>,
                                        .depthwise = depthwise,
+                                       .toPoints = toPoints,
+                                       .fromPoints = fromPoints,
                                        .multiplyAtPeak = multiplyInRegisters};
   return &kLoops;
 }

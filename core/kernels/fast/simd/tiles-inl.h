@@ -103,17 +103,17 @@ HWY_NOINLINE void tilesInRegisters(const Panel panel, const PixelPlace* pixels, 
   }
 }
 
-template <Factors kFactors, size_t kVectors>
+template <Factors kFactors, size_t kVectors, int kRows>
 HWY_NOINLINE void floatTiles(const Panel panel, const PixelPlace* pixels, int64_t count) {
   const Bounds bounds = panel.pass.finishing.bounds;
   const int32_t* biases = panel.table(0);
   const int64_t units = std::ssize(panel.pass.unitOffsets);
-  for (const PixelPlace* end = pixels + count; pixels < end; pixels += kTileRows) {
-    Sums sums[kVectors][kTileRows];
+  for (const PixelPlace* end = pixels + count; pixels < end; pixels += kRows) {
+    Sums sums[kVectors][kRows];
     startSums(panel, false, sums);
     addUnits<kFactors>(panel, pixels, 0, units, sums);
     HWY_UNROLL(8)
-    for (int row = 0; row < kTileRows; ++row) {
+    for (int row = 0; row < kRows; ++row) {
       std::byte* pixel = panel.output + pixels[row].target;
       HWY_UNROLL(4)
       for (size_t v = 0; v < kVectors; ++v) {
@@ -190,7 +190,12 @@ void multiplyPanel(const Panel& panel, const PixelPlace* pixels, int64_t count, 
   const int64_t tiled = count % kTileRows == 1 ? count - 1 : count;
   int64_t done = 0;
   if constexpr (areFloats(kFactors)) {
-    floatTiles<kFactors, kVectors>(panel, pixels, tiled);
+    // A fused multiply-add waits for the one before, so a narrow panel needs 8 sums under way.
+    if constexpr (kFactors == Factors::FusedFloats && kVectors * kTileRows < 8) {
+      done = tiled - tiled % 8;
+      floatTiles<kFactors, kVectors, 8>(panel, pixels, done);
+    }
+    floatTiles<kFactors, kVectors, kTileRows>(panel, pixels + done, tiled - done);
     done = tiled;
   } else if (givesBytes && finishing.rescaling.form != RescaleForm::General) {
     tilesInRegisters<kFactors, kVectors>(panel, pixels, tiled);

@@ -10,31 +10,14 @@ using testing::ElementsAre;
 const TensorType kOneCode{ElementType::Int8, {1, 1, 1, 1}, QuantParams{{1}, {0}}};
 
 // y = weight * x
-RandomNode oneWeight(int8_t weight, Activation activation = Activation::None) {
-  return {tfl::Conv2D{.activation = activation},
+RandomNode oneWeight(int8_t weight) {
+  return {tfl::Conv2D{},
           {fedOperand(kOneCode),
            fixedOperand(Tensor::of<int8_t>({1, 1, 1, 1}, {weight}), kOneCode.quant)},
           kOneCode};
 }
 
 std::vector<Tensor> oneCode(int8_t code) { return {Tensor::of<int8_t>({1, 1, 1, 1}, {code})}; }
-
-TEST(EarlierEngine, LendsOnlyTheKernelsOfUnchangedNodes) {
-  const DeviceEngine earlier = test::must(DeviceEngine::create(oneWeight(3).graph()));
-  const auto expect = [&](const RandomNode& node, Rounding rounding, bool shares, int64_t result) {
-    const DeviceEngine engine =
-        test::must(DeviceEngine::create(node.graph(), {.rounding = rounding, .earlier = &earlier}));
-    EXPECT_EQ(engine.fastKernelOf(NodeId{0}) == earlier.fastKernelOf(NodeId{0}), shares);
-    EXPECT_THAT(test::must(engine.run(oneCode(-2)))[0].toInts(), ElementsAre(result));
-  };
-  expect(oneWeight(3), Rounding::Double, true, -6);
-  expect(oneWeight(3), Rounding::Single, false, -6);
-  expect(oneWeight(4), Rounding::Double, false, -8);
-  expect(oneWeight(3, Activation::Relu), Rounding::Double, false, 0);
-  RandomNode coarser = oneWeight(3);
-  coarser.output.quant->scales = {2};
-  expect(coarser, Rounding::Double, false, -3);
-}
 
 TEST(FastKernels, PackWeightsThatAreComputedForEachRun) {
   RandomNode node = oneWeight(0);

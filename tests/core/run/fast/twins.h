@@ -54,7 +54,7 @@ inline void expectTwinsAgree(const Graph& graph, std::span<const Tensor> inputs,
                              Rounding rounding) {
   const DeviceEngine plain =
       test::must(DeviceEngine::create(graph, {rounding, KernelSet::Reference}));
-  ASSERT_FALSE(plain.fastKernelOf(NodeId{0}));
+  ASSERT_FALSE(plain.hasFastKernel(NodeId{0}));
   const std::vector<Tensor> expected = test::must(plain.run(inputs));
   std::vector<Tensor> operands;
   auto next = inputs.begin();
@@ -67,7 +67,7 @@ inline void expectTwinsAgree(const Graph& graph, std::span<const Tensor> inputs,
     kernels::fast::useInstructionSet(*set);
     const DeviceEngine fast = test::must(DeviceEngine::create(graph, {rounding, KernelSet::Fast}));
     // A BATCH_MATMUL makes its fast kernels as it runs.
-    EXPECT_TRUE(fast.fastKernelOf(NodeId{0}) || graph.node(NodeId{0}).as<tfl::BatchMatMul>());
+    EXPECT_TRUE(fast.hasFastKernel(NodeId{0}) || graph.node(NodeId{0}).as<tfl::BatchMatMul>());
     EXPECT_TRUE(std::ranges::equal(test::must(fast.run(inputs)), expected, sameBits))
         << "with " << *set << (rounding == Rounding::Single ? ", rounding once" : "");
     EXPECT_TRUE(
