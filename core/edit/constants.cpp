@@ -14,13 +14,17 @@ Constant editableConstant(const Graph& graph, ValueId value) {
   return lifted.patch ? graph.apply(*lifted.patch).constant(value) : Constant();
 }
 
-edit::Numbers realNumbersOf(const Graph& graph, ValueId constant, int64_t start, int64_t count) {
+Result<Tensor> realsOfConstant(const Graph& graph, ValueId constant) try {
   const Tensor stored = editableConstant(graph, constant).load();
-  if (start < 0 || start >= stored.size()) return {};
-  const TensorType& type = graph.type(constant);
-  const Tensor reals = type.quant ? realValues(stored, type) : stored;
-  return edit::numbersOf(
-      sliceAxis(reals.reshaped({reals.size()}), 0, start, std::min(count, reals.size() - start)));
+  return graph.type(constant).quant ? realValues(stored, graph.type(constant)) : stored;
+} catch (const std::runtime_error& error) {
+  return fail("{}", error.what());
+}
+
+edit::Numbers numbersFrom(const Tensor& tensor, int64_t start, int64_t count) {
+  if (start < 0 || start >= tensor.size()) return {};
+  return edit::numbersOf(sliceAxis(tensor.reshaped({tensor.size()}), 0, start,
+                                   std::min(count, tensor.size() - start)));
 }
 
 }  // namespace lowerdeck

@@ -9,7 +9,10 @@ namespace lowerdeck {
 // for any other value.
 Constant editableConstant(const Graph& graph, ValueId value);
 
-// Up to `count` of the numbers that its elements stand for, from `start`. None if that is outside.
-edit::Numbers realNumbersOf(const Graph& graph, ValueId constant, int64_t start, int64_t count);
+// The numbers that its elements stand for. It fails if the model's file can no longer be read.
+Result<Tensor> realsOfConstant(const Graph& graph, ValueId constant);
+
+// Up to `count` elements from `start`, in row-major order. None if that is outside.
+edit::Numbers numbersFrom(const Tensor& tensor, int64_t start, int64_t count);
 
 }  // namespace lowerdeck

@@ -95,8 +95,10 @@ std::vector<std::string> freeBatchNotes(const Conversion& conversion) {
     if (!before.empty() && before[0] == kFreeDim && !after.empty() && after[0] == 1 &&
         !conversion.recipe.passes.inputShapes.contains(port.name)) {
       notes.push_back(fmt::format(
-          "Input '{}' has a free batch size, which is now 1; --input-shape sets another.",
-          port.name));
+          "Input '{}' has a free batch size, which {}.", port.name,
+          keepsFreeBatch(conversion)
+              ? "is 1 in a .tflite; an .onnx keeps it, and is written without the passes"
+              : "is now 1; --input-shape sets another"));
     }
   }
   return notes;

@@ -6,6 +6,7 @@
 #include "core/formats/onnx/channel_first.h"
 #include "core/formats/onnx/onnx_writer.h"
 #include "core/formats/tflite/tflite_writer.h"
+#include "core/project/editing/replay.h"
 #include "core/project/model_file.h"
 #include "core/project/read_back.h"
 #include "core/rules/passes.h"
@@ -98,6 +99,8 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
                 conversion.recipe.until);
   }
   const PassRecord* last = timeline.findPass(trimmedFor(conversion.recipe, format).until);
+  if (last && last->info.name == kFusePass.name && keepsFreeBatch(conversion))
+    return timeline.edited();
   if (last && last->info.name != kQuantizePass.name) return timeline.graphAt(last->end);
   if (conversion.awaitsQuantization()) {
     return fail("The model is not quantized yet; that needs calibration samples.");

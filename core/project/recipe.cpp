@@ -142,8 +142,16 @@ std::string readableText(const Json& json, const std::string& indent = "") {
                      listText(items, ",\n" + inner), indent, json.is_array() ? ']' : '}');
 }
 
-Result<std::string> recipeText(const Recipe& recipe, const fs::path& folder) try {
-  return readableText(TRY(recipeJson(recipe, folder))) + "\n";
+// It keeps the schema that the file at `path` names, if there is one.
+Result<std::string> recipeText(const Recipe& recipe, const fs::path& path) try {
+  Json json = Json::object();
+  std::error_code unknown;
+  const Result<Json> old =
+      parseJson(fs::is_regular_file(path, unknown) ? readFile(path).value_or("") : "");
+  if (old && old->contains(kSchemaKey)) json[kSchemaKey] = old->at(kSchemaKey);
+  const Json entries = TRY(recipeJson(recipe, TRY(anchoredPath(path)).parent_path()));
+  json.update(entries);
+  return readableText(json) + "\n";
 } catch (const Json::type_error&) {
   return fail("a path or a name is not UTF-8, so JSON cannot hold it. Rename it.");
 }
@@ -193,8 +201,7 @@ Result<void> saveRecipe(const Recipe& recipe, const fs::path& path) {
     return fail("{}: that file is no recipe, and would be lost; end the name in .json.",
                 path.string());
   }
-  const fs::path folder = TRY(anchoredPath(path)).parent_path();
-  const std::string text = TRY(recipeText(recipe, folder).context("{}", path.string()));
+  const std::string text = TRY(recipeText(recipe, path).context("{}", path.string()));
   return writeFileAtomically(path, text);
 }
 

@@ -83,6 +83,18 @@ def test_other_integer_types_take_pixels_and_new_names(tmp_path, name):
     np.testing.assert_array_equal(actual["scores"], expected[taken.name])
 
 
+def test_a_freed_batch_reaches_the_onnx_file(tmp_path):
+    edits = edit_options({"edit": "set-input-shapes", "shapes": {"image": ["n", 1, 28, 28]}})
+    succeed("convert", FASHION.path, *edits, "-o", tmp_path / "m.onnx")
+
+    images = FASHION.probe_inputs[:3]
+    together = run_onnx_runtime(tmp_path / "m.onnx", {"image": images.reshape(1, 3, 1, 28, 28)})
+    one_by_one = run_onnx_runtime(FASHION.path, {"image": images})
+    np.testing.assert_allclose(
+        together["probabilities"][0], one_by_one["probabilities"][:, 0], atol=1e-5
+    )
+
+
 def test_metadata_reaches_both_formats(tmp_path):
     edits = edit_options({"edit": "set-metadata", "key": "licence", "value": "MIT"})
     for name in ("m.onnx", "m.tflite"):

@@ -26,7 +26,7 @@ QString stageName(Problem::Stage stage) {
 
 // The first input whose shape the passes could not fix, as a sentence; or nothing.
 QString freeInputText(const Conversion& conversion) {
-  const Graph& source = conversion.timeline.source();
+  const Graph& source = conversion.timeline.edited();
   for (const Port& port : conversion.floatGraph.inputs()) {
     const auto original = std::ranges::find(source.inputs(), port.name, &Port::name);
     if (conversion.floatGraph.type(port.value).hasStaticShape() ||

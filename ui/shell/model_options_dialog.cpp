@@ -43,7 +43,7 @@ ModelOptionsDialog::ModelOptionsDialog(Document& document, QWidget* parent)
     : RecipeDialog(document, "Model options", parent) {
   const Recipe& recipe = document.recipe();
   addHeading("Inputs");
-  for (const Port& port : document.timeline().source().inputs()) addInput(port);
+  for (const Port& port : document.timeline().edited().inputs()) addInput(port);
 
   addHeading("Exported inputs and outputs");
   layout_ = addChoice<IoLayout>(
@@ -89,7 +89,7 @@ void ModelOptionsDialog::addQuantization() {
 
 void ModelOptionsDialog::addInput(const Port& port) {
   const PassOptions& options = document().recipe().passes;
-  const TensorType& type = document().timeline().source().type(port.value);
+  const TensorType& type = document().timeline().edited().type(port.value);
   const QString name = qText(port.name);
   const auto value = options.inputValues.find(port.name);
   const auto shape = options.inputShapes.find(port.name);
@@ -121,7 +121,7 @@ Result<Recipe> ModelOptionsDialog::readForm() const {
     if (text.isEmpty()) continue;
     TRY(setOption(recipe, option, input + '=' + text.toStdString()).context("{}", input));
   }
-  TRY(checkInputOptions(document().timeline().source(), recipe.passes));
+  TRY(checkInputOptions(document().timeline().edited(), recipe.passes));
   recipe.passes.ioLayout = layout_->value();
   recipe.ioType = type_->value();
   recipe.quantization.scales = scales_->value();

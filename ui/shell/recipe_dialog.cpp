@@ -3,11 +3,10 @@
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QScreen>
-#include <QScrollArea>
 
 #include "ui/state/document.h"
 #include "ui/theme/labels.h"
+#include "ui/theme/tall_dialog.h"
 #include "ui/theme/text.h"
 
 namespace lowerdeck {
@@ -74,7 +73,7 @@ void RecipeDialog::addRow(const QString& label, QWidget* control) {
 }
 
 void RecipeDialog::open() {
-  scrollIfTooTall();
+  scrollIfTooTall(*this, *form_->parentWidget());
   // The buttons were made first, but come last.
   QWidget* first = nullptr;
   for (QLineEdit* field : findChildren<QLineEdit*>()) {
@@ -83,23 +82,6 @@ void RecipeDialog::open() {
   if (first) first->setFocus();
   edited();
   QDialog::open();
-}
-
-void RecipeDialog::scrollIfTooTall() {
-  constexpr int kFrameRoom = 60;
-  const int room = std::min(screen()->availableSize().height() - kFrameRoom,
-                            parentWidget() ? parentWidget()->height() : QWIDGETSIZE_MAX);
-  if (sizeHint().height() <= room) return;
-  QWidget* rows = form_->parentWidget();
-  auto* area = new QScrollArea;
-  area->setAccessibleName(windowTitle());
-  area->setFrameShape(QFrame::NoFrame);
-  area->setFocusPolicy(Qt::NoFocus);
-  area->setWidgetResizable(true);
-  delete layout()->replaceWidget(rows, area);
-  static_cast<QBoxLayout*>(layout())->setStretchFactor(area, 1);
-  area->setWidget(rows);
-  resize(std::max(minimumWidth(), rows->sizeHint().width()) + kFrameRoom, room);
 }
 
 std::optional<Recipe> RecipeDialog::validate() {

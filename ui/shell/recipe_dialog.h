@@ -49,7 +49,6 @@ class RecipeDialog : public QDialog {
 
  private:
   virtual Result<Recipe> readForm() const = 0;
-  void scrollIfTooTall();
 
   Document& document_;
   QFormLayout* form_;

@@ -87,7 +87,10 @@ StatusBar::StatusBar(Document& document, QWidget* parent)
     addPermanentWidget(widget);
   }
 
-  connect(cancel_, &QPushButton::clicked, &document.jobs(), &JobRunner::cancel);
+  connect(cancel_, &QPushButton::clicked, this, [this] {
+    if (document_.isExporting()) lastExport_ = "✗ The export was cancelled";
+    document_.jobs().cancel();
+  });
   connect(notes_, &QPushButton::clicked, this,
           [this] { showList(window(), "Notes", notesOf(document_)); });
   connect(&document.jobs(), &JobRunner::changed, this, &StatusBar::showActivity);

@@ -73,7 +73,7 @@ void Document::reload(std::optional<Recipe> fresh) {
       },
       [this, fresh = std::move(fresh)](const Result<ConversionPtr>& source) {
         if (source) {
-          if (fresh) history_.restart(*fresh);
+          if (fresh && *fresh != this->recipe()) history_.push(*fresh);
           startFrom(*source);
         } else if (!source.error().cancelled) {
           emit failed("The model could not be reloaded",

@@ -42,7 +42,7 @@ class Document : public QObject {
 
   // Reads a model or a recipe in the background. Only success touches the open document.
   void open(const std::filesystem::path& path, RecipeReader read = recipeFor);
-  // Reads the model again, and keeps the undo list; or else starts a new one from `fresh`.
+  // Reads the model again, and keeps the undo list. `fresh` then becomes the recipe.
   void reload(std::optional<Recipe> fresh = {});
   bool isOpen() const { return conversion_ != nullptr; }
 

@@ -22,11 +22,6 @@ class RecipeHistory {
   }
   void undo() { position_ -= canUndo() ? 1 : 0; }
   void redo() { position_ += canRedo() ? 1 : 0; }
-  // What was saved stays so.
-  void restart(const Recipe& first) {
-    recipes_ = {first};
-    position_ = 0;
-  }
   void markSaved() { saved_ = current(); }
 
  private:

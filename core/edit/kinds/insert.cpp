@@ -107,16 +107,18 @@ Result<Patch> carryOut(Draft& draft, const InsertNode& edit) {
   const NodeId node = draft.graph().producer(result)->id;
   const TensorType& type = graph.type(after);
   const bool isFloatDetour = type.quant && !draft.graph().type(result).quant;
-  const bool needsOldCodes = type.quant && (isFloatDetour || !readers.empty());
+  const bool needsOldCodes = type.quant && !readers.empty();
   const ValueId given = needsOldCodes ? TRY(codedLike(draft, result, type)) : result;
   draft.redirect(readers, after, given);
   if (movesOutput) handOutputOn(draft, after, given);
   return draft.finish(
       name, node,
-      fmt::format(
-          "The new {} '{}' follows '{}'{}.{}", edit.op, name, edit.after,
-          edit.before.empty() ? "" : " on its way to '" + edit.before + "'",
-          isFloatDetour ? " It computes in float, and its result gets that tensor's scale." : ""));
+      fmt::format("The new {} '{}' follows '{}'{}.{}", edit.op, name, edit.after,
+                  edit.before.empty() ? "" : " on its way to '" + edit.before + "'",
+                  !isFloatDetour ? ""
+                  : needsOldCodes
+                      ? " It computes in float, and its result is cut to that tensor's range."
+                      : " It computes in float, and so the output is float."));
 }
 
 }  // namespace lowerdeck::edit

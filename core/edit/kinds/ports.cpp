@@ -1,6 +1,7 @@
 // The edits of a model's inputs and outputs.
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/edit/kinds/kinds.h"
@@ -94,6 +95,17 @@ NodeId producerId(const Graph& graph, ValueId value) {
   return producer ? producer->id : NodeId::None;
 }
 
+// The first port that is new, and the node beside it.
+std::pair<std::string, NodeId> placeOfCut(const Graph& before, const Graph& after) {
+  for (const Port& port : after.outputs()) {
+    if (!before.isOutput(port.value)) return {port.name, producerId(after, port.value)};
+  }
+  for (const Port& port : after.inputs()) {
+    if (!before.isInput(port.value)) return {port.name, after.users(port.value).front()};
+  }
+  return {after.outputs().front().name, NodeId::None};
+}
+
 }  // namespace
 
 Result<Patch> carryOut(Draft& draft, const SetInputShapes& edit) {
@@ -129,10 +141,9 @@ Result<Patch> carryOut(Draft& draft, const Cut& edit) {
   }
 
   const Graph after = draft.graph();
-  const bool cutsEnd = !edit.outputs.empty();
+  const auto [subject, focus] = placeOfCut(graph, after);
   return draft.finish(
-      cutsEnd ? edit.outputs.front() : edit.inputs.front(),
-      cutsEnd ? producerId(after, after.outputs().front().value) : NodeId::None,
+      subject, focus,
       fmt::format("The model now leads from {} to {}.{}", portsText(after, after.inputs()),
                   portsText(after, after.outputs()), pruned));
 }

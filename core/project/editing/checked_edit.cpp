@@ -18,7 +18,7 @@ void setNormalization(Preprocessing& preprocessing, const edit::BakePreprocessin
 }
 
 void followSourceEdit(Recipe& recipe, const Edit& added, const Graph& edited) {
-  followRenaming(recipe, added);
+  followRenaming(recipe, added, edited);
   const auto* shapes = std::get_if<edit::SetInputShapes>(&added);
   const auto isGone = [&](const auto& entry) {
     return std::ranges::count(edited.inputs(), entry.first, &Port::name) == 0;

@@ -60,8 +60,9 @@ struct FieldReader {
   }
   Result<void> read(const RecipeJson& json, edit::Operand& operand) const {
     if (json.is_array()) return readAs<edit::Numbers>(json, operand);
-    return json.is_string() ? readAs<std::string>(json, operand)
-                            : readAs<edit::Number>(json, operand);
+    return json.is_string() && json != "inf" && json != "-inf"
+               ? readAs<std::string>(json, operand)
+               : readAs<edit::Number>(json, operand);
   }
   Result<void> read(const RecipeJson& json, edit::Setting& setting) const {
     if (json.is_boolean()) return readAs<std::string>(json.dump(), setting);

@@ -48,11 +48,12 @@ struct Renaming {
     }
   }
 
-  void changeLateEntries(Recipe& recipe) const {
+  // The fix of a range may name an input.
+  void changeLateEntries(Recipe& recipe, bool ofInput) const {
     change(recipe.quantization.layers, ofNode);
     change(recipe.passes.inputShapes, ofTensor);
     change(recipe.passes.inputValues, ofTensor);
-    for (Fix& fix : recipe.fixes) change(fix.layers, ofNode);
+    for (Fix& fix : recipe.fixes) change(fix.layers, ofNode || ofInput);
     for (Edit& edit : recipe.edits) {
       if (stageOf(edit) != EditStage::Source) std::visit(*this, edit);
     }
@@ -72,8 +73,11 @@ std::optional<Renaming> renamingOf(const Recipe& recipe, const Edit& edit) {
 
 }  // namespace
 
-void followRenaming(Recipe& recipe, const Edit& added) {
-  if (const auto renaming = renamingOf(recipe, added)) renaming->changeLateEntries(recipe);
+void followRenaming(Recipe& recipe, const Edit& added, const Graph& edited) {
+  const std::optional<Renaming> renaming = renamingOf(recipe, added);
+  if (!renaming) return;
+  renaming->changeLateEntries(recipe,
+                              std::ranges::count(edited.inputs(), renaming->to, &Port::name) > 0);
 }
 
 void takeBackRenaming(Recipe& recipe, size_t index) {
@@ -88,7 +92,7 @@ void takeBackRenaming(Recipe& recipe, size_t index) {
     // From here on the name is free for something else.
     if (next && next->from == back->from && next->ofNode == back->ofNode) return;
   }
-  back->changeLateEntries(recipe);
+  back->changeLateEntries(recipe, back->ofTensor);
 }
 
 }  // namespace lowerdeck

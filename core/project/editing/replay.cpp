@@ -5,7 +5,8 @@
 #include "core/base/text.h"
 #include "core/edit/apply.h"
 #include "core/edit/names.h"
-#include "core/formats/samples/extension.h"
+#include "core/formats/samples/array_samples.h"
+#include "core/formats/samples/sample_folder.h"
 #include "core/rules/passes.h"
 
 namespace lowerdeck {
@@ -110,7 +111,10 @@ std::vector<std::string> bakingNotes(const Conversion& conversion) {
         "samples once more. Leave them out.");
   }
   const auto isArray = [](const std::filesystem::path& path) {
-    return extensionOf(path) == ".npy" || extensionOf(path) == ".npz";
+    if (path.empty()) return false;
+    if (holdsArrays(path)) return true;
+    const Result<SampleFolder> folder = listSamples(path, SampleFolder::Kind::Pictures, {}, {});
+    return folder && folder->kind != SampleFolder::Kind::Pictures;
   };
   if (isArray(recipe.calibration) || isArray(recipe.samples)) {
     notes.emplace_back(
@@ -210,6 +214,20 @@ bool editFloatsAlike(const Recipe& first, const Recipe& second) {
     return stageOf(edit) != EditStage::Scales && (skips || !changesOnlyLabels(edit));
   };
   return editsWhere(first, matters) == editsWhere(second, matters);
+}
+
+bool keepsFreeBatch(const Conversion& conversion) {
+  const Recipe& recipe = conversion.recipe;
+  const Graph& edited = conversion.timeline.edited();
+  const auto setsShapes = [](const Edit& edit) {
+    return holds_alternative<edit::SetInputShapes>(edit);
+  };
+  const auto hasFreeBatch = [&](const Port& port) {
+    return !edited.shape(port.value).empty() && edited.shape(port.value)[0] == kFreeDim;
+  };
+  return recipe.quantize == Precision::Float && recipe.passes.inputShapes.empty() &&
+         recipe.passes.inputValues.empty() && std::ranges::any_of(recipe.edits, setsShapes) &&
+         std::ranges::any_of(edited.inputs(), hasFreeBatch);
 }
 
 std::string reportOf(const Conversion& conversion, size_t index) {

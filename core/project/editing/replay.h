@@ -23,6 +23,10 @@ void concludeEdits(Conversion& conversion);
 // Whether the edits of both give the float passes the same numbers to work on.
 bool editFloatsAlike(const Recipe& first, const Recipe& second);
 
+// An edit leaves a batch free, and no option fixes an input. The passes would set it to 1, so a
+// float .onnx is then written without them.
+bool keepsFreeBatch(const Conversion& conversion);
+
 // "Edit 3 (Bypass node 'x') ...": why it was not applied. Empty if it was, or is pending.
 std::string reportOf(const Conversion& conversion, size_t index);
 

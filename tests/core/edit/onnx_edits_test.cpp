@@ -73,6 +73,14 @@ TEST(Edit, CutsABlockOut) {
   EXPECT_THAT(runFloat(model.result(), kForkInput), ElementsAre(2, 0));
 }
 
+TEST(Edit, TheStepOfACutIsAtItsNewEnd) {
+  Editing model(kForkModel);
+
+  model.add(Cut{{}, {"low", "relu"}});
+
+  EXPECT_EQ(model.conversion().timeline.step(0).patch.focus, nodeNamed(model.edited(), "relu").id);
+}
+
 TEST(Edit, AddsAndRemovesOutputs) {
   Editing model(kForkModel);
 
@@ -155,6 +163,18 @@ TEST(Edit, BakedPreprocessingTakesRgbPixelsAndLeavesTheSamplesAlone) {
   EXPECT_THAT(runFloat(model.result(), {11, 20, 30}), ElementsAre(-29, -9, -2));
   EXPECT_EQ(model.recipe().preprocessing, Preprocessing());
   EXPECT_EQ(withoutEdit(model.recipe(), 0).preprocessing.std, bake.std);
+}
+
+TEST(Edit, BakingWarnsAboutAFolderOfArrays) {
+  const ScratchFolder scratch;
+  create_directory(scratch / "arrays");
+  must(writeFileAtomically(scratch / "arrays/0.npy",
+                           must(writeNpy(Tensor::of({1, 2}, kForkInput)))));
+  Editing model(kForkModel, {.samples = scratch / "arrays"});
+
+  model.add(BakePreprocessing{"x", {128}});
+
+  EXPECT_THAT(model.conversion().notes, ElementsAre(HasSubstr("arrays must hold RGB pixels")));
 }
 
 TEST(Edit, SaysHowFarTheOutputsMovedOnTheSamples) {

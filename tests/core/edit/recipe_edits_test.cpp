@@ -25,7 +25,11 @@ TEST(RecipeEdits, FormatVersion1KeepsTheMeaningOfEveryKind) {
       RemoveOutput{"c"},
       DeleteNode{"Softmax_9"},
       BypassNode{"Add_4", 1},
-      InsertNode{"Clip", "cap", "b", "e", {"", 6.0L, Numbers{1, 2}}},
+      InsertNode{"Clip",
+                 "cap",
+                 "b",
+                 "e",
+                 {"", 6.0L, std::numeric_limits<Number>::infinity(), Numbers{1, 2}}},
       Reconnect{"Add_7", 0, "b"},
       SetValues{"w", 4, {0.5L, -std::numeric_limits<Number>::infinity(), 9007199254740993.0L}},
       ReplaceConstant{"anchors", recipeFixtures() / "data/anchors.npy"},
@@ -56,6 +60,15 @@ TEST(RecipeEdits, AMisspellingIsAnErrorThatSuggestsTheRightWord) {
     Recipe recipe;
     EXPECT_THAT(errorOf(setOption(recipe, "edit", json)), HasSubstr(message));
   }
+}
+
+TEST(RecipeEdits, SavingKeepsTheSchemaThatTheFileNames) {
+  const ScratchFolder scratch;
+  copy_file(recipeFixtures() / "version_1_edits.recipe.json", scratch / "r.json");
+
+  must(saveRecipe(must(readRecipe(scratch / "r.json")), scratch / "r.json"));
+
+  EXPECT_THAT(must(readFile(scratch / "r.json")), HasSubstr("docs/recipe.schema.json"));
 }
 
 TEST(RecipeEdits, ThePublishedSchemaIsCurrent) {

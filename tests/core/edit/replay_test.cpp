@@ -71,7 +71,7 @@ TEST(Replay, AnEditThatNoLongerFitsStopsTheExport) {
 
 TEST(Replay, OtherEntriesFollowARenamingAndItsRemoval) {
   Recipe first{.passes = {.inputShapes = {{"x", {1, 2, 2, 2}}}},
-               .fixes = {{FixKind::CorrectBias, {"a", "b"}}}};
+               .fixes = {{FixKind::CorrectBias, {"a", "b"}}, {FixKind::NarrowRange, {"x"}}}};
   first.quantization.layers["a"] = {.weights = WeightType::Fp16};
   Editing model(kTwoLayerModel, first);
 
@@ -83,6 +83,7 @@ TEST(Replay, OtherEntriesFollowARenamingAndItsRemoval) {
   EXPECT_TRUE(model.recipe().quantization.layers.contains("stem"));
   EXPECT_TRUE(model.recipe().passes.inputShapes.contains("image"));
   EXPECT_THAT(model.recipe().fixes[0].layers, ElementsAre("stem", "b"));
+  EXPECT_THAT(model.recipe().fixes[1].layers, ElementsAre("image"));
   first.edits = {edit::SetAttributes{"a", {{"strides", edit::Numbers{2, 2}}}},
                  edit::InsertNode{"Abs", "", "x", "a"}};
   EXPECT_EQ(withoutEdit(withoutEdit(model.recipe(), 0), 0), first);

@@ -71,6 +71,17 @@ TEST_F(TfliteEdit, AQuantizedInputGetsACodeForEachPixelValue) {
   EXPECT_GT(effect.sqnrDb, 35);
 }
 
+TEST_F(TfliteEdit, AFloatNodeBeforeAQuantizedOutputIsNotCutToItsRange) {
+  Recipe recipe = int8Recipe();
+  recipe.ioType = IoType::Quantized;
+  Editing model(written(Editing(kFilterModel, recipe)));
+
+  model.add(edit::InsertNode{"MUL", "", "y", "", {255.0L}});
+
+  const Graph file = written(model);
+  EXPECT_EQ(file.type(file.outputs()[0].value).element, ElementType::Float32);
+}
+
 TEST_F(TfliteEdit, SetsTheScaleOfATensorAndOfOneChannel) {
   Editing model(kFilterModel, int8Recipe());
 
@@ -95,6 +106,7 @@ TEST_F(TfliteEdit, RefusesScalesThatNoKernelTakes) {
   EXPECT_THAT(model.refusalOf(edit::SetScale{"w", 2, 1}), HasSubstr("channels 0 to 1"));
   EXPECT_THAT(model.refusalOf(edit::SetScale{"w", 0, {}, 3}), HasSubstr("does not suit"));
   EXPECT_THAT(model.refusalOf(edit::SetScale{"w", 1, 1e-12}), HasSubstr("would not fit int32"));
+  EXPECT_THAT(model.refusalOf(edit::SetScale{"y", {}, 1e-7}), HasSubstr("LiteRT needs less"));
   EXPECT_THAT(model.refusalOf(edit::SetScale{"b", {}, 1}), HasSubstr("A bias has the scale"));
 }
 

@@ -1,9 +1,11 @@
 #include <QLineEdit>
 
 #include "core/base/files.h"
+#include "core/base/text.h"
 #include "core/formats/samples/npy.h"
 #include "core/project/export.h"
 #include "tests/ui/edit/edit_fixture.h"
+#include "ui/panels/edit/editor.h"
 
 namespace lowerdeck::test {
 namespace {
@@ -41,6 +43,15 @@ TEST_F(EditTest, NodesByMouse) {
   type("max", "0.5");
   click("Apply");
   expectUndoable(edit::InsertNode{"Clip", "", "mix", "", {"", 0.5L}});
+
+  // On the edge, just above the node that it enters.
+  goTo(Cursor::atSource());
+  const QRect mix = after().rectOf(sourceNode("mix")).toRect();
+  rightClick(after(), {mix.center().x(), mix.top() - 6});
+  pick("Insert Node");
+  typeText("Tanh");
+  click("Apply");
+  expectUndoable(edit::InsertNode{"Tanh", "", "relu", "mix"});
 
   rightClickNode("y");
   pick("Reconnect Input");
@@ -329,6 +340,49 @@ TEST_F(EditTest, AFormSaysWhatWouldHappenAndRefusesWhatWouldBreak) {
   EXPECT_THAT(visibleText(), HasSubstr("Delete node 'conv' is refused. The model would have no"));
   EXPECT_EQ(document_.conversion(), undone);
   EXPECT_EQ(document_.recipe(), conversion->recipe);
+}
+
+TEST_F(EditTest, EditsInQuickSuccessionAreAllMade) {
+  openSource();
+  Editor& editor = *window_.findChild<Editor*>();
+  const std::vector<Edit> edits{edit::BypassNode{"relu"}, edit::RemoveOutput{"pooled"}};
+
+  editor.apply(edits[0]);
+  editor.apply(edit::DeleteNode{"conv"});  // It is refused.
+  editor.apply(edits[1]);
+  settle();
+
+  EXPECT_TRUE(document_.recipe().edits == edits);
+}
+
+TEST_F(EditTest, TheOptionsListTheEditedInputs) {
+  open(writeModel("free.onnx", "g (float[n,2] x) => (float[n,2] y) { y = Relu(x) }"));
+  click("Options…");
+  type("x", "3, 2");
+  click("OK");
+  rightClickPort("x");
+  pick("Rename Tensor");
+  type("New name", "rows");
+  click("Apply");
+  settle();
+
+  click("Options…");
+
+  EXPECT_EQ(find<QLineEdit>("rows").text(), "3, 2");
+}
+
+TEST_F(EditTest, AFormWithManyRowsScrolls) {
+  std::vector<std::string> names;
+  names.reserve(40);
+  for (int i = 0; i < 40; ++i) names.push_back(fmt::format("x{}", i));
+  open(writeModel("many.onnx", fmt::format("g (float[2] {}) => (float[2] y) {{ y = Sum({}) }}",
+                                           listText(names, ", float[2] "), listText(names))));
+
+  pickInMenu("Edit", "Input Shapes");
+  settle();
+
+  EXPECT_THAT(visibleText(), HasSubstr("Change a dimension"));
+  EXPECT_LE(front().height(), window_.height());
 }
 
 TEST_F(EditTest, AnEditAtALaterStepGoesToTheSourceNode) {

@@ -4,7 +4,7 @@
 #include <QTreeWidget>
 
 #include "core/base/files.h"
-#include "core/project/model_file.h"
+#include "core/formats/samples/npy.h"
 #include "tests/ui/edit/edit_fixture.h"
 
 namespace lowerdeck::test {
@@ -140,6 +140,24 @@ TEST_F(SessionTest, AChangedSourceIsOfferedAndTheRecipeReplaysOnIt) {
   EXPECT_EQ(document_.timeline().source().nodeCount(), 1);
 }
 
+TEST_F(SessionTest, AChangedArrayIsOfferedToo) {
+  const auto writeWeights = [this](uint32_t seed) {
+    must(writeFileAtomically(scratch_ / "w.npy", must(writeNpy(seededFloats({3, 3, 1, 1}, seed)))));
+  };
+  openSource();
+  writeWeights(1);
+  addEdit(edit::ReplaceConstant{"w_b", scratch_ / "w.npy"});
+
+  writeWeights(2);
+  waitForText("w.npy has changed on disk");
+  click("Reload");
+  settle();
+
+  const Graph& edited = document_.timeline().edited();
+  EXPECT_EQ(edited.constant(nodeNamed(edited, "mix").input(1)).load().toFloats(),
+            seededFloats({3, 3, 1, 1}, 2).toFloats());
+}
+
 TEST_F(SessionTest, TheSourceChangesOnlyWhenItIsExportedOver) {
   openSource(SourceKind::FloatTflite);
   const std::string source = must(readFile(scratch_ / "m.tflite"));
@@ -151,11 +169,13 @@ TEST_F(SessionTest, TheSourceChangesOnlyWhenItIsExportedOver) {
   document_.exportTo(scratch_ / "m.tflite");
   waitForText("The export has replaced the source");
   EXPECT_TRUE(must(readFile(scratch_ / "m.tflite")) == edited);
+  addEdit(edit::AddOutput{"sum"});
   click("Reload");
   settle();
 
-  EXPECT_TRUE(exportAs("again.tflite") == edited) << "The edit must not be made twice.";
-  EXPECT_FALSE(document_.history().canUndo());
+  EXPECT_TRUE(document_.recipe().edits == std::vector<Edit>{edit::AddOutput{"sum"}})
+      << "The first edit must not be made twice, nor the second be lost.";
+  EXPECT_EQ(std::ranges::count(opNames(document_.timeline().edited()), "tfl.TANH"), 1);
   EXPECT_TRUE(window_.isWindowModified()) << "The saved recipe still has the edit.";
   EXPECT_THAT(visibleText(), Not(HasSubstr("changed on disk")));
 }

@@ -5,9 +5,11 @@
 #include <QLineEdit>
 #include <QPushButton>
 #include <QStyledItemDelegate>
+#include <utility>
 
 #include "ui/panels/edit/name_picker.h"
 #include "ui/theme/labels.h"
+#include "ui/theme/tall_dialog.h"
 #include "ui/theme/text.h"
 
 namespace lowerdeck {
@@ -45,7 +47,10 @@ EditDialog::EditDialog(Editor& editor, EditSite site, const QString& title, QWid
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(20, 16, 20, 16);
   layout->setSpacing(theme::kMargin);
-  layout->addLayout(form_, 1);
+  form_->setContentsMargins({});
+  auto* rows = new QWidget;
+  rows->setLayout(form_);
+  layout->addWidget(rows, 1);
   layout->addWidget(verdict_);
   layout->addLayout(buttons);
   theme::makePrimary(*buttons_.back());
@@ -61,6 +66,8 @@ EditDialog::EditDialog(Editor& editor, EditSite site, const QString& title, QWid
     pause_.stop();
     lane_.drop();
   });
+  // An earlier edit may still arrive.
+  connect(&editor.document(), &Document::recipeChanged, this, [this] { passed_.reset(); });
   connect(&editor.document(), &Document::opened, this, &QDialog::reject);
 }
 
@@ -144,15 +151,16 @@ void EditDialog::open() {
     const QLayoutItem* field = form_->itemAt(row, QFormLayout::FieldRole);
     if (field && field->widget()->focusPolicy() != Qt::NoFocus) first_ = field->widget();
   }
-  if (first_) first_->setFocus(Qt::TabFocusReason);
   resize(kEditDialogWidth, heightForWidth(kEditDialogWidth));
+  scrollIfTooTall(*this, *form_->parentWidget());
+  if (first_) first_->setFocus(Qt::TabFocusReason);
   QDialog::open();
   check(/*thenApply=*/false);
 }
 
 void EditDialog::accept() {
   if (!passed_) return check(/*thenApply=*/true);
-  editor_.commit(*passed_);
+  editor_.commit(*std::exchange(passed_, {}));
   QDialog::accept();
 }
 

@@ -13,6 +13,7 @@ Editor::Editor(Document& document, QObject* parent)
   connect(&document, &Document::cursorChanged, this, [this] { goesToStep_ = false; });
   connect(&document, &Document::opened, this, [this] {
     lane_.drop();
+    waiting_.clear();
     awaited_.reset();
   });
 }
@@ -29,7 +30,9 @@ void Editor::check(JobRunner::Lane& lane, const Edit& edit,
              [this, &lane, edit, recipe = document_.recipe(),
               done = std::move(done)](const Result<CheckedEdits>& checked) {
                // An undo in the meantime must not be overwritten.
-               recipe == document_.recipe() ? done(checked) : check(lane, edit, done);
+               const bool isCurrent =
+                   recipe == document_.recipe() || (!checked && checked.error().cancelled);
+               isCurrent ? done(checked) : check(lane, edit, done);
              });
 }
 
@@ -41,9 +44,20 @@ void Editor::commit(const CheckedEdits& checked) {
 }
 
 void Editor::apply(const Edit& edit) {
-  check(lane_, edit, [this, edit](const Result<CheckedEdits>& checked) {
-    if (checked) return commit(*checked);
-    if (!checked.error().cancelled) emit refused(edit, qText(checked.error().message));
+  waiting_.push_back(edit);
+  if (waiting_.size() == 1) applyNext();
+}
+
+void Editor::applyNext() {
+  check(lane_, waiting_.front(), [this](const Result<CheckedEdits>& checked) {
+    if (!checked && checked.error().cancelled) return waiting_.clear();
+    if (checked) {
+      commit(*checked);
+    } else {
+      emit refused(waiting_.front(), qText(checked.error().message));
+    }
+    waiting_.pop_front();
+    if (!waiting_.empty()) applyNext();
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QObject>
+#include <deque>
 #include <functional>
 #include <optional>
 
@@ -25,7 +26,7 @@ class Editor : public QObject {
              std::function<void(const Result<CheckedEdits>&)> done);
   // One undoable change. The cursor goes to the edit's step once that is there.
   void commit(const CheckedEdits& checked);
-  // Both, with refused() if the check fails.
+  // Both, with refused() if the check fails. It waits for the edits that were given before.
   void apply(const Edit& edit);
 
   void remove(size_t index);
@@ -35,10 +36,12 @@ class Editor : public QObject {
   void refused(const lowerdeck::Edit& edit, const QString& reason);
 
  private:
+  void applyNext();
   void showNewStep();
 
   Document& document_;
   JobRunner::Lane lane_;
+  std::deque<Edit> waiting_;             // The first is being checked.
   std::optional<CheckedEdits> awaited_;  // The last commit, until its conversion is on show.
   bool goesToStep_ = false;
 };

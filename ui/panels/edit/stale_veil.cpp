@@ -34,7 +34,7 @@ void StaleVeil::paintEvent(QPaintEvent* /*event*/) {
 
   const QString text = "Stale: this is from before the last change, and is being redone";
   QRectF label(0, 0, fontMetrics().horizontalAdvance(text) + 2 * theme::kMargin, theme::kRowHeight);
-  label.moveCenter({width() / 2.0, theme::kRowHeight});
+  label.moveCenter({width() / 2.0, height() * 0.8});
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(theme::kWarning());
   painter.setBrush(theme::kNotice());

@@ -179,14 +179,16 @@ void fillRemoveOutput(EditDialog& dialog) {
 
 void fillValues(EditDialog& dialog) {
   addRowsForConstant(dialog, [&dialog](ValueId id) {
+    const Result<Tensor> reals = realsOfConstant(dialog.graph(), id);
+    if (!reals)
+      return dialog.setReader([error = reals.error()] { return Result<Edit>(Failure(error)); });
     QLineEdit* start = dialog.addField("From element", "0",
                                        "Its place in row-major order, or an index for each axis");
     QLineEdit* values = dialog.addField("Values", {}, "As many numbers as are to change");
     dialog.startAt(values);
-    const auto current = [&dialog, id, start] {
-      const TensorType& type = dialog.graph().type(id);
-      return realNumbersOf(dialog.graph(), id, elementIn(*start, type.shape).value_or(-1),
-                           isFloat(type.realElement()) ? kRealsAtOnce : kIntegersAtOnce);
+    const auto current = [tensor = *reals, start] {
+      return numbersFrom(tensor, elementIn(*start, tensor.shape()).value_or(-1),
+                         isFloat(tensor.element()) ? kRealsAtOnce : kIntegersAtOnce);
     };
     const auto showCurrent = [values, current] {
       values->setText(qText(edit::textOf(current())));

@@ -1,6 +1,8 @@
 #include "ui/shell/session/source_watch.h"
 
 #include <QFileInfo>
+#include <algorithm>
+#include <utility>
 
 #include "ui/state/document.h"
 #include "ui/theme/text.h"
@@ -8,12 +10,13 @@
 namespace lowerdeck {
 namespace {
 
-// What is left to say once the model's file holds all that the recipe did to it.
-Recipe afterExportOverSource(Recipe recipe) {
-  recipe.edits.clear();
+// What is left of a recipe once the model's file holds all that the `exported` one did to it.
+Recipe afterExportOverSource(Recipe recipe, const Recipe& exported) {
+  recipe.edits.erase(recipe.edits.begin(), std::ranges::mismatch(recipe.edits, exported.edits).in1);
   recipe.passes.inputShapes.clear();
   recipe.passes.inputValues.clear();
-  if (std::exchange(recipe.quantize, Precision::Float) != Precision::Float) {
+  if (exported.quantize != Precision::Float) {
+    recipe.quantize = Precision::Float;
     recipe.quantization = {};
     recipe.fixes.clear();
   }
@@ -32,45 +35,57 @@ SourceWatch::SourceWatch(Document& document) : NoticeBar("Source file"), documen
   connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, [this] {
     if (!quiet_.isActive()) quiet_.start();
   });
-  connect(&document, &Document::opened, this, &SourceWatch::start);
-  connect(&document, &Document::exported, this, [this](const QString& written) {
-    if (QFileInfo(written) == QFileInfo(path())) offerAfterExport();
+  connect(&document, &Document::opened, this, [this] {
+    hide();
+    known_.clear();
   });
+  connect(&document, &Document::recipeChanged, this, &SourceWatch::watchRecipe);
+  connect(&document, &Document::exported, this, &SourceWatch::offerAfterExport);
 }
 
-QString SourceWatch::path() const { return qText(document_.recipe().model.string()); }
-
-SourceWatch::Stamp SourceWatch::stamp() const {
-  const QFileInfo file(path());
+SourceWatch::Stamp SourceWatch::stampOf(const QString& path) {
+  const QFileInfo file(path);
   return {file.size(), file.lastModified()};
 }
 
-void SourceWatch::start() {
-  hide();
-  known_ = stamp();
+void SourceWatch::watchRecipe() {
+  QStringList paths{qText(document_.recipe().model.string())};
+  for (const Edit& edit : document_.recipe().edits) {
+    const auto* replace = std::get_if<edit::ReplaceConstant>(&edit);
+    if (replace) paths << qText(replace->file.string());
+  }
+  std::erase_if(known_, [&](const auto& file) { return !paths.contains(file.first); });
+  for (const QString& path : std::as_const(paths)) known_.try_emplace(path, stampOf(path));
+  for (const auto& [path, stamp] : known_) paths << QFileInfo(path).absolutePath();
+  paths.removeDuplicates();
   const QStringList watched = watcher_.files() + watcher_.directories();
   if (!watched.isEmpty()) watcher_.removePaths(watched);
-  watcher_.addPaths({path(), QFileInfo(path()).absolutePath()});
+  watcher_.addPaths(paths);
 }
 
 void SourceWatch::look() {
-  if (!QFileInfo::exists(path())) return;
-  if (watcher_.files().isEmpty()) watcher_.addPath(path());
   if (document_.isExporting()) return quiet_.start();
-  if (std::exchange(known_, stamp()) == stamp()) return;
-  warn(QFileInfo(path()).fileName() +
-       " has changed on disk. Reload it, and replay the recipe on it?");
-  offer("Reload", [this] { document_.reload(); });
-  offerHiding("Keep this version");
+  for (auto& [path, stamp] : known_) {
+    if (!QFileInfo::exists(path)) continue;
+    if (!watcher_.files().contains(path)) watcher_.addPath(path);
+    const Stamp now = stampOf(path);
+    if (std::exchange(stamp, now) == now) continue;
+    warn(QFileInfo(path).fileName() + " has changed on disk. Reload it, and replay the recipe?");
+    offer("Reload", [this] { document_.reload(); });
+    offerHiding("Not now");
+  }
 }
 
-void SourceWatch::offerAfterExport() {
-  known_ = stamp();
-  warn("The export has replaced the source, " + QFileInfo(path()).fileName() +
-       ". Reload it to go on from there, with a recipe that does not make the same changes "
-       "twice.");
-  offer("Reload", [this] { document_.reload(afterExportOverSource(document_.recipe())); });
-  offerHiding("Keep this version");
+void SourceWatch::offerAfterExport(const QString& written) {
+  const QString source = qText(document_.recipe().model.string());
+  if (QFileInfo(written) != QFileInfo(source)) return;
+  known_[source] = stampOf(source);
+  warn("The export has replaced the source, " + QFileInfo(source).fileName() +
+       ". Reload it to go on from there, with a recipe that does not make the same changes twice.");
+  offer("Reload", [this, exported = document_.recipe()] {
+    document_.reload(afterExportOverSource(document_.recipe(), exported));
+  });
+  offerHiding("Not now");
 }
 
 }  // namespace lowerdeck

@@ -3,6 +3,7 @@
 #include <QDateTime>
 #include <QFileSystemWatcher>
 #include <QTimer>
+#include <map>
 
 #include "ui/theme/notice_bar.h"
 
@@ -10,7 +11,7 @@ namespace lowerdeck {
 
 class Document;
 
-// Offers to reload the model when its file changes. Until then the document has its own copy.
+// Offers to reload the model when its file changes, or an .npy that an edit reads.
 class SourceWatch : public NoticeBar {
   Q_OBJECT
 
@@ -20,16 +21,15 @@ class SourceWatch : public NoticeBar {
  private:
   using Stamp = std::pair<qint64, QDateTime>;  // Size and time of the last change.
 
-  QString path() const;
-  Stamp stamp() const;
-  void start();
+  static Stamp stampOf(const QString& path);
+  void watchRecipe();
   void look();
-  void offerAfterExport();
+  void offerAfterExport(const QString& written);
 
   Document& document_;
   QFileSystemWatcher watcher_;
-  QTimer quiet_;  // An exporter writes in many pieces.
-  Stamp known_;
+  QTimer quiet_;                    // An exporter writes in many pieces.
+  std::map<QString, Stamp> known_;  // By path.
 };
 
 }  // namespace lowerdeck
