@@ -26,7 +26,8 @@ void declareTune(CLI::App& command, Arguments& arguments) {
                        "Lets layers have int4 or int8 weights, and int8 or int16 activations");
   declareSizeLimit(command, "--max-size", goal.maxSize, "The largest .tflite");
   declareSizeLimit(command, "--max-arena", goal.maxArena, "The largest arena in TFLite Micro");
-  declareLimit(command, "--min-sqnr", goal.minSqnrDb, "dB", "The least SQNR on held-back samples");
+  declareLimit(command, "--min-sqnr", goal.minSqnrDb, "dB",
+               "The least SQNR of each output, on held-back samples");
   command.add_option("--point", arguments.point, "Writes this line of the table of size and error")
       ->check(CLI::PositiveNumber.description(""))
       ->type_name("N")
@@ -47,6 +48,7 @@ Json pointJson(const TuningPoint& point) {
 Json tuningJson(const Tuning& tuning, const TuningGoal& goal,
                 const std::optional<TuningVerdict>& verdict) {
   Json json{{"learning_samples", tuning.learningSamples},
+            {"folds", tuning.folds},
             {"start", pointJson(tuning.start)},
             {"trials", Json::array()},
             {"points", Json::array()},
@@ -55,8 +57,10 @@ Json tuningJson(const Tuning& tuning, const TuningGoal& goal,
             {"goal_met", goal.isMetBy(tuning.best().score)},
             {"cancelled", tuning.cancelled}};
   for (const Trial& trial : tuning.trials) {
-    json["trials"].push_back(
-        {{"title", trial.title}, {"sqnr_db", trial.sqnrDb}, {"accepted", trial.accepted}});
+    json["trials"].push_back({{"title", trial.title},
+                              {"sqnr_db", trial.sqnrDb},
+                              {"gain_db", trial.gainDb},
+                              {"accepted", trial.accepted}});
   }
   for (const TuningPoint& point : tuning.points) json["points"].push_back(pointJson(point));
   if (verdict) {
@@ -68,13 +72,17 @@ Json tuningJson(const Tuning& tuning, const TuningGoal& goal,
 std::string decibels(double sqnrDb) { return fmt::format("{:.1f} dB", sqnrDb); }
 
 std::string trialsText(const Tuning& tuning) {
-  Rows rows{{"As given", decibels(tuning.start.score.sqnrDb), ""}};
+  Rows rows{{"SQNR", "Mean gain", "", "Fix"},
+            {decibels(tuning.start.score.sqnrDb), "", "", "As given"}};
   for (const Trial& trial : tuning.trials) {
-    rows.push_back({trial.title, decibels(trial.sqnrDb), trial.accepted ? "kept" : "rejected"});
+    rows.push_back({decibels(trial.sqnrDb), fmt::format("{:+.1f} dB", trial.gainDb),
+                    trial.accepted ? "kept" : "rejected", trial.title});
   }
-  return fmt::format("Learned from {}; SQNR on the {} held back:\n{}",
+  const bool inTurns = tuning.folds > 1;
+  return fmt::format("Learned from {}{}, and judged on the {} held back{}:\n{}",
                      countText(tuning.learningSamples, "calibration sample"),
-                     tuning.start.score.sampleCount, tableText(rows, "<><"));
+                     inTurns ? " at a time" : "", tuning.start.score.sampleCount,
+                     inTurns ? " in turn" : "", tableText(rows, ">><<"));
 }
 
 // Sizes run down the page, and a bar shows each one's SQNR.
@@ -119,8 +127,8 @@ std::string tuningText(const Tuning& tuning, const Arguments& arguments) {
 Result<ExitStatus> runTune(const Arguments& arguments, Console& console) {
   const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
   const Graph source = TRY(openModel(recipe.model));
-  // Each better recipe is written at once: a bad path shows early, and a killed run leaves its
-  // best.
+  if (!recipe.samples.empty()) TRY(checkJudgingSamples(source, recipe, console.task()));
+  // Each better recipe is written at once, so a bad path shows early and a killed run has one.
   std::stop_source giveUp;
   Task task = console.task();
   task.stop = giveUp.get_token();

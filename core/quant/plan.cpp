@@ -188,7 +188,7 @@ class Planner {
     }
     if (!fixes.int8Ranges.contains(id)) return range;
     const auto [kind, given] = fixes.int8Ranges.at(id);
-    if (kind == FixKind::SearchRange) return given;
+    if (kind == FixKind::SearchRange || kind == FixKind::WidenRange) return given;
     return {std::clamp(range.min, given.min, given.max),
             std::clamp(range.max, given.min, given.max)};
   }

@@ -4,7 +4,7 @@
 
 Samples are split as in fidelity.py, and tuning is given the calibration part only.
 
-int8:  output SQNR beside onnxruntime's best and Lowerdeck's own defaults.
+int8:  output SQNR beside onnxruntime's best.
 mixed: the same for --mixed, with the shares of int16 counted in the file.
 int4:  top-1 of the classifiers, over three subsets of two thirds of their calibration samples.
 
@@ -15,6 +15,7 @@ import argparse
 import json
 import logging
 import math
+import os
 import sys
 import tempfile
 import time
@@ -51,35 +52,47 @@ class Export:
     size: int
     outputs: np.ndarray  # The first output, for each test sample.
     seconds: float  # That tuning took.
+    processor_seconds: float
+
+    def cost(self) -> str:
+        return (
+            f"{self.size // 1024} KB; tuning took {self.seconds:.0f} s "
+            f"({self.processor_seconds:.0f} s of processor time)"
+        )
 
 
-def export(model: Model, split: Split, scheme: str, tuning: list[str] | None) -> Export:
-    """With `tuning` None, the model is converted as it is."""
+def processor_seconds() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+def export(model: Model, split: Split, *options: str) -> Export:
     with tempfile.TemporaryDirectory() as folder:
         samples, recipe, tflite = (Path(folder, n) for n in ("x.npy", "x.json", "x.tflite"))
         np.save(samples, split.calibration)
-        settings = [*model.float_arguments(), "--quantize", scheme, "--io-layout", "source"]
-        settings += ["--calibration", samples]
-        start = time.monotonic()
-        if tuning is not None:
-            cli.succeed("tune", *settings, *tuning, "-o", recipe)
-            settings = [recipe]
-        seconds = time.monotonic() - start
-        cli.succeed("convert", *settings, "-o", tflite)
+        settings = [*model.float_arguments(), "--io-layout", "source", "--calibration", samples]
+        start, used = time.monotonic(), processor_seconds()
+        cli.succeed("tune", *settings, *options, "-o", recipe)
+        times = time.monotonic() - start, processor_seconds() - used
+        cli.succeed("convert", recipe, "-o", tflite)
         outputs = run_litert_reference(tflite, {model.input_name: split.test})
         return Export(
-            read_tflite(tflite), tflite.stat().st_size, outputs[model.output_names[0]], seconds
+            read_tflite(tflite), tflite.stat().st_size, outputs[model.output_names[0]], *times
         )
 
 
 @cache
-def int8_exports(name: str, tuning: tuple[str, ...] | None) -> tuple[float, list[Export]]:
-    """The mean SQNR over the model's splits, and an export for each."""
+def int8_exports(name: str, *options: str) -> tuple[list[float], list[Export]]:
+    """The SQNR and the export for each of the model's splits."""
     model, figures, exports = MODELS[name], [], []
     for split in splits_of(model):
-        exports.append(export(model, split, "int8", None if tuning is None else list(tuning)))
+        exports.append(export(model, split, "--quantize", "int8", *options))
         figures.append(sqnr_db(exports[-1].outputs, first_output(model, model.path, split.test)))
-    return float(np.mean(figures)), exports
+    return figures, exports
+
+
+def mean_text(figures: list[float], unit: str) -> str:
+    each = f" ({', '.join(f'{figure:.2f}' for figure in figures)})" if len(figures) > 1 else ""
+    return f"{np.mean(figures):.2f}{unit}{each}"
 
 
 def multiply_adds(layer: Operator) -> int:
@@ -114,28 +127,26 @@ def int4_share(file: TfliteFile) -> float:
 
 
 def measure_int8(name: str, theirs: Callable[[str], float]) -> bool:
-    plain, (before, *_) = int8_exports(name, None)
-    tuned, exports = int8_exports(name, ())
+    tuned, exports = int8_exports(name)
     print(
-        f"{name}: onnxruntime {theirs(name):.1f} dB, untuned {plain:.1f} dB, tuned {tuned:.1f} dB; "
-        f"{before.size // 1024} KB became {exports[0].size // 1024} KB; "
-        f"tuning took {exports[0].seconds:.0f} s"
+        f"{name}: onnxruntime {theirs(name):.2f} dB, tuned {mean_text(tuned, ' dB')}; "
+        f"{exports[0].cost()}"
     )
-    is_pure = all(int16_shares(e.file)[1] == 0 for e in exports)
-    return is_pure and tuned >= theirs(name) + (PATIENT_GAIN_DB if name in PATIENTS else 0)
+    is_pure = all(int16_shares(e.file)[1] == 0 and float_layers(e.file) == 0 for e in exports)
+    return is_pure and np.mean(tuned) >= theirs(name) + (PATIENT_GAIN_DB if name in PATIENTS else 0)
 
 
 def measure_mixed(name: str) -> bool:
-    tuned, _ = int8_exports(name, ())
-    mixed, exports = int8_exports(name, ("--mixed",))
+    tuned = np.mean(int8_exports(name)[0])
+    mixed, exports = int8_exports(name, "--mixed")
     work, memory = np.max([int16_shares(e.file) for e in exports], axis=0)
     floats = max(float_layers(e.file) for e in exports)
     print(
-        f"{name}: tuned int8 {tuned:.1f} dB, mixed {mixed:.1f} dB; int16 has {work:.1%} of the "
-        f"multiply-adds and {memory:.0%} of the activation bytes; {floats} float layers; "
-        f"tuning took {exports[0].seconds:.0f} s"
+        f"{name}: tuned int8 {tuned:.2f} dB, mixed {mean_text(mixed, ' dB')}; int16 has {work:.1%} "
+        f"of the multiply-adds and {memory:.0%} of the activation bytes; {floats} float layers; "
+        f"{exports[0].cost()}"
     )
-    is_good = mixed >= max(MIXED_LEAST_DB, tuned + MIXED_GAIN_DB)
+    is_good = np.mean(mixed) >= max(MIXED_LEAST_DB, tuned + MIXED_GAIN_DB)
     return is_good and work <= MIXED_MOST_INT16 and floats == 0
 
 
@@ -148,15 +159,13 @@ def measure_int4(name: str) -> bool:
 
     rows = np.arange(len(whole.calibration))
     splits = [Split(whole.calibration[rows % SUBSETS != k], whole.test) for k in range(SUBSETS)]
-    plain = [top1(export(model, split, "int4", None).outputs) for split in splits]
-    exports = [export(model, split, "int4", []) for split in splits]
+    exports = [export(model, split, "--quantize", "int4") for split in splits]
     tuned = [top1(e.outputs) for e in exports]
     exact = top1(first_output(model, model.path, whole.test))
     share = min(int4_share(e.file) for e in exports)
     print(
-        f"{name}: float {exact:.2f}%, untuned {np.mean(plain):.2f}%, tuned {np.mean(tuned):.2f}% "
-        f"({', '.join(f'{figure:.2f}' for figure in tuned)}); "
-        f"{share:.0%} of the convolution weights are int4"
+        f"{name}: float {exact:.2f}%, tuned {mean_text(tuned, '%')}; "
+        f"{share:.0%} of the convolution weights are int4; {exports[0].cost()}"
     )
     return share >= INT4_LEAST_SHARE and exact - float(np.mean(tuned)) <= INT4_MOST_POINTS
 

@@ -35,7 +35,7 @@ std::string titleOf(const Fix& fix) {
     case FixKind::NarrowRange:
       return "Narrow the range of " + layers;
     case FixKind::WidenRange:
-      return "Widen the int16 range of " + layers;
+      return "Widen the range of " + layers;
     case FixKind::SearchRange:
       return fix.limits ? fmt::format("Give {} the range {:.3g} to {:.3g}", layers, fix.limits->min,
                                       fix.limits->max)
@@ -51,8 +51,14 @@ Recipe withFix(Recipe recipe, const Fix& fix) {
   if (fix.kind == FixKind::SetTypes) {
     for (const std::string& name : fix.layers) {
       LayerOverride& layer = recipe.quantization.layers[name];
-      layer.weights = fix.weights;
-      layer.activations = fix.activations;
+      // int8 weights go with any integer activations, so neither undoes the other.
+      const bool keepsWeights =
+          !fix.weights && layer.weights == WeightType::Int8 &&
+          fix.activations.value_or(ActivationType::Float) != ActivationType::Float;
+      const bool keepsActivations = !fix.activations && fix.weights == WeightType::Int8 &&
+                                    layer.activations != ActivationType::Float;
+      if (!keepsWeights) layer.weights = fix.weights;
+      if (!keepsActivations) layer.activations = fix.activations;
     }
     return recipe;
   }

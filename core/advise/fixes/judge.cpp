@@ -106,6 +106,7 @@ Result<Score> Judge::score(const Conversion& conversion, const Task& task) const
     return Merge([&, ofOutputs = differencesOf(expected_[index].outputs, actual.outputs),
                   ofLogits = differencesOf(expected_[index].logits, actual.logits),
                   ofParts = differencesOf(partsOf(expected_[index]), partsOf(actual))] {
+      score.errors.push_back({ofOutputs, ofLogits});
       addDifferences(outputs, ofOutputs);
       addDifferences(logits, ofLogits);
       addDifferences(parts, ofParts);

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/ops/tfl/quantize.h"
-#include "core/quant/layers.h"
+#include "core/quant/filter_channels.h"
 #include "core/rewrite/lineage.h"
 #include "core/rules/fixes/revision.h"
 #include "core/rules/passes.h"
@@ -16,17 +16,8 @@ namespace lowerdeck {
 namespace {
 
 // Multiply-adds, or what else takes as long, for one call of measure().
-constexpr double kWorkBudget = 3e11;
+constexpr double kWorkBudget = 6e10;
 constexpr double kWorkPerActivation = 16;
-
-double workOf(const Graph& graph) {
-  double work = 1;
-  for (const QuantizedLayer& layer : quantizedLayers(graph)) {
-    work += static_cast<double>(layer.multiplyAdds) +
-            kWorkPerActivation * static_cast<double>(elementCount(graph.shape(layer.output.value)));
-  }
-  return work;
-}
 
 Tensor roundedTo(const QuantParams& int8, const Tensor& tensor, const TensorType& type) {
   const Tensor rounded =
@@ -35,6 +26,19 @@ Tensor roundedTo(const QuantParams& int8, const Tensor& tensor, const TensorType
 }
 
 }  // namespace
+
+double workOf(const Graph& graph) {
+  double work = 1;
+  for (const Node* node : graph.nodes()) {
+    if (node->output() == ValueId::None || !graph.type(node->output()).hasStaticShape()) continue;
+    const bool isLayer = device::filterLayoutOf(node->op).has_value();
+    const auto terms =
+        static_cast<double>(isLayer ? FilterChannels::of(graph, *node).columns() : 0);
+    work += (terms + kWorkPerActivation) *
+            static_cast<double>(elementCount(graph.shape(node->output())));
+  }
+  return work;
+}
 
 QuietModel::QuietModel(Graph floatGraph, Graph graph)
     : floatGraph_(std::move(floatGraph)),

@@ -45,6 +45,9 @@ class QuietModel {
   DeviceEngine engine_;
 };
 
+// The multiply-adds of one run of a lowered graph, and what else takes as long.
+double workOf(const Graph& graph);
+
 // How a quantized conversion holds a value of its float graph, where its producer (or for an input,
 // its QUANTIZE) gives int8.
 std::map<ValueId, QuantParams> int8CodingsOf(const Conversion& conversion);

@@ -1,6 +1,8 @@
 #include "core/advise/fixes/range_search.h"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "core/quant/scale_rules.h"
@@ -31,6 +33,10 @@ const std::vector<std::vector<Stretch>>& searchRounds() {
   return kRounds;
 }
 
+double meanNoise(const std::vector<double>& noises) {
+  return std::reduce(noises.begin(), noises.end()) / static_cast<double>(noises.size());
+}
+
 // Among many samples the worst is left out, or one that is broken would keep its range.
 double typicalNoise(const std::vector<double>& noises) {
   constexpr size_t kEnoughToTrim = 16;
@@ -44,6 +50,32 @@ RealRange stretched(RealRange range, Stretch by) {
   return {range.min * by.low, range.max * by.high};
 }
 
+// Of the values, `size` at a time, the four groups with the most noise, unless they have little.
+Result<std::map<ValueId, QuantParams>> loudestGroupsOf(const std::map<ValueId, QuantParams>& values,
+                                                       size_t size, const QuietModel& model,
+                                                       const SampleSet& samples, const Task& task) {
+  constexpr size_t kMostGroups = 4;
+  constexpr int64_t kSamples = 8;
+  constexpr double kLeastShare = 0.05;
+  std::vector<Disturbance> groups;
+  for (const auto& value : values) {
+    if (groups.empty() || groups.back().int8Values.size() == size) groups.emplace_back();
+    groups.back().int8Values.insert(value);
+  }
+  const auto noises = TRY(model.measure(groups, samples, kSamples, task));
+  std::multimap<double, size_t, std::greater<>> ranked;
+  double total = 0;
+  for (size_t i = 0; i < noises.size(); ++i) {
+    total += ranked.emplace(std::reduce(noises[i].begin(), noises[i].end()), i)->first;
+  }
+  std::map<ValueId, QuantParams> loudest;
+  for (size_t taken = 0; const auto& [noise, i] : ranked) {
+    if (taken++ == kMostGroups || noise <= kLeastShare * total) break;
+    loudest.insert(groups[i].int8Values.begin(), groups[i].int8Values.end());
+  }
+  return loudest;
+}
+
 }  // namespace
 
 bool hasSearchableRange(const Graph& graph, ValueId id) {
@@ -53,6 +85,19 @@ bool hasSearchableRange(const Graph& graph, ValueId id) {
   if (!builtin) return !producer;
   const ScaleRule rule = scaleRuleOf(graph, *producer, *builtin);
   return rule == ScaleRule::Own || rule == ScaleRule::Joins;
+}
+
+Result<std::map<ValueId, QuantParams>> noisiestValues(const Conversion& conversion,
+                                                      const QuietModel& model,
+                                                      const SampleSet& samples, const Task& task) {
+  std::map<ValueId, QuantParams> values = int8CodingsOf(conversion);
+  std::erase_if(values, [&](const auto& value) {
+    return !hasSearchableRange(conversion.floatGraph, value.first);
+  });
+  // Groups first, of the size at which both rounds take equally long.
+  const auto size = static_cast<size_t>(std::sqrt(static_cast<double>(values.size())) / 2);
+  if (size > 2) values = TRY(loudestGroupsOf(values, size, model, samples, task));
+  return loudestGroupsOf(values, 1, model, samples, task);
 }
 
 Result<std::map<ValueId, FoundRange>> searchRanges(const QuietModel& model,
@@ -72,12 +117,13 @@ Result<std::map<ValueId, FoundRange>> searchRanges(const QuietModel& model,
       }
     }
     const auto noises = TRY(model.measure(candidates, samples, kMostSearchSamples, task));
+    // The fine round hears every sample, or it would cut into the widest of the sound ones.
+    const auto noiseOf = &round == &searchRounds().front() ? typicalNoise : meanNoise;
     auto first = noises.begin();
     for (auto& [id, best] : found) {
-      const auto least =
-          std::ranges::min_element(first, first + std::ssize(round), {}, typicalNoise);
+      const auto least = std::ranges::min_element(first, first + std::ssize(round), {}, noiseOf);
       best = {stretched(best.range, round[least - first]),
-              best.savedNoise + typicalNoise(*first) - typicalNoise(*least)};
+              best.savedNoise + noiseOf(*first) - noiseOf(*least)};
       first += std::ssize(round);
     }
   }

@@ -12,6 +12,11 @@ struct FoundRange {
 // Whether a value of a float graph gets a range of its own, which no kernel prescribes.
 bool hasSearchableRange(const Graph& graph, ValueId id);
 
+// The few such values whose rounding to int8 costs the outputs most, with their codes.
+Result<std::map<ValueId, QuantParams>> noisiestValues(const Conversion& conversion,
+                                                      const QuietModel& model,
+                                                      const SampleSet& samples, const Task& task);
+
 // For each value, the int8 range that gives the model's outputs the least error on the samples.
 // `now` has the codes that each has.
 Result<std::map<ValueId, FoundRange>> searchRanges(const QuietModel& model,

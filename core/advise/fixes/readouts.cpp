@@ -15,11 +15,18 @@ using tfl::Builtin;
 // A probability of 1/400: int8 shows no less.
 constexpr float kLogitReach = 6;
 
+bool picksIndex(const Node& node) {
+  return tfl::builtinOf(node.op) == Builtin::ArgMax || tfl::builtinOf(node.op) == Builtin::ArgMin;
+}
+
 NodeId squasherOf(const Graph& graph, ValueId output) {
   for (const Node* node = graph.producer(output); node; node = graph.producer(node->input(0))) {
     const std::optional<Builtin> builtin = tfl::builtinOf(node->op);
-    if (builtin == Builtin::Softmax || builtin == Builtin::Logistic) return node->id;
-    if (builtin != Builtin::Reshape && builtin != Builtin::Transpose) break;
+    if (builtin == Builtin::Softmax || builtin == Builtin::Logistic || picksIndex(*node)) {
+      return node->id;
+    }
+    if (builtin != Builtin::Reshape && builtin != Builtin::Transpose && builtin != Builtin::Cast)
+      break;
   }
   return NodeId::None;
 }
@@ -70,9 +77,10 @@ Readouts ReadoutReader::read(const Graph& graph,
       continue;
     }
     const Node& squasher = graph.node(id);
+    const Tensor scores = realValues(tensorOf(squasher.input(0)), graph.type(squasher.input(0)));
     readouts.logits.push_back(
-        seenLogits(realValues(tensorOf(squasher.input(0)), graph.type(squasher.input(0))),
-                   tfl::builtinOf(squasher.op) == Builtin::Softmax));
+        picksIndex(squasher) ? Tensor::list(scores.toFloats())
+                             : seenLogits(scores, tfl::builtinOf(squasher.op) == Builtin::Softmax));
   }
   return readouts;
 }

@@ -11,8 +11,8 @@ namespace lowerdeck {
 // What a model's error is measured on, for one sample. The tensors are float32.
 struct Readouts {
   std::vector<Tensor> outputs;
-  // For each output, what its final softmax or sigmoid reads, as far as it tells that apart; or
-  // else the output again.
+  // For each output, what its final softmax, sigmoid or ARG_MAX reads, as far as it tells that
+  // apart; or else the output again.
   std::vector<Tensor> logits;
 };
 

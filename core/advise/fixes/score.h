@@ -5,12 +5,19 @@
 #include <vector>
 
 #include "core/project/footprint.h"
+#include "core/tensor/statistics.h"
 
 namespace lowerdeck {
 
 struct PartScore {
   std::string name;
   double sqnrDb = 0;
+};
+
+// One for each output.
+struct SampleErrors {
+  std::vector<Difference> outputs;
+  std::vector<Difference> logits;
 };
 
 // How good a conversion is on some samples, and what it costs.
@@ -22,7 +29,8 @@ struct Score {
   double logitSqnrDb = 0;
   std::optional<double> accuracy;  // Top-1 as a fraction. It needs labels and a row of scores.
   Footprint footprint;
-  std::vector<PartScore> parts;  // See Judge::watchPartsOf().
+  std::vector<PartScore> parts;      // See Judge::watchPartsOf().
+  std::vector<SampleErrors> errors;  // In the order of the samples.
 };
 
 }  // namespace lowerdeck

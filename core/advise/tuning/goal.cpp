@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/advise/tuning/evidence.h"
 #include "core/advise/tuning/workbench.h"
 
 namespace lowerdeck {
@@ -18,18 +19,20 @@ double excessOf(const Footprint& footprint, const TuningGoal& goal) {
 }
 
 bool TuningGoal::isMetBy(const Score& score) const {
-  return excessOf(score.footprint, *this) == 1 && score.sqnrDb >= minSqnrDb.value_or(score.sqnrDb);
+  return excessOf(score.footprint, *this) == 1 && (!minSqnrDb || leastSqnrDb(score) >= *minSqnrDb);
 }
 
-size_t choosePoint(std::span<const TuningPoint> points, const TuningGoal& goal) {
+size_t choosePoint(std::span<const TuningPoint> points, const TuningGoal& goal,
+                   const Mixture& given) {
+  const double mostInt16 = std::max(kUsualInt16Share, given.int16MultiplyAdds);
   const auto rankOf = [&](const TuningPoint& point) {
     const Mixture& mixture = point.mixture;
     const double excess = excessOf(point.score.footprint, goal);
     if (!goal.minSqnrDb) {
-      return std::tuple(excess, mixture.int16MultiplyAdds > kUsualInt16Share,
-                        -meritOf(point.score));
+      return std::tuple(excess, mixture.int16MultiplyAdds > mostInt16, -meritOf(point.score));
     }
-    if (point.score.sqnrDb < *goal.minSqnrDb) return std::tuple(excess, true, -point.score.sqnrDb);
+    const double least = leastSqnrDb(point.score);
+    if (least < *goal.minSqnrDb) return std::tuple(excess, true, -least);
     return std::tuple(excess, false,
                       mixture.int16MultiplyAdds + mixture.int16Bytes - mixture.int4Weights);
   };

@@ -6,7 +6,8 @@
 
 namespace lowerdeck {
 
-// Unless an SQNR is asked for, int16 goes no further than this share of the multiply-adds.
+// Unless an SQNR is asked for, int16 goes no further than this share of the multiply-adds, or
+// than it went in the recipe as given.
 inline constexpr double kUsualInt16Share = 0.25;
 
 // The most by which the file or the arena exceeds its limit, as a factor; 1 if both fit.
@@ -14,6 +15,7 @@ double excessOf(const Footprint& footprint, const TuningGoal& goal);
 
 // Of the points that fit: the cheapest that has the SQNR, if one is asked for and some point has
 // it; or else the best. If none fits, the one that comes nearest.
-size_t choosePoint(std::span<const TuningPoint> points, const TuningGoal& goal);
+size_t choosePoint(std::span<const TuningPoint> points, const TuningGoal& goal,
+                   const Mixture& given);
 
 }  // namespace lowerdeck

@@ -161,34 +161,51 @@ MixturePlanner::Cost MixturePlanner::costOf(const std::set<NodeId>& nodes,
   return sum;
 }
 
-// Greedily, by the noise that an option saves over what it adds to the cost.
-std::set<std::string> MixturePlanner::int16Layers(double share) const {
+// After `first`, greedily by the noise that an option saves over what it adds to the cost.
+MixturePlanner::Selection MixturePlanner::selectInt16(double share, const Option* first) const {
   constexpr double kLeastCost = 1e-6;
   constexpr double kNegligible = 1e-3;  // Of the noise that is left.
   std::vector<std::pair<const Option*, std::set<NodeId>>> open;
-  double left = 0;
+  Selection selection;
   for (const Option& option : activations_) {
     open.emplace_back(&option, nodesOf(option.layers));
-    left += option.noise;
+    selection.noiseLeft += option.noise;
   }
-  std::set<std::string> layers;
   std::set<NodeId> paid;
   while (!open.empty()) {
     const auto best = std::ranges::max_element(open, {}, [&](const auto& entry) {
       const Cost cost = costOf(entry.second, paid);
-      return entry.first->noise /
-             (cost.multiplyAdds + kActivationCost * cost.activations + kLeastCost);
+      return std::pair(entry.first == first,
+                       entry.first->noise /
+                           (cost.multiplyAdds + kActivationCost * cost.activations + kLeastCost));
     });
     const double price = costOf(best->second, paid).multiplyAdds;
-    if (price <= share && best->first->noise > kNegligible * left) {
+    if (price <= share && best->first->noise > kNegligible * selection.noiseLeft) {
       share -= price;
-      left -= best->first->noise;
+      selection.noiseLeft -= best->first->noise;
       paid.insert(best->second.begin(), best->second.end());
-      layers.insert(best->first->layers.begin(), best->first->layers.end());
+      selection.layers.insert(best->first->layers.begin(), best->first->layers.end());
     }
     open.erase(best);
   }
-  return layers;
+  return selection;
+}
+
+// Cheap options can use up the share before a dear one that matters most has its turn, so each of
+// the noisiest gets to go first once.
+std::set<std::string> MixturePlanner::int16Layers(double share) const {
+  constexpr size_t kMostFirsts = 6;
+  std::vector<const Option*> firsts;
+  firsts.reserve(activations_.size());
+  for (const Option& option : activations_) firsts.push_back(&option);
+  std::ranges::stable_sort(firsts, {}, [](const Option* option) { return -option->noise; });
+  firsts.resize(std::min(firsts.size(), kMostFirsts));
+  Selection best = selectInt16(share, nullptr);
+  for (const Option* first : firsts) {
+    Selection other = selectInt16(share, first);
+    if (other.noiseLeft < best.noiseLeft) best = std::move(other);
+  }
+  return best.layers;
 }
 
 std::set<std::string> MixturePlanner::int8WeightLayers(double share) const {

@@ -37,11 +37,16 @@ class MixturePlanner {
     double activations = 0;
     double weights = 0;
   };
+  struct Selection {
+    std::set<std::string> layers;
+    double noiseLeft = 0;
+  };
 
   MixturePlanner(const Conversion& int8, const TuningGoal& goal);
   void listActivationOptions(const Conversion& int8);
   std::set<NodeId> nodesOf(const std::set<std::string>& layers) const;
   Cost costOf(const std::set<NodeId>& nodes, const std::set<NodeId>& paid = {}) const;
+  Selection selectInt16(double share, const Option* first) const;
   std::set<std::string> int16Layers(double share) const;
   std::set<std::string> int8WeightLayers(double share) const;
 

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <numeric>
+#include <map>
 
 #include "core/advise/fixes/fix_effect.h"
 #include "core/advise/fixes/range_search.h"
+#include "core/advise/tuning/candidates.h"
+#include "core/advise/tuning/evidence.h"
 #include "core/advise/tuning/goal.h"
 #include "core/advise/tuning/mixture.h"
 #include "core/advise/tuning/workbench.h"
@@ -18,29 +19,7 @@ namespace lowerdeck {
 namespace {
 
 constexpr double kWorthAFixDb = 0.1;
-// Each is found on few samples, so it must show more.
-constexpr double kWorthARangeDb = 0.25;
 constexpr int kBisections = 4;
-
-// A quarter of them, evenly spread but with no period that sorted or alternating labels could
-// share.
-std::pair<SampleSet, SampleSet> learningAndHeldBack(const SampleSet& samples) {
-  constexpr int64_t kShare = 4;
-  constexpr int64_t kMostHeldBack = 128;
-  const int64_t count = std::clamp<int64_t>(samples.size() / kShare, 1, kMostHeldBack);
-  Ints learning;
-  Ints held;
-  for (int64_t stretch = 0; stretch < count; ++stretch) {
-    const int64_t first = stretch * samples.size() / count;
-    const int64_t end = (stretch + 1) * samples.size() / count;
-    const double place = std::fmod(static_cast<double>(stretch + 1) * std::numbers::phi, 1);
-    held.push_back(first + static_cast<int64_t>(place * static_cast<double>(end - first)));
-    for (int64_t index = first; index < end; ++index) {
-      if (index != held.back()) learning.push_back(index);
-    }
-  }
-  return {samples.subset(learning), samples.subset(held)};
-}
 
 std::string mixtureTitle(const TuningPoint& point) {
   const Mixture& mixture = point.mixture;
@@ -58,32 +37,6 @@ TuningPoint titled(TuningPoint point) {
   return point;
 }
 
-// The few values whose rounding costs the outputs most.
-Result<std::map<ValueId, QuantParams>> noisiestValues(const Conversion& conversion,
-                                                      const QuietModel& model,
-                                                      const SampleSet& samples, const Task& task) {
-  constexpr size_t kMostValues = 4;
-  constexpr int64_t kSamples = 8;
-  constexpr double kLeastShare = 0.05;
-  std::vector<Disturbance> disturbances;
-  for (const auto& [id, coding] : int8CodingsOf(conversion)) {
-    if (hasSearchableRange(conversion.floatGraph, id)) disturbances.push_back({{{id, coding}}});
-  }
-  std::multimap<double, const Disturbance*, std::greater<>> ranked;
-  double total = 0;
-  for (const auto& noises : TRY(model.measure(disturbances, samples, kSamples, task))) {
-    total +=
-        ranked.emplace(std::reduce(noises.begin(), noises.end()), &disturbances[ranked.size()])
-            ->first;
-  }
-  std::map<ValueId, QuantParams> values;
-  for (const auto& [noise, disturbance] : ranked) {
-    if (values.size() == kMostValues || noise <= kLeastShare * total) break;
-    values.insert(*disturbance->int8Values.begin());
-  }
-  return values;
-}
-
 class Tuner {
  public:
   Tuner(const Conversion& lowered, const TuningGoal& goal, const Task& task,
@@ -98,16 +51,17 @@ class Tuner {
 
   Result<Tuning> run() {
     const SampleSet samples = TRY(openCalibration(lowered_));
-    const auto [learning, held] =
-        samples.size() > 1 ? learningAndHeldBack(samples) : std::pair(samples, samples);
-    bench_.emplace(TRY(Workbench::create(lowered_, learning, held, task_)));
+    const std::vector<Fold> folds = foldsOf(samples, lowered_.floatGraph);
+    bench_.emplace(TRY(Workbench::create(lowered_, folds, task_)));
     recipe_ = lowered_.recipe;
     best_ = TRY(bench_->attempt(recipe_, task_));
     if (goal_.maxArena && !best_.point.score.footprint.arena) {
       return fail(
           "An arena is TFLite Micro's, which cannot run this model; --target micro says why.");
     }
-    tuning_ = {.start = titled(best_.point), .learningSamples = learning.size()};
+    tuning_ = {.start = titled(best_.point),
+               .learningSamples = folds.front().learning.size(),
+               .folds = std::ssize(folds)};
     tuning_.points = {tuning_.start};
     tuning_.notes = best_.conversion->notes;
     publish();
@@ -124,14 +78,26 @@ class Tuner {
 
  private:
   Result<void> search(const SampleSet& samples) {
-    if (!TRY(tryFix({FixKind::RoundWeights}))) TRY(tryFix({FixKind::CorrectBias}));
-    if (best_.conversion->calibration) {
-      TRY(tryFix({.kind = FixKind::Equalize, .mul = false}));
-      TRY(tryFix({FixKind::Equalize}));
-      TRY(tryFix({FixKind::NarrowRange}));
-      TRY(tryFix({FixKind::WidenRange}));
-      TRY(tryRanges());
+    const bool isCalibrated = best_.conversion->calibration != nullptr;
+    doing_ = "Plan the fixes";
+    const Candidates candidates =
+        isCalibrated ? TRY(candidatesFor(recipe_, *bench_, task_)) : Candidates();
+    std::vector<Fix> fixes = candidates.fixes;
+    const Fix rounding{FixKind::RoundWeights};
+    if (withFix(recipe_, rounding) != recipe_) fixes.push_back(rounding);
+
+    // On few samples what one fix wins is hard to tell from chance, but what all win is not.
+    if (fixes.size() > 1 && TRY(tryRecipe(givenWith(fixes), "All fixes together"))) {
+      TRY(dropIdleFixes(fixes, candidates.withoutMuls));
+    } else {
+      for (const Fix& fix : fixes) {
+        if (!TRY(tryFix(fix)) && fix.kind == FixKind::Equalize && candidates.withoutMuls) {
+          TRY(tryFix(*candidates.withoutMuls));
+        }
+      }
     }
+    if (withFix(recipe_, rounding) != recipe_) TRY(tryFix({FixKind::CorrectBias}));
+    if (isCalibrated) TRY(tryRanges());
     if (goal_.mixed) TRY(mix());
     return confirm(samples);
   }
@@ -145,32 +111,75 @@ class Tuner {
     return std::optional<Attempt>();
   }
 
+  Recipe givenWith(const std::vector<Fix>& fixes) const {
+    Recipe recipe = lowered_.recipe;
+    for (const Fix& fix : fixes) recipe = withFix(std::move(recipe), fix);
+    return recipe;
+  }
+
+  void adopt(Recipe recipe, Attempt attempt) {
+    recipe_ = std::move(recipe);
+    best_ = std::move(attempt);
+    tuning_.points = {titled(best_.point)};
+  }
+
+  bool takesTooMuchRoom(const Score& next) const {
+    TuningGoal limits = goal_;
+    if (goal_.mixed) limits.maxSize.reset();  // Narrower weights can make room.
+    return excessOf(next.footprint, limits) > excessOf(best_.point.score.footprint, limits);
+  }
+
   Result<bool> tryFix(const Fix& fix) {
-    doing_ = titleOf(fix);
-    Recipe recipe = recipe_;
-    if (fix == Fix{FixKind::Equalize})
-      std::erase(recipe.fixes, Fix{.kind = fix.kind, .mul = false});
-    recipe = withFix(std::move(recipe), fix);
+    return tryRecipe(withFix(recipe_, fix), titleOf(fix), fix.limits.has_value());
+  }
+
+  // What `isSearched` is the luckiest of many on the first fold's learning samples, so it must
+  // prove itself on the others.
+  Result<bool> tryRecipe(Recipe recipe, const std::string& title, bool isSearched = false) {
+    doing_ = title;
     if (recipe == recipe_) return true;
     std::optional<Attempt> tried = TRY(attempt(recipe));
     const Score& now = best_.point.score;
     if (!tried || meritOf(tried->point.score) == meritOf(now)) return false;  // It did nothing.
 
     const Score& next = tried->point.score;
-    TuningGoal limits = goal_;
-    if (goal_.mixed) limits.maxSize.reset();  // Narrower weights can make room.
+    const Gain gain = gainBetween(now, next, now.sampleCount);
     const bool accepted =
-        meritOf(next) - meritOf(now) > (fix.limits ? kWorthARangeDb : kWorthAFixDb) &&
-        next.sqnrDb >= tuning_.start.score.sqnrDb &&
-        excessOf(next.footprint, limits) <= excessOf(now.footprint, limits);
-    tuning_.trials.push_back({doing_, next.sqnrDb, accepted});
-    if (accepted) {
-      recipe_ = std::move(recipe);
-      best_ = std::move(*tried);
-      tuning_.points = {titled(best_.point)};
-    }
+        gain.meanDb > kWorthAFixDb && !takesTooMuchRoom(next) &&
+        (gain.certainDb() > 0 || next.sqnrDb >= tuning_.start.score.sqnrDb) &&
+        (!isSearched || gainBetween(now, next, bench_->firstFold().judging.size()).certainDb() > 0);
+    tuning_.trials.push_back({title, next.sqnrDb, accepted, gain.meanDb});
+    if (accepted) adopt(std::move(recipe), std::move(*tried));
     publish();
     return accepted;
+  }
+
+  // The recipe so far has all `fixes`. Each goes again if the samples show that it wins nothing.
+  Result<void> dropIdleFixes(std::vector<Fix> fixes, const std::optional<Fix>& withoutMuls) {
+    const auto tryWithout = [&](size_t index, const std::optional<Fix>& standIn) -> Result<void> {
+      doing_ = standIn ? "Add MULs, to equalize past gates" : titleOf(fixes[index]);
+      std::vector<Fix> fewer = fixes;
+      if (standIn) fewer[index] = *standIn;
+      if (!standIn) fewer.erase(fewer.begin() + static_cast<int64_t>(index));
+      std::optional<Attempt> tried = TRY(attempt(givenWith(fewer)));
+      if (!tried) return {};
+      const Score& now = best_.point.score;
+      const Gain gain = gainBetween(now, tried->point.score, now.sampleCount);
+      const bool isIdle = gain.certainDb() > -kWorthAFixDb && !takesTooMuchRoom(tried->point.score);
+      tuning_.trials.push_back({doing_, now.sqnrDb, !isIdle, -gain.meanDb});
+      if (isIdle) {
+        fixes = std::move(fewer);
+        adopt(givenWith(fixes), std::move(*tried));
+      }
+      publish();
+      return {};
+    };
+    for (size_t index = fixes.size(); index-- > 0;) {
+      if (fixes[index].kind == FixKind::Equalize && withoutMuls)
+        TRY(tryWithout(index, withoutMuls));
+      TRY(tryWithout(index, std::nullopt));
+    }
+    return {};
   }
 
   Result<void> tryRanges() {
@@ -178,9 +187,13 @@ class Tuner {
     const std::shared_ptr<const Conversion> conversion = best_.conversion;
     const Graph& graph = conversion->floatGraph;
     const QuietModel model = TRY(QuietModel::create(*conversion, task_));
-    const auto values = TRY(noisiestValues(*conversion, model, bench_->learning(), task_));
-    for (const auto& [id, found] : TRY(searchRanges(model, values, bench_->learning(), task_))) {
-      if (found.savedNoise <= 0) continue;
+    const SampleSet& samples = bench_->firstFold().learning;
+    const auto values = TRY(noisiestValues(*conversion, model, samples, task_));
+    // A range that promises less than this is not worth a conversion.
+    constexpr double kLeastShareOfNoise = 0.1;
+    const double least = kLeastShareOfNoise * std::pow(10, -best_.point.score.logitSqnrDb / 10);
+    for (const auto& [id, found] : TRY(searchRanges(model, values, samples, task_))) {
+      if (found.savedNoise <= least) continue;
       const Node* producer = graph.producer(id);
       const std::string& name =
           producer ? producer->name : std::ranges::find(graph.inputs(), id, &Port::value)->name;
@@ -193,18 +206,17 @@ class Tuner {
     doing_ = "Mix types";
     Recipe plain = recipe_;
     plain.quantize = Precision::Int8;
-    std::erase_if(plain.fixes, [](const Fix& fix) { return fix.kind >= FixKind::RoundWeights; });
-    const std::optional<Attempt> int8 = TRY(attempt(plain));
-    if (!int8 || !int8->conversion->calibration) return {};
+    const Conversion int8 = TRY(bench_->draft(plain, task_));
+    if (!int8.calibration) return {};
     const MixturePlanner planner =
-        TRY(MixturePlanner::create(*int8->conversion, goal_, bench_->learning(), task_));
+        TRY(MixturePlanner::create(int8, goal_, bench_->firstFold().learning, task_));
 
     std::map<double, bool> above;  // Whether a position lies beyond the one that is sought.
     const auto visit = [&](double position) -> Result<void> {
       const std::optional<Score> score = TRY(addPoint(planner, position));
       if (score) {
         above[position] = excessOf(score->footprint, goal_) > 1 ||
-                          (goal_.minSqnrDb && score->sqnrDb >= *goal_.minSqnrDb);
+                          (goal_.minSqnrDb && leastSqnrDb(*score) >= *goal_.minSqnrDb);
       }
       return {};
     };
@@ -249,14 +261,15 @@ class Tuner {
   Result<void> confirm(const SampleSet& samples) {
     if (tuning_.points.size() == 1 && tuning_.best().recipe == tuning_.start.recipe) return {};
     doing_ = "Learn from all samples";
-    Workbench whole = TRY(Workbench::create(lowered_, samples, samples, task_));
+    Workbench whole = TRY(Workbench::create(lowered_, {Fold{samples, samples}}, task_));
     const Score given = TRY(whole.attempt(lowered_.recipe, task_)).point.score;
     for (std::vector<Recipe> seen; std::ranges::count(seen, tuning_.best().recipe) == 0;
          publish()) {
       TuningPoint& point = tuning_.points[tuning_.chosen];
       const Score score = TRY(whole.attempt(seen.emplace_back(point.recipe), task_)).point.score;
       point.score.footprint = score.footprint;
-      if (score.sqnrDb < given.sqnrDb && point.title == tuning_.start.title) {
+      if (point.title == tuning_.start.title &&
+          gainBetween(given, score, samples.size()).meanDb < 0) {
         tuning_.notes.emplace_back(
             "The fixes were dropped: on all samples together they did harm.");
         point = tuning_.start;
@@ -269,7 +282,7 @@ class Tuner {
     std::ranges::stable_sort(tuning_.points, {}, [](const TuningPoint& point) {
       return point.score.footprint.flashBytes;
     });
-    tuning_.chosen = choosePoint(tuning_.points, goal_);
+    tuning_.chosen = choosePoint(tuning_.points, goal_, tuning_.start.mixture);
     if (observer_) observer_(tuning_);
   }
 
@@ -290,7 +303,9 @@ class Tuner {
 Result<Tuning> tune(const Graph& source, const Recipe& recipe, const TuningGoal& goal,
                     const Task& task, const TuningObserver& observer) {
   Recipe quantized = recipe;
-  if (recipe.quantize == Precision::Float) quantized.quantize = Precision::Int8;
+  if (recipe.quantize == Precision::Float || (goal.mixed && !needsSamples(recipe.quantize))) {
+    quantized.quantize = Precision::Int8;
+  }
   if (recipe.calibration.empty()) {
     return fail(
         "Tuning learns from calibration samples. Give --calibration a folder of pictures, an .npy "
@@ -304,6 +319,10 @@ Result<Tuning> tune(const Graph& source, const Recipe& recipe, const TuningGoal&
   Tuning tuning = TRY(Tuner(lowered, goal, task, observer).run());
   if (recipe.quantize == Precision::Float) {
     tuning.notes.emplace_back("No scheme was chosen, so it is int8; --quantize sets another.");
+  } else if (recipe.quantize != quantized.quantize) {
+    tuning.notes.push_back(
+        fmt::format("--mixed mixes integer types, so it began with int8, not {}.",
+                    spellingOf(recipe.quantize)));
   }
   return tuning;
 }

@@ -13,7 +13,7 @@ struct TuningGoal {
   bool mixed = false;  // Layers may get int4 or int8 weights, and int8 or int16 activations.
   std::optional<int64_t> maxSize;   // Bytes of the .tflite.
   std::optional<int64_t> maxArena;  // Bytes.
-  std::optional<double> minSqnrDb;
+  std::optional<double> minSqnrDb;  // For each output.
 
   bool isMetBy(const Score& score) const;
 };
@@ -36,8 +36,9 @@ struct TuningPoint {
 // A fix that was tried.
 struct Trial {
   std::string title;
-  double sqnrDb = 0;  // On the held-back samples.
+  double sqnrDb = 0;  // With it, on the held-back samples.
   bool accepted = false;
+  double gainDb = 0;  // Against the recipe without it: the mean over those samples.
 };
 
 struct Tuning {
@@ -46,6 +47,7 @@ struct Tuning {
   std::vector<TuningPoint> points;  // Smallest file first. Never empty; one unless it is mixed.
   size_t chosen = 0;                // The point that meets the goal, or comes nearest to it.
   int64_t learningSamples = 0;
+  int64_t folds = 1;  // So many parts of the samples were held back, one at a time.
   bool cancelled = false;
   std::vector<std::string> notes;
 

@@ -1,17 +1,32 @@
 #include "core/advise/tuning/verdict.h"
 
+#include "core/advise/tuning/evidence.h"
 #include "core/advise/tuning/workbench.h"
 #include "core/base/text.h"
 #include "core/project/quantization_stage.h"
 
 namespace lowerdeck {
+namespace {
+
+Result<SampleSet> openJudgingSamples(const Conversion& lowered) {
+  const Recipe& recipe = lowered.recipe;
+  return SampleSet::open({recipe.samples, recipe.labels, recipe.preprocessing}, lowered.floatGraph);
+}
+
+}  // namespace
+
+Result<void> checkJudgingSamples(const Graph& source, const Recipe& recipe, const Task& task) {
+  const Conversion lowered = TRY(convertFloat(source, recipe, task));
+  if (lowered.blockers.empty()) TRY(openJudgingSamples(lowered));
+  return {};
+}
 
 Result<TuningVerdict> judgeTuning(const Graph& source, const Tuning& tuning, const Task& task) {
   const Recipe& given = tuning.start.recipe;
   const Conversion lowered = TRY(convertFloat(source, given, task));
-  const SampleSet samples =
-      TRY(SampleSet::open({given.samples, given.labels, given.preprocessing}, lowered.floatGraph));
-  Workbench bench = TRY(Workbench::create(lowered, TRY(openCalibration(lowered)), samples, task));
+  const SampleSet samples = TRY(openJudgingSamples(lowered));
+  const SampleSet calibration = TRY(openCalibration(lowered));
+  Workbench bench = TRY(Workbench::create(lowered, {Fold{calibration, samples}}, task));
   const Score before = TRY(bench.attempt(given, task)).point.score;
   return TuningVerdict{before, TRY(bench.attempt(tuning.best().recipe, task)).point.score};
 }
@@ -26,8 +41,10 @@ std::string shortfallText(const Score& score, const TuningGoal& goal) {
   addSize("file", score.footprint.flashBytes, goal.maxSize);
   if (score.footprint.arena) addSize("arena", score.footprint.arena->totalBytes(), goal.maxArena);
   if (goal.maxArena && !score.footprint.arena) parts.emplace_back("TFLite Micro cannot run it");
-  if (goal.minSqnrDb && score.sqnrDb < *goal.minSqnrDb) {
-    parts.push_back(fmt::format("the SQNR is {:.2f} dB, not {}", score.sqnrDb, *goal.minSqnrDb));
+  if (goal.minSqnrDb && leastSqnrDb(score) < *goal.minSqnrDb) {
+    const bool isAlone = score.errors.empty() || score.errors.front().outputs.size() == 1;
+    parts.push_back(fmt::format("the SQNR{} is {:.2f} dB, not {}", isAlone ? "" : " of one output",
+                                leastSqnrDb(score), *goal.minSqnrDb));
   }
   return listText(parts, "; ");
 }

@@ -1,5 +1,9 @@
 #include "core/advise/tuning/workbench.h"
 
+#include <algorithm>
+#include <set>
+
+#include "core/advise/tuning/evidence.h"
 #include "core/advise/tuning/mixture.h"
 #include "core/rules/fixes/fixes.h"
 
@@ -8,36 +12,81 @@ namespace {
 
 // So that more samples change the factors, but not which layers get a MUL.
 Recipe withEqualizedLayersNamed(const Conversion& conversion) {
-  std::vector<std::string> layers;
-  const PassRecord* pass = conversion.timeline.findPass(kFixPass.name);
-  for (int64_t i = pass ? pass->begin : 0; pass && i < pass->end; ++i) {
-    const Step& step = conversion.timeline.step(i);
-    if (step.rule.name == spellingOf(FixKind::Equalize)) layers.push_back(step.patch.subject);
-  }
   Recipe recipe = conversion.recipe;
   for (Fix& fix : recipe.fixes) {
-    if (fix.kind == FixKind::Equalize && fix.layers.empty()) fix.layers = layers;
+    if (fix.kind != FixKind::Equalize || !fix.layers.empty()) continue;
+    fix.layers = equalizedLayersOf(conversion, false);
   }
   return recipe;
 }
 
+std::set<NodeId> nodesWithSetScales(const Conversion& conversion) {
+  std::set<NodeId> nodes;
+  for (size_t i = 0; i < conversion.edits.size(); ++i) {
+    const auto step = conversion.edits[i].step;
+    if (step && std::holds_alternative<edit::SetScale>(conversion.recipe.edits[i])) {
+      nodes.insert(conversion.timeline.step(*step).patch.focus);
+    }
+  }
+  return nodes;
+}
+
 }  // namespace
 
-Result<Workbench> Workbench::create(const Conversion& lowered, const SampleSet& learning,
-                                    const SampleSet& judging, const Task& task) {
-  return Workbench(lowered, learning, TRY(Judge::create(lowered, judging, task)));
+std::vector<std::string> equalizedLayersOf(const Conversion& conversion, bool sparingScales) {
+  const std::set<NodeId> spared =
+      sparingScales ? nodesWithSetScales(conversion) : std::set<NodeId>();
+  const auto isSpared = [&](NodeId id) { return spared.contains(id); };
+  std::vector<std::string> layers;
+  const PassRecord* pass = conversion.timeline.findPass(kFixPass.name);
+  for (int64_t i = pass ? pass->begin : 0; pass && i < pass->end; ++i) {
+    const Step& step = conversion.timeline.step(i);
+    if (step.rule.name == spellingOf(FixKind::Equalize) &&
+        std::ranges::none_of(step.patch.reliedOn, isSpared) &&
+        std::ranges::none_of(step.patch.removed,
+                             [&](const NodePtr& node) { return isSpared(node->id); })) {
+      layers.push_back(step.patch.subject);
+    }
+  }
+  return layers;
+}
+
+Result<Workbench> Workbench::create(const Conversion& lowered, const std::vector<Fold>& folds,
+                                    const Task& task) {
+  Workbench bench(lowered);
+  for (const Fold& fold : folds) {
+    Judge judge = TRY(Judge::create(lowered, fold.judging, task));
+    bench.stations_.push_back({fold, std::move(judge), nullptr});
+  }
+  return bench;
+}
+
+Result<Conversion> Workbench::convertAt(Station& station, const Recipe& recipe, const Task& task) {
+  lowered_.recipe = recipe;
+  Conversion conversion =
+      TRY(quantizeConversion(lowered_, task, station.calibration, &station.fold.learning));
+  station.calibration = conversion.calibration;
+  return conversion;
 }
 
 Result<Attempt> Workbench::attempt(const Recipe& recipe, const Task& task) {
-  lowered_.recipe = recipe;
-  const auto conversion = std::make_shared<const Conversion>(
-      TRY(quantizeConversion(lowered_, task, calibration_, &learning_)));
-  calibration_ = conversion->calibration;
-  const Score score = TRY(judge_.score(*conversion, task));
-  return Attempt{conversion,
-                 {.recipe = withEqualizedLayersNamed(*conversion),
-                  .score = score,
-                  .mixture = mixtureOf(conversion->timeline.result())}};
+  std::shared_ptr<const Conversion> first;
+  std::vector<Score> scores;
+  for (Station& station : stations_) {
+    Conversion conversion = TRY(convertAt(station, recipe, task));
+    Score score = TRY(station.judge.score(conversion, task));
+    scores.push_back(std::move(score));
+    if (!first) first = std::make_shared<const Conversion>(std::move(conversion));
+  }
+  return Attempt{first,
+                 {.recipe = withEqualizedLayersNamed(*first),
+                  .score = pooled(scores),
+                  .mixture = mixtureOf(first->timeline.result())}};
+}
+
+Result<Conversion> Workbench::draft(Recipe recipe, const Task& task) {
+  std::erase_if(recipe.fixes, [](const Fix& fix) { return fix.kind >= FixKind::RoundWeights; });
+  return convertAt(stations_.front(), recipe, task);
 }
 
 double meritOf(const Score& score) { return (score.sqnrDb + score.logitSqnrDb) / 2; }

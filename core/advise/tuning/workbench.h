@@ -1,38 +1,51 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "core/advise/fixes/judge.h"
+#include "core/advise/tuning/folds.h"
 #include "core/advise/tuning/tuning.h"
 
 namespace lowerdeck {
 
 struct Attempt {
-  std::shared_ptr<const Conversion> conversion;
+  std::shared_ptr<const Conversion> conversion;  // Of the first fold.
   TuningPoint point;
 };
 
-// Converts one model by recipes that differ in their quantization and fixes only. The conversions
-// learn from some samples and are judged on others, or on the same.
+// Converts one model by recipes that differ in their quantization and fixes only. In each fold the
+// conversion learns from some samples and is judged on others, or on the same.
 class Workbench {
  public:
-  static Result<Workbench> create(const Conversion& lowered, const SampleSet& learning,
-                                  const SampleSet& judging, const Task& task);
+  static Result<Workbench> create(const Conversion& lowered, const std::vector<Fold>& folds,
+                                  const Task& task);
 
   // In the point's recipe, an Equalize of every layer names the layers where it did something.
   Result<Attempt> attempt(const Recipe& recipe, const Task& task);
+  // The first fold's conversion without the fitting of weights and biases, which takes most time.
+  Result<Conversion> draft(Recipe recipe, const Task& task);
 
-  const SampleSet& learning() const { return learning_; }
+  const Fold& firstFold() const { return stations_.front().fold; }
 
  private:
-  Workbench(Conversion lowered, SampleSet learning, Judge judge)
-      : lowered_(std::move(lowered)), learning_(std::move(learning)), judge_(std::move(judge)) {}
+  struct Station {
+    Fold fold;
+    Judge judge;
+    std::shared_ptr<const Calibration> calibration;  // The latest.
+  };
+
+  explicit Workbench(Conversion lowered) : lowered_(std::move(lowered)) {}
+  Result<Conversion> convertAt(Station& station, const Recipe& recipe, const Task& task);
 
   Conversion lowered_;
-  SampleSet learning_;
-  Judge judge_;
-  std::shared_ptr<const Calibration> calibration_;  // The latest.
+  std::vector<Station> stations_;
 };
+
+// A name for each group of layers that was equalized. With `sparingScales`, not those where an edit
+// sets a scale, whose meaning the factors change.
+std::vector<std::string> equalizedLayersOf(const Conversion& conversion, bool sparingScales);
 
 // What recipes are ranked by, in dB.
 double meritOf(const Score& score);

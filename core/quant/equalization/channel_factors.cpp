@@ -13,9 +13,9 @@ namespace {
 using Numbers = std::vector<double>;
 
 // A channel is taken to reach this much further than it did on the samples,
-constexpr double kHeadroom = 1.25;
+constexpr double kHeadroom = 1.1;
 // and, if it hardly woke on them, this share of what the median channel reached.
-constexpr double kQuietShare = 0.25;
+constexpr double kQuietShare = 0.15;
 constexpr double kRelu6Bound = 6;
 constexpr double kGateSteps = 255;
 

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <limits>
 
+#include "core/quant/equalization/channel_groups.h"
 #include "core/quant/quantized_form.h"
 #include "core/quant/scales.h"
 #include "core/quant/seen_channels.h"
@@ -66,13 +68,44 @@ class FixResolver {
     if (form && form->hasIntegerActivations() && !form->choosesRange()) {
       return fail("Its output has no range of its own.");
     }
-    const auto type =
-        fix.kind == FixKind::WidenRange ? ActivationType::Int16 : ActivationType::Int8;
-    if (!isEverHeldAs(id, type)) return fail("Its output is not {}.", nameOf(elementOf(type)));
+    if (fix.kind == FixKind::WidenRange) return widen(id);
+    if (!isEverHeldAs(id, ActivationType::Int8)) return fail("Its output is not int8.");
     if (fix.kind == FixKind::NarrowRange) return narrow(id, fix.kind);
-    if (fix.kind == FixKind::WidenRange) result_.widened.insert(id);
     if (fix.limits) result_.int8Ranges[id] = {fix.kind, *fix.limits};
     return {};
+  }
+
+  Result<void> widen(ValueId id) {
+    const bool isInt16 = isEverHeldAs(id, ActivationType::Int16);
+    const bool isPooled =
+        isEverHeldAs(id, ActivationType::Int8) && graph_.producer(id) != nullptr &&
+        elementCount(graph_.shape(id)) == std::ssize(calibration_.find(id)->channels);
+    if (!isInt16 && !isPooled) {
+      return fail("Its output is neither int16, nor int8 with one value for each channel.");
+    }
+    if (isInt16) result_.widened.insert(id);
+    const auto given = result_.int8Ranges.find(id);
+    const bool isSearched =
+        given != result_.int8Ranges.end() && given->second.kind == FixKind::SearchRange;
+    if (isPooled && !isSearched) result_.int8Ranges[id] = {FixKind::WidenRange, roomyRangeOf(id)};
+    return {};
+  }
+
+  // After n samples of one value, the next lies outside their range 2 times in n + 1, and what is
+  // clipped there is wrong for the whole input.
+  RealRange roomyRangeOf(ValueId id) const {
+    constexpr float kSamplesPerSpan = 12;
+    constexpr float kFar = std::numeric_limits<float>::infinity();
+    ActivationStatistics statistics = *calibration_.find(id);
+    const float share =
+        std::min(1.0F, kSamplesPerSpan / static_cast<float>(calibration_.sampleCount));
+    const float lowest = statistics.min >= 0 ? 0 : -kFar;
+    const float highest = fusedActivationOf(*graph_.producer(id)) == Activation::Relu6 ? 6 : kFar;
+    for (RealRange& range : statistics.channels) {
+      const float room = share * (range.max - range.min);
+      range = {std::max(lowest, range.min - room), std::min(highest, range.max + room)};
+    }
+    return joinedRange(seenChannelRanges(graph_, id, statistics));
   }
 
   bool isEverHeldAs(ValueId id, ActivationType type) const {

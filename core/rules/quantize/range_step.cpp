@@ -16,6 +16,13 @@ std::optional<RangeStep> stepFor(ValueId id, const std::string& whose, ElementTy
   if (element != ElementType::Int8 || !fixes.int8Ranges.contains(id)) return std::nullopt;
   const auto [kind, range] = fixes.int8Ranges.at(id);
   if (kind == FixKind::Equalize) return std::nullopt;
+  if (kind == FixKind::WidenRange) {
+    return RangeStep{
+        kWidenRange,
+        fmt::format("The range of {} is widened to {:.4g} to {:.4g}, since each sample "
+                    "showed only one value of each channel.",
+                    whose, range.min, range.max)};
+  }
   const bool searched = kind == FixKind::SearchRange;
   return RangeStep{searched ? kSearchRange : kNarrowRange,
                    fmt::format("The range of {} is {} {:.4g} to {:.4g}, {}.", whose,

@@ -57,10 +57,26 @@ TEST_F(Fixing, WideningDoublesAnInt16Range) {
   EXPECT_FLOAT_EQ(outputOf(fixed, "y").scale, 2 * outputOf(plain, "y").scale);
 }
 
+TEST_F(Fixing, WideningGivesAPooledInt8RangeRoomThatShrinksWithMoreSamples) {
+  const Graph source = liftOnnxText(
+      "g (float[1,4,6,6] x) => (float[1,144] y) { r = Relu(x) f = Flatten(r) y = LeakyRelu(f) }");
+  const auto rangeFrom = [&](int64_t count, const std::string& layer) {
+    std::vector<float> values(count * 144, 2);
+    std::fill_n(values.begin(), 144, 3);
+    write("calibration.npy", Tensor::of({count, 4, 6, 6}, values));
+    return outputOf(must(convert(source, recipeWith({{FixKind::WidenRange}}), {})), layer);
+  };
+
+  // Each value runs from 2 to 3, and gets 12 / count of that span more, but no more than all of it.
+  EXPECT_THAT(rangeFrom(4, "y").high, FloatNear(4, 0.01F));
+  EXPECT_THAT(rangeFrom(100, "y").high, FloatNear(3.12F, 0.01F));
+  EXPECT_THAT(rangeFrom(4, "r").high, FloatNear(3, 0.01F));
+}
+
 TEST_F(Fixing, TheSearchCutsOffAChannelThatNothingReads) {
   const Graph source = liftOnnxText(R"(
     g (float[1,4,6,6] x, float[4,4,1,1] w_first, float[5,4,1,1] w_last) => (float[1,5,6,6] y)
-      <float[4,1,1,1] up = {30, 1, 1, 1}, float[1,4,1,1] mute = {0, 1, 1, 1}> {
+      <float[4,1,1,1] up = {100, 1, 1, 1}, float[1,4,1,1] mute = {0, 1, 1, 1}> {
       wide = Mul(w_first, up)
       u = Conv(x, wide)
       a = Relu(u)
@@ -182,17 +198,37 @@ TEST_F(Fixing, SplittingGivesEachPartOfAnOutputItsOwnScale) {
 }
 
 TEST_F(Fixing, TypesShowTheirCostAndCanBeTakenBack) {
-  const Conversion plain = must(convert(unevenModel("a = Relu(u)"), recipeWith({}), {}));
+  // int8 holds these weights exactly, so all error is the activations'.
+  const Conversion plain = must(convert(liftOnnxText(R"(
+    g (float[1,4,6,6] x) => (float[1,1,6,6] y)
+      <float[2,4,1,1] first = {1, 1, 0, 0, 0, 0, 1, -1}, float[1,2,1,1] last = {1, 1}> {
+      u = Conv(x, first)
+      a = Relu(u)
+      y = Conv(a, last)
+    })"),
+                                        recipeWith({}), {}));
+  write("test.npy", seededFloats({16, 4, 6, 6}, 2, -0.5F, 0.5F));  // Nothing is clipped.
   const Fix wider{
       .kind = FixKind::SetTypes, .layers = {"u", "y"}, .activations = ActivationType::Int16};
 
   const FixEffect effect = must(measureFix(plain, wider, {}));
 
-  EXPECT_GT(gainOf(effect), 6);
+  EXPECT_GT(gainOf(effect), 40);  // Seven or eight bits more.
   EXPECT_GT(effect.after.footprint.arena->plannedBytes,
             effect.before.footprint.arena->plannedBytes);
   EXPECT_THAT(appliedFixes(effect.recipe), ElementsAre(wider));
   EXPECT_EQ(withoutFix(effect.recipe, wider), plain.recipe);
+}
+
+TEST_F(Fixing, Int8WeightsLeaveALayerItsInt16Activations) {
+  const Fix wider{.kind = FixKind::SetTypes, .layers = {"u"}, .activations = ActivationType::Int16};
+  const Fix finer{.kind = FixKind::SetTypes, .layers = {"u"}, .weights = WeightType::Int8};
+
+  const Recipe recipe = withFix(withFix(recipeWith({}), wider), finer);
+
+  EXPECT_EQ(recipe.quantization.layers.at("u"),
+            (LayerOverride{WeightType::Int8, ActivationType::Int16}));
+  EXPECT_EQ(withFix(withFix(recipeWith({}), finer), wider), recipe);
 }
 
 TEST_F(Fixing, ARecipeFileKeepsThemAndRefusesBadOnes) {

@@ -30,7 +30,8 @@ TEST_F(Tunes, WinsOnSamplesThatItNeverSawAndKeepsTheScheme) {
   const TuningVerdict verdict = must(judgeTuning(source_, tuning, {}));
   EXPECT_GT(verdict.after.sqnrDb, verdict.before.sqnrDb + 10);
   EXPECT_EQ(tuning.learningSamples, 18);
-  EXPECT_EQ(tuning.best().score.sampleCount, 6);
+  EXPECT_EQ(tuning.folds, 4);
+  EXPECT_EQ(tuning.best().score.sampleCount, 24);
   EXPECT_EQ(tuning.best().recipe.quantize, Precision::Int8);
   EXPECT_THAT(tuning.best().recipe.quantization.layers, IsEmpty());
 }
@@ -57,7 +58,30 @@ TEST_F(Tunes, KeepsItsBestWhenCancelled) {
 
   EXPECT_TRUE(tuning.cancelled);
   EXPECT_EQ(tuning.best().recipe, atTheStop);
-  EXPECT_EQ(tuning.best().recipe.fixes.size(), 1U);
+  EXPECT_EQ(tuning.trials.size(), 1U);
+  EXPECT_GT(tuning.best().score.sqnrDb, tuning.start.score.sqnrDb + 10);
+}
+
+TEST_F(Tunes, DropsAFixThatDoesHarmBesideOthersThatHelp) {
+  // The samples show all that the mean can reach, so a wider range only makes its steps coarser.
+  const Graph source = liftOnnxText(R"(
+    g (float[1,4,6,6] x, float[4,4,1,1] w_first, float[64,4,1,1] w_last) => (float[1,64,1,1] y)
+      <float[4,1,1,1] up = {40, 1, 1, 1}, float[1,4,1,1] down = {0.025, 1, 1, 1}> {
+      wide = Mul(w_first, up)
+      u = Conv(x, wide)
+      m = GlobalAveragePool(u)
+      narrow = Mul(w_last, down)
+      y = Conv(m, narrow)
+    })");
+  const std::vector<float> levels = seededFloats({24, 4}, 1, -1, 1).toFloats();
+  std::vector<float> values(levels.size() * 36);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = levels[i / 36 % 32];
+  write("calibration.npy", Tensor::of({24, 4, 6, 6}, values));
+
+  const std::vector<Fix> fixes = must(tune(source, recipeWith({}), {}, {})).best().recipe.fixes;
+
+  EXPECT_THAT(fixes, Contains(testing::Field(&Fix::kind, FixKind::Equalize)));
+  EXPECT_THAT(fixes, testing::Not(Contains(testing::Field(&Fix::kind, FixKind::WidenRange))));
 }
 
 TEST_F(Tunes, MeetsASizeThatInt8Exceeds) {
@@ -85,6 +109,23 @@ TEST_F(Tunes, MeetsAnSqnrThatInt8MissesUnlessTheArenaForbidsIt) {
   EXPECT_GT(free.best().mixture.int16Bytes, 0);
   EXPECT_LE(bound.best().score.footprint.arena->totalBytes(), *goal.maxArena);
   EXPECT_THAT(shortfallText(bound.best().score, goal), HasSubstr("the SQNR is"));
+}
+
+TEST_F(Tunes, MixingNeverEndsBelowAGivenInt16) {
+  const Tuning tuning = must(tune(source_, recipeWith({}, Precision::Int16), {.mixed = true}, {}));
+
+  EXPECT_GE(tuning.best().score.sqnrDb, tuning.start.score.sqnrDb);
+}
+
+TEST_F(Tunes, JudgesAnArgMaxByItsScores) {
+  const Graph source = liftOnnxText(R"(
+    g (float[1,4,6,6] x, float[9,4,1,1] w_a) => (int64[1,6,6] y) {
+      scores = Conv(x, w_a)
+      y = ArgMax<axis = 1, keepdims = 0>(scores)
+    })");
+
+  // int8 keeps about 40 dB of the scores, while one wrong index in a hundred leaves about 20.
+  EXPECT_GT(must(tune(source, recipeWith({}), {}, {})).start.score.logitSqnrDb, 35);
 }
 
 TEST_F(Tunes, LeavesWhatItCannotImprove) {
