@@ -78,7 +78,7 @@ Result<RuntimeSession> RuntimeSession::load(const Graph& graph, const ValueIds& 
   RuntimeSession session;
   State& state = *(session.state_ = std::make_shared<State>());
   state.lendsResults = options.lendsResults;
-  state.model = TRY(writeRunnableOnnx(graph, outputs));
+  state.model = TRY(writeRunnableOnnx(graph, outputs, !options.packsWeights));
   const std::string bytes = std::move(state.model.model);
   try {
     const Ort::Env& environment = runtimeEnvironment();
@@ -110,15 +110,20 @@ Result<std::vector<Tensor>> RuntimeSession::run(std::span<const Tensor> inputs) 
       }
       values.push_back(runtimeValueOf(input));
     }
+    std::vector<const char*> names = cStrings(model.inputNames);
+    for (const RunnableOnnx::Weight& weight : model.fedWeights) {
+      names.push_back(weight.name.c_str());
+      values.push_back(runtimeValueOf(weight.tensor));
+    }
     struct Results {
       std::shared_ptr<State> session;  // Its arena holds the values.
       std::vector<Ort::Value> values;
     };
     const auto results = std::make_shared<Results>();
     results->session = state_;
-    results->values = state_->runtime.Run(
-        Ort::RunOptions(), cStrings(model.inputNames).data(), values.data(), values.size(),
-        cStrings(model.outputNames).data(), model.outputNames.size());
+    results->values =
+        state_->runtime.Run(Ort::RunOptions(), names.data(), values.data(), values.size(),
+                            cStrings(model.outputNames).data(), model.outputNames.size());
     for (size_t i = 0; i < results->values.size(); ++i) {
       outputs.push_back(TRY(tensorOf(results->values[i], model.outputNames[i],
                                      state_->lendsResults ? results : nullptr)));

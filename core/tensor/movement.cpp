@@ -35,6 +35,21 @@ void copyRow(std::byte* to, int64_t toStep, const std::byte* from, int64_t fromS
   copy(to, toStep, from, fromStep, count);
 }
 
+// Transposes elements of 4 bytes in tiles, so that each cache line is fetched once. The source has
+// the rows of a column side by side, and the target the columns of a row.
+void copyInTiles(std::byte* to, int64_t rowStep, const std::byte* from, int64_t columnStep,
+                 int64_t rows, int64_t columns) {
+  constexpr int64_t kTile = 16;
+  for (int64_t top = 0; top < rows; top += kTile) {
+    for (int64_t left = 0; left < columns; left += kTile) {
+      for (int64_t row = top; row < std::min(top + kTile, rows); ++row) {
+        copySpaced<4>(to + 4 * (row * rowStep + left), 1, from + 4 * (left * columnStep + row),
+                      columnStep, std::min(kTile, columns - left));
+      }
+    }
+  }
+}
+
 void copyView(Shape shape, const Tensor& from, View source, Tensor& to, View target) {
   const int64_t size = sizeOf(from.element());
   CHECK(size > 0 && to.element() == from.element());
@@ -50,10 +65,18 @@ void copyView(Shape shape, const Tensor& from, View source, Tensor& to, View tar
   const int64_t fromStep = last < 0 ? 1 : source.strides[last];
   const int64_t toStep = last < 0 ? 1 : target.strides[last];
   Ints index(shape.size());
-  for (int64_t rows = elementCount(shape) / rowLength; rows > 0; --rows) {
-    copyRow(to.mutableBytes().data() + target.offset * size, toStep,
-            from.bytes().data() + source.offset * size, fromStep, rowLength, size);
-    for (int64_t axis = last - 1; axis >= 0; --axis) {
+  const bool inTiles =
+      last > 0 && size == 4 && toStep == 1 && fromStep >= 16 && source.strides[last - 1] == 1;
+  const int64_t rowsAtOnce = inTiles ? shape[last - 1] : 1;
+  for (int64_t rows = elementCount(shape) / rowLength; rows > 0; rows -= rowsAtOnce) {
+    std::byte* first = to.mutableBytes().data() + target.offset * size;
+    const std::byte* origin = from.bytes().data() + source.offset * size;
+    if (inTiles) {
+      copyInTiles(first, target.strides[last - 1], origin, fromStep, rowsAtOnce, rowLength);
+    } else {
+      copyRow(first, toStep, origin, fromStep, rowLength, size);
+    }
+    for (int64_t axis = last - (inTiles ? 2 : 1); axis >= 0; --axis) {
       const bool wraps = ++index[axis] == shape[axis];
       const int64_t moves = wraps ? 1 - shape[axis] : 1;
       source.offset += moves * source.strides[axis];

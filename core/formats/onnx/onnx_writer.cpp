@@ -312,7 +312,9 @@ Result<OnnxFiles> layOutOnnx(const Graph& graph, const std::string& dataName, si
   return withWeightsBeside(std::move(written.proto), written.weights, dataName);
 }
 
-Result<RunnableOnnx> writeRunnableOnnx(const Graph& graph, const ValueIds& outputs) {
+Result<RunnableOnnx> writeRunnableOnnx(const Graph& graph, const ValueIds& outputs,
+                                       bool feedsWeights) {
+  constexpr int64_t kLeastFedBytes = 1 << 16;
   RunnableOnnx runnable;
   UniqueNames names;
   for (const Port& port : graph.inputs()) runnable.inputNames.push_back(names.make(port.name));
@@ -323,6 +325,15 @@ Result<RunnableOnnx> writeRunnableOnnx(const Graph& graph, const ValueIds& outpu
   }
   WrittenModel written = TRY(writeModel(graph, ports, /*isToRun=*/true));
   for (const LargeWeight& weight : written.weights) {
+    if (feedsWeights && weight.constant.byteSize() >= kLeastFedBytes &&
+        isFloat(weight.constant.element())) {
+      onnx::ValueInfoProto& input = *written.proto.mutable_graph()->add_input();
+      input.set_name(weight.name);
+      writeProto(TensorType{weight.constant.element(), weight.constant.shape()},
+                 *input.mutable_type());
+      runnable.fedWeights.push_back({weight.name, weight.constant.load()});
+      continue;
+    }
     *written.proto.mutable_graph()->add_initializer() = externalRecordOf(weight, "memory", 0);
     runnable.weights.push_back({weight.name, weight.constant.load()});
   }

@@ -30,9 +30,12 @@ struct RunnableOnnx {
   };
   std::string model;
   std::vector<Weight> weights;
+  std::vector<Weight> fedWeights;        // Declared as inputs.
   std::vector<std::string> inputNames;   // One for each input port.
   std::vector<std::string> outputNames;  // One for each value asked for, all different.
 };
-Result<RunnableOnnx> writeRunnableOnnx(const Graph& graph, const ValueIds& outputs);
+// With `feedsWeights` the largest become inputs, which ONNX Runtime does not copy.
+Result<RunnableOnnx> writeRunnableOnnx(const Graph& graph, const ValueIds& outputs,
+                                       bool feedsWeights = false);
 
 }  // namespace lowerdeck

@@ -1,4 +1,5 @@
 #include "core/run/float_engine.h"
+#include "core/run/runtime_session.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {
@@ -36,6 +37,17 @@ TEST(FloatEngine, ALongLoweredGraphGivesEveryValueInOneRun) {
 
   EXPECT_THAT(values[0].toFloats(), testing::ElementsAre(899, -1798));
   EXPECT_THAT(values[1].toFloats(), testing::ElementsAre(500, -1000));
+}
+
+TEST(FloatEngine, WeightsThatAreFedInPlaceGiveTheSameResults) {
+  const Graph graph = liftOnnxText(
+      "g (float[1,200] x, float[200,100] w_a) => (float[1,100] y) { y = MatMul(x, w_a) }");
+  const Tensor x = seededFloats({1, 200}, 1);
+  const RuntimeSession session =
+      must(RuntimeSession::load(graph, {graph.outputs()[0].value}, {.packsWeights = false}));
+
+  EXPECT_THAT(must(session.run({&x, 1}))[0].toFloats(),
+              testing::Pointwise(testing::FloatNear(1e-4F), runFloat(graph, x.toFloats())));
 }
 
 TEST(FloatEngine, TheOptimizerLeavesZeroPaddingBeforeAMaxPool) {
