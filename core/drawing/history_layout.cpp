@@ -1,5 +1,6 @@
 #include "core/drawing/history_layout.h"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 #include <utility>
@@ -115,9 +116,18 @@ Route joinRoutes(const std::vector<Route>& routes, const std::vector<int>& path)
   return joined;
 }
 
+bool neverChanges(const History& history) {
+  const auto isAsFirst = [&](const Lifetime& life) {
+    return life.begin == history.boxLives[0].begin && life.end == history.boxLives[0].end;
+  };
+  return std::ranges::all_of(history.boxLives, isAsFirst) &&
+         std::ranges::all_of(history.edgeLives, isAsFirst);
+}
+
 }  // namespace
 
 Drawing layOutHistory(const History& history) {
+  if (neverChanges(history)) return layOut(history.diagram);
   const Places places = sharePlaces(history);
   std::vector<Link> links;
   const std::vector<int> linkOfEdge = mergeEdges(history, places, links);

@@ -178,7 +178,7 @@ class Router {
     const Net& net = weave_.nets[course.net];
     const Port& port = ports_[course.net];
     Route route{.labelRoom = course.upwards ? 0 : port.labelRoom};
-    route.points.reserve(4);
+    route.points.reserve(net.lane < 0 ? 4 : 6);
     route.points.push_back({port.x, drawing.boxes[net.box].bottom});
     const auto moveTo = [&](int gap, double x) {
       extendRoute(route, {route.points.back().x, rowBottoms_[gap] + kLabelBand});

@@ -3,6 +3,8 @@
 //   graph_benchmark layout MODEL   the source graph's boxes and edges, their drawing, and its time
 //   graph_benchmark window MODEL   the slowest frames of a real window that shows the model
 
+#include <malloc.h>
+
 #include <QApplication>
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -43,7 +45,12 @@ Result<QJsonObject> measureLayout(const std::filesystem::path& model) {
   const drawing::Diagram& diagram = history.diagram;
   drawing::Drawing drawing;
   std::vector<double> times(15);
-  for (double& time : times) time = millisecondsOf([&] { drawing = layOutHistory(history); });
+  for (double& time : times) {
+    // As for a first layout. Otherwise only small graphs would reuse the last run's pages.
+    drawing = {};
+    malloc_trim(0);
+    time = millisecondsOf([&] { drawing = layOutHistory(history); });
+  }
 
   QJsonArray boxes;
   for (const drawing::Box& box : diagram.boxes) {
@@ -76,6 +83,7 @@ class WindowRun {
     QJsonObject figures;
     figures["source"] = slowestFrameAt(Cursor::atSource());
     figures["step"] = slowestFrameAt(Cursor::atStep(timeline.stepCount() / 2));
+    panes_.camera().fit();
     figures["all"] = slowestFrameAt(Cursor::between(0, timeline.stepCount()));
     panes_.setColorBy(ColorBy::OutputSize);
     figures["colored"] = slowestFrameAt(document_.cursor());

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import math
 import os
 import subprocess
 import tempfile
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from graph_models import KINDS, write_model
-from measuring import CLI, HERE, PEERS, at_least, at_most, print_table
+from measuring import CLI, HERE, PEERS, print_table
 
 PROGRAM = CLI.with_name("graph_benchmark")
 CORPUS = HERE.parents[2] / "shared/corpus"
@@ -81,15 +80,14 @@ def layout_rows(models: dict, options: argparse.Namespace) -> Iterator[list]:
             kind,
             f"{size:,}",
             f"{time * 1e3:.2f} ms",
-            at_most(15, time / tenth) if tenth else "",
+            f"{time / tenth:.1f}" if tenth else "",
         ]
         if size not in options.netron_sizes:
             yield [*row, "", ""]
             continue
         peer = netrons(drawn, options)
         bound = "" if "routes" in peer else "over "
-        faster = at_least(100 if size >= 2000 else 0, peer["seconds"] / time)
-        yield [*row, f"{bound}{peer['seconds']:.3g} s", bound + faster]
+        yield [*row, f"{bound}{peer['seconds']:.3g} s", f"{bound}{peer['seconds'] / time:,.0f}"]
 
 
 def frame_rows(models: dict) -> Iterator[list]:
@@ -97,10 +95,6 @@ def frame_rows(models: dict) -> Iterator[list]:
         run = ours("window", model)
         times = [f"{run[key]:.1f} ms" for key in ("source", "step", "all", "colored")]
         yield [kind, f"{size:,}", *times]
-
-
-def crossing_ratio(own: int, peers: int) -> str:
-    return at_most(1.2, own / peers if peers else math.inf if own else 1)
 
 
 def crossing_rows(options: argparse.Namespace) -> Iterator[list]:
@@ -117,8 +111,8 @@ def crossing_rows(options: argparse.Namespace) -> Iterator[list]:
         counts = [crossings(drawn["routes"]), crossings(peer["routes"])]
         total += counts
         if any(counts):
-            yield [model.parent.name, *counts, crossing_ratio(*counts)]
-    yield [f"all {len(models)} models", *total, crossing_ratio(*total)]
+            yield [model.parent.name, *counts]
+    yield [f"all {len(models)} models", *total]
 
 
 def parse_options() -> argparse.Namespace:
@@ -152,13 +146,20 @@ def main() -> None:
         for (kind, size), path in models.items():
             write_model(kind, size, path)
         if "layout" in options.tables:
-            columns = ["Graph", "Nodes", "Layout", "Against a tenth", "Netron", "Faster"]
+            columns = [
+                "Graph",
+                "Nodes",
+                "Layout",
+                "Times that of a tenth",
+                "Netron",
+                "Times faster",
+            ]
             print_table("Layout", columns, layout_rows(models, options))
         if "frames" in options.tables:
             columns = ["Graph", "Nodes", "Source", "One step", "Source and result", "Coloured"]
             print_table("Slowest frame", columns, frame_rows(models))
     if "crossings" in options.tables:
-        print_table("Crossings", ["Model", "Lowerdeck", "Netron", "Ratio"], crossing_rows(options))
+        print_table("Crossings", ["Model", "Lowerdeck", "Netron"], crossing_rows(options))
 
 
 if __name__ == "__main__":

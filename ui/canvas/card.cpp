@@ -60,7 +60,8 @@ QStringList constantLines(const Node& node, const Operands& operands,
   QStringList lines;
   for (size_t i = 0; i < operands.size(); ++i) {
     if (!operands[i] || !operands[i]->constant || mentions(summary, *operands[i])) continue;
-    lines << inputNameOf(description, i) + "  " + operandText(*operands[i]);
+    const QString name = operands.size() == 1 ? QString() : inputNameOf(description, i) + "  ";
+    lines << name + operandText(*operands[i]);
   }
   if (const qsizetype extra = lines.size() - kMostConstantLines; extra > 0) {
     lines.resize(kMostConstantLines - 1);

@@ -1,5 +1,8 @@
 #include "ui/canvas/framing.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace lowerdeck {
 namespace {
 
@@ -12,6 +15,15 @@ QRectF areaAround(const Frame& frame, const std::vector<int>& items) {
 
 int topmostOf(const Frame& frame, const std::vector<int>& items) {
   return std::ranges::min(items, {}, [&](int item) { return frame.placeOf(item).top(); });
+}
+
+// The top of a change, or without one the first input. What prepares constants may stand higher.
+int startOf(const Frame& frame, const std::vector<int>& items) {
+  return std::ranges::min(items, {}, [&](int item) {
+    const Card& card = frame.scene().items[item].versions.front().card;
+    const bool isAside = frame.marked().empty() ? !card.isPort : card.isMinor;
+    return std::pair(isAside, frame.placeOf(item).top());
+  });
 }
 
 // From a removed item down to the first that stays, so that the After pane has something to show.
@@ -30,7 +42,8 @@ std::vector<int> pathToSurvivor(const Frame& frame, int item) {
 }
 
 QRectF withNeighbours(const Frame& frame, QRectF area, const Camera& camera) {
-  if (!camera.hasRoomFor(area)) return area;
+  constexpr size_t kLargestLocalChange = 64;
+  if (frame.marked().size() > kLargestLocalChange || !camera.hasRoomFor(area)) return area;
   for (const int item : frame.marked()) {
     const int64_t state = frame.markOf(item) == Mark::Removed ? frame.before() : frame.after();
     for (const drawing::Edge& edge : frame.edgesAt(item, state)) {
@@ -46,7 +59,7 @@ QRectF withNeighbours(const Frame& frame, QRectF area, const Camera& camera) {
 std::vector<QRectF> viewsOfChange(const Frame& frame, NodeId focus, const Camera& camera) {
   const std::vector<int> items =
       frame.marked().empty() ? frame.itemsIn(frame.bounds(), frame.after()) : frame.marked();
-  const int core = frame.itemOf(focus).value_or(topmostOf(frame, items));
+  const int core = frame.itemOf(focus).value_or(startOf(frame, items));
   const QRectF near = areaAround(frame, pathToSurvivor(frame, core));
   return {withNeighbours(frame, near | areaAround(frame, items), camera), near,
           areaAround(frame, {core})};

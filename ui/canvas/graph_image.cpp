@@ -80,8 +80,9 @@ Result<void> writePdf(const Sheet& sheet, QIODevice& file, const Task& task) {
 }
 
 Result<void> writeSvg(const Sheet& sheet, QIODevice& file, const Task& task) {
+  QBuffer svg;
   QSvgGenerator generator;
-  generator.setOutputDevice(&file);
+  generator.setOutputDevice(&svg);
   generator.setTitle("Graph");
   generator.setDescription("Drawn by Lowerdeck");
   generator.setResolution(96);
@@ -89,7 +90,12 @@ Result<void> writeSvg(const Sheet& sheet, QIODevice& file, const Task& task) {
   generator.setViewBox(sheet.bounds());
   QPainter painter(&generator);
   painter.fillRect(sheet.bounds(), theme::kPanel());
-  return paintStrips(painter, sheet, sheet.strips(kSvgStripHeight), 1, task, [](int) {});
+  TRY(paintStrips(painter, sheet, sheet.strips(kSvgStripHeight), 1, task, [](int) {}));
+  painter.end();
+  // Qt names one font, and a viewer without it would take one with serifs.
+  const QByteArray family = "font-family=\"" + theme::bodyFont().family().toUtf8();
+  file.write(svg.buffer().replace(family + '"', family + ", sans-serif\""));
+  return {};
 }
 
 Result<Sheet> sheetOf(const GraphPicture& picture, const Task& task) {

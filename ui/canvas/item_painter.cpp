@@ -237,7 +237,7 @@ QColor colorOf(Mark mark) {
 }
 
 QString signOf(Mark mark) {
-  constexpr std::array kSigns{"", "−", "+", "Δ"};
+  constexpr std::array kSigns{"", "−", "+", "∆"};
   return kSigns.at(static_cast<size_t>(mark));
 }
 

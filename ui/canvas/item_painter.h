@@ -17,7 +17,7 @@ inline constexpr double kTitleZoom = 0.22;
 void paintItems(QPainter& painter, const PaneContent& content, const QRectF& area, double zoom);
 
 QColor colorOf(Mark mark);
-// "−", "+" or "Δ"; empty for an unchanged item.
+// "−", "+" or "∆"; empty for an unchanged item.
 QString signOf(Mark mark);
 
 }  // namespace lowerdeck

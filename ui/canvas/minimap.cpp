@@ -29,10 +29,11 @@ Minimap::Minimap(Camera& camera, QWidget* parent) : QWidget(parent), camera_(cam
   setAttribute(Qt::WA_Hover);
   setAccessibleName("Minimap");
   connect(&camera, &Camera::moved, this, &Minimap::followCamera);
+  theme::onChange(this, [this] { overview_ = {}; });
 }
 
 void Minimap::setContent(const PaneContent& content) {
-  overview_ = {};
+  if (content != content_) overview_ = {};
   content_ = content;
   followCamera();
 }

@@ -34,6 +34,7 @@ struct PaneContent {
     return *frame->scene().items[item].versionAt(state);
   }
   const Card& cardOf(int item) const { return versionOf(item).card; }
+  bool operator==(const PaneContent&) const = default;
 };
 
 }  // namespace lowerdeck

@@ -240,7 +240,9 @@ void PanePair::fillPanes() {
                             selectedItems(side), overlay_}
               : PaneContent());
   }
-  minimap_->setContent(panes_[1].canvas->content());
+  PaneContent settled = panes_[1].canvas->content();
+  settled.frame = stage_.goal();
+  minimap_->setContent(settled);
 }
 
 void PanePair::showMenu(const GraphSpot& spot, QPoint global) {

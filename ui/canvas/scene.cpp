@@ -12,7 +12,8 @@ namespace lowerdeck {
 namespace {
 
 constexpr double kNarrowestCard = 176;
-constexpr double kWidestCard = 248;
+constexpr double kWidestCard = 280;
+constexpr double kWidestSummary = 248;
 constexpr double kNarrowestPill = 90;
 constexpr double kNarrowestMinorCard = 112;
 constexpr double kWidestMinorSummary = 168;
@@ -42,11 +43,15 @@ class Ruler {
 std::vector<drawing::Box> measureItems(const Scene& scene) {
   Ruler titles(theme::strongFont());
   Ruler summaries(theme::bodyFont());
-  const double markWidth = titles.widthOf("Δ ");
+  Ruler smallPrint(theme::smallFont());
+  const double markWidth = titles.widthOf("∆ ");
   const auto widthOf = [&](const Card& card) {
     const double title = titles.widthOf(card.title) + markWidth + 2 * Card::kPadding;
     if (card.isPort) return std::max(title, kNarrowestPill);
-    const double summary = summaries.widthOf(card.summary) + 2 * Card::kPadding;
+    double summary = summaries.widthOf(card.summary);
+    for (const QString& line : card.constants)
+      summary = std::max(summary, smallPrint.widthOf(line));
+    summary = std::min(summary + 2 * Card::kPadding, kWidestSummary);
     if (!card.isMinor) return std::max({title, summary, kNarrowestCard});
     return std::max({title, std::min(summary, kWidestMinorSummary), kNarrowestMinorCard});
   };

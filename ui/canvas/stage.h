@@ -27,6 +27,8 @@ class Stage : public QObject {
   Camera& camera() { return camera_; }
   // As it is to be painted now; null if there is nothing to show.
   const std::shared_ptr<const Frame>& frame() const { return frame_; }
+  // As it will be once its rows have stopped sliding.
+  const std::shared_ptr<const Frame>& goal() const { return goal_; }
   bool isMoving() const;
 
   void clear();

@@ -21,7 +21,7 @@ QString itemToolTip(const PaneContent& content, int item, const Graph& graph) {
   }
   constexpr std::array kFates{"", "− Removed: only the earlier graph has it.",
                               "+ Added: only the later graph has it.",
-                              "Δ Changed: it differs between the two graphs."};
+                              "∆ Changed: it differs between the two graphs."};
   lines << kFates.at(static_cast<size_t>(content.frame->markOf(item)));
   const Overlay& overlay = *content.overlay;
   if (const QString text = overlay.coloring.textOf(item, content.versionOf(item));

@@ -40,7 +40,7 @@ TEST_F(GraphTest, TheMenuExportsThePairAsSvg) {
 
   const std::vector<std::string> texts = textsInSvg(scratch_ / "pair.svg");
   EXPECT_THAT(texts, testing::IsSupersetOf({"Before", "After", "− Scale"}));
-  EXPECT_THAT(texts, Contains("Δ Conv").Times(2));
+  EXPECT_THAT(texts, Contains("∆ Conv").Times(2));
   EXPECT_THAT(texts, Contains("Add").Times(2));
 }
 

@@ -1,6 +1,8 @@
 #include <set>
 
 #include "tests/ui/graph/graph_fixture.h"
+#include "ui/canvas/minimap.h"
+#include "ui/theme/theme.h"
 
 namespace lowerdeck::test {
 namespace {
@@ -49,6 +51,29 @@ TEST_F(GraphTest, AnyTwoPointsShareOneDrawing) {
   EXPECT_EQ(before().rectOf(sourceNode("late")), after().rectOf(sourceNode("late")));
   EXPECT_EQ(titlesIn(before()).size(), 6U);
   EXPECT_EQ(std::ssize(titlesIn(after())), document_.graphAfter().nodeCount());
+}
+
+TEST_F(GraphTest, TheViewOpensOnTheDataAndNotOnWhatPreparesAConstant) {
+  std::string chain = "c0 = Neg(w_c)\n";
+  for (int i = 1; i <= 20; ++i) chain += fmt::format("c{} = Neg(c{})\n", i, i - 1);
+
+  open(writeModel("late.onnx",
+                  "g (float[2] x, float[2] w_c) => (float[2] y) {" + chain + "y = Add(x, c20) }"));
+
+  EXPECT_TRUE(QRectF(after().rect()).contains(after().rectOf(sourceNode("y"))));
+}
+
+TEST_F(GraphTest, TheMinimapFollowsTheTheme) {
+  openDemo();
+  const auto paper = [this] { return find<Minimap>().grab().toImage().pixelColor(1, 70); };
+  const theme::Choice first = theme::choice();
+  theme::choose(theme::Choice::Light);
+  EXPECT_GT(paper().lightness(), 200);
+
+  theme::choose(theme::Choice::Dark);
+
+  EXPECT_LT(paper().lightness(), 80);
+  theme::choose(first);
 }
 
 TEST_F(GraphTest, AConstantNodeIsDrawnInsideItsReader) {
