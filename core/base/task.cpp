@@ -5,9 +5,28 @@
 #include <tbb/task_arena.h>
 
 #include <atomic>
+#include <new>
 #include <optional>
 
 namespace lowerdeck {
+namespace {
+
+// Left to itself, TBB lets its threads end while the libraries free their static data. With Qt's,
+// that now and then corrupts the heap.
+struct WorkerJoiner {
+  ~WorkerJoiner() {
+    tbb::task_scheduler_handle workers{tbb::attach{}};
+    tbb::finalize(workers, std::nothrow);
+  }
+};
+
+// The main thread's objects are destroyed before any static one.
+[[maybe_unused]] const bool kJoinsWorkersAtExit = [] {
+  [[maybe_unused]] thread_local const WorkerJoiner kJoiner;
+  return true;
+}();
+
+}  // namespace
 
 Result<void> Task::report(std::string_view stage, int64_t done, int64_t total) const {
   if (stop.stop_requested()) return Failure(Error{"Cancelled.", true});
