@@ -95,11 +95,14 @@ Facts fileFactsOf(const Graph& graph) {
 Facts metadataOf(const Graph& graph) {
   constexpr int kLongestText = 200;
   constexpr int kLongestTip = 2000;
+  const auto start = [](const QString& text, int most) {
+    return text.size() > most ? text.left(most) + "…" : text;
+  };
   Facts facts;
   for (const Property& entry : graph.info().metadata) {
     const QString text = qText(entry.text);
-    facts.push_back({qText(entry.name), text.simplified().left(kLongestText),
-                     text.size() > kLongestTip ? text.left(kLongestTip) + "…" : text});
+    facts.push_back(
+        {qText(entry.name), start(text.simplified(), kLongestText), start(text, kLongestTip)});
   }
   return facts;
 }

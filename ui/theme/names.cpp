@@ -17,11 +17,10 @@ QString elidedName(const QString& name, const QFontMetrics& metrics, int width) 
   const bool endsInKind = parts.size() > 2 && !parts.back().back().isDigit();
   const QString kind = endsInKind ? '/' + parts.takeLast() : QString();
   QString kept = parts.takeLast();
-  while (!parts.isEmpty() && fits("…/" + parts.back() + '/' + kept))
+  while (parts.size() > 1 && fits("…/" + parts.back() + '/' + kept))
     kept.prepend(parts.takeLast() + '/');
-  const QString start = parts.isEmpty() ? "" : "…/";
-  if (fits(start + kept + kind)) return start + kept + kind;
-  return metrics.elidedText(start + kept, Qt::ElideLeft, width);
+  kept.prepend("…/");
+  return fits(kept + kind) ? kept + kind : metrics.elidedText(kept, Qt::ElideLeft, width);
 }
 
 }  // namespace lowerdeck

@@ -62,7 +62,8 @@ QString currentStyleSheet() {
 void choose(Choice choice) {
   SchemeState& state = schemeState();
   state.choice = choice;
-  darkIsOn = choice == Choice::System ? state.systemIsDark : choice == Choice::Dark;
+  const bool dark = choice == Choice::System ? state.systemIsDark : choice == Choice::Dark;
+  if (darkIsOn.exchange(dark) == dark && !qApp->styleSheet().isEmpty()) return;
   // A style sheet holds on to the palettes that the widgets had when it was set.
   qApp->setStyleSheet({});
   QApplication::setPalette(currentPalette());

@@ -1,4 +1,5 @@
 #include <QAccessible>
+#include <QClipboard>
 #include <QDialog>
 #include <QMenuBar>
 #include <QSplitter>
@@ -70,6 +71,21 @@ TEST_F(StepsTest, EveryControlHasANameAndIsReachedByTabInASmallWindow) {
     EXPECT_LE(dialog.minimumSizeHint().height(), 680) << keys;
     dialog.close();
   }
+}
+
+TEST_F(StepsTest, TheInspectorsTablesAreCopiedAndOpenedByKeyboard) {
+  openBlock();
+  document_.select(sourceNode("conv"));
+  settle();
+  find<FactTable>("Inputs and outputs").setFocus(Qt::TabFocusReason);
+
+  press(QKeySequence::Copy);
+  EXPECT_THAT(QApplication::clipboard()->text().toStdString(), testing::HasSubstr("\t2×2×1×1\n"));
+
+  press(Qt::Key_Down);
+  press(Qt::Key_Return);
+  settle();
+  EXPECT_TRUE(find<QDialog>().windowTitle().endsWith("conv"));
 }
 
 TEST_F(StepsTest, NoKeyIsInTheMenusTwiceAndTheListHasThem) {

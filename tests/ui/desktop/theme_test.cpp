@@ -95,7 +95,7 @@ TEST(Theme, FollowsTheDesktopsPortal) {
   desktop->send(
       QDBusMessage::createSignal(path, "org.freedesktop.portal.Settings", "SettingChanged")
       << "org.freedesktop.appearance" << "color-scheme" << QVariant::fromValue(QDBusVariant(2U)));
-  waitUntil([] { return !theme::isDark(); });
+  EXPECT_TRUE(QTest::qWaitFor([] { return !theme::isDark(); }, 20'000));
   EXPECT_EQ(QApplication::palette().color(QPalette::Base), QColor(Qt::white));
   QDBusConnection::disconnectFromPeer("portal");
 }

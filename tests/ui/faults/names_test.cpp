@@ -30,7 +30,8 @@ class OddNamesTest : public StepsTest {
     }
   }
   void lookAround() {
-    &front() == &window_ ? settleView() : settle();
+    settle();
+    waitUntil([this] { return !window_.steps().panes().isMoving(); });
     look(textsIn(window_));
   }
 

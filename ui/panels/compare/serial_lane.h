@@ -24,6 +24,8 @@ class SerialLane {
     if (!lane_.isRunning()) startWaiting();
   }
 
+  bool isRunning() const { return lane_.isRunning(); }
+
   void drop() {
     ++latest_;
     waiting_ = nullptr;

@@ -72,8 +72,14 @@ int LayerList::selectedLayer() const {
   return -1;
 }
 
+void LayerList::showEvent(QShowEvent* /*event*/) {
+  if (!isFilled_) fill();
+}
+
+// Thousands of rows take longer than a frame, so they wait until they can be seen.
 void LayerList::fill() {
-  shown_.resize(layers_.size());
+  isFilled_ = isVisible();
+  shown_.resize(isFilled_ ? layers_.size() : 0);
   std::iota(shown_.begin(), shown_.end(), 0);
   if (order_->value() == Order::WorstFirst) {
     std::ranges::stable_sort(shown_, {}, [this](int layer) {

@@ -37,6 +37,9 @@ class LayerList : public QWidget {
   // Also sent for each setLayers().
   void currentChanged();
 
+ protected:
+  void showEvent(QShowEvent* event) override;
+
  private:
   int selectedLayer() const;
   void fill();
@@ -48,6 +51,7 @@ class LayerList : public QWidget {
   std::vector<LayerRow> layers_;
   std::vector<int> shown_;  // For each row, its layer.
   int current_ = -1;
+  bool isFilled_ = true;
 };
 
 }  // namespace lowerdeck

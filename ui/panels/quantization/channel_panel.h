@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/quant/layers.h"
+#include "ui/panels/compare/serial_lane.h"
 #include "ui/state/job_runner.h"
 
 namespace lowerdeck {
@@ -56,8 +57,8 @@ class ChannelPanel : public QWidget {
   QWidget* rangeSection_ = nullptr;
   QList<QWidget*> needChannels_;
 
-  JobRunner::Lane channelsLane_;
-  JobRunner::Lane weightsLane_;
+  SerialLane channelsLane_;
+  SerialLane weightsLane_;
 };
 
 }  // namespace lowerdeck

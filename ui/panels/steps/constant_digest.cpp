@@ -33,6 +33,10 @@ std::optional<std::pair<Value, int64_t>> filtersOf(const NodeState& state) {
   return std::pair(*weights, *axis);
 }
 
+bool isSameConstant(const Value* a, const Value* b) {
+  return a && b ? a->constant == b->constant && a->type == b->type : a == b;
+}
+
 Facts statisticsOf(const Value& constant) {
   const TensorSlice all = TensorSlice::whole(constant.constant.load(), constant.type.quant);
   return tensorFactsOf(all, *profileOf(all, 1, {}));

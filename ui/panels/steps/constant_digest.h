@@ -24,6 +24,9 @@ std::vector<NamedConstant> constantsOf(const NodeState& state);
 // The node's filters and the axis that counts them, if they are constant.
 std::optional<std::pair<Value, int64_t>> filtersOf(const NodeState& state);
 
+// The same elements with the same meaning, told without loading them. Null equals only null.
+bool isSameConstant(const Value* a, const Value* b);
+
 // These load the weights, so they belong in a job. Both are about the real numbers that a
 // quantized constant stands for.
 Facts statisticsOf(const Value& constant);

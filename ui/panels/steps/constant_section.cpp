@@ -30,32 +30,39 @@ Result<LoadedConstant> loadConstant(const TensorSubject& constant, const Task& t
   return loaded;
 }
 
+bool isSameSubject(const TensorSubject& a, const TensorSubject& b) {
+  const auto earlier = [](const TensorSubject& subject) {
+    return subject.before ? &subject.before->value : nullptr;
+  };
+  return isSameConstant(&a.after.value, &b.after.value) && isSameConstant(earlier(a), earlier(b)) &&
+         a.transposes == b.transposes;
+}
+
 }  // namespace
 
 ConstantSection::ConstantSection(JobRunner& jobs, QWidget* parent)
     : QWidget(parent),
+      header_(new SectionHeader("Constants")),
       chooser_(new QComboBox),
       statistics_(new FactTable("Statistics")),
       change_(new FactTable("Change")),
       table_(new ElementTable),
       lane_(jobs) {
-  auto* header = new SectionHeader("Constants");
-  header->addControl(chooser_);
+  header_->addControl(chooser_);
   chooser_->setAccessibleName("Constant");
   chooser_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  fillWith(*this, stackOf({header, statistics_, change_, table_}));
+  fillWith(*this, stackOf({header_, statistics_, change_, table_}));
   connect(chooser_, &QComboBox::activated, this, &ConstantSection::load);
   connect(table_, &ElementTable::activated, this,
           [this] { emit openRequested(chooser_->currentText()); });
 }
 
 void ConstantSection::inspect(const InspectedNode& inspected) {
-  lane_.drop();
-  constants_ =
-      constantsOf(inspected.shown).empty() ? std::vector<TensorSubject>() : tensorsOf(inspected);
+  if (constantsOf(inspected.shown).empty()) return clear();
+  constants_ = tensorsOf(inspected);
   std::erase_if(constants_, [](const TensorSubject& tensor) { return !tensor.isConstant(); });
-  setVisible(!constants_.empty());
-  if (constants_.empty()) return;
+  if (constants_.empty()) return clear();
+  show();
   const QString chosen = chooser_->currentText();
   chooser_->clear();
   for (const TensorSubject& constant : constants_) chooser_->addItem(constant.name);
@@ -63,13 +70,26 @@ void ConstantSection::inspect(const InspectedNode& inspected) {
   load(chooser_->currentIndex());
 }
 
+void ConstantSection::clear() {
+  hide();
+  lane_.drop();
+  constants_.clear();
+  shown_.reset();
+  table_->elements().setSlice({}, TensorTableModel::Numbers::Stored, std::nullopt);
+}
+
 void ConstantSection::load(int index) {
   constexpr int kElementRows = 8;
+  const bool isShown = shown_ && isSameSubject(*shown_, constants_.at(index));
+  shown_ = constants_.at(index);
+  if (isShown) return;
+  header_->setNote("Loading…");
   lane_.start(
       [constant = constants_.at(index)](const Task& task) { return loadConstant(constant, task); },
       [this](const Result<LoadedConstant>& result) {
         const LoadedConstant loaded =
             result ? *result : LoadedConstant{.after = {{"error", qText(result.error().message)}}};
+        header_->setNote({});
         statistics_->showFacts(loaded.before, loaded.after);
         change_->showFacts({}, loaded.change);
         change_->setVisible(!loaded.change.empty());

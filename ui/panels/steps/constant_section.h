@@ -3,6 +3,7 @@
 #include <QWidget>
 #include <vector>
 
+#include "ui/panels/compare/serial_lane.h"
 #include "ui/panels/steps/inspected_node.h"
 #include "ui/panels/tensor/tensor_subject.h"
 
@@ -12,6 +13,7 @@ namespace lowerdeck {
 
 class ElementTable;
 class FactTable;
+class SectionHeader;
 
 // The statistics and the elements of one of a node's constants. It hides itself if there is none.
 class ConstantSection : public QWidget {
@@ -21,6 +23,7 @@ class ConstantSection : public QWidget {
   explicit ConstantSection(JobRunner& jobs, QWidget* parent = nullptr);
 
   void inspect(const InspectedNode& inspected);
+  void clear();
 
  signals:
   void openRequested(const QString& name);
@@ -29,11 +32,13 @@ class ConstantSection : public QWidget {
   void load(int index);
 
   std::vector<TensorSubject> constants_;
+  std::optional<TensorSubject> shown_;  // Or on its way.
+  SectionHeader* header_;
   QComboBox* chooser_;
   FactTable* statistics_;
   FactTable* change_;
   ElementTable* table_;
-  JobRunner::Lane lane_;
+  SerialLane lane_;
 };
 
 }  // namespace lowerdeck

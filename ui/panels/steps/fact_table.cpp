@@ -2,8 +2,11 @@
 
 #include <QHash>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QPainter>
 #include <QResizeEvent>
+#include <QScrollArea>
+#include <QToolTip>
 
 #include "ui/theme/names.h"
 #include "ui/theme/text.h"
@@ -31,10 +34,11 @@ FactTable::FactTable(const QString& name, QWidget* parent)
     : TextTable({"", "before", "after"}, Height::FitRows, parent) {
   setAccessibleName(name);
   setUniformRowHeights(false);
+  setFocusPolicy(Qt::TabFocus);
   header()->setSectionResizeMode(QHeaderView::Fixed);
   header()->setSectionResizeMode(NameColumn, QHeaderView::Stretch);
   header()->setMinimumSectionSize(0);
-  header()->setStyleSheet("QHeaderView::section { padding: 0 11px 0 0; }");
+  header()->setStyleSheet("QHeaderView::section { padding: 0 4px 0 0; }");
 }
 
 void FactTable::showFacts(const std::optional<Facts>& before, const Facts& after,
@@ -151,6 +155,11 @@ void FactTable::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
   };
 
   painter->save();
+  if (hasFocus() && index.row() == currentIndex().row()) {
+    painter->setPen(theme::kAccent);
+    painter->drawRect(
+        QRect(0, option.rect.top(), viewport()->width() - 1, option.rect.height() - 1));
+  }
   if (line.form == Form::OneValue) {
     drawCell(AfterColumn, shareOf(line.afterWidth, line.nameWidth, values.width() - kFactGap));
   } else if (line.form == Form::Columns) {
@@ -167,6 +176,27 @@ void FactTable::drawRow(QPainter* painter, const QStyleOptionViewItem& option,
   painter->drawText(name, Qt::AlignVCenter | Qt::TextSingleLine,
                     elidedName(cells.text(NameColumn), painter->fontMetrics(), name.width()));
   painter->restore();
+}
+
+// The table is as tall as its rows, so it is the column around it that scrolls.
+void FactTable::currentChanged(const QModelIndex& current, const QModelIndex& previous) {
+  TextTable::currentChanged(current, previous);
+  viewport()->update();
+  if (!hasFocus() || !current.isValid()) return;
+  for (QWidget* outer = parentWidget(); outer; outer = outer->parentWidget()) {
+    if (auto* area = qobject_cast<QScrollArea*>(outer))
+      area->ensureVisible(0, viewport()->mapTo(area->widget(), visualRect(current).center()).y());
+  }
+}
+
+// Enter is a double click, and Space shows the tooltip.
+void FactTable::keyPressEvent(QKeyEvent* event) {
+  const bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+  if (!currentItem() || (!isEnter && event->key() != Qt::Key_Space))
+    return TextTable::keyPressEvent(event);
+  if (isEnter) return emit itemDoubleClicked(currentItem(), AfterColumn);
+  QToolTip::showText(viewport()->mapToGlobal(visualItemRect(currentItem()).center()),
+                     currentItem()->toolTip(AfterColumn), this);
 }
 
 void FactTable::resizeEvent(QResizeEvent* event) {

@@ -18,9 +18,16 @@ FilterSection::FilterSection(JobRunner& jobs, QWidget* parent)
 }
 
 void FilterSection::inspect(const InspectedNode& inspected) {
-  lane_.drop();
-  setVisible(filtersOf(inspected.shown).has_value());
-  if (isHidden()) return;
+  const auto after = filtersOf(inspected.shown);
+  if (!after) return clear();
+  const auto before = inspected.before ? filtersOf(*inspected.before) : std::nullopt;
+  const std::array<std::optional<Value>, 2> filters{before.value_or(*after).first, after->first};
+  const auto isShown = [&](size_t side) {
+    return shown_.at(side) && isSameConstant(&*shown_.at(side), &*filters.at(side));
+  };
+  if (isShown(0) && isShown(1)) return;
+  shown_ = filters;
+  show();
   header_->setNote("Loading…");
   lane_.start(
       [inspected](const Task&) -> Result<Magnitudes> {
@@ -37,6 +44,12 @@ void FilterSection::inspect(const InspectedNode& inspected) {
         plot_->setData({});
         header_->setNote(qText(magnitudes.error().message));
       });
+}
+
+void FilterSection::clear() {
+  hide();
+  lane_.drop();
+  shown_ = {};
 }
 
 void FilterSection::plot(const Magnitudes& magnitudes) {

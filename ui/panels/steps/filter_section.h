@@ -1,7 +1,9 @@
 #pragma once
 
 #include <QWidget>
+#include <array>
 
+#include "ui/panels/compare/serial_lane.h"
 #include "ui/panels/steps/inspected_node.h"
 
 namespace lowerdeck {
@@ -17,6 +19,7 @@ class FilterSection : public QWidget {
   explicit FilterSection(JobRunner& jobs, QWidget* parent = nullptr);
 
   void inspect(const InspectedNode& inspected);
+  void clear();
 
  private:
   struct Magnitudes {
@@ -28,7 +31,8 @@ class FilterSection : public QWidget {
 
   SectionHeader* header_;
   BarPlot* plot_;
-  JobRunner::Lane lane_;
+  std::array<std::optional<Value>, 2> shown_;  // The filters before and after.
+  SerialLane lane_;
 };
 
 }  // namespace lowerdeck

@@ -36,6 +36,7 @@ void Inspector::refresh() {
     node_->inspect(*inspected);
     setCurrentWidget(node_);
   } else if (document_.isOpen()) {
+    node_->clear();
     model_->summarize();
     setCurrentWidget(model_);
   }

@@ -73,6 +73,12 @@ void NodeInspector::inspect(const InspectedNode& inspected) {
   showLineage(inspected);
 }
 
+void NodeInspector::clear() {
+  inspected_.reset();
+  filters_->clear();
+  constants_->clear();
+}
+
 void NodeInspector::showLineage(const InspectedNode& inspected) {
   const Timeline& timeline = document_.timeline();
   const Node& node = *inspected.shown.node;

@@ -20,6 +20,8 @@ class NodeInspector : public QWidget {
   explicit NodeInspector(Document& document, QWidget* parent = nullptr);
 
   void inspect(const InspectedNode& inspected);
+  // Lets go of the node, and so of its model.
+  void clear();
   // Opens a viewer on the node's tensors. Without a name it starts at the most telling one.
   void openTensor(const QString& name = {});
 

@@ -105,7 +105,10 @@ void StepList::keyPressEvent(QKeyEvent* event) {
   const int key = event->key();
   const QScopedValueRollback shift(extending_, event->modifiers().testFlag(Qt::ShiftModifier));
   if (key != Qt::Key_Return && key != Qt::Key_Enter && key != Qt::Key_Space) {
-    return QTreeView::keyPressEvent(event);
+    const bool hadRow = currentIndex().isValid();
+    QTreeView::keyPressEvent(event);
+    if (!hadRow) go(currentIndex());
+    return;
   }
   go(currentIndex());
   setExpanded(currentIndex(), !isExpanded(currentIndex()));

@@ -25,6 +25,7 @@ DesktopScheme::DesktopScheme(QObject* parent)
 DesktopScheme::DesktopScheme(QDBusConnection bus, QObject* parent) : QObject(parent) {
   // The window waits, so that it does not flash in the other theme.
   constexpr int kPatienceMs = 300;
+  qRegisterMetaType<QDBusVariant>();  // The slot's types are looked up by name.
   bus.connect({}, kPortalPath, kPortalSettings, "SettingChanged", this,
               SLOT(follow(QString, QString, QDBusVariant)));
   QDBusMessage read = QDBusMessage::createMethodCall(kPortal, kPortalPath, kPortalSettings, "Read");

@@ -38,6 +38,7 @@ void addPanelKeys(TextTable& table) {
       {"Graph: next node in the row", "Shift+Left, Shift+Right"},
       {"Graph: open a block or body; go back out", "Enter; Backspace"},
       {"Graph: pan", "PgUp, PgDown"},
+      {"Inspector: open or edit a row; show all of it", "Enter; Space"},
       {"Plot or map: read and pick a bar or cell", "Arrow keys"},
       {"Activation histogram: move the upper limit", "Shift+Left, Shift+Right"},
       {"Activation histogram: move the lower limit", "Alt+Left, Alt+Right"}};
