@@ -74,7 +74,8 @@ void TuningResults::setTuning(const std::optional<Tuning>& tuning) {
     addPointRow(*points_, tuning_->start.score, point);
   for (const Trial& trial : tuning_->trials) {
     QTreeWidgetItem* row = trials_->addRow(
-        {qText(trial.title), decibelText(trial.sqnrDb), trial.accepted ? "kept" : "dropped"});
+        {qText(trial.title), qText(fmt::format("{:+.1f} dB", trial.gainDb)).replace("-", "−"),
+         trial.accepted ? "kept" : "rejected"});
     if (trial.accepted) TextTable::setColor(*row, 2, theme::kGood);
   }
   trials_->scrollToBottom();
