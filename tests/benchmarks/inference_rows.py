@@ -20,7 +20,7 @@ RESOLVERS = {
     "optimized": OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
     "XNNPACK": OpResolverType.BUILTIN,
 }
-KINDS = ["k×k", "1×1", "depthwise", "transposed", "dense"]  # noqa: RUF001
+KINDS = ["k×k", "1×1", "depthwise", "transposed", "dense"]
 
 
 class Peer:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from measuring import print_table
 
-TIMES = "×"  # noqa: RUF001
+TIMES = "×"
 
 
 @dataclass(frozen=True)
