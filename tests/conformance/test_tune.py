@@ -167,6 +167,25 @@ def test_an_arena_limit_holds_int16_back(case):
     assert cli.report("compare", case.recipe)["arena"]["bytes"] <= limit
 
 
+def test_an_operator_without_an_int16_kernel_stays_int8(tmp_path):
+    constants = {"w1": seeded(3, 8, 4, 3, 3), "w2": seeded(4, 3, 8, 3, 3)}
+    constants["twice"] = np.float32([1, 1, 2, 2])
+    nodes = [
+        make_node("Conv", ["x", "w1"], ["a"], "first"),
+        make_node("Resize", ["a", "", "twice"], ["b"], "larger", mode="linear"),
+        make_node("Conv", ["b", "w2"], ["y"], "last"),
+    ]
+    save_model(tmp_path / "m.onnx", nodes, {"x": UNSEEN}, constants, ["y"])
+    np.save(tmp_path / "calibration.npy", UNSEEN)
+    case = Case(tmp_path)
+    options = ["--mixed", "--target", "micro"]
+    shares = [point["int16_multiply_adds"] for point in case.tune(*options)["points"]]
+
+    case.tune(*options, "--point", np.argmax(shares) + 1)
+
+    assert computed_types(case.export()) == {"int8", "int16"}
+
+
 def test_the_sqnr_limit_is_for_each_output_as_in_compare(tmp_path):
     # Uniform inputs keep 48 dB. Whole numbers up to 255 keep all, which would lift a mean by 3 dB.
     inputs = {"a": seeded(1, 32, 1, 256), "b": np.tile(np.arange(256, dtype="f"), (32, 1, 1))}

@@ -5,6 +5,7 @@
 
 #include "core/project/quantization_stage.h"
 #include "core/quant/layers.h"
+#include "core/quant/quantized_form.h"
 #include "core/quant/scale_rules.h"
 
 namespace lowerdeck {
@@ -48,6 +49,17 @@ std::string addressOf(const Graph& unfixed, const Graph& graph, NodeId id) {
     id = graph.soleUser(graph.node(id).output())->id;
   }
   return graph.node(id).name;
+}
+
+// The nodes that are int8, but would have to stay float if they were asked to be int16.
+std::set<NodeId> nodesWithoutInt16(const Conversion& int8, Target target) {
+  std::set<NodeId> nodes;
+  for (const auto& [node, form] : floatNodesOf(int8.floatGraph, int8.schemes)) {
+    if (!form || !form->hasIntegerActivations()) continue;
+    const LayerScheme wide{.activations = ActivationType::Int16};
+    if (!quantizedFormOf(int8.floatGraph, *node, wide, target)) nodes.insert(node->id);
+  }
+  return nodes;
 }
 
 }  // namespace
@@ -101,6 +113,7 @@ MixturePlanner::MixturePlanner(const Conversion& int8, const TuningGoal& goal)
         tooLarge_.insert(moment.node);
     }
   }
+  int8Only_ = nodesWithoutInt16(int8, goal.maxArena ? Target::Micro : int8.schemes.target);
   listActivationOptions(int8);
 }
 
@@ -114,8 +127,10 @@ void MixturePlanner::listActivationOptions(const Conversion& int8) {
     const Node* producer = graph_.producer(id);
     if (producer && scaleRuleAt(graph_, *producer) == ScaleRule::Follows) continue;
     const std::set<NodeId> holders = holdersOf(graph_, id);
-    if (std::ranges::any_of(holders, [&](NodeId node) { return tooLarge_.contains(node); }))
-      continue;
+    const auto staysInt8 = [&](NodeId node) {
+      return tooLarge_.contains(node) || int8Only_.contains(node);
+    };
+    if (std::ranges::any_of(holders, staysInt8)) continue;
     std::set<NodeId> key = holders;
     std::erase_if(key, [&](NodeId node) { return costOf({node}).multiplyAdds == 0; });
     const bool isGate = holders.size() == 2 && std::ranges::any_of(holders, isLogistic);
@@ -225,6 +240,10 @@ std::set<std::string> MixturePlanner::int8WeightLayers(double share) const {
 Recipe MixturePlanner::recipeAt(Recipe recipe, double position) const {
   recipe.quantize = position < 0 ? Precision::Int4 : Precision::Int8;
   if (position == 1) recipe.quantize = Precision::Int16;
+  for (const NodeId id : position > 0 ? int8Only_ : std::set<NodeId>()) {
+    LayerOverride& layer = recipe.quantization.layers[addressOf(unfixed_, graph_, id)];
+    if (!layer.weights && !layer.activations) layer.activations = ActivationType::Int8;
+  }
   if (position == 0 || position == 1) return recipe;
   for (const std::string& name :
        position < 0 ? int8WeightLayers(1 + position) : int16Layers(position)) {

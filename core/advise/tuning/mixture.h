@@ -55,6 +55,7 @@ class MixturePlanner {
   LayerNames names_;
   std::map<NodeId, Cost> costs_;
   std::set<NodeId> tooLarge_;  // In int16 they would not fit the arena.
+  std::set<NodeId> int8Only_;  // They have no int16 kernel.
   std::vector<Option> activations_;
   std::vector<Option> weights_;
 };
