@@ -15,7 +15,7 @@ MISSED = 3
 
 @pytest.fixture
 def arguments(tmp_path) -> list:
-    """Class 1 is right for all 100 samples. It leads by 0.5 in 93, and in 7 by far less than a step,
+    """Class 1 is right in all 100 samples. It leads by 0.5 in 93, and in 7 by far less than a step,
     which int8 makes a tie that class 0 wins."""
     samples = np.tile(np.float32([0.5, 1]), (100, 1, 1))
     samples[:7, 0, 0] = 0.9999
@@ -41,7 +41,9 @@ def test_accuracy_has_its_count_and_intervals(arguments):
     assert accuracy["converted_interval"] == pytest.approx([0.8625, 0.9657], abs=1e-4)
     # (7 ± 1.96 √(8 − 49 / 102)) / 102
     assert accuracy["drop_interval"] == pytest.approx([0.0159, 0.1213], abs=1e-4)
-    assert "93.00% of 100 samples, 95% interval 86.3% to 96.6%" in cli.succeed("compare", *arguments)
+    assert "93.00% of 100 samples, 95% interval 86.3% to 96.6%" in cli.succeed(
+        "compare", *arguments
+    )
 
 
 def test_the_accuracy_gate_counts_percentage_points(arguments):

@@ -12,13 +12,13 @@ import onnx
 import onnxruntime
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-sys.path[:0] = [
-    str(Path(__file__).resolve().parents[1] / name) for name in ("benchmarks", "conformance")
-]
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "benchmarks"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "conformance"))
 
-from closeness import sqnr_db
 from made_models import HEAVY_INPUT, heavy_model
 from measuring import CLI, cost_of, megabytes, seconds
+
+from closeness import sqnr_db
 
 
 def run(model: Path, sample: np.ndarray) -> np.ndarray:
