@@ -2,6 +2,7 @@
 
 #include <QComboBox>
 #include <QHBoxLayout>
+#include <QStyledItemDelegate>
 #include <QToolButton>
 
 #include "ui/theme/labels.h"
@@ -15,6 +16,8 @@ BodyBar::BodyBar(QWidget* parent)
   leave->setText("← Out");
   leave->setAccessibleName("Leave body");
   leave->setToolTip("Back to the graph around this body (Backspace)");
+  // Qt leaves a default delegate behind at each switch of the theme.
+  bodies_->setItemDelegate(new QStyledItemDelegate(bodies_));
   bodies_->setAccessibleName("Body");
   bodies_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   auto* row = new QHBoxLayout(this);

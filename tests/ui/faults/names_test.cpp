@@ -102,7 +102,9 @@ TEST_F(OddNamesTest, StayTextInEveryDialogAndMessage) {
   click("OK");
 
   open(writeModel("blocked.onnx",
-                  R"(g (float[2] x) => (float[2] "<b>x</b>") { "<b>x</b>" = Asinh(x) })"));
+                  R"(
+    <ir_version: 9, opset_import: ["" : 21, "acme" : 1]>
+    g (float[2] x) => (float[2] "<b>x</b>") { "<b>x</b>" = acme.Mystery(x) })"));
   click("List all");
   lookAround();
   EXPECT_THAT(visibleText(), HasSubstr("<b>x</b>"));

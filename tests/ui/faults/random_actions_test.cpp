@@ -4,6 +4,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QPixmapCache>
+#include <QPointer>
 #include <QThreadPool>
 #include <QTimer>
 #include <cstdlib>
@@ -140,6 +141,12 @@ class RandomUserTest : public StepsTest {
     }
     QThreadPool::globalInstance()->waitForDone();
     QPixmapCache::clear();
+    // A menu that is filled as it opens keeps the entries of its last opening.
+    QList<QPointer<QMenu>> menus;
+    for (QMenu* menu : window_.findChildren<QMenu*>()) menus << menu;
+    for (const QPointer<QMenu>& menu : menus) {
+      if (menu) commandsIn(*menu);
+    }
     std::erase_if(conversions_, [](const auto& conversion) { return conversion.expired(); });
     Footprint footprint{.conversions = std::ssize(conversions_), .bytes = heapBytesInUse()};
     for (const QObject* object : window_.findChildren<QObject*>())

@@ -1,6 +1,7 @@
 #include "ui/panels/steps/constant_section.h"
 
 #include <QComboBox>
+#include <QStyledItemDelegate>
 
 #include "ui/models/tensor_facts.h"
 #include "ui/panels/steps/constant_digest.h"
@@ -49,6 +50,8 @@ ConstantSection::ConstantSection(JobRunner& jobs, QWidget* parent)
       table_(new ElementTable),
       lane_(jobs) {
   header_->addControl(chooser_);
+  // Qt leaves a default delegate behind at each switch of the theme.
+  chooser_->setItemDelegate(new QStyledItemDelegate(chooser_));
   chooser_->setAccessibleName("Constant");
   chooser_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   fillWith(*this, stackOf({header_, statistics_, change_, table_}));
