@@ -28,6 +28,8 @@ Fingerprint fileFingerprint(const std::filesystem::path& path) {
   return all;
 }
 
+}  // namespace
+
 struct SamplePlace {
   std::filesystem::path file;
   int64_t index = 0;  // Among the file's samples.
@@ -36,8 +38,6 @@ struct SamplePlace {
   std::shared_ptr<const ArraySamples> kept;
   Fingerprint opened = 0;  // Of the kept file, when it was read.
 };
-
-}  // namespace
 
 struct SampleSet::State {
   SampleSource source;
