@@ -86,7 +86,7 @@ SceneItem blockOf(const QString& scope, const std::vector<const SceneItem*>& mem
   int revision = 0;
   for (const auto& [state, ofState] : changes) {
     if (state == block.life.end) break;
-    for (const auto [from, to] : ofState) {
+    for (const auto& [from, to] : ofState) {
       tally.count(from, -1);
       tally.count(to, 1);
       if (!from || !to || from->revision != to->revision) ++revision;

@@ -19,7 +19,7 @@ Tensor tensorIn(const TensorType& type, std::shared_ptr<const void> owner,
 
 int64_t ArenaPlanner::reserve(int64_t bytes) {
   int64_t offset = 0;
-  for (const auto [start, end] : ends_) {
+  for (const auto& [start, end] : ends_) {
     if (offset + withSlack(bytes) <= start) break;
     offset = end;
   }
