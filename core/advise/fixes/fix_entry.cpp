@@ -11,7 +11,7 @@ std::string layersText(const Fix& fix) {
   constexpr size_t kMostNamed = 2;
   if (fix.layers.empty()) return "every layer";
   if (fix.layers.size() > kMostNamed) return countText(std::ssize(fix.layers), "layer");
-  return "'" + listText(fix.layers, "' and '") + "'";
+  return fmt::format("'{}'", listText(fix.layers, "' and '"));
 }
 
 std::string typesText(const Fix& fix) {
