@@ -139,7 +139,7 @@ Result<std::vector<std::vector<Tensor>>> inputsOfRuns(const Conversion& conversi
     if (!isDumped) {
       dump.notes.push_back(fmt::format(
           "The dump lacks input '{}', so the board is taken to have run the bundle's tests, from "
-          "the first ({}).",
+          "the first ({}). If the bundle was made with other samples, give those or its recipe.",
           port.name, tests.front().name));
     }
     for (size_t run = 0; run < runs.size(); ++run) {

@@ -20,6 +20,25 @@ def _outputs_of(model: onnx.ModelProto, names, inputs: Named, path: Path) -> Nam
     return run_onnx_runtime(path, inputs)
 
 
+def _give_unsigned_layers_unsigned_weights(graph: onnx.GraphProto) -> None:
+    """Without VNNI, ONNX Runtime saturates sums of uint8 × int8 products, but not of uint8 × uint8.
+
+    Adding 128 to the codes and to the zero point leaves the real weights as they are.
+    """
+    constants = {tensor.name: tensor for tensor in graph.initializer}
+    for node in graph.node:
+        if node.op_type not in ("QLinearConv", "QLinearMatMul", "QGemm"):
+            continue
+        types = [constants[node.input[slot]].data_type for slot in (2, 5)]  # Of the zero points.
+        if types != [onnx.TensorProto.UINT8, onnx.TensorProto.INT8]:
+            continue
+        for slot in (3, 5):
+            signed = onnx.numpy_helper.to_array(constants[node.input[slot]])
+            node.input[slot] = f"unsigned {slot} of {node.output[0]}"
+            unsigned = np.asarray(signed.astype(int) + 128, np.uint8)
+            graph.initializer.append(onnx.numpy_helper.from_array(unsigned, node.input[slot]))
+
+
 def _like_source(codes: np.ndarray, source: np.ndarray) -> np.ndarray:
     is_image = codes.ndim == 5 and channels_first(codes).shape == source.shape
     codes = channels_first(codes) if is_image else codes.reshape(source.shape)
@@ -28,6 +47,7 @@ def _like_source(codes: np.ndarray, source: np.ndarray) -> np.ndarray:
 
 def assert_within_one_step(source: Path, tflite: Path, inputs: Named) -> None:
     model = onnx.load(source)
+    _give_unsigned_layers_unsigned_weights(model.graph)
     scratch = tflite.with_suffix(".cut.onnx")
     written = [name for node in model.graph.node for name in node.output]
     values = _outputs_of(model, written, inputs, scratch)

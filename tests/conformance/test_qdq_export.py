@@ -40,7 +40,12 @@ def test_is_channel_first_and_computes_what_the_tflite_does(model, scheme, tmp_p
     onnx.checker.check_model(path, full_check=True)
     assert count_of(onnx.load(path).graph, "Transpose") <= count_of(model.graph, "Transpose")
     plain = run_onnx_runtime(path, {model.input_name: images})
-    optimized = onnxruntime.InferenceSession(path).run(None, {model.input_name: images[0]})
+    # Without VNNI, ONNX Runtime's default integer kernels saturate their sums.
+    settings = onnxruntime.SessionOptions()
+    settings.add_session_config_entry("session.x64quantprecision", "1")
+    optimized = onnxruntime.InferenceSession(path, settings).run(
+        None, {model.input_name: images[0]}
+    )
     for name, first in zip(expected, optimized, strict=True):
         for ours, theirs in (plain[name], expected[name]), (first, expected[name][0]):
             assert ours.shape == theirs.shape

@@ -1,11 +1,15 @@
 """Any step is an .onnx that passes the checker and computes what the source does."""
 
+import json
+
 import numpy as np
 import onnx
+import pytest
 
 import cli
 from closeness import sqnr_db
-from models import FASHION
+from locations import require
+from models import FASHION, ULTRAFACE
 from runtimes import run_onnx_runtime
 
 
@@ -39,3 +43,26 @@ def test_a_step_that_is_not_there_and_a_tflite_are_refused(tmp_path):
     assert (late.returncode, tflite.returncode) == (1, 2)
     assert "no step 9999" in late.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"edit": "cut", "outputs": ["460"]},
+        {"edit": "add-output", "tensor": "460"},
+        {"edit": "cut", "inputs": ["460"], "outputs": ["boxes"]},
+    ],
+    ids=["cut after", "added", "cut before"],
+)
+def test_a_port_behind_a_computed_reshape_has_its_shape(edit, tmp_path):
+    path = tmp_path / "edited.onnx"
+
+    cli.succeed(
+        "convert", require(ULTRAFACE.path), "--edit", json.dumps(edit), "--step", 1, "-o", path
+    )
+
+    onnx.checker.check_model(path)
+    graph = onnx.load(path).graph
+    (port,) = (port for port in [*graph.input, *graph.output] if port.name == "460")
+    # Four numbers for each of the model's 4,420 boxes.
+    assert [dim.dim_value for dim in port.type.tensor_type.shape.dim] == [1, 4420, 4]

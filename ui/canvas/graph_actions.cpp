@@ -35,7 +35,7 @@ GraphActions::GraphActions(PanePair& panes, JobRunner& jobs)
     : QObject(&panes),
       panes_(panes),
       jobs_(jobs),
-      find_(add("Find &Node…", {Qt::Key_Slash, Qt::CTRL | Qt::SHIFT | Qt::Key_F},
+      find_(add("F&ind Node…", {Qt::Key_Slash, Qt::CTRL | Qt::SHIFT | Qt::Key_F},
                 [&panes] { panes.startFinding(); })),
       open_(add("O&pen Block or Body", {Qt::Key_Plus}, [&panes] { panes.openSelection(); })),
       leave_(add("Lea&ve Body\tBackspace", {}, [&panes] { panes.leaveBody(); })),

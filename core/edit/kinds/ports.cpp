@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/edit/kinds/kinds.h"
 #include "core/edit/names.h"
+#include "core/rules/passes.h"
 
 namespace lowerdeck::edit {
 namespace {
@@ -60,6 +61,29 @@ Result<std::vector<Port>> portsFor(const Graph& graph, const std::vector<Port>& 
     ports.push_back(std::move(port));
   }
   return ports;
+}
+
+// A port needs a shape, and behind a computed Reshape there is none until Tidy has folded that.
+// Tidy also fixes free dimensions, so for a model with those only the rank holds.
+Result<void> giveShapes(Draft& draft, const std::vector<Port>& ports) {
+  const Graph& graph = draft.before();
+  const auto isRanked = [&](const Port& port) { return graph.type(port.value).ranked; };
+  if (draft.isTflite() || std::ranges::all_of(ports, isRanked)) return {};
+  Timeline tidied(graph);
+  const Task task;
+  Rewriter rewriter(tidied, kFloatPasses.front().info, task);
+  TRY(tidy(rewriter, {}));
+  const bool isFixed = std::ranges::all_of(
+      graph.inputs(), [&](const Port& port) { return graph.type(port.value).hasStaticShape(); });
+  for (const Port& port : ports) {
+    const Value* later = tidied.findValue(port.value);
+    if (isRanked(port) || !later || !later->type.ranked) continue;
+    Value value = graph.value(port.value);
+    value.type.ranked = true;
+    value.type.shape = isFixed ? later->type.shape : Shape(later->type.shape.size(), kFreeDim);
+    draft.put(std::move(value));
+  }
+  return {};
 }
 
 // Its producer gets another output in its place, which nothing reads.
@@ -124,10 +148,13 @@ Result<Patch> carryOut(Draft& draft, const SetInputShapes& edit) {
 Result<Patch> carryOut(Draft& draft, const Cut& edit) {
   if (edit.inputs.empty() && edit.outputs.empty()) return fail("It names no tensor to cut at.");
   const Graph& graph = draft.before();
-  if (!edit.outputs.empty()) draft.setOutputs(TRY(portsFor(graph, graph.outputs(), edit.outputs)));
+  const std::vector<Port> outputs = TRY(portsFor(graph, graph.outputs(), edit.outputs));
+  TRY(giveShapes(draft, outputs));
+  if (!outputs.empty()) draft.setOutputs(outputs);
 
   // An old input stays for as long as something still needs it.
   const std::vector<Port> wanted = TRY(portsFor(graph, graph.inputs(), edit.inputs));
+  TRY(giveShapes(draft, wanted));
   std::vector<Port> inputs = wanted;
   for (const Port& port : graph.inputs()) {
     if (std::ranges::count(wanted, port.value, &Port::value) == 0) inputs.push_back(port);
@@ -152,12 +179,13 @@ Result<Patch> carryOut(Draft& draft, const AddOutput& edit) {
   const Graph& graph = draft.before();
   const Port port = TRY(portFor(graph, graph.outputs(), edit.tensor));
   if (graph.isOutput(port.value)) return fail("'{}' is an output already.", edit.tensor);
+  TRY(giveShapes(draft, {port}));
   std::vector<Port> outputs = graph.outputs();
   outputs.push_back(port);
   draft.setOutputs(std::move(outputs));
   TRY(checkNoInputIsOutput(draft.graph(), graph));
   return draft.finish(edit.tensor, producerId(graph, port.value),
-                      fmt::format("{} is now an output too.", portsText(graph, {port})));
+                      fmt::format("{} is now an output too.", portsText(draft.graph(), {port})));
 }
 
 Result<Patch> carryOut(Draft& draft, const RemoveOutput& edit) {

@@ -103,10 +103,19 @@ QList<QAction*> commandsOfWindow(QWidget& window) {
 
 void closeAllAbove(const QWidget& window) {
   while (QWidget* popup = QApplication::activePopupWidget()) popup->close();
-  for (QWidget* other : QApplication::topLevelWidgets()) {
-    if (other == &window || !other->isVisible()) continue;
-    auto* dialog = qobject_cast<QDialog*>(other);
-    dialog ? dialog->reject() : static_cast<void>(other->close());
+  // A dialog may answer a polite request with a question, so the second round does not ask.
+  for (const bool asks : {true, false}) {
+    for (QWidget* other : QApplication::topLevelWidgets()) {
+      if (other == &window || !other->isVisible()) continue;
+      auto* dialog = qobject_cast<QDialog*>(other);
+      if (!dialog) {
+        other->close();
+      } else if (asks) {
+        dialog->reject();
+      } else {
+        dialog->done(QDialog::Rejected);
+      }
+    }
   }
   QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
 }

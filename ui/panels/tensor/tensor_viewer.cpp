@@ -37,8 +37,18 @@ int firstTensorOf(const std::vector<TensorSubject>& tensors, const QString& name
 Ints axesToFix(const TensorSubject& subject, const Shape& shape) {
   if (subject.isConstant() || shape.size() != 4) return {};
   const Timeline& timeline = subject.conversion->timeline;
-  const bool hasMoved =
-      !isIdentity(transposesSince(timeline, subject.after.value, timeline.source()));
+  // What a rule put before a layer, such as a PAD, has the axis order of what it reads.
+  const Graph graph = timeline.graphAt(subject.after.state);
+  const Value* value = &subject.after.value;
+  const auto isMoved = [&] {
+    return !isIdentity(transposesSince(timeline, *value, timeline.source()));
+  };
+  while (!isMoved() && !timeline.source().findValue(value->id)) {
+    const Node* producer = graph.producer(value->id);
+    if (!producer || producer->inputs.empty() || !graph.findValue(producer->input(0))) break;
+    value = graph.findValue(producer->input(0));
+  }
+  const bool hasMoved = isMoved();
   const bool channelsLast = hasMoved || timeline.source().info().format == ModelFormat::Tflite;
   const bool isPicture = shape[2] > 1 && shape[channelsLast ? 1 : 3] > 1;
   return isPicture ? Ints{0, channelsLast ? 3 : 1} : Ints();

@@ -19,7 +19,7 @@ BoardDialog::BoardDialog(Document& document, QWidget* parent)
       conclusion_(
           new PlainLabel("Choose the tensors that the board computed.", theme::strongFont())),
       otherRounding_(new QPushButton("Use the other rounding")),
-      table_(new TextTable({"Tensor", "Operator", "Differing", "By up to", "Verdict"},
+      table_(new TextTable({"Tensor", "Operator", "Differing", "Largest", "Verdict"},
                            TextTable::Height::Scroll)),
       lane_(document.jobs(), "Checking the dump") {
   setWindowTitle("Check a board dump");

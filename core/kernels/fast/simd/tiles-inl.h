@@ -235,9 +235,11 @@ void multiplyAs(const ProductPass& pass, const std::byte* staged, std::byte* out
 inline void multiply(const ProductPass& pass, const std::byte* staged, std::byte* output,
                      int32_t* spilled) {
   constexpr Factors kBest = kHasByteInstructions ? Factors::Quads : Factors::Pairs;
+  // NOLINTBEGIN(misc-redundant-expression): the last two differ for some instruction sets.
   const auto loop = pass.factors == Factors::Floats  ? multiplyAs<Factors::Floats>
                     : pass.factors == Factors::Pairs ? multiplyAs<Factors::Pairs>
                                                      : multiplyAs<kBest>;
+  // NOLINTEND(misc-redundant-expression)
   loop(pass, staged, output, spilled);
 }
 

@@ -40,12 +40,13 @@ TuningResults::TuningResults(QWidget* parent)
       points_(
           new TextTable({"recipe", "flash", "arena", "SQNR", "gain"}, TextTable::Height::Scroll)),
       trialsHeader_(new SectionHeader("Fixes tried")),
-      trials_(new TextTable({"", "", ""}, TextTable::Height::Scroll)) {
+      trials_(new TextTable({"fix", "mean gain", ""}, TextTable::Height::Scroll)) {
   plot_->setAccessibleName("Size against error");
   points_->setAccessibleName("Recipes");
   points_->setSelectionMode(QAbstractItemView::SingleSelection);
   points_->setFixedHeight(7 * theme::kRowHeight);
   points_->setHeaderHidden(true);
+  trials_->setHeaderHidden(true);
   trials_->setAccessibleName("Fixes tried");
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins({});
@@ -68,6 +69,7 @@ void TuningResults::setTuning(const std::optional<Tuning>& tuning) {
   plotHeader_->setNote({});
   trialsHeader_->setNote({});
   points_->setHeaderHidden(!tuning_);
+  trials_->setHeaderHidden(!tuning_);
   if (!tuning_) return plot_->setData({}, {}, -1);
 
   for (const TuningPoint& point : tuning_->points)
