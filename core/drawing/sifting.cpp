@@ -110,7 +110,9 @@ int64_t Sifter::collectChanges(int64_t& atLeft) {
     const std::span<const Line> lines = lines_[gap];
     budget_ -= std::ssize(lines);
     for (const Line& own : lines) {
-      if (!moves(own) || (budget_ -= std::ssize(lines)) <= 0) continue;
+      if (!moves(own)) continue;
+      budget_ -= std::ssize(lines);
+      if (budget_ <= 0) continue;
       for (const Line& other : lines) {
         if (own.upper == other.upper || own.lower == other.lower) continue;
         if (&other < &own && moves(other)) continue;

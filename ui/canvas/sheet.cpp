@@ -37,12 +37,14 @@ Sheet::Sheet(std::vector<PaneContent> panes, QStringList titles)
 
 std::vector<QRectF> Sheet::strips(double height) const {
   std::vector<QRectF> strips;
-  for (double top = bounds_.top(); top < bounds_.bottom(); top = strips.back().bottom()) {
+  double top = bounds_.top();
+  while (top < bounds_.bottom()) {
     const double seam = panes_.front().frame->squeeze().seamAbove(top + height);
     const double bottom = top + height >= bounds_.bottom() ? bounds_.bottom()
                           : seam > top                     ? seam
                                                            : top + height;
     strips.emplace_back(QPointF(0, top), QPointF(bounds_.width(), bottom));
+    top = strips.back().bottom();
   }
   return strips;
 }

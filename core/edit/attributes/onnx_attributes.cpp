@@ -78,7 +78,7 @@ std::vector<std::string> choicesOf(const std::string& type, const std::string& a
       "largest",   "reverse",   "sorted",    "training_mode",        "transA",
       "transB"};
   if (flags.contains(attribute)) return {"0", "1"};
-  for (const std::string& key : {type + "." + attribute, attribute}) {
+  for (const std::string& key : {fmt::format("{}.{}", type, attribute), attribute}) {
     if (choices.contains(key)) return choices.at(key);
   }
   return {};

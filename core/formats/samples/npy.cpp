@@ -97,7 +97,7 @@ Result<StoredArray> arrayOf(const NpyHeader& header, const ByteSource& data) {
     return fail("the file is cut short: it has {} of data for {} {}. Save or copy it again.",
                 bytesText(std::ssize(data)), nameOf(header.element), shapeText(header.shape));
   }
-  const StoredArray array{header.element, header.shape, data, header.bigEndian};
+  StoredArray array{header.element, header.shape, data, header.bigEndian};
   if (!header.fortranOrder) return array;
   // Each sample is spread over the whole file, so this one order is read at once.
   Permutation reversed = identityPermutation(std::ssize(header.shape));

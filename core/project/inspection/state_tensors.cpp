@@ -69,9 +69,9 @@ Result<Tensor> activationOf(const Conversion& conversion, int64_t state, ValueId
                           timeline.findPass(kLowerPass.name);
   if (isFinished && graph.producer(value))
     return deviceActivation(graph, conversion.recipe.rounding, value, inputs);
-  const ValueIds wanted{value};
-  const FloatProbe probe = TRY(FloatProbe::create(graph, wanted));
-  return TRY(probe.run(inputs)).at(value);
+  const Result<Captured> captured = TRY(FloatProbe::create(graph, {value})).run(inputs);
+  if (!captured) return Failure(captured.error());
+  return captured->at(value);
 }
 
 Result<void> saveTensor(const Tensor& tensor, const std::filesystem::path& path) {

@@ -102,7 +102,7 @@ class Equalizer {
   }
 
   std::string namesOf(const std::vector<NodeId>& layers) const {
-    const std::string first = "'" + graph_.node(layers.front()).name + "'";
+    std::string first = "'" + graph_.node(layers.front()).name + "'";
     if (layers.size() == 1) return first;
     return first + " and " + countText(std::ssize(layers) - 1, "other layer");
   }

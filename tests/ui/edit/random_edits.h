@@ -19,6 +19,7 @@ class RandomEdits {
  private:
   template <class T>
   T oneOf(const std::vector<T>& items) {
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): 0 is an id like any other.
     return items.empty() ? T() : items[below(std::ssize(items))];
   }
   edit::Number real() { return static_cast<edit::Number>(below(33) - 16) / 8; }
