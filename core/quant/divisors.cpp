@@ -1,7 +1,6 @@
 #include "core/quant/divisors.h"
 
 #include <algorithm>
-#include <set>
 
 #include "core/ops/tfl/builtin.h"
 
@@ -9,11 +8,7 @@ namespace lowerdeck {
 namespace {
 
 using tfl::Builtin;
-
-bool isOneOf(const Node& node, const std::set<Builtin>& builtins) {
-  const std::optional<Builtin> builtin = tfl::builtinOf(node.op);
-  return builtin && builtins.contains(*builtin);
-}
+using tfl::isOneOf;
 
 bool dividesBy(const Node& node, ValueId id) {
   using enum Builtin;
@@ -24,10 +19,8 @@ bool dividesBy(const Node& node, ValueId id) {
 // What norms, variances and probabilities are made with. The search ends at any other operator.
 bool computesMagnitude(const Node& node) {
   using enum Builtin;
-  static const std::set builtins = {Abs, Add,      Logistic, Maximum, Mean,   Minimum,
-                                    Mul, Reshape,  Softmax,  Sqrt,    Square, SquaredDifference,
-                                    Sum, Transpose};
-  return isOneOf(node, builtins);
+  return isOneOf(node, {Abs, Add, Logistic, Maximum, Mean, Minimum, Mul, Reshape, Softmax, Sqrt,
+                        Square, SquaredDifference, Sum, Transpose});
 }
 
 bool keepsFromZero(const Graph& graph, const Node& node) {

@@ -6,13 +6,11 @@
 namespace lowerdeck {
 namespace {
 
-bool isBuiltin(const Node* node, tfl::Builtin builtin) {
-  return node && tfl::builtinOf(node->op) == builtin;
-}
+using tfl::Builtin;
 
 bool appliesMask(const Graph& graph, const Node* node) {
   constexpr float kMaskValue = -1000;  // Exporters write -1e4 or less.
-  if (!isBuiltin(node, tfl::Builtin::Add) && !isBuiltin(node, tfl::Builtin::SelectV2)) return false;
+  if (!node || !tfl::isOneOf(*node, {Builtin::Add, Builtin::SelectV2})) return false;
   return std::ranges::any_of(node->inputs, [&](ValueId id) {
     const Constant constant = graph.constant(id);
     if (!constant || constant.element() != ElementType::Float32) return false;
@@ -26,10 +24,10 @@ bool appliesMask(const Graph& graph, const Node* node) {
 std::unordered_set<NodeId> findMaskedNodes(const Graph& graph) {
   std::unordered_set<NodeId> found;
   for (const Node* softmax : graph.nodes()) {
-    if (!isBuiltin(softmax, tfl::Builtin::Softmax)) continue;
+    if (tfl::builtinOf(softmax->op) != Builtin::Softmax) continue;
     std::vector<NodeId> path{softmax->id};
     const Node* node = graph.producer(softmax->input(0));
-    while (isBuiltin(node, tfl::Builtin::Reshape) || isBuiltin(node, tfl::Builtin::Transpose)) {
+    while (node && tfl::isOneOf(*node, {Builtin::Reshape, Builtin::Transpose})) {
       path.push_back(node->id);
       node = graph.producer(node->input(0));
     }

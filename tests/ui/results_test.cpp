@@ -1,3 +1,4 @@
+#include <QComboBox>
 #include <QHeaderView>
 #include <QListView>
 #include <QSpinBox>
@@ -64,6 +65,7 @@ TEST_F(ResultsTest, AnExportedFileOpensWithItsScales) {
   EXPECT_THAT(find<BarPlot>("Weight scale per channel").barData().bars,
               testing::Pointwise(testing::DoubleNear(1e-8), {0.01, 0.001, 0.02}));
   EXPECT_THAT(visibleText(), HasSubstr("not measured on samples"));
+  EXPECT_EQ(find<QComboBox>("Precision").currentText(), "as is");
 }
 
 TEST_F(ResultsTest, ALayerWithoutWeightsShowsItsInputAndOutput) {

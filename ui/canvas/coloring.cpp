@@ -87,6 +87,16 @@ Coloring::Coloring(ColorBy by, const Scene& scene, const NodeNotes& notes) : by_
   hottest_ = isError ? least : most;
   coldest_ = isError ? std::min(most, least + kWidestErrorSpanDb)
                      : std::max(least, most / kWidestCostRatio);
+  steadyHeats_.resize(scene.items.size());
+  for (int item = 0; item < std::ssize(scene.items); ++item) {
+    const auto& versions = scene.items[item].versions;
+    const auto isLikeTheFirst = [&](const SceneItem::Version& version) {
+      return measureOf(item, version) == measureOf(item, versions.front());
+    };
+    if (!versions.empty() && std::ranges::all_of(versions, isLikeTheFirst)) {
+      steadyHeats_[item] = static_cast<float>(heatOf(item, versions.front()));
+    }
+  }
 }
 
 std::optional<double> Coloring::measureOf(int item, const SceneItem::Version& version) const {

@@ -41,6 +41,10 @@ class Coloring {
   QString textOf(int item, const SceneItem::Version& version) const;
   // From 0 to 1 along the scale, and -1 off it. From far away, the hottest item is the one to show.
   double heatOf(int item, const SceneItem::Version& version) const;
+  // The same, if all of the item's versions share it. It is far quicker for a whole scene.
+  std::optional<float> steadyHeatOf(int item) const {
+    return steadyHeats_.empty() ? -1.0f : steadyHeats_[item];
+  }
   Legend legend() const;
 
  private:
@@ -51,6 +55,7 @@ class Coloring {
   std::unordered_map<int, double> sqnrDb_;  // By item; of a block, its worst.
   std::optional<double> coldest_;
   double hottest_ = 0;
+  std::vector<std::optional<float>> steadyHeats_;  // By item; empty without a scale.
 };
 
 // `part` of the way from one colour to another.

@@ -31,6 +31,7 @@ float rankOf(const PaneContent& content, int item) {
   if (overlay.isFound(item)) return kOfNote + 2;
   if (!overlay.blockers.empty() && overlay.blockers.contains(item)) return kOfNote + 1;
   if (overlay.coloring.by() != ColorBy::Operator) {
+    if (const std::optional<float> heat = overlay.coloring.steadyHeatOf(item)) return *heat;
     return static_cast<float>(overlay.coloring.heatOf(item, content.versionOf(item)));
   }
   return content.frame->markOf(item) == Mark::Unchanged ? 0 : kOfNote;

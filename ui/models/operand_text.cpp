@@ -40,7 +40,8 @@ QString operandText(const Value& value) {
 
 QString inputNameOf(const OpDescription& description, size_t index) {
   const std::vector<std::string>& names = description.inputNames;
-  if (index >= names.size()) return QString("input %1").arg(index);
+  // "inputs" is ONNX's name for any number of them.
+  if (index >= names.size() || names[index] == "inputs") return QString("input %1").arg(index);
   const QString name = qText(names[index]);
   return std::ranges::count(names, names[index]) > 1 ? name + ' ' + QString::number(index) : name;
 }

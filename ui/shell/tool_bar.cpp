@@ -23,6 +23,12 @@ QString samplesButtonText(const Document& document) {
   return counts.isEmpty() ? "Samples…" : "Samples: " + counts.join(" + ") + "…";
 }
 
+bool cameQuantized(const Document& document) {
+  return document.isOpen() &&
+         std::ranges::any_of(document.conversion()->floatGraph.values(),
+                             [](const Value* value) { return value->type.quant.has_value(); });
+}
+
 }  // namespace
 
 ToolBar::ToolBar(Document& document, const Actions& actions, QWidget* parent)
@@ -64,6 +70,8 @@ ToolBar::ToolBar(Document& document, const Actions& actions, QWidget* parent)
     emit precisionRequested(precision_->value());
     refresh();
   });
+  connect(&document, &Document::conversionChanged, this,
+          [this] { precision_->setItemText(0, cameQuantized(document_) ? "as is" : "float"); });
   connect(&document, &Document::activityChanged, this, &ToolBar::refresh);
   refresh();
 }

@@ -16,6 +16,8 @@ QString withMinusSign(QString number) {
 
 QString qText(std::string_view utf8) { return QString::fromUtf8(QByteArrayView(utf8)); }
 
+QString menuText(std::string_view utf8) { return qText(utf8).replace('&', "&&"); }
+
 QString plainToolTip(const QString& text) {
   return "<p style='white-space: pre-wrap'>" + text.toHtmlEscaped() + "</p>";
 }

@@ -8,6 +8,9 @@ namespace lowerdeck {
 
 QString qText(std::string_view utf8);
 
+// For a menu entry, in which "&" would mark a key.
+QString menuText(std::string_view utf8);
+
 // A tooltip that shows the text as it is, whatever markup it seems to hold.
 QString plainToolTip(const QString& text);
 

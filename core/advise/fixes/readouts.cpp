@@ -15,9 +15,7 @@ using tfl::Builtin;
 // A probability of 1/400: int8 shows no less.
 constexpr float kLogitReach = 6;
 
-bool picksIndex(const Node& node) {
-  return tfl::builtinOf(node.op) == Builtin::ArgMax || tfl::builtinOf(node.op) == Builtin::ArgMin;
-}
+bool picksIndex(const Node& node) { return tfl::isOneOf(node, {Builtin::ArgMax, Builtin::ArgMin}); }
 
 NodeId squasherOf(const Graph& graph, ValueId output) {
   for (const Node* node = graph.producer(output); node; node = graph.producer(node->input(0))) {

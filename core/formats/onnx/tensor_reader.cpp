@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/formats/onnx/large_data.h"
+#include "core/tensor/nibbles.h"
 
 namespace lowerdeck {
 namespace {
@@ -42,18 +43,6 @@ SharedBytes embeddedBytes(const onnx::TensorProto& proto, ElementType element) {
   if (!proto.int64_data().empty()) return packField(proto.int64_data(), size);
   if (!proto.uint64_data().empty()) return packField(proto.uint64_data(), size);
   return ownedBytes(proto.raw_data());
-}
-
-// ONNX puts the element with the even index in the low nibble.
-Tensor unpackNibbles(const SharedBytes& packed, ElementType element, const Shape& shape) {
-  Tensor tensor(element, shape);
-  const std::span<int8_t> codes = tensor.mutableData<int8_t>();
-  for (size_t i = 0; i < codes.size(); ++i) {
-    const int nibble = (static_cast<int>(packed.bytes[i / 2]) >> (i % 2 * 4)) & 0xF;
-    codes[i] =
-        static_cast<int8_t>(element == ElementType::Int4 && nibble > 7 ? nibble - 16 : nibble);
-  }
-  return tensor;
 }
 
 Result<size_t> byteCount(const onnx::StringStringEntryProto& entry) {
@@ -125,7 +114,7 @@ Result<Constant> OnnxTensorReader::read(const onnx::TensorProto& proto) {
   }
   if (isPacked) {
     return Constant::derived(element, shape,
-                             [=] { return unpackNibbles(readOrThrow(data), element, shape); });
+                             [=] { return unpackInt4(readOrThrow(data).bytes, shape, element); });
   }
   return Constant::derived(element, shape,
                            [=] { return Tensor(element, shape, readOrThrow(data)); });

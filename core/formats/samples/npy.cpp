@@ -41,6 +41,7 @@ struct NpyHeader {
   bool bigEndian = false;
   bool fortranOrder = false;
   Shape shape;
+  size_t dataAt = 0;
 };
 
 // The header is a Python dictionary. This gives the text from the value of `key` onwards.
@@ -88,12 +89,12 @@ Result<NpyHeader> parseHeader(std::string_view text) {
   header.fortranOrder = TRY(headerValue(text, "fortran_order")).starts_with("True");
   const std::string_view shape = TRY(headerValue(text, "shape"));
   header.shape = TRY(parseShapeTuple(shape));
+  TRY(checkedElementCount(header.shape));
   return header;
 }
 
 Result<StoredArray> arrayOf(const NpyHeader& header, const ByteSource& data) {
-  const int64_t count = TRY(checkedElementCount(header.shape));
-  if (count > std::ssize(data) / sizeOf(header.element)) {
+  if (elementCount(header.shape) > std::ssize(data) / sizeOf(header.element)) {
     return fail("the file is cut short: it has {} of data for {} {}. Save or copy it again.",
                 bytesText(std::ssize(data)), nameOf(header.element), shapeText(header.shape));
   }
@@ -107,9 +108,7 @@ Result<StoredArray> arrayOf(const NpyHeader& header, const ByteSource& data) {
   return StoredArray{header.element, header.shape, ByteSource(SharedBytes{rows, rows->bytes()})};
 }
 
-}  // namespace
-
-Result<StoredArray> openNpy(const ByteSource& file) {
+Result<NpyHeader> readHeader(const ByteSource& file) {
   // The magic, two bytes of version, the header's length, the header, the elements.
   constexpr size_t kLengthAt = kNpyMagic.size() + 2;
   const SharedBytes start = TRY(file.slice(0, kLengthAt + 4).read());
@@ -123,8 +122,22 @@ Result<StoredArray> openNpy(const ByteSource& file) {
   text.copy(reinterpret_cast<char*>(&length), lengthSize, kLengthAt);
   const size_t dataAt = kLengthAt + lengthSize + length;
   if (dataAt > file.size()) return fail("the file is cut short. Save or copy it again.");
-  const SharedBytes header = TRY(file.slice(kLengthAt + lengthSize, length).read());
-  return arrayOf(TRY(parseHeader(header.text())), file.slice(dataAt));
+  const SharedBytes dictionary = TRY(file.slice(kLengthAt + lengthSize, length).read());
+  NpyHeader header = TRY(parseHeader(dictionary.text()));
+  header.dataAt = dataAt;
+  return header;
+}
+
+}  // namespace
+
+Result<void> checkNpyHeader(const ByteSource& start) {
+  TRY(readHeader(start));
+  return {};
+}
+
+Result<StoredArray> openNpy(const ByteSource& file) {
+  const NpyHeader header = TRY(readHeader(file));
+  return arrayOf(header, file.slice(header.dataAt));
 }
 
 Result<StoredArray> openNpy(const std::filesystem::path& path) {

@@ -12,7 +12,10 @@ Result<StoredArray> openNpy(const ByteSource& file);
 // Errors start with the path.
 Result<StoredArray> openNpy(const std::filesystem::path& path);
 
-// The same two, with all elements read.
+// Needs only the start of a file.
+Result<void> checkNpyHeader(const ByteSource& start);
+
+// The two that open, with all elements read.
 Result<Tensor> parseNpy(const SharedBytes& file);
 Result<Tensor> readNpy(const std::filesystem::path& path);
 

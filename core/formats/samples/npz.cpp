@@ -6,6 +6,7 @@
 #include <deque>
 #include <memory>
 #include <tuple>
+#include <utility>
 
 #include "core/base/open_file.h"
 #include "core/formats/samples/npy.h"
@@ -41,13 +42,17 @@ std::string bytesIn(const ZipSource& source) {
   return bytes;
 }
 
-// It is unpacked into a temporary file, which also checks it.
+// It is unpacked into a temporary file, which also checks it. A bad header ends that early.
 Result<StoredArray> openEntry(zip_t* archive, int64_t index) {
   const ZipEntry entry(zip_fopen_index(archive, index, 0), zip_fclose);
   if (!entry) return fail("{}. Save the file again.", zip_strerror(archive));
+  bool isFirstPart = true;
   const auto next = [&](std::span<std::byte> buffer) -> Result<size_t> {
     const int64_t size = zip_fread(entry.get(), buffer.data(), buffer.size());
     if (size < 0) return fail("{}. Save the file again.", zip_file_strerror(entry.get()));
+    if (std::exchange(isFirstPart, false) && size == std::ssize(buffer)) {
+      TRY(checkNpyHeader(ByteSource(SharedBytes{nullptr, buffer})));
+    }
     return static_cast<size_t>(size);
   };
   return openNpy(TRY(ByteSource::spool(next)));

@@ -3,6 +3,7 @@
 #include <QBuffer>
 #include <QImage>
 #include <QImageReader>
+#include <QLoggingCategory>
 #include <QTransform>
 #include <algorithm>
 #include <array>
@@ -60,7 +61,11 @@ bool hasPictureExtension(const std::filesystem::path& path) {
 Result<Picture> readPicture(const std::filesystem::path& path, int64_t channels) {
   CHECK(channels == 1 || channels == 3);
   static std::once_flag once;
-  std::call_once(once, QImageReader::setAllocationLimit, kDecodedMegabytesLimit);
+  std::call_once(once, [] {
+    QImageReader::setAllocationLimit(kDecodedMegabytesLimit);
+    // libpng's remarks on colour profiles name no file, and the profiles are not used.
+    QLoggingCategory::setFilterRules("qt.gui.imageio*=false");
+  });
 
   const std::string contents = TRY(readFile(path));
   QByteArray bytes = QByteArray::fromRawData(contents.data(), std::ssize(contents));

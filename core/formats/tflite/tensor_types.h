@@ -3,7 +3,7 @@
 #include <schema_generated.h>
 #include <optional>
 
-#include "core/tensor/tensor.h"
+#include "core/tensor/nibbles.h"
 
 namespace lowerdeck {
 
@@ -17,9 +17,5 @@ inline schema::BuiltinOperator operatorIn(const schema::OperatorCode& code) {
   return std::max(code.builtin_code(),
                   static_cast<schema::BuiltinOperator>(code.deprecated_builtin_code()));
 }
-
-// In a file two int4 elements share a byte, the first in its low half.
-Tensor packInt4(const Tensor& elements);
-Tensor unpackInt4(std::span<const std::byte> packed, const Shape& shape);
 
 }  // namespace lowerdeck

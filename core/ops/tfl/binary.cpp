@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/ops/tfl/operands.h"
+#include "core/tensor/quantize.h"
 
 namespace lowerdeck::tfl {
 namespace {
@@ -104,12 +105,14 @@ OpDescription Binary::describe(const Operands& operands) const {
   if (activation != Activation::None) description.properties = {{"activation", nameOf(activation)}};
   for (const Value* operand : operands) {
     if (!operand->constant) continue;
-    const bool isNumber = operand->constant.size() == 1 && !operand->type.quant;
+    const bool isNumber = operand->constant.size() == 1;
     const std::string size = operand->type.rank() == 1
                                  ? countText(operand->constant.size(), "value")
                                  : shapeText(operand->type.shape);
     description.summary =
-        isNumber ? fmt::format("{:.6g}", operand->constant.load().toFloats()[0]) : size;
+        isNumber ? fmt::format("{:.6g}",
+                               realValues(operand->constant.load(), operand->type).toFloats()[0])
+                 : size;
   }
   return description;
 }

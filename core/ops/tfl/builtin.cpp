@@ -130,6 +130,11 @@ std::optional<Builtin> builtinOf(const Op& op) {
   return found->second;
 }
 
+bool isOneOf(const Node& node, std::initializer_list<Builtin> builtins) {
+  const std::optional<Builtin> builtin = builtinOf(node.op);
+  return builtin && std::ranges::count(builtins, *builtin) > 0;
+}
+
 size_t dataInputOf(Builtin builtin) {
   if (builtin == Builtin::TransposeConv) return 2;
   return builtin == Builtin::SelectV2 || builtin == Builtin::Split ? 1 : 0;

@@ -114,6 +114,7 @@ std::string opName(Builtin builtin);  // "tfl.CONV_2D"
 
 // Null for onnx.* and nn.* operators, and for an opaque one.
 std::optional<Builtin> builtinOf(const Op& op);
+bool isOneOf(const Node& node, std::initializer_list<Builtin> builtins);
 
 // The input whose type chooses the kernel: 0, except for TRANSPOSE_CONV, SELECT_V2 and SPLIT.
 size_t dataInputOf(Builtin builtin);

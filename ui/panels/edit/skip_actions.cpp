@@ -10,8 +10,6 @@
 namespace lowerdeck {
 namespace {
 
-QString menuText(const std::string& text) { return qText(text).replace('&', "&&"); }
-
 void offerEdit(QMenu& menu, Editor& editor, const std::string& text, const Edit& edit) {
   menu.addAction(menuText(text), &editor, [&editor, edit] { editor.apply(edit); });
 }

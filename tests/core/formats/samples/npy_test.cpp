@@ -83,5 +83,15 @@ TEST(Npz, NamesADamagedArray) {
   EXPECT_THAT(errorOf(readNpz(folder / "x.npz")), HasSubstr("x.npz: array 'a': CRC error"));
 }
 
+// The checksum is wrong too, which shows only at the entry's end.
+TEST(Npz, RefusesABadHeaderBeforeItUnpacksTheRest) {
+  const ScratchFolder folder;
+  std::string file = must(writeNpz({{{"a", Tensor(ElementType::Float32, {1 << 20})}}}));
+  file.replace(file.find("<f4"), 3, "|O8");
+  must(writeFileAtomically(folder / "x.npz", file));
+
+  EXPECT_THAT(errorOf(readNpz(folder / "x.npz")), HasSubstr("array 'a': it holds pickled"));
+}
+
 }  // namespace
 }  // namespace lowerdeck::test

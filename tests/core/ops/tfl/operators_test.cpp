@@ -40,6 +40,14 @@ std::string refusalOf(const Op& op, const Shape& input, const std::vector<Tensor
   return "accepted";
 }
 
+TEST(TflOperators, AQuantizedNumberIsDescribedByItsRealValue) {
+  const Value x{.type = {ElementType::Int8, {1, 4}, QuantParams{{1}, {0}}}};
+  const Value number{.type = {ElementType::Int8, {}, QuantParams{{0.25F}, {-2}}},
+                     .constant = Constant(Tensor::scalar<int8_t>(10))};
+
+  EXPECT_EQ(tfl::Binary{Builtin::Add}.describe({&x, &number}).summary, "3");
+}
+
 TEST(TflOperators, SamePutsTheOddPadAtTheEnd) {
   const Graph graph = graphOfOne(tfl::Conv2D{tfl::Padding::Same}, {1, 1, 3, 1},
                                  {Tensor::of<float>({1, 1, 2, 1}, {1, 10})});

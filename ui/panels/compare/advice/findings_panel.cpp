@@ -23,7 +23,6 @@ namespace {
 constexpr size_t kFindingsMeasuredUnasked = 2;
 
 // In a menu, an ampersand would mark a shortcut.
-QString menuTextOf(const std::string& text) { return qText(text).replace("&", "&&"); }
 
 }  // namespace
 
@@ -187,9 +186,9 @@ void FindingsPanel::listFixesByHand(QMenu& menu) {
                             std::string (*textOf)(const Fix&)) {
     if (fixes.empty()) return;
     menu.addSeparator();
-    menu.addAction(menuTextOf(heading))->setEnabled(false);
+    menu.addAction(menuText(heading))->setEnabled(false);
     for (const Fix& fix : fixes) {
-      menu.addAction(menuTextOf(textOf(fix)) + "…", this, [this, fix] { offer({fix}); });
+      menu.addAction(menuText(textOf(fix)) + "…", this, [this, fix] { offer({fix}); });
     }
   };
   if (const Node* layer = conversion.timeline.result().findNode(layer_)) {
