@@ -8,6 +8,10 @@ lowerdeck_module(kernels HOT USES core/base core/tensor PRIVATE_LINKS hwy::hwy)
 # same loops as another, and those whose vectors have no fixed size.
 set_source_files_properties(kernels/fast/simd/element_loops.cpp kernels/fast/simd/product_loops.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# GCC's partial redundancy elimination keeps a second copy of each vector of sums that is read as
+# another type, and the inner loops then run out of registers.
+set_source_files_properties(kernels/fast/simd/product_loops.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
 target_compile_definitions(core_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
 lowerdeck_module(drawing HOT USES core/base)

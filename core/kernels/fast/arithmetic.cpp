@@ -3,15 +3,12 @@
 #include <array>
 #include <numeric>
 
-#include "core/kernels/fast/element_loops.h"
+#include "core/kernels/fast/linear_sum.h"
 #include "core/kernels/fast/moves.h"
 #include "core/kernels/products.h"
 
 namespace lowerdeck::kernels::fast {
 namespace {
-
-using PairLoop =
-    std::function<void(const std::byte* a, const std::byte* b, int64_t count, std::byte* output)>;
 
 // Whether broadcasting only lays copies of the whole operand end to end.
 bool repeatsWhole(const Shape& operand, const Shape& output) {
@@ -85,6 +82,17 @@ PairLoop sumLoop(Coding a, Coding b, bool subtracts, const OutputStage& stage) {
   };
 }
 
+// Finding the linear form costs about as much as the first run of a large tensor.
+PairLoop quickestSumLoop(Coding a, Coding b, bool subtracts, const OutputStage& stage,
+                         int64_t count) {
+  PairLoop exact = sumLoop(a, b, subtracts, stage);
+  if (stage.coding.type != ElementType::Int8 || count < kCodePairs) return exact;
+  const double scale = stage.coding.scale;
+  const std::optional<LinearSumPass> linear = linearSumLike(
+      exact, a.scale / scale, (subtracts ? -b.scale : b.scale) / scale, encodingOf(stage));
+  return linear ? std::bind_front(elementLoops().addLinearly, *linear) : exact;
+}
+
 PairLoop multiplyLoop(Coding a, Coding b, bool onlyNegatives, const OutputStage& stage) {
   const ElementLoops& loops = elementLoops();
   const auto rescalingBy = [&](Multiplier multiplier, int64_t reach) {
@@ -125,7 +133,8 @@ Kernel binary(reference::BinaryKernel plain, const CodedShape& a, const CodedSha
   const bool multiplies = plain == reference::multiply || plain == reference::prelu;
   if (!(sums || multiplies) || a.coding.type != b.coding.type) return {};
   return overPairs({a.shape, b.shape}, output, sizeOf(stage.coding.type),
-                   sums ? sumLoop(a.coding, b.coding, plain == reference::subtract, stage)
+                   sums ? quickestSumLoop(a.coding, b.coding, plain == reference::subtract, stage,
+                                          elementCount(output))
                         : multiplyLoop(a.coding, b.coding, plain == reference::prelu, stage));
 }
 

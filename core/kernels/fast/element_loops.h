@@ -11,6 +11,9 @@
 // and what they are told. Inputs have the output's type, unless they are told another.
 namespace lowerdeck::kernels::fast {
 
+using PairLoop =
+    std::function<void(const std::byte* a, const std::byte* b, int64_t count, std::byte* output)>;
+
 // ADD and SUB. The operand with the larger scale, which comes first, is rescaled by exactly a half.
 // result = output(coarse * coarseFactor ± fine(other << bits)); the tables take off the zero
 // points.
@@ -20,6 +23,15 @@ struct SumPass {
   bool subtractsFine = false;
   Rescaling fine;
   Rescaling output;
+  Encoding encoding;
+};
+
+// The same for int8: result = (first * firstFactor + second * secondFactor + offset) >> shift.
+struct LinearSumPass {
+  int32_t firstFactor = 0;
+  int32_t secondFactor = 0;
+  int32_t offset = 0;
+  int shift = 0;
   Encoding encoding;
 };
 
@@ -70,6 +82,7 @@ struct ElementLoops {
 
   int64_t lanes = 0;  // Of 32 bits.
   void (*add)(const SumPass&, In coarse, In fine, int64_t count, Out) = nullptr;
+  void (*addLinearly)(const LinearSumPass&, In first, In second, int64_t count, Out) = nullptr;
   void (*multiply)(const MultiplyPass&, In first, In second, int64_t count, Out) = nullptr;
   void (*lookUpBytes)(const uint8_t* table, In, int64_t count, Out) = nullptr;
   void (*requantize)(const RequantizePass&, In, int64_t count, Out) = nullptr;

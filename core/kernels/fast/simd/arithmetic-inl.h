@@ -1,4 +1,4 @@
-// Carries out a SumPass or a MultiplyPass, four vectors at a time.
+// Carries out a SumPass, a LinearSumPass or a MultiplyPass, four vectors at a time.
 
 namespace lowerdeck::kernels::fast::HWY_NAMESPACE {
 
@@ -79,6 +79,25 @@ inline void add(const SumPass& pass, const std::byte* coarse, const std::byte* f
   withCodes(pass.encoding.type, coarse, output, [&]<class Code>(const Code* from, Code* to) {
     addAs(pass, from, reinterpret_cast<const Code*>(fine), count, to);
   });
+}
+
+inline void addLinearly(const LinearSumPass& pass, const std::byte* first, const std::byte* second,
+                        int64_t count, std::byte* output) {
+  const ByteEncoder encoder(pass.encoding);
+  const Sums firstFactor = splat(pass.firstFactor);
+  const Sums secondFactor = splat(pass.secondFactor);
+  const Sums offset = splat(pass.offset);
+  const Sums shift = splat(pass.shift);
+  for (int64_t i = 0; i < count; i += 4 * kLanes) {
+    Sums steps[4];
+    HWY_UNROLL(4)
+    for (int v = 0; v < 4; ++v) {
+      const Sums x = loadCodes(reinterpret_cast<const int8_t*>(first) + i + v * kLanes);
+      const Sums y = loadCodes(reinterpret_cast<const int8_t*>(second) + i + v * kLanes);
+      steps[v] = hn::Shr(hn::MulAdd(x, firstFactor, hn::MulAdd(y, secondFactor, offset)), shift);
+    }
+    storeCodes(encoder, steps, output + i);
+  }
 }
 
 inline void multiplyElements(const MultiplyPass& pass, const std::byte* first,

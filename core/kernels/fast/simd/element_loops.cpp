@@ -25,6 +25,7 @@ namespace lowerdeck::kernels::fast::HWY_NAMESPACE {
 const ElementLoops* ownElementLoops() {
   static constexpr ElementLoops kLoops{.lanes = kLanes,
                                        .add = add,
+                                       .addLinearly = addLinearly,
                                        .multiply = multiplyElements,
                                        .lookUpBytes = lookUpBytes,
                                        .requantize = requantize,

@@ -22,9 +22,12 @@ struct Panel {
   }
 };
 
+// Large weights come from memory, so the tiles take turns to fetch a vector of the next panel's.
 template <Factors kFactors, size_t kVectors, size_t kRows>
 HWY_INLINE void addUnits(const Panel& panel, const PixelPlace* pixels, int64_t first, int64_t last,
                          Sums (&sums)[kVectors][kRows]) {
+  const size_t turn = (pixels - panel.pass.pixels->data()) / kRows % kVectors;
+  const size_t ahead = (panel.pass.unitOffsets.size() * kVectors + turn) * kLanes;
   const std::byte* windows[kRows];
   HWY_UNROLL(8)
   for (size_t row = 0; row < kRows; ++row) windows[row] = panel.staged + pixels[row].source;
@@ -32,6 +35,7 @@ HWY_INLINE void addUnits(const Panel& panel, const PixelPlace* pixels, int64_t f
   const int32_t* next = panel.weights + first * kVectors * kLanes;
   HWY_UNROLL(1)
   for (int64_t unit = first; unit < last; ++unit, next += kVectors * kLanes) {
+    __builtin_prefetch(next + ahead, 0, 2);
     Sums weights[kVectors];
     HWY_UNROLL(4)
     for (size_t v = 0; v < kVectors; ++v) weights[v] = hn::Load(kSums, next + v * kLanes);
@@ -105,13 +109,13 @@ HWY_NOINLINE void tilesInRegisters(const Panel panel, const PixelPlace* pixels, 
 
 template <Factors kFactors, size_t kVectors, int kRows>
 HWY_NOINLINE void floatTiles(const Panel panel, const PixelPlace* pixels, int64_t count) {
-  const Bounds bounds = panel.pass.finishing.bounds;
   const int32_t* biases = panel.table(0);
   const int64_t units = std::ssize(panel.pass.unitOffsets);
   for (const PixelPlace* end = pixels + count; pixels < end; pixels += kRows) {
     Sums sums[kVectors][kRows];
     startSums(panel, false, sums);
     addUnits<kFactors>(panel, pixels, 0, units, sums);
+    const Bounds bounds = panel.pass.finishing.bounds;  // Only now are there registers for them.
     HWY_UNROLL(8)
     for (int row = 0; row < kRows; ++row) {
       std::byte* pixel = panel.output + pixels[row].target;

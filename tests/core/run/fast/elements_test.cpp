@@ -44,6 +44,19 @@ TEST(FastKernels, AddSubtractMultiplyAndPrelu) {
   });
 }
 
+// From this size on, most sums take a linear form.
+TEST(FastKernels, LargeInt8Sums) {
+  expectFastEqualsReference(60, [](Dice& dice) {
+    const Shape shape{1, 256, 259, 1};
+    const TensorType a = dice.coded(ElementType::Int8, shape, dice.scale(0.02));
+    const TensorType b = dice.coded(a.element, shape, dice.scale(dice.among({0.02, 0.5, 1e-5})));
+    return RandomNode{
+        tfl::Binary{dice.among({Builtin::Add, Builtin::Sub}), dice.activation()},
+        {fedOperand(a), fedOperand(b)},
+        dice.coded(a.element, {}, dice.outputScale(a.quant->scale() + b.quant->scale()))};
+  });
+}
+
 TensorType codedAs(kernels::Coding coding) {
   return {coding.type, {}, QuantParams{{coding.scale}, {coding.zeroPoint}}};
 }
