@@ -74,9 +74,14 @@ class RandomModel {
     switch (pick(0, 6)) {
       case 0:
         return append("InstanceNormalization", {parameter(channels), parameter(channels)});
-      case 1:
-        return append(fmt::format("GroupNormalization <num_groups = {}>", divisorOfChannels()),
+      case 1: {
+        // Drawn apart: compilers evaluate arguments in different orders.
+        const int64_t groups = divisorOfChannels();
+        // ONNX Runtime takes the variance as E[x²] - E[x]², so with a small epsilon it is wrong
+        // by 1e-4 on a nearly constant group.
+        return append(fmt::format("GroupNormalization <num_groups = {}, epsilon = 0.1>", groups),
                       {parameter(channels), parameter(channels)});
+      }
       case 2:
         return append(fmt::format("LayerNormalization <axis = {}, epsilon = 0.1>", axis),
                       {parameter(trailing), parameter(trailing)});
