@@ -258,6 +258,19 @@ def test_a_damaged_tflite_model_does_not_run(tmp_path, fault):
     assert not (tmp_path / "bad.npz").exists()
 
 
+def test_tflite_weights_that_are_strings_have_no_onnx_form(tmp_path):
+    path = tmp_path / "bad.tflite"
+    model = tflite_conv(path)
+    model.subgraphs[0].tensors[1].type = schema.TensorType.STRING
+    model.subgraphs[0].tensors[1].quantization = None
+    save_model(model, path)
+
+    result = cli.call("convert", path, "-o", tmp_path / "out.onnx")
+
+    assert result.returncode == 1
+    assert "'t1' is of type str," in result.stderr
+
+
 def test_a_tflite_model_cut_anywhere(tmp_path):
     path = tmp_path / "cut.tflite"
     tflite_conv(path)

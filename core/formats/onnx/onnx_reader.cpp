@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "core/formats/onnx/graph_reader.h"
+#include "core/formats/onnx/guarded_schemas.h"
 #include "core/ops/onnx/schema.h"
 
 namespace lowerdeck {
@@ -83,35 +84,20 @@ auto declareSparseAsDense(onnx::GraphProto& graph) {
   return initializers;
 }
 
-// libonnx gives GroupNormalization no type, and so none to anything after it. Its result has its
-// input's type, so it stands as an Identity during inference. Collects the nodes that do.
-void disguiseGroupNorms(onnx::GraphProto& graph, std::vector<onnx::NodeProto*>& disguised) {
-  for (onnx::NodeProto& node : *graph.mutable_node()) {
-    for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
-      if (attribute.has_g()) disguiseGroupNorms(*attribute.mutable_g(), disguised);
-    }
-    if (node.op_type() != "GroupNormalization") continue;
-    node.set_op_type("Identity");
-    disguised.push_back(&node);
-  }
-}
-
 // Leaves the inferred types in value_info, where they come before the outputs' declared ones.
 void inferTypes(onnx::ModelProto& model, const ModelInfo& info) {
   onnx::GraphProto& graph = *model.mutable_graph();
   auto outputs = forgetInferableShapes(graph, info);
   auto sparse = declareSparseAsDense(graph);
-  std::vector<onnx::NodeProto*> groupNorms;
-  disguiseGroupNorms(graph, groupNorms);
+  const GuardedSchemas schemas;
   try {
     const onnx::ShapeInferenceOptions options(false, 0, /*data_prop_val=*/true);
-    onnx::shape_inference::InferShapes(model, onnx::OpSchemaRegistry::Instance(), options);
+    onnx::shape_inference::InferShapes(model, &schemas, options);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // The types stay unknown from the faulty node on. It can still be viewed; Tidy names it.
   }
   *graph.mutable_output() = std::move(outputs);
   *graph.mutable_sparse_initializer() = std::move(sparse);
-  for (onnx::NodeProto* node : groupNorms) node->set_op_type("GroupNormalization");
 }
 
 // Stores the nodes in the graph's execution order.

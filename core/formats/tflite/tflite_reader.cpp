@@ -172,8 +172,13 @@ class TfliteReader {
     }
     Op op = TRY(readOptions(static_cast<tfl::Builtin>(kind), record, outputs[0], intermediates));
     Operands operands;
-    for (const ValueId id : inputs)
-      operands.push_back(id == ValueId::None ? nullptr : &valueOf(id));
+    for (const ValueId id : inputs) {
+      const Value* operand = operands.emplace_back(id == ValueId::None ? nullptr : &valueOf(id));
+      if (operand && operand->constant && sizeOf(operand->type.element) == 0) {
+        return fail("Its constant '{}' is of type {}, which Lowerdeck cannot read.", operand->name,
+                    nameOf(operand->type.element));
+      }
+    }
     const Types inferred = TRY(op.infer(operands, static_cast<int>(outputs.size())));
     if (inferred != outputs) {
       return fail("The file lists {}, the first {}; its inputs give {}, the first {}.",

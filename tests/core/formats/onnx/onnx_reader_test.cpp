@@ -49,6 +49,16 @@ TEST(OnnxReader, TypesWhatFollowsAGroupNormalization) {
   EXPECT_THAT(graph.shape(graph.outputs()[0].value), ElementsAre(3, 4, 1));
 }
 
+TEST(OnnxReader, OpensWhatFollowsAnUnknownOperator) {
+  const Graph graph = liftOnnxText(R"(<ir_version: 10, opset_import: ["" : 22, "my" : 1]>
+  g (float[3,3] x) => (double[] y, float[] z) {
+    a = my.Secret(x)
+    y = EyeLike <dtype = 11> (a)
+    z = Transpose(x)
+  })");
+  EXPECT_THAT(graph.shape(graph.outputs()[1].value), ElementsAre(3, 3));
+}
+
 TEST(OnnxReader, InfersTypesOfUnsortedNodesAndIgnoresStaleOnes) {
   const Graph graph = liftOnnxText(R"(g (float[2,3] x) => (float[?,?] y) <float[7,7] a> {
     y = Transpose(a)
