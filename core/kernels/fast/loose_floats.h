@@ -4,8 +4,8 @@
 #include "core/kernels/fast/kernel.h"
 #include "core/kernels/geometry.h"
 
-// Float32 kernels for statistics over many samples. They have no reference twin: each is within a
-// few roundings of its operator's definition, for finite inputs.
+// Float32 kernels, mostly for statistics over many samples. They have no reference twin: each is
+// within a few roundings of its operator's definition, for finite inputs.
 namespace lowerdeck::kernels::fast {
 
 Kernel floatLogistic(int64_t count);

@@ -34,17 +34,6 @@ kernels::fast::Kernel looseLayerOf(const Site& site) {
   return kernel;
 }
 
-kernels::fast::Kernel looseMeanOf(const Site& site) {
-  const Result<Ints> axes = site.ints(1);
-  if (!axes) return {};
-  std::vector<bool> reduced(site.type(0).rank());
-  for (const int64_t axis : *axes) reduced.at(axis < 0 ? axis + std::ssize(reduced) : axis) = true;
-  const auto folded = kernels::fast::foldedAround(site.shape(0), reduced);
-  if (!folded) return {};
-  const auto [outer, count, inner] = *folded;
-  return kernels::fast::floatMean(outer, count, inner);
-}
-
 kernels::fast::Kernel loosePoolOf(const Site& site, const tfl::Pool2D& pool) {
   const auto make = site.builtin == tfl::Builtin::MaxPool2D ? kernels::fast::floatMaxPool
                                                             : kernels::fast::floatAveragePool;
@@ -78,8 +67,6 @@ kernels::fast::Kernel looseKernelOf(const Site& site) {
       return kernels::fast::floatLogistic(site.outputSize());
     case tfl::Builtin::HardSwish:
       return kernels::fast::floatHardSwish(site.outputSize());
-    case tfl::Builtin::Mean:
-      return looseMeanOf(site);
     case tfl::Builtin::MaxPool2D:
     case tfl::Builtin::AveragePool2D:
       return loosePoolOf(site, site.op<tfl::Pool2D>());

@@ -30,8 +30,7 @@ Result<PreparedNode> prepareNode(const Graph& graph, const Node& node, Rounding 
   site.kernelSet = kernelSet;
   const Prepare prepare = TRY(chooseKernel(site));
   if (!prepare) {
-    const kernels::fast::Kernel shortcut =
-        site.wantsFast() ? shortcutOf(site) : kernels::fast::Kernel();
+    const kernels::fast::Kernel shortcut = shortcutOf(site);
     return shortcut ? PreparedNode{{shortcut}} : prepareInFloatEngine(graph, node);
   }
 

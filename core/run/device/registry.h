@@ -46,7 +46,7 @@ Result<Kernel> prepareUnpack(const Site& site);
 Result<Kernel> prepareSplit(const Site& site);
 Result<Kernel> prepareShape(const Site& site);
 
-// shortcuts.cpp: a fast kernel for a node that would go to the float engine, if one gives the same.
+// shortcuts.cpp: a faster kernel for a node that would go to the float engine, if there is one.
 kernels::fast::Kernel shortcutOf(const Site& site);
 
 // recurrent.cpp

@@ -1,5 +1,7 @@
 #include "core/kernels/fast/arg_max.h"
 #include "core/kernels/fast/arithmetic.h"
+#include "core/kernels/fast/loose_floats.h"
+#include "core/kernels/fast/resampling.h"
 #include "core/ops/tfl/binary.h"
 #include "core/run/device/registry.h"
 
@@ -25,11 +27,27 @@ kernels::fast::Kernel argMaxShortcutOf(const Site& site) {
                                indices);
 }
 
+kernels::fast::Kernel floatMeanOf(const Site& site) {
+  const Result<Ints> axes = site.ints(1);
+  if (!axes || site.type(0).element != ElementType::Float32 || elementCount(site.shape(0)) == 0) {
+    return {};
+  }
+  std::vector<bool> reduced(site.type(0).rank());
+  for (const int64_t axis : *axes) reduced.at(axis < 0 ? axis + std::ssize(reduced) : axis) = true;
+  const auto folded = kernels::fast::foldedAround(site.shape(0), reduced);
+  if (!folded) return {};
+  const auto [outer, count, inner] = *folded;
+  return kernels::fast::floatMean(outer, count, inner);
+}
+
 }  // namespace
 
 kernels::fast::Kernel shortcutOf(const Site& site) {
   using kernels::fast::FloatOperation;
   if (site.node.outputs.size() != 1 || site.outputSize() == 0) return {};
+  // It sums in another order than the float engine, so both sets of kernels use it, to stay equal.
+  if (site.builtin == tfl::Builtin::Mean) return floatMeanOf(site);
+  if (!site.wantsFast()) return {};
   if (site.builtin == tfl::Builtin::ArgMax) return argMaxShortcutOf(site);
   if (!hasOnlyFloats(site)) return {};
   const auto binary = [&](FloatOperation operation) {
