@@ -27,6 +27,7 @@ Result<Kernel> prepareDequantize(const Site& site);
 // resampling.cpp
 Result<Kernel> preparePool(const Site& site);
 Result<Kernel> prepareReduce(const Site& site);
+kernels::fast::Kernel floatMeanOf(const Site& site);  // Empty unless the axes are neighbours.
 Result<Kernel> prepareResize(const Site& site);
 
 // movers.cpp

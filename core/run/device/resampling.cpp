@@ -1,5 +1,6 @@
 #include <map>
 
+#include "core/kernels/fast/loose_floats.h"
 #include "core/kernels/fast/resampling.h"
 #include "core/kernels/reference/pools.h"
 #include "core/kernels/reference/reductions.h"
@@ -69,6 +70,19 @@ Result<Kernel> prepareReduce(const Site& site) {
       },
       rescales ? fast::reduceSum(site.shape(0), reduced, coding, multiplier, stage)
                : fast::Kernel());
+}
+
+fast::Kernel floatMeanOf(const Site& site) {
+  const Result<Ints> axes = site.ints(1);
+  if (!axes || site.type(0).element != ElementType::Float32 || elementCount(site.shape(0)) == 0) {
+    return {};
+  }
+  const Result<std::vector<bool>> reduced = reducedAxesOf(*axes, site.type(0).rank());
+  if (!reduced) return {};
+  const auto folded = fast::foldedAround(site.shape(0), *reduced);
+  if (!folded) return {};
+  const auto [outer, count, inner] = *folded;
+  return fast::floatMean(outer, count, inner);
 }
 
 Result<Kernel> prepareResize(const Site& site) {

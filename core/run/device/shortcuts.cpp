@@ -1,7 +1,5 @@
 #include "core/kernels/fast/arg_max.h"
 #include "core/kernels/fast/arithmetic.h"
-#include "core/kernels/fast/loose_floats.h"
-#include "core/kernels/fast/resampling.h"
 #include "core/ops/tfl/binary.h"
 #include "core/run/device/registry.h"
 
@@ -25,19 +23,6 @@ kernels::fast::Kernel argMaxShortcutOf(const Site& site) {
   }
   return kernels::fast::argMax(site.type(0).element, site.outputSize(), site.shape(0).back(),
                                indices);
-}
-
-kernels::fast::Kernel floatMeanOf(const Site& site) {
-  const Result<Ints> axes = site.ints(1);
-  if (!axes || site.type(0).element != ElementType::Float32 || elementCount(site.shape(0)) == 0) {
-    return {};
-  }
-  std::vector<bool> reduced(site.type(0).rank());
-  for (const int64_t axis : *axes) reduced.at(axis < 0 ? axis + std::ssize(reduced) : axis) = true;
-  const auto folded = kernels::fast::foldedAround(site.shape(0), reduced);
-  if (!folded) return {};
-  const auto [outer, count, inner] = *folded;
-  return kernels::fast::floatMean(outer, count, inner);
 }
 
 }  // namespace
