@@ -54,10 +54,11 @@ Result<void> measureOutputs(const Graph& graph, std::span<const Tensor> expected
   const std::vector<WholeOutput> wholes = wholeOutputs(graph, actual);
   for (size_t i = 0; i < expected.size(); ++i) {
     const bool real = isFloat(expected[i].element());
+    const Port& port = graph.outputs()[wholes[i].port];
     // A source that gives codes is compared on them.
-    const bool givesCodes = !real && graph.type(graph.outputs()[i].value).quant;
+    const bool givesCodes = !real && graph.type(port.value).quant;
     const Tensor output =
-        givesCodes ? inSourceOrder(actual[i], graph.outputs()[i]) : wholes[i].tensor;
+        givesCodes ? inSourceOrder(actual[wholes[i].port], port) : wholes[i].tensor;
     if (output.size() != expected[i].size()) {
       return fail("output '{}' is {}, but the source model gives {}.", wholes[i].name,
                   shapeText(output.shape()), shapeText(expected[i].shape()));

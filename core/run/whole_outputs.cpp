@@ -17,7 +17,7 @@ std::vector<WholeOutput> wholeOutputs(const Graph& graph, std::span<const Tensor
     if (port.part && !wholes.empty() && wholes.back().name == port.part->whole) {
       wholes.back().tensor = concat(std::array{wholes.back().tensor, tensor}, port.part->axis);
     } else {
-      wholes.push_back({port.part ? port.part->whole : port.name, tensor});
+      wholes.push_back({port.part ? port.part->whole : port.name, tensor, i});
     }
   }
   return wholes;

@@ -11,6 +11,7 @@ namespace lowerdeck {
 struct WholeOutput {
   std::string name;
   Tensor tensor;
+  size_t port = 0;  // Its index among the graph's outputs, or that of its first part.
 };
 
 // A graph's outputs as its source gives them: real numbers in place of codes, the source's axis

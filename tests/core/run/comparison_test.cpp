@@ -4,6 +4,7 @@
 
 #include "core/formats/samples/npy.h"
 #include "core/project/evaluation.h"
+#include "core/run/comparison_outputs.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {
@@ -192,6 +193,31 @@ TEST_F(Comparing, GivesOneLayersTensorsForOneSample) {
 
   EXPECT_THAT(tensors.reference.toFloats(), testing::ElementsAre(9.75F, 4.25F));
   EXPECT_THAT(tensors.converted.toFloats(), testing::ElementsAre(10, 4));
+}
+
+TEST(MeasureOutputs, FindsAnIntegerOutputAfterASplitOne) {
+  const TensorType halves{ElementType::Int8, Shape{1}, QuantParams{{0.5F}, {0}}};
+  const TensorType index{ElementType::Int32, Shape{1}};
+  GraphParts parts;
+  const auto addOutput = [&](const std::string& name, const TensorType& type) {
+    const ValueId id = parts.ids.newValue();
+    parts.values.push_back({.id = id, .name = name, .type = type});
+    parts.outputs.push_back({.name = name, .value = id});
+  };
+  addOutput("y.0", halves);
+  addOutput("y.1", halves);
+  addOutput("best", index);
+  parts.outputs[0].part = parts.outputs[1].part = OutputPart{"y", 0};
+  const std::vector<Tensor> expected{Tensor::list<float>({2, 3.25F}), Tensor::list<int32_t>({1})};
+  const std::vector<Tensor> actual{Tensor::list<int8_t>({4}), Tensor::list<int8_t>({6}),
+                                   Tensor::list<int32_t>({1})};
+
+  Tally tally;
+  must(measureOutputs(Graph(std::move(parts)), expected, actual, tally));
+
+  ASSERT_EQ(tally.outputs.size(), 2);
+  EXPECT_EQ(tally.outputs[0].largest, 0.25);  // 6 * 0.5 against 3.25
+  EXPECT_EQ(tally.outputs[1].largest, 0);
 }
 
 }  // namespace
