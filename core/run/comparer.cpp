@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "core/run/device/arena.h"
 #include "core/tensor/stored_difference.h"
 
 namespace lowerdeck {
@@ -33,8 +34,8 @@ Result<FloatEngine> referenceEngineOf(const Graph& graph) {
   return FloatEngine::createFast(graph, outputs);
 }
 
-int64_t activationBytesOf(const TensorType& type) {
-  return type.hasStaticShape() ? elementCount(type.shape) * sizeOf(type.element) : 0;
+int64_t bytesToKeep(const TensorType& type) {
+  return KeptResults::kEntryBytes + device::byteSizeOf(type);
 }
 
 // An engine's tensors hold on to its memory, or only borrow it.
@@ -273,16 +274,15 @@ Result<void> Comparer::planKeeping() {
   const Graph& result = models_.timeline.result();
   int64_t outputBytes = 0;
   for (const Port& port : models_.floatGraph.outputs()) {
-    outputBytes +=
-        KeptResults::kEntryBytes + activationBytesOf(models_.floatGraph.type(port.value));
+    outputBytes += bytesToKeep(models_.floatGraph.type(port.value));
   }
   int64_t activationBytes = 0;
   for (const ValueId id : probed_) {
-    activationBytes += KeptResults::kEntryBytes + activationBytesOf(models_.floatGraph.type(id));
+    activationBytes += bytesToKeep(models_.floatGraph.type(id));
   }
   for (const Value* value : result.values()) {
     if (!result.producer(value->id) || unpackerOf(result, value->id)) continue;
-    activationBytes += KeptResults::kEntryBytes + activationBytesOf(value->type);
+    activationBytes += bytesToKeep(value->type);
   }
   // Outputs save a whole run for a few bytes, so they come first, up to half of the budget.
   outputSamples_ =

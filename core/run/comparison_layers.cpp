@@ -79,11 +79,12 @@ std::vector<LayerTwin> layerTwins(const ComparedModels& models) {
   const Graph& graph = models.timeline.result();
   std::vector<LayerTwin> layers;
   for (const Node* node : graph.executionOrder()) {
-    const bool added = !models.floatGraph.findNode(node->id);
-    if (added && graph.describe(*node).category == OpCategory::Conversion) continue;
     if (unpackerOf(graph, node->output())) continue;
+    const OpCategory category = graph.describe(*node).category;
+    const bool added = !models.floatGraph.findNode(node->id);
+    if (added && category == OpCategory::Conversion) continue;
     // Moving codes makes no error; listing it would repeat that of the layer before.
-    if (graph.describe(*node).category == OpCategory::Movement && node->output() != ValueId::None &&
+    if (category == OpCategory::Movement && node->output() != ValueId::None &&
         graph.type(node->output()).quant && !graph.isOutput(node->output())) {
       continue;
     }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/ops/tfl/binary.h"
+#include "core/run/device/site.h"
 #include "core/run/visible_range.h"
 
 namespace lowerdeck {
@@ -20,12 +21,6 @@ int64_t lastDimOf(const Graph& graph, ValueId id) {
 }
 
 Bounds hullOf(Bounds a, Bounds b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
-
-Bounds clampOf(Activation activation) {
-  if (activation == Activation::Relu) return {.low = 0};
-  if (activation == Activation::Relu6) return {0, 6};
-  return activation == Activation::ReluN1To1 ? Bounds{-1, 1} : Bounds();
-}
 
 // A binary operator between an activation and one number, or one for each of its channels.
 struct ConstantOperation {
@@ -50,7 +45,7 @@ struct ConstantOperation {
   // The inputs that give results within `result`.
   Bounds inputsFor(Bounds result, size_t channel) const {
     const float number = numbers[channel % numbers.size()];
-    const Bounds clamp = clampOf(op.activation);
+    const Bounds clamp = device::boundsOf(op.activation);
     const float low = std::clamp(result.low, clamp.low, clamp.high);
     const float high = std::clamp(result.high, clamp.low, clamp.high);
     if (op.builtin == Builtin::Add) return {low - number, high - number};
@@ -66,7 +61,7 @@ const Node* gateHeadOf(const Graph& graph, ValueId gate, ValueId x) {
   for (int step = 0; step < kLookAhead && graph.producer(gate); ++step) {
     const Node* node = graph.producer(gate);
     if (const auto operation = ConstantOperation::of(graph, *node)) {
-      closes |= clampOf(operation->op.activation).low == 0;
+      closes |= device::boundsOf(operation->op.activation).low == 0;
       const bool scales =
           operation->op.builtin == Builtin::Mul && std::ranges::min(operation->numbers) > 0;
       if (!scales && !(closes && operation->op.builtin == Builtin::Add)) return nullptr;
@@ -100,8 +95,8 @@ ChannelBounds seenByReader(const Graph& graph, const Node& reader, ValueId id, i
     for (Bounds& bounds : seen) bounds.high = Bounds().high;
     return seen;
   }
-  if (builtin == Builtin::Relu) return everywhere(clampOf(Activation::Relu));
-  if (builtin == Builtin::Relu6) return everywhere(clampOf(Activation::Relu6));
+  if (builtin == Builtin::Relu) return everywhere(device::boundsOf(Activation::Relu));
+  if (builtin == Builtin::Relu6) return everywhere(device::boundsOf(Activation::Relu6));
   if (builtin == Builtin::Reshape || builtin == Builtin::Transpose ||
       builtin == Builtin::Concatenation || builtin == Builtin::StridedSlice ||
       builtin == Builtin::ResizeNearestNeighbor || builtin == Builtin::DepthToSpace) {

@@ -22,7 +22,7 @@ class ArenaPlanner {
   int64_t size_ = 0;
 };
 
-int64_t byteSizeOf(const TensorType& type);
+int64_t byteSizeOf(const TensorType& type);  // 0 unless the shape is static.
 
 // Aligned for the fast kernels, and not cleared.
 std::shared_ptr<std::byte> allocateArena(int64_t bytes);
