@@ -30,7 +30,8 @@ struct LayerTwin {
   static std::optional<LayerTwin> of(const ComparedModels& models, const Node& node);
 };
 
-// In execution order, without the conversions that quantization added.
+// In execution order. Left out are the conversions that quantization added, the nodes that unpack
+// weights, and those that only move codes, unless they give an output.
 std::vector<LayerTwin> layerTwins(const ComparedModels& models);
 
 // A sample, as the float graph takes it.

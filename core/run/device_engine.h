@@ -18,7 +18,7 @@ struct DeviceOptions {
 
 // Runs a graph of tfl.* operators as the device does: its integer results equal TFLite Micro's bit
 // for bit, or those of LiteRT's reference kernels where Micro has none. Quantized values go in and
-// come out as their codes. Float operators other than convolution go to the float engine. Several
+// come out as their codes. Float operators that have no kernel here go to the float engine. Several
 // threads may use one engine at once.
 class DeviceEngine {
  public:

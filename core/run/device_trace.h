@@ -46,8 +46,8 @@ struct ArithmeticTrace {
   kernels::Coding output;   // Its zero point is added to `rescaled`.
 
   std::vector<TracedTap> taps;
-  TracedNumber
-      sum;  // Of the products. It, the bias and the accumulator count input * weight steps.
+  // These three count input * weight steps.
+  TracedNumber sum;  // Of the products.
   TracedNumber bias;
   TracedNumber accumulator;  // sum + bias
 

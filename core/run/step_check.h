@@ -22,7 +22,8 @@ struct StepCheck {
 // Real activations of one sample, by value. Checks prefer them to seeded inputs.
 using Captured = std::unordered_map<ValueId, Tensor>;
 
-// Runs the patch's region before and after. It passes within 1e-4 of the region's largest value.
+// Runs the patch's region before and after. Each result passes within 1e-4 of its largest value,
+// or for 16-bit floats within their precision. Plain integers must be equal.
 StepCheck checkStep(const Timeline& timeline, int64_t index, const Captured& captured = {});
 
 // One check for each step. Fails only when it is cancelled.

@@ -5,8 +5,9 @@
 #include <functional>
 #include <vector>
 
-// The fast kernels give what the reference kernels give, bit for bit. They work on elements as they
-// are stored, and do all that they can when they are made.
+// The fast kernels give what the reference kernels give, bit for bit, except for the float ones of
+// loose_floats.h and winograd.h, and fusedConvolution(). They work on elements as they are stored,
+// and do all that they can when they are made.
 namespace lowerdeck::kernels::fast {
 
 // Loops run in whole vectors, so this many bytes after each input may be read, and as many after

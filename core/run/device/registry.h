@@ -7,7 +7,7 @@ namespace lowerdeck::device {
 // Checks a node's types and scales, and works out what does not change from run to run.
 using Prepare = Result<Kernel> (*)(const Site&);
 
-// Which of the engine's kernels runs the node. Null where the float engine does.
+// Which of the engine's kernels runs the node. Null where the float engine or a shortcut does.
 Result<Prepare> chooseKernel(const Site& site);
 
 // Whether the engine runs the operator on quantized data of this type: int8, uint8 or int16.

@@ -49,8 +49,7 @@ struct Site {
 
   const TensorType& dataType() const { return type(tfl::dataInputOf(builtin)); }
 
-  // As codingOf(). They also fail unless the tensor has the data's type, and for int16 zero point
-  // 0.
+  // As codingOf(), but the tensor must also have the data's type, and as int16 zero point 0.
   Result<kernels::Coding> coding(size_t input) const;
   Result<kernels::Coding> outputCoding() const;
   Result<kernels::OutputStage> outputStage(Activation activation = Activation::None) const;
