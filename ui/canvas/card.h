@@ -25,6 +25,7 @@ struct Card {
   QStringList constants;
 
   double height() const;
+  bool canOpen() const { return isBlock || hasBodies; }
   bool operator==(const Card&) const = default;
 };
 

@@ -84,10 +84,14 @@ void FindBar::setHits(std::vector<NodeHit> hits) {
   emit hitsChanged();
 }
 
+int64_t FindBar::currentIndex() const {
+  return std::find(hits_.begin(), hits_.end(), current_) - hits_.begin();
+}
+
 void FindBar::advance(int by) {
   if (hits_.empty()) return;
   const int64_t count = std::ssize(hits_);
-  const int64_t at = std::find(hits_.begin(), hits_.end(), current_) - hits_.begin();
+  const int64_t at = currentIndex();
   current_ = hits_[at == count && by > 0 ? 0 : (at + by + count) % count];
   showCount();
   emit hitChosen(*current_);
@@ -95,7 +99,7 @@ void FindBar::advance(int by) {
 
 void FindBar::showCount() {
   const int64_t count = std::ssize(hits_);
-  const int64_t at = std::find(hits_.begin(), hits_.end(), current_) - hits_.begin();
+  const int64_t at = currentIndex();
   count_->setText(field_->text().trimmed().isEmpty() ? QString()
                   : count == 0                       ? "No match"
                   : at == count                      ? integerText(count) + " found"

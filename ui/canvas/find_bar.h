@@ -38,6 +38,7 @@ class FindBar : public QWidget {
   QToolButton* addButton(const QString& text, const QString& name);
   void search();
   void setHits(std::vector<NodeHit> hits);
+  int64_t currentIndex() const;  // The count of hits if none is current.
   void advance(int by);
   void showCount();
 

@@ -156,7 +156,7 @@ std::vector<SceneEdge> foldEdges(std::vector<SceneEdge> edges, const std::vector
   std::map<int, BlockPorts> ports;
   for (const SceneEdge& edge : edges) {
     const int from = newItem[edge.ends.from];
-    if (items[from].versions.front().card.isBlock) ports[from].note(edge);
+    if (items[from].firstCard().isBlock) ports[from].note(edge);
   }
   for (auto& [block, ofBlock] : ports) ofBlock.assign();
   for (SceneEdge& edge : edges) {

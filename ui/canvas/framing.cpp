@@ -20,7 +20,7 @@ int topmostOf(const Frame& frame, const std::vector<int>& items) {
 // The top of a change, or without one the first input. What prepares constants may stand higher.
 int startOf(const Frame& frame, const std::vector<int>& items) {
   return std::ranges::min(items, {}, [&](int item) {
-    const Card& card = frame.scene().items[item].versions.front().card;
+    const Card& card = frame.scene().items[item].firstCard();
     const bool isAside = frame.marked().empty() ? !card.isPort : card.isMinor;
     return std::pair(isAside, frame.placeOf(item).top());
   });

@@ -78,12 +78,11 @@ QList<QAction*> GraphActions::viewActions() const {
 
 void GraphActions::refresh() {
   const SceneItem* item = panes_.selectedItem();
-  const Card* card = item ? &item->versions.front().card : nullptr;
   for (QAction* action : {find_, exportGraph_, colorMenu_->menuAction()}) {
     action->setEnabled(panes_.hasGraph());
   }
   exportPair_->setEnabled(panes_.hasGraph() && panes_.isPaired());
-  open_->setEnabled(card && (card->isBlock || card->hasBodies));
+  open_->setEnabled(item && item->firstCard().canOpen());
   leave_->setEnabled(panes_.isInBody());
   fold_->setEnabled(item && !item->scope.isEmpty());
   foldAll_->setEnabled(panes_.hasBlocks());

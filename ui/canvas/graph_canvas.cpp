@@ -143,8 +143,7 @@ void GraphCanvas::mouseReleaseEvent(QMouseEvent* event) {
 
 void GraphCanvas::mouseDoubleClickEvent(QMouseEvent* event) {
   const std::optional<int> item = itemAt(event->position());
-  const Card* card = item ? &content_.cardOf(*item) : nullptr;
-  if (event->button() != Qt::LeftButton || !card || !(card->isBlock || card->hasBodies)) {
+  if (event->button() != Qt::LeftButton || !item || !content_.cardOf(*item).canOpen()) {
     return mousePressEvent(event);
   }
   emit opened(*item);

@@ -123,7 +123,7 @@ class ItemPainter {
       const double glow = visible(8);
       painter_.drawRoundedRect(grown(look.rect, glow), look.radius() + glow, look.radius() + glow);
     }
-    if (!look.card->isBlock && !look.card->hasBodies) return;
+    if (!look.card->canOpen()) return;
     use(theme::kEdge(), theme::kPanel());
     for (const double offset : {6.0, 3.0}) {
       painter_.drawRoundedRect(look.rect.adjusted(offset, offset, -offset, offset), kCardRadius,

@@ -169,7 +169,7 @@ void PanePair::receive(const Result<SceneCache::ScenePtr>& scene, Arrival arriva
     stage_.clear();
   } else if (!hasGraph() || &stage_.frame()->scene() != scene->get()) {
     hasBlocks_ = std::ranges::any_of((*scene)->items, [](const SceneItem& item) {
-      return !item.scope.isEmpty() || item.versions.front().card.isBlock;
+      return !item.scope.isEmpty() || item.firstCard().isBlock;
     });
     overlay_ = nullptr;
     stage_.setScene(*scene, showing_.before, showing_.after);

@@ -11,8 +11,8 @@
 namespace lowerdeck {
 namespace {
 
-bool isBlock(const SceneItem& item) { return item.versions.front().card.isBlock; }
-const QString& nameOfItem(const SceneItem& item) { return item.versions.front().card.name; }
+bool isBlock(const SceneItem& item) { return item.firstCard().isBlock; }
+const QString& nameOfItem(const SceneItem& item) { return item.firstCard().name; }
 
 // The item's own node, or a block's earliest.
 NodeId nodeWithin(const Scene& scene, int item) {

@@ -60,7 +60,7 @@ std::vector<drawing::Box> measureItems(const Scene& scene) {
   std::vector<double> majorWidths;
   for (size_t i = 0; i < boxes.size(); ++i) {
     drawing::Box& box = boxes[i];
-    if (scene.items[i].versions.front().card.isMinor) box.weight = kMinorWeight;
+    if (scene.items[i].firstCard().isMinor) box.weight = kMinorWeight;
     for (const SceneItem::Version& version : scene.items[i].versions) {
       const Card& card = version.card;
       box.height = std::max(box.height, card.height());

@@ -30,6 +30,8 @@ struct SceneItem {
   // Both are null in a state that does not have it.
   const Version* versionAt(int64_t state) const;
   const Card* cardAt(int64_t state) const;
+  // For its name and its kind, where no state is at hand.
+  const Card& firstCard() const { return versions.front().card; }
 };
 
 struct SceneEdge {

@@ -18,6 +18,10 @@ SceneCache::ScenePtr SceneCache::find(const SceneRequest& request) const {
   return found == scenes_.end() ? nullptr : found->second;
 }
 
+bool SceneCache::isExpected(const SceneRequest& request) const {
+  return std::ranges::count(expected_, request) > 0;
+}
+
 void SceneCache::fetch(const SceneRequest& request, Receiver receive) {
   receive_ = std::move(receive);
   if (wanted_ == request) return;
@@ -41,9 +45,7 @@ void SceneCache::deliver(const SceneRequest& request, const Result<ScenePtr>& sc
 void SceneCache::keep(const SceneRequest& request, const ScenePtr& scene) {
   if (find(request)) return;
   scenes_.emplace_back(request, scene);
-  const auto isSpare = [this](const SceneRequest& kept) {
-    return std::ranges::count(expected_, kept) == 0;
-  };
+  const auto isSpare = [this](const SceneRequest& kept) { return !isExpected(kept); };
   auto surplus =
       std::ranges::count_if(scenes_, isSpare, &decltype(scenes_)::value_type::first) - kSpareScenes;
   forgetWhere([&](const SceneRequest& kept) { return isSpare(kept) && surplus-- > 0; });
@@ -61,11 +63,8 @@ void SceneCache::forgetWhere(const std::function<bool(const SceneRequest&)>& isS
 void SceneCache::expect(std::vector<SceneRequest> requests) {
   if (requests == expected_) return;
   expected_ = std::move(requests);
-  const auto isStale = [this](const SceneRequest& kept) {
-    return std::ranges::count(expected_, kept) == 0;
-  };
-  forgetWhere(isStale);
-  if (ahead_ && ahead_ != wanted_ && isStale(*ahead_)) {
+  forgetWhere([this](const SceneRequest& kept) { return !isExpected(kept); });
+  if (ahead_ && ahead_ != wanted_ && !isExpected(*ahead_)) {
     aheadLane_.drop();
     ahead_.reset();
   }

@@ -28,6 +28,7 @@ class SceneCache {
 
  private:
   ScenePtr find(const SceneRequest& request) const;
+  bool isExpected(const SceneRequest& request) const;
   void keep(const SceneRequest& request, const ScenePtr& scene);
   void forgetWhere(const std::function<bool(const SceneRequest&)>& isStale);
   void deliver(const SceneRequest& request, const Result<ScenePtr>& scene);

@@ -95,7 +95,7 @@ Blocks findBlocks(const Scene& scene) {
   std::vector<int> scopeOfItem;
   scopeOfItem.reserve(scene.items.size());
   for (const SceneItem& item : scene.items) {
-    scopeOfItem.push_back(tree.add(item.versions.front().card.name));
+    scopeOfItem.push_back(tree.add(item.firstCard().name));
     if (item.node != NodeId::None) ++tree.scopes[scopeOfItem.back()].members;
   }
   for (const SceneEdge& edge : scene.edges) {

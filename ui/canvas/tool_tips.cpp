@@ -31,7 +31,7 @@ QString itemToolTip(const PaneContent& content, int item, const Graph& graph) {
   if (const auto blocker = overlay.blockers.find(item); blocker != overlay.blockers.end()) {
     lines << "Blocks the export: " + blocker->second;
   }
-  if (card.isBlock || card.hasBodies) lines << "Double-click or press Enter to open it.";
+  if (card.canOpen()) lines << "Double-click or press Enter to open it.";
   lines.removeAll(QString());
   return lines.join('\n');
 }
