@@ -99,15 +99,28 @@ Result<ValueIds> upgradeUpsample(Upgrading& node) {
   }
   if (node.inputs.size() != 2) return fail("{} lacks its scales.", node.op.type);
   const Constant scales = node.builder.value(node.inputs[1]).constant;
-  // ONNX Runtime rounds up when it shrinks; the specification of that time is silent.
-  const bool shrinks = scales && std::ranges::any_of(scales.load().toFloats(),
-                                                     [](float scale) { return scale < 1; });
   const bool nearest = node.op.getString("mode", "nearest") == "nearest";
   node.op.type = "Resize";
   node.op.attributes = {{"mode", nearest ? "nearest" : "linear"},
                         {"coordinate_transformation_mode", "asymmetric"}};
-  if (nearest) node.op.set({"nearest_mode", shrinks ? "ceil" : "floor"});
   node.inputs.insert(node.inputs.begin() + 1, ValueId::None);
+  if (!nearest) return node.add();
+
+  // ONNX Runtime rounds up on the axes that shrink; the specification of that time is silent.
+  // A modern Resize rounds one way, so the axes that grow beside them take a second one.
+  std::vector<float> shrinking = scales ? scales.load().toFloats() : std::vector<float>();
+  std::vector<float> growing = shrinking;
+  for (float& scale : shrinking) scale = std::min(scale, 1.0F);
+  for (float& scale : growing) scale = std::max(scale, 1.0F);
+  const std::vector<float> ones(shrinking.size(), 1.0F);
+  node.op.set({"nearest_mode", shrinking != ones ? "ceil" : "floor"});
+  if (shrinking != ones && growing != ones) {
+    node.inputs[2] = node.builder.constant(Tensor::list(shrinking), "scales");
+    const ValueId shrunk = TRY(node.add())[0];
+    node.inputs[0] = shrunk;
+    node.inputs[2] = node.builder.constant(Tensor::list(growing), "scales");
+    node.op.set({"nearest_mode", "floor"});
+  }
   return node.add();
 }
 

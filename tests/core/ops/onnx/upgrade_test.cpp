@@ -21,6 +21,7 @@ TEST(Upgrade, KeepsTheMeaningOfEachOldSignature) {
       {9, "y, i = TopK <k = 2> (x)"},
       {7, "y = Upsample <scales = [1.0, 1.0, 2.0, 3.0], mode = \"linear\"> (x)"},
       {10, "s = Constant <value = float[4] {1, 1, 0.6, 0.7}> () y = Resize(x, s)"},
+      {10, "s = Constant <value = float[4] {1, 1, 2.0, 0.7}> () y = Resize(x, s)"},
       {11, "y = Softmax(x)"},
       {11, "y = LogSoftmax <axis = 2> (x)"},
       {11, "y = Hardmax <axis = 2> (x)"},
