@@ -7,14 +7,16 @@
 namespace lowerdeck {
 namespace {
 
+bool shareASource(const Node& first, const Node& second) {
+  return std::ranges::find_first_of(first.sources, second.sources) != first.sources.end();
+}
+
 // Of the nodes on one side of a patch, the one that stands for `node` of the other; or null.
 const Node* relativeAmong(const std::vector<NodePtr>& side, const Node& node) {
   const Node* relative = nullptr;
   for (const NodePtr& other : side) {
     if (other->id == node.id) return other.get();
-    if (std::ranges::find_first_of(other->sources, node.sources) != other->sources.end()) {
-      relative = other.get();
-    }
+    if (shareASource(*other, node)) relative = other.get();
   }
   return relative;
 }
@@ -60,9 +62,7 @@ std::vector<NodeId> counterpartsIn(const Graph& graph, const Node& node) {
   if (graph.findNode(node.id)) return {node.id};
   std::vector<NodeId> counterparts;
   for (const Node* other : graph.nodes()) {
-    if (std::ranges::find_first_of(other->sources, node.sources) != other->sources.end()) {
-      counterparts.push_back(other->id);
-    }
+    if (shareASource(*other, node)) counterparts.push_back(other->id);
   }
   return counterparts;
 }
@@ -89,9 +89,8 @@ Permutation transposesSince(const Timeline& timeline, const Value& value, const 
 std::vector<Turn> futureOf(const Timeline& timeline, int64_t state, const Node& node) {
   std::vector<Turn> turns;
   for (const Node* current = &node; current;) {
-    const std::span<const int64_t> steps = timeline.stepsTouching(current->id);
-    const auto next = std::ranges::lower_bound(steps, state);
-    if (next == steps.end()) break;
+    const std::optional<int64_t> next = nextStepTouching(timeline, state, {current->id});
+    if (!next) break;
     const Step& step = timeline.step(*next);
     const Node* successor = relativeAmong(step.patch.added, *current);
     turns.push_back({*next, (successor ? successor : current)->id,

@@ -8,7 +8,7 @@
 namespace lowerdeck {
 namespace {
 
-Constant realConstant(const Graph& graph, ValueId id) {
+Constant numericConstant(const Graph& graph, ValueId id) {
   const Constant constant = graph.constant(id);
   return constant && !graph.type(id).quant && isNumeric(constant.element()) ? constant : Constant();
 }
@@ -38,13 +38,13 @@ Result<int64_t> inputRank(const Graph& graph, const Node& node) {
 }  // namespace
 
 std::optional<Ints> constantInts(const Graph& graph, ValueId id) {
-  const Constant constant = realConstant(graph, id);
+  const Constant constant = numericConstant(graph, id);
   if (!constant) return std::nullopt;
   return constant.load().toInts();
 }
 
 std::optional<float> constantScalar(const Graph& graph, ValueId id) {
-  const Constant constant = realConstant(graph, id);
+  const Constant constant = numericConstant(graph, id);
   if (!constant || constant.size() != 1) return std::nullopt;
   return constant.load().toFloats()[0];
 }

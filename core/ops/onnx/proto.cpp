@@ -1,21 +1,18 @@
 #include "core/ops/onnx/proto.h"
 
-#include <cstring>
+#include "core/tensor/nibbles.h"
 
 namespace lowerdeck {
 
 void writeProto(const Tensor& tensor, onnx::TensorProto& proto) {
-  const std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes().data()),
-                               tensor.bytes().size());
+  const bool isPacked =
+      tensor.element() == ElementType::Int4 || tensor.element() == ElementType::UInt4;
+  const Tensor stored = isPacked ? packInt4(tensor) : tensor;
+  const std::string_view bytes(reinterpret_cast<const char*>(stored.bytes().data()),
+                               stored.bytes().size());
   if (tensor.element() == ElementType::String) {
     // A string tensor's bytes are a TensorProto that has nothing but its strings.
     CHECK(proto.MergeFromString(bytes));
-  } else if (tensor.element() == ElementType::Int4 || tensor.element() == ElementType::UInt4) {
-    std::string packed((bytes.size() + 1) / 2, '\0');
-    for (size_t i = 0; i < bytes.size(); ++i) {
-      packed[i / 2] = static_cast<char>(packed[i / 2] | ((bytes[i] & 0xF) << (i % 2 * 4)));
-    }
-    proto.set_raw_data(std::move(packed));
   } else {
     proto.set_raw_data(bytes);
   }

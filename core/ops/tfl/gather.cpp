@@ -17,11 +17,9 @@ Result<void> checkGatherOperands(const Operands& operands) {
 }  // namespace
 
 OpDescription Gather::describe(const Operands&) const {
-  return {.title = nameOf(kBuiltin),
-          .summary = fmt::format("axis {}", axis),
-          .category = OpCategory::Movement,
-          .properties = {{"axis", std::to_string(axis)}},
-          .inputNames = {"input", "indices"}};
+  OpDescription description = describeAlong(kBuiltin, axis);
+  description.inputNames = {"input", "indices"};
+  return description;
 }
 
 Result<Types> Gather::infer(const Operands& operands, int) const {

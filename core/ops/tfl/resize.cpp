@@ -21,6 +21,11 @@ Ints Resize::nearestSources(int64_t from, int64_t to) const {
   return sources;
 }
 
+std::string Resize::onnxGrid() const {
+  if (alignCorners) return "align_corners";
+  return halfPixelCenters ? "half_pixel" : "asymmetric";
+}
+
 OpDescription Resize::describe(const Operands& operands) const {
   return {.title = nameOf(builtin),
           .summary = "to " + intsText(*operands[1]),
@@ -54,13 +59,11 @@ Result<ValueIds> Resize::spell(Builder& builder, const ValueIds& inputs, int) co
     }
     return ValueIds{result};
   }
-  std::string grid = halfPixelCenters ? "half_pixel" : "asymmetric";
-  if (alignCorners) grid = "align_corners";
   const ValueId resized =
       addOnnx(builder, "Resize",
               {addTranspose(builder, inputs[0], toChannelsFirst(4)), ValueId::None, ValueId::None,
                builder.int64s({data[0], data[3], size[0], size[1]}, "sizes")},
-              {{"mode", std::string("linear")}, {"coordinate_transformation_mode", grid}});
+              {{"mode", std::string("linear")}, {"coordinate_transformation_mode", onnxGrid()}});
   return ValueIds{addTranspose(builder, resized, toChannelsLast(4))};
 }
 

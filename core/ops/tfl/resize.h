@@ -12,6 +12,8 @@ struct Resize {
 
   // The position that the nearest-neighbour kernel copies to each of `to` positions.
   Ints nearestSources(int64_t from, int64_t to) const;
+  // The coordinate_transformation_mode with which ONNX samples where the bilinear kernel does.
+  std::string onnxGrid() const;
 
   std::string name() const { return opName(builtin); }
   OpDescription describe(const Operands& operands) const;

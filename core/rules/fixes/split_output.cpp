@@ -33,8 +33,9 @@ Result<int64_t> axisAcross(const Graph& graph, const Node& mover, int64_t axis, 
     moved =
         backwards ? axisKeptByReshape(output, axis, input) : axisKeptByReshape(input, axis, output);
   }
-  if (const auto order = constantInts(graph, mover.input(1)); order && mover.as<tfl::Transpose>()) {
-    moved = (backwards ? *order : inverseOf(*order))[axis];
+  if (mover.as<tfl::Transpose>()) {
+    const std::optional<Ints> order = constantInts(graph, mover.input(1));
+    if (order) moved = (backwards ? *order : inverseOf(*order))[axis];
   }
   if (!moved) return fail("'{}' does not keep the parts apart.", mover.name);
   return *moved;

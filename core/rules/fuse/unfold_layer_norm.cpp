@@ -6,9 +6,9 @@
 
 namespace lowerdeck {
 
-// Reshape that merges the last axes -> LayerNorm over them -> Reshape back  =>  LayerNorm over
-// those axes Without the reshapes, an instance normalization can follow its convolution to channels
-// last.
+// Reshape that merges the last axes -> LayerNorm over them -> Reshape back
+//   =>  LayerNorm over those axes
+// Without the reshapes, an instance normalization can follow its convolution to channels last.
 Outcome unfoldLayerNorm(const Graph& graph, const Node& node) {
   const Node* norm = graph.producer<nn::LayerNorm>(node.input(0));
   if (!matchOnnx(node, "Reshape") || !norm || norm->inputs.size() > 1 ||

@@ -31,8 +31,7 @@ Outcome lowerClamp(Lowering& patch) {
     patch.callIt(fmt::format("Clip to [{}, {}]", range->low, range->high));
   }
   const auto activation = range ? activationFor(range->low, range->high) : std::nullopt;
-  if (activation && *activation != Activation::None &&
-      tfl::hasKernel(patch.target(), builtinFor(*activation), patch.type(x.id()))) {
+  if (activation && tfl::hasKernel(patch.target(), builtinFor(*activation), patch.type(x.id()))) {
     return patch.become(compute(builtinFor(*activation), x).id(), Claim::Exact);
   }
   if (patch.onnx().type == "Relu") x = compute(Builtin::Maximum, x, 0.0);

@@ -18,8 +18,7 @@ constexpr std::string_view kLastResort = "Replace it in the source model, or exp
 // "1,3,H,W": a value for --input-shape, with the names of the sizes that are to be filled in.
 std::string shapeTemplate(const Port& port, const TensorType& type) {
   if (!type.ranked) return "SIZE,SIZE,...";
-  const Shape shape =
-      port.permutation.empty() ? type.shape : permuted(type.shape, inverseOf(port.permutation));
+  const Shape shape = permuted(type.shape, inverseOf(port.permutation));
   std::vector<std::string> sizes;
   for (const int64_t size : shape)
     sizes.push_back(size == kFreeDim ? "SIZE" : std::to_string(size));

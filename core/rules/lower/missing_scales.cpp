@@ -5,7 +5,7 @@
 
 #include "core/graph/patch_builder.h"
 #include "core/ops/tfl/quantize.h"
-#include "core/tensor/quantize.h"
+#include "core/tensor/real_constant.h"
 
 namespace lowerdeck::lowering {
 namespace {
@@ -13,9 +13,7 @@ namespace {
 ValueId addRealNumbers(PatchBuilder& patch, const Value& codes) {
   ValueId numbers = ValueId::None;
   if (codes.constant) {
-    numbers = patch.constant(Constant::derived(ElementType::Float32, codes.type.shape, [codes] {
-      return realValues(codes.constant.load(), codes.type);
-    }));
+    numbers = patch.constant(realConstant(codes.constant, codes.type));
     patch.setName(numbers, codes.name);
   } else {
     numbers = patch.add(tfl::Dequantize{}, {codes.id});

@@ -28,9 +28,7 @@ bool blendsAlike(const tfl::Resize& op, const SampledAxis& axis) {
   if (axis.taps.count != 2) return false;
   const auto from = static_cast<float>(axis.sizes.from);
   const ResizeAxis plain{axis.sizes.from, axis.sizes.to, static_cast<float>(axis.sizes.to) / from};
-  std::string grid = op.halfPixelCenters ? "half_pixel" : "asymmetric";
-  if (op.alignCorners) grid = "align_corners";
-  const Result<std::vector<float>> positions = samplePositions(plain, grid);
+  const Result<std::vector<float>> positions = samplePositions(plain, op.onnxGrid());
   if (!positions) return false;
 
   const float tolerance = 1e-6F + 2e-7F * from;  // The last bits of a float32 position.

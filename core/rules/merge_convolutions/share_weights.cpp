@@ -6,15 +6,13 @@
 #include "core/ops/nn/conv_transpose.h"
 #include "core/ops/nn/dense.h"
 #include "core/rules/merge_convolutions/rules.h"
+#include "core/tensor/element_gap.h"
 
 namespace lowerdeck {
 namespace {
 
 bool holdsSameWeights(const Value& a, const Value& b) {
-  if (a.type != b.type) return false;
-  const Tensor first = a.constant.load();
-  const Tensor second = b.constant.load();
-  return std::ranges::equal(first.bytes(), second.bytes());
+  return a.type == b.type && sameBytes(a.constant.load(), b.constant.load());
 }
 
 }  // namespace

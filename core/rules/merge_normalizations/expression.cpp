@@ -70,7 +70,7 @@ Shifted shiftedOf(const Graph& graph, ValueId value) {
 }
 
 void relyOnWhatStays(const Graph& graph, PatchBuilder& patch, const Node& last, ValueId x) {
-  // The nodes that `from` reads from, back to x.
+  // These nodes and those that they read from, back to x.
   const auto upstreamOf = [&](std::vector<const Node*> open) {
     std::set<NodeId> found;
     while (!open.empty()) {

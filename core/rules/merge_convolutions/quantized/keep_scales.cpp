@@ -5,7 +5,7 @@
 #include "core/rules/merge_convolutions/quantized/given_scales.h"
 #include "core/rules/merge_convolutions/quantized/rules.h"
 #include "core/run/float_engine.h"
-#include "core/tensor/quantize.h"
+#include "core/tensor/real_constant.h"
 
 namespace lowerdeck {
 namespace {
@@ -95,10 +95,7 @@ Outcome dequantizeConstants(const Graph& graph, const Node& node) {
     for (ValueId& id : *ids) {
       if (!isQuantizedConstant(id)) continue;
       const Value& codes = graph.value(id);
-      id = patch.constant(Constant::derived(ElementType::Float32, codes.type.shape,
-                                            [constant = codes.constant, quant = *codes.type.quant] {
-                                              return dequantize(constant.load(), quant);
-                                            }));
+      id = patch.constant(realConstant(codes.constant, codes.type));
       patch.setName(id, codes.name);
     }
   }
