@@ -164,7 +164,11 @@ Result<Patch> carryOut(Draft& draft, const Cut& edit) {
   TRY(checkNoInputIsOutput(draft.graph(), graph));
   const std::string pruned = draft.prune();
   for (const Port& port : wanted) {
-    if (!draft.graph().isInput(port.value)) return fail("No output depends on '{}'.", port.name);
+    // prune() leaves what nothing read before the edit either.
+    const bool isNewAndUnread = !graph.isInput(port.value) && graph.useCount(port.value) == 0;
+    if (isNewAndUnread || !draft.graph().isInput(port.value)) {
+      return fail("No output depends on '{}'.", port.name);
+    }
   }
 
   const Graph after = draft.graph();

@@ -81,6 +81,16 @@ TEST(Edit, TheStepOfACutIsAtItsNewEnd) {
   EXPECT_EQ(model.conversion().timeline.step(0).patch.focus, nodeNamed(model.edited(), "relu").id);
 }
 
+TEST(Edit, RefusesToStartAtATensorThatNothingReads) {
+  const Editing model(R"(
+    g (float[2] x) => (float[2] y) {
+      y = Relu(x)
+      spare = Neg(x)
+    })");
+
+  EXPECT_THAT(model.refusalOf(Cut{{"spare"}, {}}), HasSubstr("No output depends on 'spare'"));
+}
+
 TEST(Edit, AddsAndRemovesOutputs) {
   Editing model(kForkModel);
 
