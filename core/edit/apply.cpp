@@ -39,15 +39,17 @@ constexpr std::array<RuleInfo, std::variant_size_v<Edit>> kEditKinds{{
 
 template <class Kind>
 std::string objectOf(const Kind& edit) {
-  if constexpr (requires { edit.node + edit.to; }) {
-    return fmt::format("'{}' to '{}'", edit.node, edit.to);
-  } else if constexpr (requires { edit.to; }) {
-    return fmt::format("'{}' to '{}'", edit.tensor, edit.to);
-  } else if constexpr (requires { edit.node; }) {
+  if constexpr (requires { edit.node; }) {
     return fmt::format("'{}'", edit.node);
   } else {
     return fmt::format("'{}'", edit.tensor);
   }
+}
+std::string objectOf(const edit::RenameNode& edit) {
+  return fmt::format("'{}' to '{}'", edit.node, edit.to);
+}
+std::string objectOf(const edit::RenameTensor& edit) {
+  return fmt::format("'{}' to '{}'", edit.tensor, edit.to);
 }
 std::string objectOf(const edit::SetAttributes& edit) { return "of '" + edit.node + "'"; }
 std::string objectOf(const edit::RemoveOutput& edit) { return "'" + edit.output + "'"; }
@@ -133,6 +135,7 @@ Result<Patch> patchOf(const Timeline& timeline, const Edit& edit, Target target)
         if constexpr (requires { edit::carryOut(draft, kind); }) {
           return edit::carryOut(draft, kind);
         } else {
+          // SkipPass and SkipRule compile to this too, but applyEdit() is never given them.
           return edit::carryOut(draft, std::get<edit::SetScale>(edit), timeline);
         }
       },

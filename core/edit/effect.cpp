@@ -5,8 +5,8 @@
 
 #include "core/base/text.h"
 #include "core/edit/pixels.h"
+#include "core/edit/retype.h"
 #include "core/formats/samples/input_slot.h"
-#include "core/graph/patch.h"
 #include "core/run/device_engine.h"
 #include "core/run/float_probe.h"
 #include "core/tensor/quantize.h"
@@ -100,13 +100,12 @@ class EffectMeter {
   }
 
   Graph withFixedInputs() const {
-    Patch patch{.ids = before_.ids()};
+    std::vector<Value> fixed;
     for (const Port& port : before_.inputs()) {
-      Value value = before_.value(port.value);
+      Value& value = fixed.emplace_back(before_.value(port.value));
       value.type = runnableType(before_, port);
-      patch.values.push_back(std::make_shared<const Value>(std::move(value)));
     }
-    return before_.apply(patch);
+    return withValues(before_, fixed);
   }
 
   // ValueId::None if the output has nothing to be compared with.

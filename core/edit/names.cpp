@@ -112,6 +112,14 @@ Result<ValueId> findNamedTensor(const Graph& graph, const std::string& name) {
   return values.front()->id;
 }
 
+bool hasNodeNamed(const Graph& graph, const std::string& name) {
+  return std::ranges::count(nodeNamesOf(graph), name) > 0;
+}
+
+bool hasTensorNamed(const Graph& graph, const std::string& name) {
+  return std::ranges::count(tensorNamesOf(graph), name) > 0;
+}
+
 std::string tensorName(const Graph& graph, ValueId value) {
   for (const auto* ports : {&graph.inputs(), &graph.outputs()}) {
     const auto port = std::ranges::find(*ports, value, &Port::value);

@@ -13,6 +13,9 @@ namespace lowerdeck {
 Result<Node> findNamedNode(const Graph& graph, const std::string& name);
 Result<ValueId> findNamedTensor(const Graph& graph, const std::string& name);
 
+bool hasNodeNamed(const Graph& graph, const std::string& name);
+bool hasTensorNamed(const Graph& graph, const std::string& name);
+
 // The name under which findNamedTensor() finds a value: its port's, if it has one.
 std::string tensorName(const Graph& graph, ValueId value);
 

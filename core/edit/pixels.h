@@ -6,8 +6,7 @@
 namespace lowerdeck {
 
 // The axis of an input that counts the channels that the edit has a mean, a std or an order for.
-// Null if it treats all elements alike. Of two that fit, it is the one that is usual for the
-// format.
+// Nothing if it treats all elements alike. Of two that fit, it is the format's usual one.
 Result<std::optional<int64_t>> channelAxisFor(const edit::BakePreprocessing& edit,
                                               const TensorType& input, ModelFormat format);
 

@@ -155,30 +155,31 @@ class Retyper {
   std::unordered_set<ValueId> dirty_;  // Their type, or their part in a shape, may have changed.
 };
 
-// Null if no input has a free batch.
-std::optional<Graph> withUnitBatch(const Graph& graph) {
-  Patch patch{.ids = graph.ids()};
+Result<void> checkUnitBatch(const Graph& graph) {
+  std::vector<Value> fixed;
   for (const Port& port : graph.inputs()) {
     Value value = graph.value(port.value);
     if (value.type.shape.empty() || value.type.shape[0] != kFreeDim) continue;
     value.type.shape[0] = 1;
-    patch.values.push_back(std::make_shared<const Value>(std::move(value)));
+    fixed.push_back(std::move(value));
   }
-  return patch.values.empty() ? std::nullopt : std::optional(graph.apply(patch));
-}
-
-Result<void> checkUnitBatch(const Graph& graph) {
-  if (const std::optional<Graph> fixed = withUnitBatch(graph)) TRY(Retyper(graph, *fixed).run());
+  if (fixed.empty()) return {};
+  const Graph unit = withValues(graph, fixed);
+  TRY(Retyper(graph, unit).run());
   return {};
 }
 
 }  // namespace
 
+Graph withValues(const Graph& graph, const std::vector<Value>& values) {
+  Patch patch{.ids = graph.ids()};
+  for (const Value& value : values) patch.values.push_back(std::make_shared<const Value>(value));
+  return graph.apply(patch);
+}
+
 Result<std::vector<Value>> retypedValues(const Graph& before, const Graph& after) {
   std::vector<Value> values = TRY(Retyper(before, after).run());
-  Patch retyping{.ids = after.ids()};
-  for (const Value& value : values) retyping.values.push_back(std::make_shared<const Value>(value));
-  const Result<void> fits = checkUnitBatch(after.apply(retyping));
+  const Result<void> fits = checkUnitBatch(withValues(after, values));
   if (!fits && checkUnitBatch(before)) return Failure(fits.error());
   return values;
 }

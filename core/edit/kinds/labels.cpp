@@ -14,14 +14,6 @@ Result<void> checkNewName(const std::string& name, bool isTaken, std::string_vie
   return {};
 }
 
-bool hasTensor(const Graph& graph, const std::string& name) {
-  return checkNamesExist(graph, AddOutput{name}).has_value();
-}
-
-bool hasNode(const Graph& graph, const std::string& name) {
-  return checkNamesExist(graph, DeleteNode{name}).has_value();
-}
-
 std::vector<Port> renamedPorts(std::vector<Port> ports, const std::string& from,
                                const std::string& to) {
   for (Port& port : ports) {
@@ -50,10 +42,10 @@ NodeId renameValue(Draft& draft, ValueId id, const std::string& from, const std:
 Result<Patch> carryOut(Draft& draft, const RenameNode& edit) {
   Node node = TRY(findNamedNode(draft.graph(), edit.node));
   const NodeId id = node.id;
-  TRY(checkNewName(edit.to, hasNode(draft.graph(), edit.to), "node"));
+  TRY(checkNewName(edit.to, hasNodeNamed(draft.graph(), edit.to), "node"));
   if (draft.isTflite()) {
     if (node.outputs.empty()) return fail("A .tflite has no name for an operator without outputs.");
-    TRY(checkNewName(edit.to, hasTensor(draft.graph(), edit.to), "tensor"));
+    TRY(checkNewName(edit.to, hasTensorNamed(draft.graph(), edit.to), "tensor"));
     renameValue(draft, node.output(), edit.node, edit.to);
   } else {
     node.name = edit.to;
@@ -67,7 +59,7 @@ Result<Patch> carryOut(Draft& draft, const RenameNode& edit) {
 Result<Patch> carryOut(Draft& draft, const RenameTensor& edit) {
   const Graph& graph = draft.before();
   const ValueId id = TRY(findNamedTensor(graph, edit.tensor));
-  TRY(checkNewName(edit.to, hasTensor(graph, edit.to), "tensor"));
+  TRY(checkNewName(edit.to, hasTensorNamed(graph, edit.to), "tensor"));
   const NodeId producer = renameValue(draft, id, edit.tensor, edit.to);
   const char* noun = graph.isInput(id) ? "input" : graph.isOutput(id) ? "output" : "tensor";
   return draft.finish(edit.to, producer,
