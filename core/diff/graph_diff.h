@@ -16,8 +16,8 @@ struct DiffSide {
   std::string name;
   std::string op;  // As the file calls it, or "input" or "output".
   ValueIds results;
-  std::vector<std::string>
-      sources;  // If the graph was lowered: the file's nodes that it came from.
+  // If the graph was lowered: the file's nodes that it came from.
+  std::vector<std::string> sources;
 };
 
 enum class DiffStatus { Same, Rounded, Changed, Removed, Added };
@@ -50,7 +50,7 @@ struct GraphDiff {
 // Fails only when it is cancelled.
 Result<GraphDiff> diffGraphs(const Graph& first, const Graph& second, const Task& task);
 
-// "98 nodes are the same, 2 changed, 1 only in the second"
+// "98 nodes the same, 2 changed, 1 only in the second"
 std::string summaryOf(const GraphDiff& diff);
 
 }  // namespace lowerdeck

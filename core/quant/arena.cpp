@@ -1,10 +1,11 @@
+#include "core/quant/arena.h"
+
 #include <algorithm>
 #include <map>
 #include <numeric>
 
 #include "core/ops/tfl/batch_matmul.h"
 #include "core/ops/tfl/lstm.h"
-#include "core/quant/arena.h"
 
 namespace lowerdeck {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "core/ops/tfl/batch_matmul.h"
 #include "core/ops/tfl/quantize.h"
+#include "core/quant/scales.h"
 #include "core/run/device/filters.h"
 
 namespace lowerdeck {
@@ -13,19 +14,15 @@ bool hasOneScale(const Graph& graph, ValueId id) {
 
 TensorScale tensorScaleOf(const Value& value) {
   if (!value.type.quant) return {value.id, value.id, value.type.element};
-  const float scale = value.type.quant->scale();
-  const int64_t zeroPoint = value.type.quant->zeroPoint();
-  const IntegerRange codes = rangeOf(value.type.element);
-  const auto realOf = [&](int64_t code) {
-    return scale * (static_cast<float>(code) - static_cast<float>(zeroPoint));
-  };
+  const QuantParams& quant = *value.type.quant;
+  const RealRange range = codedRangeOf(quant, value.type.element);
   return {.value = value.id,
           .floatValue = value.derivation ? value.derivation->from : ValueId::None,
           .element = value.type.element,
-          .scale = scale,
-          .zeroPoint = zeroPoint,
-          .low = realOf(codes.min),
-          .high = realOf(codes.max)};
+          .scale = quant.scale(),
+          .zeroPoint = quant.zeroPoint(),
+          .low = range.min,
+          .high = range.max};
 }
 
 int64_t sizeIfKnown(const TensorType& type) {

@@ -16,8 +16,8 @@ struct QuantizedForm {
   LayerScheme scheme;                  // What was asked for, as far as the operator has it.
   std::vector<std::string> fallbacks;  // A sentence for each difference.
   ScaleRule rule = ScaleRule::None;
-  std::vector<size_t>
-      dataInputs;  // The float inputs that become codes, other than weights and bias.
+  // The float inputs that become codes, other than weights and bias.
+  std::vector<size_t> dataInputs;
   std::optional<device::FilterLayout> filters;
 
   ElementType activations() const { return elementOf(scheme.activations); }

@@ -62,6 +62,11 @@ ScaleRule scaleRuleOf(const Graph& graph, const Node& node, Builtin builtin) {
   }
 }
 
+ScaleRule scaleRuleAt(const Graph& graph, const Node& node) {
+  const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
+  return builtin ? scaleRuleOf(graph, node, *builtin) : ScaleRule::None;
+}
+
 QuantParams fixedOutputOf(Builtin builtin, ElementType element) {
   if (element == ElementType::Int16) return {{0x1p-15F}, {0}};
   const kernels::Coding coding = builtin == Builtin::Tanh ? kernels::reference::kTanhCoding

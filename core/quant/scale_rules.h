@@ -15,6 +15,8 @@ enum class ScaleRule {
 };
 
 ScaleRule scaleRuleOf(const Graph& graph, const Node& node, tfl::Builtin builtin);
+// The same for any node: None unless it is a builtin.
+ScaleRule scaleRuleAt(const Graph& graph, const Node& node);
 // For an operator whose rule is Fixed.
 QuantParams fixedOutputOf(tfl::Builtin builtin, ElementType element = ElementType::Int8);
 

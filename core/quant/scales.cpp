@@ -54,6 +54,14 @@ QuantParams activationCodes(RealRange range, ElementType element) {
                                        : asymmetricCodes(range, element);
 }
 
+RealRange codedRangeOf(const QuantParams& quant, ElementType element) {
+  const auto realOf = [&](int64_t code) {
+    return quant.scale() * (static_cast<float>(code) - static_cast<float>(quant.zeroPoint()));
+  };
+  const IntegerRange codes = rangeOf(element);
+  return {realOf(codes.min), realOf(codes.max)};
+}
+
 std::vector<RealRange> channelRanges(const Tensor& floats, int64_t axis) {
   constexpr float kFar = std::numeric_limits<float>::infinity();
   std::vector<RealRange> ranges(floats.shape()[axis], {kFar, -kFar});

@@ -18,6 +18,9 @@ QuantParams symmetricCodes(RealRange range, ElementType element);
 // As the kernels want them: int8 is asymmetric and int16 symmetric.
 QuantParams activationCodes(RealRange range, ElementType element);
 
+// What the type's lowest and highest codes stand for, under one scale.
+RealRange codedRangeOf(const QuantParams& quant, ElementType element);
+
 // The extremes at each index of `axis` of a float32 tensor that has elements.
 std::vector<RealRange> channelRanges(const Tensor& floats, int64_t axis);
 RealRange joinedRange(std::span<const RealRange> ranges);

@@ -13,7 +13,8 @@
 namespace lowerdeck {
 
 struct RangeFix {
-  FixKind kind = FixKind::SearchRange;  // Any other only bounds the range that the method chooses.
+  // SearchRange and WidenRange give the range; any other only bounds what the method chooses.
+  FixKind kind = FixKind::SearchRange;
   RealRange range;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/advise/fixes/readouts.h"
 #include "core/ops/tfl/concatenation.h"
 #include "core/tensor/movement.h"
 #include "core/tensor/statistics.h"
@@ -65,9 +66,8 @@ class Yardstick {
 
  private:
   static bool handsOnAll(const Node& node) {
-    const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
-    return builtin == tfl::Builtin::Dequantize || builtin == tfl::Builtin::Reshape ||
-           builtin == tfl::Builtin::Transpose;
+    using enum tfl::Builtin;
+    return tfl::isOneOf(node, {Dequantize, Reshape, Transpose});
   }
 
   bool classifies(const Node& node) const {
@@ -133,10 +133,7 @@ struct Trials {
     TRY(forEachInOrder(task, "Finding causes", std::ssize(chosen), [&](int64_t i) -> Result<Merge> {
       std::vector<Differences> measured = TRY(runSample(chosen[i], trial, parts));
       return Merge([&totals, more = std::move(measured)] {
-        for (size_t part = 0; part < more.size(); ++part) {
-          totals[part].resize(more[part].size());
-          for (size_t k = 0; k < more[part].size(); ++k) totals[part][k].merge(more[part][k]);
-        }
+        for (size_t part = 0; part < more.size(); ++part) addDifferences(totals[part], more[part]);
       });
     }));
     std::vector<double> errors(parts.size());

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "core/advise/findings/screening.h"
-#include "core/ops/tfl/builtin.h"
 #include "core/quant/scale_rules.h"
 
 namespace lowerdeck::findings {
@@ -15,8 +14,7 @@ constexpr double kOutlierWidth = 3;  // Times the median channel.
 
 bool hasFixedScale(const Graph& graph, ValueId value) {
   const Node* node = graph.producer(value);
-  const std::optional<tfl::Builtin> builtin = node ? tfl::builtinOf(node->op) : std::nullopt;
-  return builtin && scaleRuleOf(graph, *node, *builtin) == ScaleRule::Fixed;
+  return node && scaleRuleAt(graph, *node) == ScaleRule::Fixed;
 }
 
 // Widest first. None if the range is not theirs: it was cut short, or is far wider still.

@@ -17,8 +17,7 @@ constexpr double kAlwaysStuck = 0.95;
 constexpr double kOftenAtTheTop = 0.15;  // Any Relu is often at the bottom.
 
 bool isSquashing(const Node& node) {
-  const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
-  return builtin == tfl::Builtin::Logistic || builtin == tfl::Builtin::Tanh;
+  return tfl::isOneOf(node, {tfl::Builtin::Logistic, tfl::Builtin::Tanh});
 }
 
 void addSourcesOf(const Screening& screening, const Node& node, Finding& finding) {

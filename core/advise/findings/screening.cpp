@@ -42,9 +42,8 @@ const ValueSurvey* Screening::find(ValueId value) const {
 }
 
 bool Screening::inheritsScale(const Node& node) const {
-  const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
-  return builtin && scaleRuleOf(graph(), node, *builtin) == ScaleRule::Follows &&
-         find(node.input(0)) && graph().type(node.input(0)).quant;
+  return scaleRuleAt(graph(), node) == ScaleRule::Follows && find(node.input(0)) &&
+         graph().type(node.input(0)).quant;
 }
 
 ValueId Screening::originOf(ValueId value) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/quant/scales.h"
 #include "core/rewrite/lineage.h"
 #include "core/run/visible_range.h"
 
@@ -24,10 +25,8 @@ SurveySite surveySiteOf(const Conversion& conversion, const Value& value, NodeId
   if (!value.type.quant) return site;
   ValueSurvey& blank = site.blank;
   const QuantParams& quant = *value.type.quant;
-  const auto [lowest, highest] = rangeOf(value.type.element);
   blank.step = quant.scale();
-  blank.codes = {quant.scale() * static_cast<float>(lowest - quant.zeroPoint()),
-                 quant.scale() * static_cast<float>(highest - quant.zeroPoint())};
+  blank.codes = codedRangeOf(quant, value.type.element);
   blank.calibrated = blank.codes;
   site.visible = visibleRangeOf(conversion.timeline.result(), value.id);
   const auto origin = traceTo(conversion.timeline, value.id, conversion.floatGraph);

@@ -40,11 +40,6 @@ std::optional<bool> answersRightly(const Tensor& output, std::optional<int64_t> 
   return std::ranges::max_element(scores) - scores.begin() == *label;
 }
 
-void addDifferences(std::vector<Difference>& total, const std::vector<Difference>& more) {
-  total.resize(more.size());
-  for (size_t i = 0; i < more.size(); ++i) total[i].merge(more[i]);
-}
-
 }  // namespace
 
 Result<Judge> Judge::create(const Conversion& conversion, const SampleSet& samples,

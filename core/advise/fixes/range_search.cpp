@@ -80,10 +80,8 @@ Result<std::map<ValueId, QuantParams>> loudestGroupsOf(const std::map<ValueId, Q
 
 bool hasSearchableRange(const Graph& graph, ValueId id) {
   const Node* producer = graph.producer(id);
-  const std::optional<tfl::Builtin> builtin =
-      producer ? tfl::builtinOf(producer->op) : std::nullopt;
-  if (!builtin) return !producer;
-  const ScaleRule rule = scaleRuleOf(graph, *producer, *builtin);
+  if (!producer) return true;
+  const ScaleRule rule = scaleRuleAt(graph, *producer);
   return rule == ScaleRule::Own || rule == ScaleRule::Joins;
 }
 
@@ -104,10 +102,7 @@ Result<std::map<ValueId, FoundRange>> searchRanges(const QuietModel& model,
                                                    const std::map<ValueId, QuantParams>& now,
                                                    const SampleSet& samples, const Task& task) {
   std::map<ValueId, FoundRange> found;
-  for (const auto& [id, quant] : now) {
-    const auto zero = static_cast<float>(quant.zeroPoint());
-    found[id].range = {quant.scale() * (-128 - zero), quant.scale() * (127 - zero)};
-  }
+  for (const auto& [id, quant] : now) found[id].range = codedRangeOf(quant, ElementType::Int8);
   for (const std::vector<Stretch>& round : searchRounds()) {
     std::vector<Disturbance> candidates;
     for (const auto& [id, best] : found) {

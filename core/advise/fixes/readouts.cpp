@@ -19,12 +19,10 @@ bool picksIndex(const Node& node) { return tfl::isOneOf(node, {Builtin::ArgMax, 
 
 NodeId squasherOf(const Graph& graph, ValueId output) {
   for (const Node* node = graph.producer(output); node; node = graph.producer(node->input(0))) {
-    const std::optional<Builtin> builtin = tfl::builtinOf(node->op);
-    if (builtin == Builtin::Softmax || builtin == Builtin::Logistic || picksIndex(*node)) {
+    if (tfl::isOneOf(*node, {Builtin::Softmax, Builtin::Logistic}) || picksIndex(*node)) {
       return node->id;
     }
-    if (builtin != Builtin::Reshape && builtin != Builtin::Transpose && builtin != Builtin::Cast)
-      break;
+    if (!tfl::isOneOf(*node, {Builtin::Reshape, Builtin::Transpose, Builtin::Cast})) break;
   }
   return NodeId::None;
 }
@@ -91,6 +89,11 @@ std::vector<Difference> differencesOf(std::span<const Tensor> reference,
     differences.push_back(difference(reference[i].data<float>(), actual[i].data<float>()));
   }
   return differences;
+}
+
+void addDifferences(std::vector<Difference>& total, const std::vector<Difference>& more) {
+  total.resize(more.size());
+  for (size_t i = 0; i < more.size(); ++i) total[i].merge(more[i]);
 }
 
 double meanSqnrDb(std::span<const Difference> differences) {

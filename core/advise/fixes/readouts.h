@@ -32,6 +32,9 @@ class ReadoutReader {
 // One for each tensor.
 std::vector<Difference> differencesOf(std::span<const Tensor> reference,
                                       std::span<const Tensor> actual);
+// Merges one more sample's into the total, which may still be empty.
+void addDifferences(std::vector<Difference>& total, const std::vector<Difference>& more);
+
 // The mean of noise over signal, in dB.
 double meanSqnrDb(std::span<const Difference> differences);
 

@@ -12,11 +12,7 @@ namespace {
 
 std::vector<Difference> totalsOf(const Score& score, std::vector<Difference> SampleErrors::* kind) {
   std::vector<Difference> totals;
-  for (const SampleErrors& sample : score.errors) {
-    const std::vector<Difference>& differences = sample.*kind;
-    totals.resize(differences.size());
-    for (size_t i = 0; i < totals.size(); ++i) totals[i].merge(differences[i]);
-  }
+  for (const SampleErrors& sample : score.errors) addDifferences(totals, sample.*kind);
   return totals;
 }
 

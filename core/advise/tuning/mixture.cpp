@@ -21,9 +21,8 @@ double elementsOf(const TensorType& type) {
   return type.hasStaticShape() ? static_cast<double>(elementCount(type.shape)) : 0;
 }
 
-ScaleRule scaleRuleAt(const Graph& graph, const Node& node) {
-  const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
-  return builtin ? scaleRuleOf(graph, node, *builtin) : ScaleRule::None;
+double weightCountOf(const QuantizedLayer& layer) {
+  return static_cast<double>(layer.channels > 0 ? elementCount(layer.filterShape) : 0);
 }
 
 // The value's producer, and its readers up to the next that compute.
@@ -68,8 +67,7 @@ Mixture mixtureOf(const Graph& quantized) {
   Mixture part;
   Mixture whole;
   for (const QuantizedLayer& layer : quantizedLayers(quantized)) {
-    const auto weights =
-        static_cast<double>(layer.channels > 0 ? elementCount(layer.filterShape) : 0);
+    const double weights = weightCountOf(layer);
     whole.int4Weights += weights;
     whole.int16MultiplyAdds += static_cast<double>(layer.multiplyAdds);
     if (layer.filterElement == ElementType::Int4) part.int4Weights += weights;
@@ -95,10 +93,8 @@ MixturePlanner::MixturePlanner(const Conversion& int8, const TuningGoal& goal)
     if (!graph_.findNode(layer.node)) continue;
     const Cost& cost = costs_[layer.node] = {
         static_cast<double>(layer.multiplyAdds),
-        elementsOf(graph_.type(graph_.node(layer.node).output())),
-        static_cast<double>(layer.channels > 0 ? elementCount(layer.filterShape) : 0)};
-    total = {total.multiplyAdds + cost.multiplyAdds, total.activations + cost.activations,
-             total.weights + cost.weights};
+        elementsOf(graph_.type(graph_.node(layer.node).output())), weightCountOf(layer)};
+    total.add(cost);
     if (cost.weights > 0) weights_.push_back({{layer.name}, {.int4Layer = layer.node}});
   }
   for (auto& [id, cost] : costs_) {
@@ -168,10 +164,7 @@ MixturePlanner::Cost MixturePlanner::costOf(const std::set<NodeId>& nodes,
                                             const std::set<NodeId>& paid) const {
   Cost sum;
   for (const NodeId id : nodes) {
-    if (paid.contains(id) || !costs_.contains(id)) continue;
-    const Cost& cost = costs_.at(id);
-    sum = {sum.multiplyAdds + cost.multiplyAdds, sum.activations + cost.activations,
-           sum.weights + cost.weights};
+    if (!paid.contains(id) && costs_.contains(id)) sum.add(costs_.at(id));
   }
   return sum;
 }

@@ -36,6 +36,12 @@ class MixturePlanner {
     double multiplyAdds = 0;  // These are shares of the whole model's.
     double activations = 0;
     double weights = 0;
+
+    void add(const Cost& more) {
+      multiplyAdds += more.multiplyAdds;
+      activations += more.activations;
+      weights += more.weights;
+    }
   };
   struct Selection {
     std::set<std::string> layers;
