@@ -60,8 +60,7 @@ Facts operandsOf(const Graph& graph, const Node& node, const OpDescription& name
   }
   for (size_t i = 0; i < node.outputs.size(); ++i) {
     if (node.output(i) == ValueId::None) continue;
-    const QString name = node.outputs.size() == 1 ? "output" : QString("output %1").arg(i);
-    facts.push_back(factOf(name, graph.value(node.output(i))));
+    facts.push_back(factOf(outputNameOf(node, i), graph.value(node.output(i))));
   }
   return facts;
 }

@@ -1,6 +1,7 @@
 #include "ui/models/operand_text.h"
 
 #include <QStringList>
+#include <stdexcept>
 
 #include "core/base/text.h"
 #include "ui/theme/text.h"
@@ -16,7 +17,7 @@ QString briefTypeText(const TensorType& type) {
   return parts.join(' ');
 }
 
-std::optional<QString> elementsText(const Value& value) {
+std::optional<QString> elementsText(const Value& value) try {
   constexpr int64_t kLongestList = 8;
   const Constant& constant = value.constant;
   if (!constant || value.type.quant || !isNumeric(constant.element()) ||
@@ -29,6 +30,8 @@ std::optional<QString> elementsText(const Value& value) {
   QStringList numbers;
   for (const float number : constant.load().toFloats()) numbers << QString::number(number, 'g', 4);
   return numbers.join(", ");
+} catch (const std::runtime_error&) {
+  return std::nullopt;
 }
 
 QString operandText(const Value& value) {
@@ -44,6 +47,10 @@ QString inputNameOf(const OpDescription& description, size_t index) {
   if (index >= names.size() || names[index] == "inputs") return QString("input %1").arg(index);
   const QString name = qText(names[index]);
   return std::ranges::count(names, names[index]) > 1 ? name + ' ' + QString::number(index) : name;
+}
+
+QString outputNameOf(const Node& node, size_t index) {
+  return node.outputs.size() == 1 ? "output" : QString("output %1").arg(index);
 }
 
 }  // namespace lowerdeck

@@ -3,6 +3,7 @@
 #include <QString>
 #include <optional>
 
+#include "core/graph/node.h"
 #include "core/graph/op.h"
 
 namespace lowerdeck {
@@ -10,7 +11,8 @@ namespace lowerdeck {
 // "1×96×32×32", with the element type in front unless it is float32. Empty if nothing is known.
 QString briefTypeText(const TensorType& type);
 
-// "1, -1", for a constant that is a number or a short list.
+// "1, -1", for a constant that is a number or a short list. Null too if its file can no longer
+// be read, since the window's thread calls this and has no job to fail.
 std::optional<QString> elementsText(const Value& value);
 
 // "[1, -1]" for such a constant, and otherwise the brief type.
@@ -18,5 +20,7 @@ QString operandText(const Value& value);
 
 // "weights", or "input 2" where the operator has no name for it.
 QString inputNameOf(const OpDescription& description, size_t index);
+// "output", or "output 1" where there are several.
+QString outputNameOf(const Node& node, size_t index);
 
 }  // namespace lowerdeck

@@ -38,8 +38,7 @@ std::vector<TensorSubject> tensorsOf(const InspectedNode& inspected) {
   for (size_t i = 0; i < node.inputs.size(); ++i)
     add(inputNameOf(description, i), node.input(i), old.input(i));
   for (size_t i = 0; i < node.outputs.size(); ++i)
-    add(node.outputs.size() == 1 ? "output" : QString("output %1").arg(i), node.output(i),
-        old.output(i));
+    add(outputNameOf(node, i), node.output(i), old.output(i));
   return tensors;
 }
 
