@@ -140,6 +140,10 @@ void EditDialog::addRowsFor(NamePicker* picker,
   refill();
 }
 
+void EditDialog::setError(const Error& error) {
+  read_ = [error] { return Result<Edit>(Failure(error)); };
+}
+
 void EditDialog::edited() {
   passed_.reset();
   lane_.drop();

@@ -43,6 +43,8 @@ class EditDialog : public QDialog {
   void addRowsFor(NamePicker* picker, const std::function<void(const std::string&)>& addRows);
 
   void setReader(std::function<Result<Edit>()> read) { read_ = std::move(read); }
+  // In place of a reader, for a form that cannot give an edit as it stands.
+  void setError(const Error& error);
   // The control that has the focus first, if that is not the first one.
   void startAt(QWidget* control) { first_ = control; }
   void edited();

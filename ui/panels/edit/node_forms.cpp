@@ -29,7 +29,7 @@ void addRowsForNode(EditDialog& dialog, const std::vector<NodeId>& nodes,
     const Result<Node> node =
         name.empty() ? Result<Node>(fail("Choose a node.")) : findNamedNode(dialog.graph(), name);
     if (node) return addRows(*node);
-    dialog.setReader([error = node.error()] { return Result<Edit>(Failure(error)); });
+    dialog.setError(node.error());
   });
 }
 
@@ -174,7 +174,7 @@ void fillInsertNode(EditDialog& dialog) {
   dialog.addRowsFor(type, [&dialog, after, before, name](const std::string& chosen) {
     const Result<Op> op = chosen.empty() ? Result<Op>(fail("Choose an operator."))
                                          : newOperator(dialog.graph(), chosen);
-    if (!op) return dialog.setReader([error = op.error()] { return Result<Edit>(Failure(error)); });
+    if (!op) return dialog.setError(op.error());
     addOperatorRows(dialog, *op, [=] {
       return edit::InsertNode{chosen, name->text().toStdString(), after->name(), before->name()};
     });

@@ -43,7 +43,7 @@ void addRowsForConstant(EditDialog& dialog, const std::function<void(ValueId)>& 
     const ValueId id = findNamedTensor(dialog.graph(), name).value_or(ValueId::None);
     const Constant constant = editableConstant(dialog.graph(), id);
     if (!constant || !isNumeric(constant.element())) {
-      return dialog.setReader([] { return Result<Edit>(fail("Choose a constant of numbers.")); });
+      return dialog.setError(Error{"Choose a constant of numbers."});
     }
     dialog.addNote(qText(fmt::format("It is {}: {}.", typeText(dialog.graph().type(id)),
                                      countText(constant.size(), "element"))));
@@ -180,8 +180,7 @@ void fillRemoveOutput(EditDialog& dialog) {
 void fillValues(EditDialog& dialog) {
   addRowsForConstant(dialog, [&dialog](ValueId id) {
     const Result<Tensor> reals = realsOfConstant(dialog.graph(), id);
-    if (!reals)
-      return dialog.setReader([error = reals.error()] { return Result<Edit>(Failure(error)); });
+    if (!reals) return dialog.setError(reals.error());
     QLineEdit* start = dialog.addField("From element", "0",
                                        "Its place in row-major order, or an index for each axis");
     QLineEdit* values = dialog.addField("Values", {}, "As many numbers as are to change");
@@ -232,8 +231,11 @@ void fillScale(EditDialog& dialog) {
   const std::shared_ptr<const Conversion> conversion = dialog.document().conversion();
   const Timeline& timeline = conversion->timeline;
   std::vector<std::string> names;
-  for (const ValueId id : dialog.site().quantized)
-    names.push_back(quantizedTensorName(timeline, id));
+  for (const ValueId id : dialog.site().quantized) {
+    // Another conversion may have arrived while the menu was open.
+    const Value* value = timeline.result().findValue(id);
+    if (value && value->type.quant) names.push_back(quantizedTensorName(timeline, id));
+  }
   const std::string current = names.empty() ? "" : names.front();
   for (const Value* value :
        current.empty() ? timeline.result().values() : std::vector<const Value*>()) {
@@ -245,11 +247,9 @@ void fillScale(EditDialog& dialog) {
       picker, [&dialog, conversion, isQuantized = !names.empty()](const std::string& name) {
         const Result<ValueId> id = findQuantizedTensor(conversion->timeline, name);
         if (id) return addScaleRows(dialog, name, *conversion->timeline.result().type(*id).quant);
-        dialog.setReader([isQuantized]() -> Result<Edit> {
-          return isQuantized
-                     ? fail("Choose a quantized tensor.")
-                     : fail("The model has no scales until it is quantized. Choose int8 first.");
-        });
+        dialog.setError(Error{
+            isQuantized ? "Choose a quantized tensor."
+                        : "The model has no scales until it is quantized. Choose int8 first."});
       });
 }
 
