@@ -96,6 +96,8 @@ void FixDialog::showEffect(const FixEffect& effect) {
 
 void FixDialog::accept() {
   if (!fixed_) return;
+  // An edit that was still being checked has joined the recipe since, and would be overwritten.
+  if (document_.isStale()) return QDialog::reject();
   QDialog::accept();
   document_.setRecipe(*fixed_);
 }

@@ -160,6 +160,8 @@ void TuneDialog::showState() {
 
 void TuneDialog::accept() {
   if (!use_->isEnabled()) return;
+  // An edit that was still being checked has joined the recipe since, and would be overwritten.
+  if (document_.isStale()) return QDialog::reject();
   QDialog::accept();
   document_.setRecipe(results_->picked()->recipe);
 }
