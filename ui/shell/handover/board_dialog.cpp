@@ -57,6 +57,10 @@ BoardDialog::BoardDialog(Document& document, QWidget* parent)
   });
   connect(&document, &Document::opened, this, &QDialog::close);
   connect(&document, &Document::conversionChanged, this, &BoardDialog::check);
+  // A quantization that fails or is cancelled may end without another conversion.
+  connect(&document, &Document::activityChanged, this, [this] {
+    if (awaitsConversion_) check();
+  });
 }
 
 void BoardDialog::check() {
@@ -66,8 +70,9 @@ void BoardDialog::check() {
   otherRounding_->hide();
   path_->setStatus({}, /*isError=*/false);
   conclusion_->setColor(theme::kText);
-  conclusion_->setText(document_.isConverting() ? "Waiting for the conversion…" : "Checking…");
-  if (document_.isConverting()) return;
+  awaitsConversion_ = document_.isConverting();
+  conclusion_->setText(awaitsConversion_ ? "Waiting for the conversion…" : "Checking…");
+  if (awaitsConversion_) return;
   lane_.start([conversion = document_.conversion(), path = checked_](
                   const Task& task) { return checkBoardDump(*conversion, path, task); },
               [this](const Result<DumpCheck>& result) { showCheck(result); });
@@ -97,7 +102,8 @@ void BoardDialog::showCheck(const Result<DumpCheck>& result) {
 
 void BoardDialog::useOtherRounding() {
   Recipe recipe = document_.recipe();
-  recipe.rounding = otherThan(recipe.rounding);
+  // Other than the one that was checked, so that a second click does not switch back.
+  recipe.rounding = otherThan(document_.conversion()->recipe.rounding);
   document_.setRecipe(recipe);
 }
 

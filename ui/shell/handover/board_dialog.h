@@ -29,6 +29,7 @@ class BoardDialog : public QDialog {
 
   Document& document_;
   std::filesystem::path checked_;  // Empty until the user asks.
+  bool awaitsConversion_ = false;
   PathField* path_;
   PlainLabel* conclusion_;
   QPushButton* otherRounding_;
