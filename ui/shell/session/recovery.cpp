@@ -92,6 +92,7 @@ void Recovery::recover(const Recipe& recipe) {
 }
 
 void Recovery::dropOffered() {
+  disconnect(opening_);  // The model may have failed to open, or still be on its way.
   hide();
   removeCopy(offered_);
   offeredLock_.reset();
