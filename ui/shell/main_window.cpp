@@ -71,7 +71,7 @@ MainWindow::MainWindow(Document& document, QWidget* parent)
   addHelpMenu();
   menuOf(Menu::File)->addSeparator();
   menuOf(Menu::File)->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
-  menuOf(Menu::Tools)->menuAction()->setVisible(!menuOf(Menu::Tools)->isEmpty());
+
   auto* tools = new ToolBar(document, actions_);
   addToolBar(tools);
   setStatusBar(new StatusBar(document));

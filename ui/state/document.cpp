@@ -13,6 +13,12 @@ Result<std::shared_ptr<const T>> shared(Result<T> result) {
   return std::make_shared<const T>(TRY(std::move(result)));
 }
 
+// The recipe's model, with no passes yet.
+Result<std::shared_ptr<const Conversion>> sourceFor(const Recipe& recipe) {
+  const Graph graph = TRY(openModel(recipe.model));
+  return shared<Conversion>(Conversion{recipe, Timeline(graph), 0, graph});
+}
+
 // The last version of a node in any state of the timeline, or null.
 NodePtr lastVersionOf(const Timeline& timeline, NodeId id) {
   if (timeline.result().findNode(id)) return timeline.result().shareNode(id);
@@ -44,8 +50,7 @@ void Document::open(const std::filesystem::path& path, RecipeReader read) {
       [path, read = std::move(read)](const Task& task) -> Result<ConversionPtr> {
         TRY(task.report("Reading " + path.filename().string()));
         const Recipe recipe = TRY(read(path));
-        const Graph graph = TRY(openModel(recipe.model));
-        return shared<Conversion>(Conversion{recipe, Timeline(graph), 0, graph});
+        return sourceFor(recipe);
       },
       [this, path](const Result<ConversionPtr>& source) {
         if (source) {
@@ -68,8 +73,7 @@ void Document::reload(std::optional<Recipe> fresh) {
   openLane_.start(
       [recipe = recipe()](const Task& task) -> Result<ConversionPtr> {
         TRY(task.report("Reading " + recipe.model.filename().string()));
-        const Graph graph = TRY(openModel(recipe.model));
-        return shared<Conversion>(Conversion{recipe, Timeline(graph), 0, graph});
+        return sourceFor(recipe);
       },
       [this, fresh = std::move(fresh)](const Result<ConversionPtr>& source) {
         if (source) {

@@ -28,8 +28,6 @@ class CutTable : public QTreeWidget {
     setSelectionBehavior(SelectItems);
     setAllColumnsShowFocus(false);
     setMinimumHeight(13 * theme::kRowHeight);
-    setTextElideMode(Qt::ElideMiddle);
-    header()->setStretchLastSection(false);
     header()->setSectionResizeMode(Name, QHeaderView::Stretch);
     for (const auto& [column, width] :
          {std::pair(Input, 58), {Output, 68}, {Producer, 150}, {Type, 130}}) {

@@ -29,8 +29,8 @@ void fillMetadata(EditDialog& dialog);
 void fillCutAfter(EditDialog& dialog);
 void fillCutBefore(EditDialog& dialog);
 
-// The names of the site's inputs and of its nodes' outputs, in execution order; then, if asked for,
-// those of its constants.
+// The names of the graph's inputs and of its nodes' outputs, in execution order; then, if asked
+// for, those of its constants.
 std::vector<std::string> tensorChoices(const Graph& graph, bool withConstants);
 // The name of the site's tensor, or nothing.
 std::string siteTensorName(const EditSite& site);

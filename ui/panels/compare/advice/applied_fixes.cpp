@@ -20,7 +20,6 @@ AppliedFixes::AppliedFixes(Document& document, QWidget* parent)
       remove_(new QPushButton("Remove")) {
   table_->setAccessibleName("Applied fixes");
   table_->setSelectionMode(QAbstractItemView::ExtendedSelection);
-  table_->setTextElideMode(Qt::ElideMiddle);
   header_->addControl(remove_);
   fillWith(*this, stackOf({header_, table_}));
   setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);

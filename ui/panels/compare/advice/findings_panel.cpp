@@ -22,8 +22,6 @@ namespace {
 // Each fix costs a conversion and a comparison. Those of later findings are measured when asked.
 constexpr size_t kFindingsMeasuredUnasked = 2;
 
-// In a menu, an ampersand would mark a shortcut.
-
 }  // namespace
 
 FindingsPanel::FindingsPanel(Document& document, QWidget* parent)
