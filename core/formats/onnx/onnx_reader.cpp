@@ -1,16 +1,57 @@
 #include "core/formats/onnx/onnx_reader.h"
 
+#include <onnx/checker.h>
 #include <onnx/inliner/inliner.h>
 #include <onnx/shape_inference/implementation.h>
 
+#include <map>
+#include <string_view>
+#include <tuple>
 #include <unordered_set>
 
 #include "core/formats/onnx/graph_reader.h"
 #include "core/formats/onnx/guarded_schemas.h"
+#include "core/graph/limits.h"
 #include "core/ops/onnx/schema.h"
 
 namespace lowerdeck {
 namespace {
+
+// Forty functions that each call the next one twice stand for more nodes than any memory holds.
+Result<void> checkExpandedNodeCount(const onnx::ModelProto& model) {
+  using Nodes = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
+  using Callee = std::tuple<std::string_view, std::string_view, std::string_view>;
+  std::map<Callee, const Nodes*> functions;
+  for (const onnx::FunctionProto& function : model.functions()) {
+    functions[Callee(function.domain(), function.name(), function.overload())] = &function.node();
+  }
+  int64_t count = 0;
+  std::vector<const Nodes*> waiting{&model.graph().node()};
+  while (!waiting.empty()) {
+    const Nodes& nodes = *waiting.back();
+    waiting.pop_back();
+    count += nodes.size();
+    TRY(checkNodeCount(count));
+    for (const onnx::NodeProto& node : nodes) {
+      const auto called = functions.find(Callee(node.domain(), node.op_type(), node.overload()));
+      if (called != functions.end()) waiting.push_back(called->second);
+      for (const onnx::AttributeProto& attribute : node.attribute()) {
+        if (attribute.has_g()) waiting.push_back(&attribute.g().node());
+      }
+    }
+  }
+  return {};
+}
+
+Result<void> expandFunctions(onnx::ModelProto& model) try {
+  if (model.functions().empty()) return {};
+  onnx::checker::check_function_call_cycles(model);
+  TRY(checkExpandedNodeCount(model));
+  onnx::inliner::InlineLocalFunctions(model, true);
+  return {};
+} catch (const std::exception& error) {
+  return fail("{}", error.what());
+}
 
 ModelInfo headerOf(onnx::ModelProto& model) {
   ModelInfo info{.name = model.graph().name(), .producer = model.producer_name()};
@@ -116,11 +157,7 @@ void sortNodes(onnx::GraphProto& proto, const Graph& graph) {
 Result<Graph> graphIn(const ByteSource& model, const std::filesystem::path& folder) {
   OnnxTensorReader tensors(model, folder);
   onnx::ModelProto proto = TRY(tensors.parseModel());
-  try {
-    if (!proto.functions().empty()) onnx::inliner::InlineLocalFunctions(proto, true);
-  } catch (const std::exception& error) {
-    return fail("its functions cannot be expanded: {}", error.what());
-  }
+  TRY(expandFunctions(proto).context("its functions cannot be expanded"));
   const ModelInfo info = headerOf(proto);
   TRY(embedSmallInitializers(*proto.mutable_graph(), tensors));
   if (proto.graph().output().empty()) return fail("the graph has no outputs.");

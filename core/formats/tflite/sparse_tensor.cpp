@@ -1,5 +1,6 @@
 #include "core/formats/tflite/sparse_tensor.h"
 #include "core/formats/tflite/tensor_reader.h"
+#include "core/graph/limits.h"
 
 namespace lowerdeck {
 namespace {
@@ -33,6 +34,7 @@ Result<std::vector<SparseLevel>> levelsOf(const schema::SparsityParameters& spar
   const Ints blocked = elementsOf<int64_t>(sparsity.block_map());
   const auto records = elementsOf<const schema::DimensionMetadata*>(sparsity.dim_metadata());
   const int64_t rank = std::ssize(sizes);
+  TRY(checkRank(std::ssize(order)));  // What follows is quadratic in it.
   if (order.size() != sizes.size() + blocked.size() || records.size() != order.size() ||
       !isPermutation(order)) {
     return fail("its sparse layout does not list each axis once.");

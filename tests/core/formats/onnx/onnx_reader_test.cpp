@@ -40,6 +40,25 @@ TEST(OnnxReader, SaysWhatIsWrongWithAFile) {
               HasSubstr("initializer 'c': it has 4 bytes of data, but float32 2 needs 8"));
 }
 
+TEST(OnnxReader, RefusesFunctionsThatExpandPastTheNodeLimit) {
+  const ScratchFolder folder;
+  const auto readDoubled = [&](int levels) {
+    const std::string imports = R"(opset_import: ["" : 21, "my" : 1]>)";
+    const std::string header = R"( <domain: "my", )" + imports;
+    std::string text = fmt::format(
+        "<ir_version: 10, {} g (float[2] x) => (float[2] y) {{ y = my.f{}(x) }}", imports, levels);
+    text += header + " f0 (a) => (b) { b = Neg(a) }";
+    for (int level = 1; level <= levels; ++level) {
+      text += fmt::format("{0} f{1} (a) => (b) {{ t = my.f{2}(a) b = my.f{2}(t) }}", header, level,
+                          level - 1);
+    }
+    must(writeFileAtomically(folder / "m.onnx", onnxBytesFromText(text)));
+    return readOnnx(folder / "m.onnx");
+  };
+  EXPECT_EQ(must(readDoubled(3)).nodeCount(), 8);
+  EXPECT_THAT(errorOf(readDoubled(30)), HasSubstr("more than 1000000 nodes"));
+}
+
 TEST(OnnxReader, TypesWhatFollowsAGroupNormalization) {
   const Graph graph = liftOnnxText(R"(g (float[1,4,3] x, float[4] w_s) => (float[] y) {
     n = GroupNormalization <num_groups = 2> (x, w_s, w_s)
