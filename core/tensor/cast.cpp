@@ -55,7 +55,7 @@ int64_t truncated(double number) {
   return static_cast<int64_t>(std::max(number, -kLimit));
 }
 
-// Converts through `Wide`, which holds every source value exactly, a block at a time.
+// Converts through `Wide`, a block at a time.
 template <class Wide>
 void castThrough(const Tensor& from, Tensor& to) {
   constexpr int64_t kBlock = 4096;
@@ -87,7 +87,8 @@ void castThrough(const Tensor& from, Tensor& to) {
 Tensor cast(const Tensor& tensor, ElementType to) {
   if (tensor.element() == to) return tensor;
   Tensor result(to, tensor.shape());
-  if (isFloat(tensor.element())) {
+  // An int64_t keeps the bits of every integer, but makes the upper half of uint64 negative.
+  if (isFloat(tensor.element()) || (tensor.element() == ElementType::UInt64 && isFloat(to))) {
     castThrough<double>(tensor, result);
   } else {
     castThrough<int64_t>(tensor, result);

@@ -22,6 +22,11 @@ TEST(Cast, TruncatesToIntegersAndRoundsFloatsToEven) {
               ElementsAre(256, 260));
 }
 
+TEST(Cast, KeepsLargeUnsignedIntegersPositive) {
+  const Tensor allOnes = cast(Tensor::list<int64_t>({-1}), ElementType::UInt64);
+  EXPECT_THAT(allOnes.toFloats(), ElementsAre(0x1p64F));
+}
+
 TEST(Movement, PutsEachElementInItsPlace) {
   EXPECT_THAT(transpose(twoByThree(), {1, 0}).toInts(), ElementsAre(1, 4, 2, 5, 3, 6));
   EXPECT_THAT(slice(twoByThree(), {0, 2}, {1, -2}, {2, 2}).toInts(), ElementsAre(3, 1, 6, 4));
