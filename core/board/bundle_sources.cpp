@@ -1,8 +1,5 @@
 #include "core/board/bundle_sources.h"
 
-#include <algorithm>
-#include <cctype>
-
 #include "core/base/text.h"
 #include "core/board/c_text.h"
 #include "core/board/resolver_methods.h"
@@ -116,8 +113,11 @@ class BundleWriter {
   }
 
  private:
+  // Not std::toupper, which follows the window's locale: in Turkish, 'i' does not become 'I'.
   static std::string capitalsOf(std::string text) {
-    for (char& letter : text) letter = static_cast<char>(std::toupper(letter));
+    for (char& letter : text) {
+      if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+    }
     return text;
   }
 
