@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <exception>
+#include <iostream>
 #include <new>
 
 #include "app/cli/command.h"
@@ -47,7 +48,7 @@ ExitStatus parseAndExecute(int argc, char** argv) {
   app.add_flag_callback(
       "--recipe-schema",
       [] {
-        fmt::print("{}", recipeSchema());
+        std::cout << recipeSchema();
         throw CLI::Success();
       },
       "Prints the JSON Schema of recipes");
@@ -60,7 +61,10 @@ ExitStatus parseAndExecute(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? ExitStatus::Done : ExitStatus::WrongUsage;
+    if (app.exit(error) != 0) return ExitStatus::WrongUsage;
+    if (std::cout.flush()) return ExitStatus::Done;
+    std::cerr << "error: cannot write to standard output.\n";
+    return ExitStatus::BadInput;
   }
   const auto isChosen = [&](const Command* command) { return app.got_subcommand(command->name); };
   return execute(**std::ranges::find_if(kCommands, isChosen), arguments);
