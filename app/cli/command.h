@@ -40,6 +40,7 @@ struct Arguments {
   bool json = false;
   bool check = false;
   bool allTensors = false;
+  std::string kernels = "fast";
 };
 
 struct Command {

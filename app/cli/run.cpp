@@ -9,11 +9,6 @@
 namespace lowerdeck::cli {
 namespace {
 
-std::string& kernelsName() {
-  static std::string name = "fast";
-  return name;
-}
-
 void declareRun(CLI::App& command, Arguments& arguments) {
   declareModel(command, arguments);
   command.add_option("--inputs", arguments.runInputs, "Arrays by input name, an .npy or pictures")
@@ -26,7 +21,7 @@ void declareRun(CLI::App& command, Arguments& arguments) {
         return formatOf(path) ? path + " is a model's name; end it in .npz." : "";
       });
   command.add_flag("--all-tensors", arguments.allTensors, "Also writes every other activation");
-  command.add_option("--kernels", kernelsName(), "The kernels for a .tflite; default: fast")
+  command.add_option("--kernels", arguments.kernels, "The kernels for a .tflite; default: fast")
       ->type_name("fast|reference")
       ->check([](const std::string& name) {
         if (name == "fast" || name == "reference") return std::string();
@@ -45,8 +40,9 @@ Result<ExitStatus> runRun(const Arguments& arguments, Console& console) {
   const SampleSet samples =
       TRY(SampleSet::open({arguments.runInputs, {}, recipe.preprocessing}, model));
   console.notes(samples.notes());
-  const InferenceOptions options{recipe.rounding, arguments.allTensors,
-                                 kernelsName() == "fast" ? KernelSet::Fast : KernelSet::Reference};
+  const InferenceOptions options{
+      recipe.rounding, arguments.allTensors,
+      arguments.kernels == "fast" ? KernelSet::Fast : KernelSet::Reference};
   const std::vector<NamedTensor> results = TRY(
       runModel(model, samples, options, console.task()).context("{}", arguments.input.string()));
   const std::string file = TRY(writeNpz(results).context("{}", arguments.output.string()));

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "core/formats/samples/extension.h"
+
 namespace lowerdeck {
 namespace {
 
@@ -26,10 +28,8 @@ std::string wrappedLiterals(size_t count, const Literal& literalAt) {
 
 std::string cIdentifierOf(std::string_view name) {
   std::string identifier;
-  for (const char letter : name) {
-    if (letter >= 'A' && letter <= 'Z') {
-      identifier += static_cast<char>(letter - 'A' + 'a');
-    } else if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
+  for (const char letter : lowerCase(std::string(name))) {
+    if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
       identifier += letter;
     } else if (!identifier.empty() && identifier.back() != '_') {
       identifier += '_';

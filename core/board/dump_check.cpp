@@ -8,6 +8,7 @@
 #include "core/board/test_inputs.h"
 #include "core/formats/tflite/tflite_reader.h"
 #include "core/ops/operator_name.h"
+#include "core/project/choices.h"
 #include "core/project/export.h"
 #include "core/run/device_engine.h"
 #include "core/tensor/element_gap.h"
@@ -17,10 +18,6 @@ namespace lowerdeck {
 namespace {
 
 constexpr double kBoardFloatTolerance = 1e-4;
-
-std::string roundingWord(Rounding rounding) {
-  return rounding == Rounding::Double ? "double" : "single";
-}
 
 struct Mismatch {
   int64_t count = 0;
@@ -196,15 +193,14 @@ std::string verdictOf(const DumpedTensor& tensor) {
 std::string conclusionOf(const DumpCheck& check) {
   if (!check.firstDiffering) {
     return fmt::format("The board agrees with ours in {}, with {} rounding.",
-                       countText(std::ssize(check.tensors), "tensor"),
-                       roundingWord(check.rounding));
+                       countText(std::ssize(check.tensors), "tensor"), spellingOf(check.rounding));
   }
   const DumpedTensor& first = check.tensors[*check.firstDiffering];
   const std::string found =
       fmt::format("The first tensor that differs is '{}' ({}): {} of {}, by up to {:.4g}; {}. ",
                   first.name, first.op, first.differing, countText(first.elements, "value"),
                   first.largest, first.firstPlace);
-  const std::string other = roundingWord(otherThan(check.rounding));
+  const std::string other = spellingOf(otherThan(check.rounding));
   if (check.otherRoundingExplainsAll()) {
     return found +
            fmt::format("The other rounding explains it: with {} rounding, all are equal.", other);

@@ -12,8 +12,8 @@ namespace lowerdeck {
 // Tensors that a device computed.
 struct BoardDump {
   int64_t runCount = 0;
-  std::unordered_map<ValueId, std::vector<Tensor>>
-      tensors;  // One for each run, in the model's type.
+  // One for each run, in the model's type.
+  std::unordered_map<ValueId, std::vector<Tensor>> tensors;
   std::vector<std::string> notes;
 };
 

@@ -25,7 +25,7 @@ Result<TestInput> seededTestInput(const Graph& graph) {
 Result<std::vector<TestInput>> testInputsOf(const Conversion& conversion, const Task& task) {
   const Recipe& recipe = conversion.recipe;
   const Graph& graph = conversion.timeline.result();
-  const std::filesystem::path& path = recipe.samples.empty() ? recipe.calibration : recipe.samples;
+  const std::filesystem::path& path = recipe.effectiveSamples();
   if (path.empty()) return std::vector{TRY(seededTestInput(graph))};
 
   const SampleSet samples = TRY(SampleSet::open({path, {}, recipe.preprocessing}, graph, task));

@@ -8,7 +8,6 @@
 #include "core/ops/tfl/fully_connected.h"
 #include "core/ops/tfl/opaque.h"
 #include "core/ops/tfl/weight_support.h"
-#include "core/project/choices.h"
 #include "core/project/editing/checked_edit.h"
 #include "core/project/editing/replay.h"
 #include "core/project/quantization_stage.h"
@@ -152,12 +151,6 @@ std::vector<std::string> floatStageNotes(const Conversion& conversion) {
   return notes;
 }
 
-SchemeRequest schemesOf(const Conversion& lowered) {
-  const Recipe& recipe = lowered.recipe;
-  return schemeRequestFor(lowered.timeline, recipe.quantize, recipe.passes.target,
-                          recipe.quantization);
-}
-
 std::vector<Fix> splitsOf(const Recipe& recipe) {
   std::vector<Fix> splits = recipe.fixes;
   std::erase_if(splits, [](const Fix& fix) { return fix.kind != FixKind::SplitOutput; });
@@ -169,8 +162,6 @@ Result<void> prepareTflite(Conversion& conversion, const Task& task) {
   Rewriter rewriter(conversion.timeline, kFloatWeightsPass, task);
   TRY(restoreFloatWeights(rewriter));
   rewriter.finish();
-  conversion.floatSteps = conversion.timeline.stepCount();
-  conversion.floatGraph = conversion.timeline.result();
   return {};
 }
 
@@ -219,9 +210,7 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
     }
     if (pass.info.name == recipe.until) break;
   }
-  conversion.floatSteps = conversion.timeline.stepCount();
-  conversion.floatGraph = conversion.timeline.result();
-  conversion.schemes = schemesOf(conversion);
+  adoptFloatResult(conversion);
   findObstacles(conversion);
   conversion.notes = floatStageNotes(conversion);
   concludeEdits(conversion);
@@ -235,10 +224,10 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
   if (earlier) conversion.calibration = std::move(earlier);
   if (!lowered.awaitsQuantization()) return conversion;
   const Recipe& recipe = conversion.recipe;
-  if (cameAsTflite(conversion.timeline) && recipe.quantize != Precision::Float) {
-    TRY(prepareTflite(conversion, task));
+  if (recipe.quantize != Precision::Float) {
+    if (cameAsTflite(conversion.timeline)) TRY(prepareTflite(conversion, task));
+    TRY(fixAndCalibrate(conversion, samples, task));
   }
-  if (recipe.quantize != Precision::Float) TRY(fixAndCalibrate(conversion, samples, task));
   Rewriter rewriter(conversion.timeline, kQuantizePass, task);
   if (recipe.quantize != Precision::Float) TRY(quantizeLayers(conversion, rewriter, samples));
   if (recipe.effectiveIoType() == IoType::Quantized) TRY(quantizePorts(rewriter));

@@ -35,7 +35,7 @@ ComparedModels comparedModels(const Conversion& conversion) {
 Result<Evaluation> evaluate(const Conversion& conversion, const Task& task, KeptResults* kept) {
   TRY(exportedGraph(conversion, ModelFormat::Tflite));
   const Recipe& recipe = conversion.recipe;
-  const std::filesystem::path& path = recipe.samples.empty() ? recipe.calibration : recipe.samples;
+  const std::filesystem::path& path = recipe.effectiveSamples();
   if (path.empty()) {
     return fail(
         "Comparing needs samples. Give --samples a folder of pictures, an .npy or an .npz.");

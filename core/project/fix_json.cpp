@@ -12,9 +12,7 @@
 namespace lowerdeck {
 namespace {
 
-using FixJson = nlohmann::ordered_json;
-
-Result<FixKind> readFixKind(const FixJson& entry) {
+Result<FixKind> readFixKind(const RecipeJson& entry) {
   if (!entry.is_object()) return fail("{} is not an object with a \"fix\" key.", entry.dump());
   if (!entry.contains("fix")) return missingKey(entry, "fix");
   std::vector<std::string> known;
@@ -29,17 +27,17 @@ Result<FixKind> readFixKind(const FixJson& entry) {
       suggestionFor(entry["fix"].is_string() ? entry["fix"].get<std::string>() : "", known, '"'));
 }
 
-Result<RealRange> readFixLimits(const FixJson& value) {
-  if (value.is_array() && value.size() == 2 && std::ranges::all_of(value, &FixJson::is_number)) {
+Result<RealRange> readFixLimits(const RecipeJson& value) {
+  if (value.is_array() && value.size() == 2 && std::ranges::all_of(value, &RecipeJson::is_number)) {
     const RealRange limits{value[0].get<float>(), value[1].get<float>()};
     if (limits.min < limits.max && std::isfinite(limits.max - limits.min)) return limits;
   }
   return fail("{} is not a lower and a higher number, such as [-2, 6].", value.dump());
 }
 
-Result<void> readFixKey(const std::string& key, const FixJson& value, Fix& fix) {
+Result<void> readFixKey(const std::string& key, const RecipeJson& value, Fix& fix) {
   if (key == "layers") {
-    if (!value.is_array() || value.empty() || !std::ranges::all_of(value, &FixJson::is_string)) {
+    if (!value.is_array() || value.empty() || !std::ranges::all_of(value, &RecipeJson::is_string)) {
       return fail("{} is not a list of names. Leave the key out for every layer.", value.dump());
     }
     fix.layers = value.get<std::vector<std::string>>();
@@ -57,7 +55,7 @@ Result<void> readFixKey(const std::string& key, const FixJson& value, Fix& fix) 
   return {};
 }
 
-Result<Fix> readFix(const FixJson& entry) {
+Result<Fix> readFix(const RecipeJson& entry) {
   Fix fix{.kind = TRY(readFixKind(entry))};
   for (const auto& item : entry.items()) {
     TRY(readFixKey(item.key(), item.value(), fix).context("\"{}\"", item.key()));
@@ -72,8 +70,8 @@ Result<Fix> readFix(const FixJson& entry) {
 
 }  // namespace
 
-FixJson fixJson(const Fix& fix) {
-  FixJson json{{"fix", spellingOf(fix.kind)}};
+RecipeJson fixJson(const Fix& fix) {
+  RecipeJson json{{"fix", spellingOf(fix.kind)}};
   if (!fix.layers.empty()) json["layers"] = fix.layers;
   if (fix.kind == FixKind::Equalize) json["mul"] = fix.mul;
   if (fix.limits) json["limits"] = {fix.limits->min, fix.limits->max};
@@ -82,17 +80,17 @@ FixJson fixJson(const Fix& fix) {
   return json;
 }
 
-FixJson fixesJson(std::span<const Fix> fixes) {
-  FixJson list = FixJson::array();
+RecipeJson fixesJson(std::span<const Fix> fixes) {
+  RecipeJson list = RecipeJson::array();
   for (const Fix& fix : fixes) list.push_back(fixJson(fix));
   return list;
 }
 
-Result<std::vector<Fix>> readFixes(const FixJson& list) {
+Result<std::vector<Fix>> readFixes(const RecipeJson& list) {
   if (!list.is_array()) return fail("{} is not a list.", list.dump());
   std::vector<Fix> fixes;
   fixes.reserve(list.size());
-  for (const FixJson& entry : list) {
+  for (const RecipeJson& entry : list) {
     Fix fix = TRY(readFix(entry).context("entry {}", fixes.size() + 1));
     fixes.push_back(std::move(fix));
   }

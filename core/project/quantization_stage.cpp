@@ -12,14 +12,6 @@
 namespace lowerdeck {
 namespace {
 
-void adoptFloatResult(Conversion& conversion) {
-  const Recipe& recipe = conversion.recipe;
-  conversion.floatSteps = conversion.timeline.stepCount();
-  conversion.floatGraph = conversion.timeline.result();
-  conversion.schemes = schemeRequestFor(conversion.timeline, recipe.quantize, recipe.passes.target,
-                                        recipe.quantization);
-}
-
 Result<SampleSet> givenOrOpened(const Conversion& conversion, const SampleSet* samples) {
   return samples ? Result<SampleSet>(*samples) : openCalibration(conversion);
 }
@@ -59,6 +51,14 @@ Result<ValueIds> equalizeAndCalibrate(Conversion& conversion, Rewriter& rewriter
 }
 
 }  // namespace
+
+void adoptFloatResult(Conversion& conversion) {
+  const Recipe& recipe = conversion.recipe;
+  conversion.floatSteps = conversion.timeline.stepCount();
+  conversion.floatGraph = conversion.timeline.result();
+  conversion.schemes = schemeRequestFor(conversion.timeline, recipe.quantize, recipe.passes.target,
+                                        recipe.quantization);
+}
 
 Result<SampleSet> openCalibration(const Conversion& conversion) {
   const Recipe& recipe = conversion.recipe;

@@ -3,8 +3,11 @@
 #include "core/project/conversion.h"
 #include "core/rewrite/rewriter.h"
 
-// The parts of quantizeConversion() that read samples. With null `samples` they are the recipe's.
+// The parts of quantizeConversion(). With null `samples` they are the recipe's.
 namespace lowerdeck {
+
+// Makes the timeline's last state the conversion's float graph, and works out its schemes.
+void adoptFloatResult(Conversion& conversion);
 
 // Runs the Fixes pass if the recipe needs it, and leaves `conversion` with the float graph, the
 // calibration and the schemes that the Quantize pass reads.

@@ -38,6 +38,10 @@ struct Recipe {
   IoType effectiveIoType() const {
     return ioType.value_or(passes.target == Target::Micro ? IoType::Quantized : IoType::Float);
   }
+  // What the result is judged on: without samples of its own, the calibration data.
+  const std::filesystem::path& effectiveSamples() const {
+    return samples.empty() ? calibration : samples;
+  }
   bool operator==(const Recipe&) const = default;
 };
 

@@ -86,7 +86,7 @@ ValueId LazyTransposes::writeNew(const View& view) {
   Value value = stored.value;
   value.type.shape = view.shape();
   if (value.constant) {
-    if (!isIdentity(view.permutation)) value.constant = value.constant.transposed(view.permutation);
+    value.constant = value.constant.transposed(view.permutation);
     return addValue(value);
   }
   OnnxOp op{"Transpose", {{"perm", view.permutation}}};

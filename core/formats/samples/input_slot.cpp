@@ -10,8 +10,7 @@ InputSlot::InputSlot(const Graph& graph, const Port& port)
     : name(port.name),
       type(graph.type(port.value)),
       permutation(port.permutation),
-      sourceShape(permutation.empty() ? type.shape : permuted(type.shape, inverseOf(permutation))) {
-}
+      sourceShape(permuted(type.shape, inverseOf(permutation))) {}
 
 Result<Tensor> InputSlot::withPortType(const Tensor& sample) const {
   if (sample.element() == type.element) return sample;

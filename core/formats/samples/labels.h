@@ -8,9 +8,9 @@
 
 namespace lowerdeck {
 
-// One class number for each of the named samples. An .npy holds numbers or one-hot rows. Any other
-// file is a text table, whose rows are in the samples' order unless a column names them.
-// Errors start with the path.
+// One class number for each of the named samples. An .npy, or the array "labels" or "y" of an .npz,
+// holds numbers or one-hot rows. Any other file is a text table, whose rows are in the samples'
+// order unless a column names them. Errors start with the path.
 Result<Ints> readLabels(const std::filesystem::path& path,
                         std::span<const std::string> sampleNames);
 

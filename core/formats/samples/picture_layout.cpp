@@ -72,12 +72,11 @@ Tensor PictureLayout::toTensor(const Picture& picture, const Preprocessing& prep
           (static_cast<float>(picture.pixels[pixel * channels_ + from]) - mean) / deviation;
     }
   }
-  return permutation_.empty() ? tensor : transpose(tensor, permutation_);
+  return transpose(tensor, permutation_);
 }
 
 Picture PictureLayout::toPicture(const Tensor& sample) const {
-  const std::vector<float> values =
-      (permutation_.empty() ? sample : transpose(sample, inverseOf(permutation_))).toFloats();
+  const std::vector<float> values = transpose(sample, inverseOf(permutation_)).toFloats();
   const Summary range = summarize(values);
   Picture picture{width_, height_, channels_};
   for (int64_t pixel = 0; pixel < height_ * width_; ++pixel) {

@@ -84,7 +84,7 @@ Result<SampleArray> SampleArray::fit(const StoredArray& array, const InputSlot& 
 Result<Tensor> SampleArray::sample(int64_t index) const {
   const Shape shape = withoutFirstAxis(samples.shape);
   const Tensor one = TRY(samples.read(index * elementCount(shape), shape));
-  return toPort.empty() ? one : transpose(one, toPort);
+  return transpose(one, toPort);
 }
 
 }  // namespace lowerdeck

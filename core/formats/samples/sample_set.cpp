@@ -130,8 +130,7 @@ struct SampleSet::State {
       return std::vector{layout->toTensor(picture, source.preprocessing)};
     }
     const ArraySamples arrays = TRY(ArraySamples::open(place.file, ports));
-    if (place.index < arrays.count) return arrays.sample(place.index);
-    return fail("{}: the file has changed since it was opened.", place.file.string());
+    return arrays.sample(0);  // A file of several would have been kept.
   }
 };
 

@@ -25,8 +25,7 @@ Result<Tensor> inputFor(const Conversion& conversion, const std::vector<Tensor>&
   Tensor tensor = sample.at(given - ports.begin());
   const TensorType& givenType = conversion.floatGraph.type(given->value);
   if (givenType.quant != type.quant) tensor = realValues(tensor, givenType);
-  const Permutation order = composed(inverseOf(given->permutation), port.permutation);
-  if (!isIdentity(order)) tensor = transpose(tensor, order);
+  tensor = transpose(tensor, composed(inverseOf(given->permutation), port.permutation));
   if (type.quant && givenType.quant != type.quant)
     return quantize(tensor, type.element, *type.quant);
   return cast(tensor, type.element);
@@ -47,7 +46,7 @@ Result<Tensor> deviceActivation(const Graph& graph, Rounding rounding, ValueId v
 
 Result<SampleSet> samplesToInspect(const Conversion& conversion, const Task& task) {
   const Recipe& recipe = conversion.recipe;
-  const std::filesystem::path& path = recipe.samples.empty() ? recipe.calibration : recipe.samples;
+  const std::filesystem::path& path = recipe.effectiveSamples();
   if (path.empty()) {
     return fail(
         "An activation needs samples. Give --samples a folder of pictures, an .npy or an .npz.");
@@ -69,9 +68,9 @@ Result<Tensor> activationOf(const Conversion& conversion, int64_t state, ValueId
                           timeline.findPass(kLowerPass.name);
   if (isFinished && graph.producer(value))
     return deviceActivation(graph, conversion.recipe.rounding, value, inputs);
-  const Result<Captured> captured = TRY(FloatProbe::create(graph, {value})).run(inputs);
-  if (!captured) return Failure(captured.error());
-  return captured->at(value);
+  const FloatProbe probe = TRY(FloatProbe::create(graph, {value}));
+  const Captured captured = TRY(probe.run(inputs));
+  return captured.at(value);
 }
 
 Result<void> saveTensor(const Tensor& tensor, const std::filesystem::path& path) {
