@@ -28,8 +28,9 @@ add_executable(ui_tests ${ui_sources})
 target_link_libraries(ui_tests PRIVATE test_support ui_shell Qt6::Test)
 add_dependencies(ui_tests lowerdeck lowerdeck-cli)
 lowerdeck_unity_by_folder(ui_tests ${ui_sources})
-add_test(NAME ui COMMAND xvfb-run -a -s "-screen 0 1440x900x24" $<TARGET_FILE:ui_tests>)
-set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=xcb)
+add_test(NAME ui COMMAND xvfb-run -a -s "-screen 0 1440x900x24" $<TARGET_FILE:ui_tests>
+  --gtest_brief=1)
+set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=xcb COST 1000)
 
 add_custom_target(benchmarks DEPENDS lowerdeck-cli)
 foreach(name graph stepping inference)

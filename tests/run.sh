@@ -15,7 +15,7 @@ if [[ -n ${CI:-} ]]; then export LOWERDECK_ALL_NODE_TESTS=1; fi
 conformance=$!
 
 status=0
-xvfb-run -a ctest --test-dir build --output-on-failure --no-tests=error || status=1
+ctest --test-dir build --output-on-failure --no-tests=error || status=1
 wait "$conformance" || status=1
 cat build/conformance.log
 exit "$status"

@@ -1,5 +1,6 @@
 #include <QComboBox>
 #include <QContextMenuEvent>
+#include <QDrag>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QMenu>
@@ -56,10 +57,13 @@ class RandomUserTest : public StepsTest {
   ~RandomUserTest() override { theme::choose(theme::Choice::Light); }
 
   void act() {
-    // The click on a button with a menu does not return until the menu is closed.
-    QTimer insideMenu;
-    insideMenu.callOnTimeout([this] { answerPopup(); });
-    insideMenu.start(10);
+    // A click on a button with a menu, or a drag of selected text, does not return by itself.
+    QTimer insideLoop;
+    insideLoop.callOnTimeout([this] {
+      QDrag::cancel();
+      answerPopup();
+    });
+    insideLoop.start(10);
     if (QApplication::activePopupWidget()) {
       answerPopup();
     } else if (&front() != &window_) {
@@ -132,6 +136,7 @@ class RandomUserTest : public StepsTest {
     comeToRest();
     window_.showNormal();
     window_.resize(1280, 720);
+    window_.showWorkspace(Workspace::Steps);
     open(writeSmallClassifier(scratch_, "apple"));  // Another recipe may have been saved there.
     goTo(Cursor::atStep(pass("fuse").begin));
     for (const Workspace workspace :
@@ -159,6 +164,7 @@ class RandomUserTest : public StepsTest {
   int64_t below(int64_t count) { return static_cast<int64_t>(dice_() % count); }
   template <class List>
   auto anyOf(const List& list) {
+    CHECK(!list.empty());
     return list[below(std::ssize(list))];
   }
   QPoint anyPointIn(const QWidget& widget) {
@@ -233,7 +239,7 @@ class RandomUserTest : public StepsTest {
     if (roll < 25) return anyOf(commandsOfWindow(window_))->trigger();
     if (roll < 60) return useAnyControl(window_);
     if (roll < 68) return window_.showWorkspace(static_cast<Workspace>(below(3)));
-    if (roll < 78) return document_.select(anyOf(document_.graphAfter().nodes())->id);
+    if (roll < 78) return selectAnyNode();
     if (roll < 84) return document_.setCursor(cursorEndingAt(below(states)));
     if (roll < 88) return document_.setCursor(Cursor::between(below(states), below(states)));
     if (roll < 91) return changePrecision();
@@ -241,6 +247,11 @@ class RandomUserTest : public StepsTest {
     if (roll < 96) return document_.redo();
     if (roll < 97) return document_.jobs().cancel();
     document_.open(anyOf(files_));
+  }
+
+  void selectAnyNode() {
+    const std::vector<const Node*> nodes = document_.graphAfter().nodes();  // Edits can leave none.
+    document_.select(nodes.empty() ? NodeId::None : anyOf(nodes)->id);
   }
 
   void changePrecision() {
