@@ -20,4 +20,10 @@ inline Result<void> checkRank(int64_t rank) {
   return fail("it has {} axes, and the limit is {}.", rank, kMaxRank);
 }
 
+// A few bytes can declare a sparse tensor of any size, and opening fills it in.
+inline Result<void> checkDenseBytes(int64_t bytes) {
+  if (bytes <= int64_t{1} << 30) return {};
+  return fail("it is sparse and takes more than 1 GB when filled in, which is the limit.");
+}
+
 }  // namespace lowerdeck

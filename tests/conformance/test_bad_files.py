@@ -140,8 +140,11 @@ def field(number: int, payload: bytes) -> bytes:
     return bytes([number << 3 | 2]) + length + bytes([size]) + payload
 
 
-def test_more_nodes_than_the_limit(tmp_path):
-    nodes = field(1, field(4, b"Relu")) * 5_000_000
+@pytest.mark.parametrize("in_body", [False, True])
+def test_more_nodes_than_the_limit(tmp_path, in_body):
+    nodes = field(1, field(4, b"Relu")) * (20_000_000 if in_body else 5_000_000)
+    if in_body:
+        nodes = field(1, field(4, b"If") + field(5, field(1, b"then_branch") + field(6, nodes)))
     (tmp_path / "vast.onnx").write_bytes(b"\x08\x08" + field(7, nodes))
 
     assert "vast.onnx: it has more than 1000000 nodes" in refusal(tmp_path / "vast.onnx")
@@ -157,6 +160,22 @@ def test_bodies_nested_up_to_the_limit_open(write_onnx):
         g (float[2] x, bool c) => (float[2] y30) {{ {body} }}""")
 
     assert [node["op"] for node in cli.report("inspect", path)["nodes"]] == ["If"]
+
+
+def test_large_weights_in_a_body_are_read_from_the_file(write_onnx):
+    weights = np.arange(2000, dtype=np.float32)
+    path = write_onnx("""<ir_version: 8, opset_import: ["" : 17]>
+        g (float[2000] x, bool c) => (float[2000] y) {
+          y = If(c) <then_branch = a () => (float[2000] s) { s = Add(x, w) },
+                     else_branch = b () => (float[2000] n) { n = Neg(x) }>
+        }""")
+    model = onnx.load(path)
+    model.graph.node[0].attribute[0].g.initializer.append(numpy_helper.from_array(weights, "w"))
+    onnx.save(model, path)
+
+    outputs = cli.run_model(path, {"x": np.ones(2000, np.float32), "c": np.array(True)})
+
+    np.testing.assert_array_equal(outputs["y"], weights + 1)
 
 
 def test_bodies_nested_past_the_limit(tmp_path):

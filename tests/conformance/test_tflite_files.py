@@ -211,7 +211,7 @@ def dense_layer(file: Handmade, weights: int | None = None) -> tuple[int, int]:
     return x, y
 
 
-def sparse_file(path: Path, blocks: bool, last_index: int | None = None) -> Path:
+def sparse_file(path: Path, blocks: bool, last_index: int | None = None, width: int = 4) -> Path:
     """WEIGHTS in compressed rows, of single elements or of pairs."""
 
     def level(size):
@@ -238,7 +238,7 @@ def sparse_file(path: Path, blocks: bool, last_index: int | None = None) -> Path
     file = Handmade()
     dense = file.tensor("dense", [4, 4])
     file.operator(
-        "DENSIFY", [file.constant(np.float32(values), [4, 4], sparsity=sparsity)], [dense]
+        "DENSIFY", [file.constant(np.float32(values), [4, width], sparsity=sparsity)], [dense]
     )
     x, y = dense_layer(file, dense)
     return file.save(path, [x], [y])
@@ -264,6 +264,13 @@ def test_a_sparse_index_outside_the_tensor_is_refused(tmp_path):
 
     assert result.returncode == 1
     assert "sparse index 4 is outside an axis of 4" in result.stderr
+
+
+def test_a_sparse_tensor_of_gigabytes_is_refused(tmp_path):
+    result = cli.call("inspect", sparse_file(tmp_path / "m.tflite", False, width=1 << 27))
+
+    assert result.returncode == 1
+    assert "more than 1 GB when filled in" in result.stderr
 
 
 def test_shape_arithmetic_and_movers_run_and_survive_rewriting(tmp_path):

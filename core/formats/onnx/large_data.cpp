@@ -20,6 +20,7 @@ Message fieldOf(Message parent, int number) {
   if (parent == Graph && number == onnx::GraphProto::kInitializerFieldNumber) return Tensor;
   if (parent == Node && number == onnx::NodeProto::kAttributeFieldNumber) return Attribute;
   if (parent == Attribute && number == onnx::AttributeProto::kTFieldNumber) return Tensor;
+  if (parent == Attribute && number == onnx::AttributeProto::kGFieldNumber) return Graph;
   if (parent == Tensor && number == onnx::TensorProto::kRawDataFieldNumber) return RawData;
   // Packed floats are the bytes that raw_data would hold.
   if (parent == Tensor && number == onnx::TensorProto::kFloatDataFieldNumber) return RawData;
@@ -49,9 +50,11 @@ class SourceStream : public google::protobuf::io::CopyingInputStream {
 };
 
 // `offset` is where the message stands in the model.
-Result<std::string> thinnedMessage(const ByteSource& message, size_t offset, Message kind) {
+Result<std::string> thinnedMessage(const ByteSource& message, size_t offset, Message kind,
+                                   int depth) {
   using Wire = google::protobuf::internal::WireFormatLite;
   constexpr uint32_t kLargeBytes = 4096;
+  constexpr int kDeepest = 100;  // Protobuf refuses what is nested deeper.
   SourceStream stream(message);
   google::protobuf::io::CopyingInputStreamAdaptor buffered(&stream, kLargeBytes);
   google::protobuf::io::CodedInputStream input(&buffered);
@@ -69,7 +72,7 @@ Result<std::string> thinnedMessage(const ByteSource& message, size_t offset, Mes
     const int number = Wire::GetTagFieldNumber(tag);
     const Message field = fieldOf(kind, number);
     if (field == Message::Node) TRY(checkNodeCount(++nodes));
-    if (field == Message::Other || size < kLargeBytes) continue;
+    if (field == Message::Other || size < kLargeBytes || depth == kDeepest) continue;
 
     result += TRY(message.slice(copied, start - copied).read()).text();
     copied = input.CurrentPosition();
@@ -77,7 +80,8 @@ Result<std::string> thinnedMessage(const ByteSource& message, size_t offset, Mes
     if (field == Message::RawData) {
       reference = externalReference(std::string(kOwnFile), offset + at, size).SerializeAsString();
     } else {
-      const std::string thinned = TRY(thinnedMessage(message.slice(at, size), offset + at, field));
+      const std::string thinned =
+          TRY(thinnedMessage(message.slice(at, size), offset + at, field, depth + 1));
       result += wireFieldHeader(number, thinned.size()) + thinned;
     }
   }
@@ -101,7 +105,7 @@ onnx::TensorProto externalReference(const std::string& location, size_t offset, 
 }
 
 Result<std::string> withoutLargeData(const ByteSource& model) {
-  return thinnedMessage(model, 0, Message::Model);
+  return thinnedMessage(model, 0, Message::Model, 0);
 }
 
 }  // namespace lowerdeck

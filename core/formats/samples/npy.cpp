@@ -130,9 +130,9 @@ Result<NpyHeader> readHeader(const ByteSource& file) {
 
 }  // namespace
 
-Result<void> checkNpyHeader(const ByteSource& start) {
-  TRY(readHeader(start));
-  return {};
+Result<size_t> declaredNpyBytes(const ByteSource& start) {
+  const NpyHeader header = TRY(readHeader(start));
+  return header.dataAt + static_cast<size_t>(elementCount(header.shape) * sizeOf(header.element));
 }
 
 Result<StoredArray> openNpy(const ByteSource& file) {

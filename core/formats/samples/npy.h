@@ -13,7 +13,7 @@ Result<StoredArray> openNpy(const ByteSource& file);
 Result<StoredArray> openNpy(const std::filesystem::path& path);
 
 // Needs only the start of a file.
-Result<void> checkNpyHeader(const ByteSource& start);
+Result<size_t> declaredNpyBytes(const ByteSource& start);
 
 // The two that open, with all elements read.
 Result<Tensor> parseNpy(const SharedBytes& file);

@@ -42,17 +42,21 @@ std::string bytesIn(const ZipSource& source) {
   return bytes;
 }
 
-// It is unpacked into a temporary file, which also checks it. A bad header ends that early.
+// It is unpacked into a temporary file, which also checks it. A bad header ends that early,
+// and so does the end of the array, whatever follows it.
 Result<StoredArray> openEntry(zip_t* archive, int64_t index) {
   const ZipEntry entry(zip_fopen_index(archive, index, 0), zip_fclose);
   if (!entry) return fail("{}. Save the file again.", zip_strerror(archive));
-  bool isFirstPart = true;
+  size_t unpacked = 0;
+  size_t declared = 0;
   const auto next = [&](std::span<std::byte> buffer) -> Result<size_t> {
+    if (declared > 0 && unpacked > declared) return size_t{0};
     const int64_t size = zip_fread(entry.get(), buffer.data(), buffer.size());
     if (size < 0) return fail("{}. Save the file again.", zip_file_strerror(entry.get()));
-    if (std::exchange(isFirstPart, false) && size == std::ssize(buffer)) {
-      TRY(checkNpyHeader(ByteSource(SharedBytes{nullptr, buffer})));
+    if (unpacked == 0 && size == std::ssize(buffer)) {
+      declared = TRY(declaredNpyBytes(ByteSource(SharedBytes{nullptr, buffer})));
     }
+    unpacked += size;
     return static_cast<size_t>(size);
   };
   return openNpy(TRY(ByteSource::spool(next)));

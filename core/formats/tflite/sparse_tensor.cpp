@@ -87,6 +87,7 @@ Result<Ints> offsetsBelow(const Ints& parents, const SparseLevel& level) {
 
 Result<Tensor> densified(const schema::SparsityParameters& sparsity, const Tensor& values,
                          const Shape& shape) {
+  TRY(checkDenseBytes(elementCount(shape) * sizeOf(values.element())));
   const std::vector<SparseLevel> levels = TRY(levelsOf(sparsity, shape));
   // Each entry of a level is a stored element, or has a segment further down.
   int64_t mostEntries = values.size();
