@@ -1,11 +1,13 @@
 """Models as ONNX Runtime's quantizer writes them keep their scales and their results."""
 
+import numpy as np
 import pytest
 from onnx.helper import make_node
 from onnxruntime import quantization
 
 from exports import assert_steps_are_proven, export
 from quantized_steps import assert_within_one_step
+from runtimes import run_onnx_runtime
 from small_models import save_model, seeded
 from tflite_file import read_tflite
 
@@ -67,3 +69,18 @@ def test_layers_stay_int8_and_within_one_step(form, activations, per_channel, tm
     assert [layer.inputs[1].type for layer in layers] == ["int8"] * 4
     assert_within_one_step(source, tflite, {"x": SAMPLES[:1]})
     assert_steps_are_proven(source)
+
+
+def test_a_qlinear_matmul_takes_a_scale_for_each_row_of_its_first_operand(write_onnx, tmp_path):
+    source = write_onnx("""<ir_version: 8, opset_import: ["" : 17]>
+        g (int8[2,2] a) => (int8[2,2] y)
+          <float[2] rows = {1, 10}, int8[2] zeros = {0, 0}, int8[2,2] b = {1, 0, 0, 1},
+           float one = {1}, int8 zero = {0}> {
+          y = QLinearMatMul(a, rows, zeros, b, one, zero, one, zero)
+        }""")
+
+    merged = export(source, tmp_path / "merged.onnx", "--until", "merge-convolutions")
+
+    # The specification's meaning, by hand: ONNX Runtime refuses the source.
+    actual = run_onnx_runtime(merged, {"a": np.int8([[[1, 2], [3, 4]]])})
+    assert actual["y"].tolist() == [[[1, 2], [30, 40]]]

@@ -24,16 +24,21 @@ Outcome lowerTopK(Lowering& patch) {
   if (!constantInts(patch.graph(), patch.input(1))) return decline("Its k is not constant.");
   const int64_t axis = TRY(axisOf(patch.graph(), patch.node(), -1));
   const int64_t k = patch.outputShape()[axis];
-  const double sign = patch.onnx().getInt("largest", 1) != 0 ? 1 : -1;
+  const bool largest = patch.onnx().getInt("largest", 1) != 0;
+  // It reverses the order and undoes itself. The lowest integer has no negative.
+  const auto flipped = [&](const Term& x) {
+    if (largest) return x;
+    return isFloat(x.element()) ? scaled(x, -1) : -1.0 - x;
+  };
 
-  const Term rows = scaled({patch, swapWithLastAxis(patch, patch.input(), axis)}, sign);
+  const Term rows = flipped({patch, swapWithLastAxis(patch, patch.input(), axis)});
   const ValueId count = patch.reshapedConstant(patch.int32s({k}, "k"), {});
   const ValueIds top = patch.rewriteMany(tfl::TopK{}, {rows.id(), count}, 2);
-  const ValueId values = swapWithLastAxis(patch, scaled({patch, top[0]}, sign).id(), axis);
+  const ValueId values = swapWithLastAxis(patch, flipped({patch, top[0]}).id(), axis);
   const Term indices = convert({patch, swapWithLastAxis(patch, top[1], axis)}, ElementType::Int64);
   return patch.become(
       {values, indices.id()}, Claim::Exact,
-      fmt::format(" for the {} {} along axis {}", k, sign > 0 ? "largest" : "smallest", axis));
+      fmt::format(" for the {} {} along axis {}", k, largest ? "largest" : "smallest", axis));
 }
 
 }  // namespace

@@ -12,12 +12,13 @@ struct QLinearLayout {
   size_t outputScale = 0;
   std::optional<size_t> bias;  // int32 codes whose scale is the product of the operands'.
   int64_t weightAxis = 0;      // Of operand 1, where it has a scale for each channel.
+  int64_t dataAxis = 1;        // Of the others.
 };
 
 std::optional<QLinearLayout> qlinearLayoutOf(const OnnxOp& op, size_t inputCount) {
   if (op.domain.empty()) {
     if (op.type == "QLinearConv") return QLinearLayout{"Conv", {0, 3}, 6, 8};
-    if (op.type == "QLinearMatMul") return QLinearLayout{"MatMul", {0, 3}, 6, {}, -1};
+    if (op.type == "QLinearMatMul") return QLinearLayout{"MatMul", {0, 3}, 6, {}, -1, -2};
     return std::nullopt;
   }
   // ONNX Runtime's own, which its quantizer writes.
@@ -56,8 +57,9 @@ Outcome expandQLinear(const Graph& graph, const Node& node) {
   ValueIds inputs;
   for (const size_t first : layout->operands) {
     const ValueIds triple{node.input(first), node.input(first + 1), node.input(first + 2)};
-    inputs.push_back(addOnnx(patch, "DequantizeLinear", withoutTrailingOmitted(triple),
-                             {{"axis", inputs.size() == 1 ? layout->weightAxis : 1}}));
+    inputs.push_back(
+        addOnnx(patch, "DequantizeLinear", withoutTrailingOmitted(triple),
+                {{"axis", inputs.size() == 1 ? layout->weightAxis : layout->dataAxis}}));
   }
   if (layout->bias && node.hasInput(*layout->bias)) {
     ValueId scale = addOnnx(patch, "Mul", {node.input(1), node.input(4)});

@@ -64,6 +64,16 @@ TEST(LowerElementwise, IndicesOfTopKAreDividedInInt32) {
   EXPECT_THAT(runFloat(timeline.result(), {0, 1, 2, 8, 4, 9}), ElementsAre(2, 1));
 }
 
+TEST(LowerElementwise, TheLowestInt32IsTheSmallestOfTopK) {
+  const Timeline timeline = lowerText(R"(
+    g (float[3] x) => (int64[2] place) <int64[1] k = {2}> {
+      whole = Cast <to = 6> (x)
+      least, place = TopK <largest = 0> (whole, k)
+    })");
+
+  EXPECT_THAT(runFloat(timeline.result(), {5, -0x1p31F, 0}), ElementsAre(1, 2));
+}
+
 TEST(LowerElementwise, HardSigmoidUsesOperatorsWithIntegerKernels) {
   const Timeline timeline = lowerText("g (float[3] x) => (float[3] y) { y = HardSigmoid(x) }");
 
