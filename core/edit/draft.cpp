@@ -34,9 +34,11 @@ std::vector<NodeId> readersOf(const Graph& graph, ValueId value) {
 
 std::set<ValueId> valuesFrom(const Graph& graph, const ValueIds& first) {
   std::set<ValueId> values(first.begin(), first.end());
+  values.erase(ValueId::None);
   for (const Node* node : graph.executionOrder()) {
     if (std::ranges::any_of(node->reads(), [&](ValueId id) { return values.contains(id); })) {
       values.insert(node->outputs.begin(), node->outputs.end());
+      values.erase(ValueId::None);  // An omitted output is no omitted input.
     }
   }
   return values;

@@ -9,7 +9,8 @@ import onnx
 import pytest
 from ai_edge_litert import schema_py_generated as litert
 
-from cli import call, run_model, succeed
+from cli import call, report, run_model, succeed
+from handmade_tflite import Handmade
 from locations import CORPUS, DEMO, ROOT, require
 from models import FASHION, ULTRAFACE
 from runtimes import run_litert_reference, run_micro, run_onnx_runtime
@@ -81,6 +82,19 @@ def test_other_integer_types_take_pixels_and_new_names(tmp_path, name):
     expected = run_litert_reference(source, {given.name: given.from_real((pixels - 64) / 256)})
     actual = run_litert_reference(output, {given.name: pixels.astype(given.type)})
     np.testing.assert_array_equal(actual["scores"], expected[taken.name])
+
+
+def test_deleting_a_node_takes_its_reader_without_outputs_along(tmp_path):
+    file = Handmade()
+    x, kept, y = (file.tensor(name, [2]) for name in ("x", "kept", "y"))
+    file.operator("NEG", [x], [kept])
+    file.operator("Store", [kept], [])
+    file.operator("ABS", [x], [y])
+    source, output = file.save(tmp_path / "source.tflite", [x], [y]), tmp_path / "m.tflite"
+
+    succeed("convert", source, *edit_options({"edit": "delete-node", "node": "kept"}), "-o", output)
+
+    assert [node["op"] for node in report("inspect", output)["nodes"]] == ["ABS"]
 
 
 def test_a_freed_batch_reaches_the_onnx_file(tmp_path):

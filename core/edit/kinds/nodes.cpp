@@ -62,6 +62,10 @@ Result<Patch> carryOut(Draft& draft, const DeleteNode& edit) {
   const Graph& graph = draft.before();
   const Node node = TRY(findNamedNode(graph, edit.node));
   const std::set<ValueId> lost = valuesFrom(graph, node.outputs);
+  const auto goes = [&](const Node& other) {
+    return other.id == node.id ||
+           std::ranges::any_of(other.reads(), [&](ValueId id) { return lost.contains(id); });
+  };
   const auto isLost = [&](const Port& port) { return lost.contains(port.value); };
   std::vector<Port> outputs = graph.outputs();
   const auto place = std::ranges::find_if(outputs, isLost) - outputs.begin();
@@ -72,7 +76,7 @@ Result<Patch> carryOut(Draft& draft, const DeleteNode& edit) {
   for (const ValueId read : losesOutputs ? node.reads() : ValueIds()) {
     const bool isStillUsed =
         graph.isOutput(read) || std::ranges::any_of(graph.users(read), [&](NodeId user) {
-          return !lost.contains(graph.node(user).output());
+          return !goes(graph.node(user));
         });
     if (isStillUsed || !graph.producer(read) || !dependsOnAnInput(graph, read) ||
         std::ranges::count(exposed, read, &Port::value) > 0) {
@@ -83,7 +87,9 @@ Result<Patch> carryOut(Draft& draft, const DeleteNode& edit) {
   }
   outputs.insert(outputs.begin() + place, exposed.begin(), exposed.end());
   draft.setOutputs(std::move(outputs));
-  if (node.outputs.empty()) draft.remove(node.id);
+  for (const Node* other : graph.nodes()) {
+    if (other->outputs.empty() && goes(*other)) draft.remove(other->id);  // prune() keeps these.
+  }
   reason += draft.prune();
   return draft.finish(edit.node, node.id, std::move(reason));
 }

@@ -91,6 +91,19 @@ TEST(Edit, RefusesToStartAtATensorThatNothingReads) {
   EXPECT_THAT(model.refusalOf(Cut{{"spare"}, {}}), HasSubstr("No output depends on 'spare'"));
 }
 
+TEST(Edit, DeletingANodeWithAnOmittedOutputSparesItsSibling) {
+  Editing model(R"(
+    g (float[1,1,1] x) => (float[1,1,1] a, float[1,1,1] b) <float[1,1,1] w = {1}> {
+      shared = Neg(x)
+      [first] "", a = RNN <hidden_size = 1> (shared, w, w)
+      [second] "", b = RNN <hidden_size = 1> (shared, w, w, "")
+    })");
+
+  model.add(DeleteNode{"first"});
+
+  EXPECT_THAT(portNames(model.edited().outputs()), ElementsAre("b"));
+}
+
 TEST(Edit, AddsAndRemovesOutputs) {
   Editing model(kForkModel);
 
