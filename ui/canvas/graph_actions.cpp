@@ -39,7 +39,7 @@ GraphActions::GraphActions(PanePair& panes, JobRunner& jobs)
                 [&panes] { panes.startFinding(); })),
       open_(add("O&pen Block or Body", {Qt::Key_Plus}, [&panes] { panes.openSelection(); })),
       leave_(add("Lea&ve Body\tBackspace", {}, [&panes] { panes.leaveBody(); })),
-      fold_(add("Fold &Block", {Qt::Key_Minus}, [&panes] { panes.foldSelection(); })),
+      fold_(add("Fold Bloc&k", {Qt::Key_Minus}, [&panes] { panes.foldSelection(); })),
       foldAll_(add("Fol&d All Blocks", {Qt::Key_Comma}, [&panes] { panes.setAllFolded(true); })),
       unfoldAll_(
           add("&Unfold All Blocks", {Qt::Key_Period}, [&panes] { panes.setAllFolded(false); })),

@@ -271,8 +271,8 @@ void Document::exportWith(const std::filesystem::path& path, Writer write) {
               });
 }
 
-void Document::exportStepTo(const std::filesystem::path& path, int64_t step) {
-  startExport(path, [path, step, shown = conversion_](const Task& task) {
+void Document::exportStepTo(const std::filesystem::path& path, int64_t step, ConversionPtr of) {
+  startExport(path, [path, step, shown = of ? std::move(of) : conversion_](const Task& task) {
     return exportStep(*shown, step, path, task);
   });
 }

@@ -89,8 +89,9 @@ class Document : public QObject {
   // The same for any other export. `write` gets all that the recipe asks for, and gives the size.
   using Writer = std::function<Result<int64_t>(const Conversion&, const Task&)>;
   void exportWith(const std::filesystem::path& path, Writer write);
-  // The state after that many of timeline()'s steps, as an .onnx.
-  void exportStepTo(const std::filesystem::path& path, int64_t step);
+  // The state after that many steps of a conversion, by default the shown one, as an .onnx.
+  void exportStepTo(const std::filesystem::path& path, int64_t step,
+                    std::shared_ptr<const Conversion> of = nullptr);
 
   const Cursor& cursor() const { return cursor_; }
   void setCursor(const Cursor& cursor);

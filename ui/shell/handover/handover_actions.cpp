@@ -22,9 +22,10 @@ void chooseAndExportStep(Document& document, FileCommands& files) {
   const int64_t step = document.cursor().after;
   const QString title =
       step == 0 ? "Export the source" : QString("Export the model after step %1").arg(step);
-  QFileDialog* dialog =
-      files.newDialog(title, {"ONNX (*.onnx)"},
-                      [&document, step](const auto& path) { document.exportStepTo(path, step); });
+  QFileDialog* dialog = files.newDialog(
+      title, {"ONNX (*.onnx)"}, [&document, step, shown = document.conversion()](const auto& path) {
+        document.exportStepTo(path, step, shown);
+      });
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix("onnx");
   dialog->selectFile(files.suggestedName(QString("_step%1.onnx").arg(step)));
