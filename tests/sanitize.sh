@@ -17,6 +17,7 @@ build() {
   shift 2
   # Since version 18, Clang mangles some of protobuf's templates unlike the GCC that built it.
   cmake -S . -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Quick -DLOWERDECK_TESTS=ON \
+    -DLOWERDECK_HOT_LEVEL=-O1 \
     -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_CXX_FLAGS="$flags -fclang-abi-compat=17"
   cmake --build "$folder" --target "$@"
 }
@@ -31,7 +32,7 @@ address=address,undefined,fuzzer-no-link
 
 run_address() {
   build address "$address" all
-  ctest --test-dir build-address --output-on-failure --no-tests=error
+  ctest --test-dir build-address --parallel 2 --output-on-failure --no-tests=error
 }
 
 run_thread() {

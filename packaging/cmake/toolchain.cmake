@@ -10,6 +10,7 @@ endif()
 # The time goes into the modules marked HOT, which get -O3; for the rest -O1 shortens the first
 # build. When it optimizes, GCC 12 takes copies of std::optional for uninitialized reads.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -Wno-maybe-uninitialized")
+set(LOWERDECK_HOT_LEVEL -O3 CACHE STRING "How far the modules marked HOT are optimized")
 # The fastest to compile: only the modules marked HOT are optimized.
 set(CMAKE_CXX_FLAGS_QUICK "-O0 -D_GLIBCXX_ASSERTIONS")
 
