@@ -20,11 +20,6 @@ std::vector<Property> headerFactsOf(const ModelInfo& info) {
   return facts;
 }
 
-bool admitsShape(const TensorType& type, const Shape& shape) {
-  const auto fits = [](int64_t dim, int64_t size) { return dim == kFreeDim || dim == size; };
-  return !type.ranked || std::ranges::equal(type.shape, shape, fits);
-}
-
 const Port* portLike(const Port& port, size_t position, const Graph& other) {
   const auto namesake = std::ranges::find(other.inputs(), port.name, &Port::name);
   if (namesake != other.inputs().end()) return &*namesake;
@@ -40,11 +35,11 @@ PassOptions optionsToResemble(const Graph& onnx, const Graph& tflite) {
     if (!other) continue;
     const TensorType& type = onnx.type(port.value);
     Shape shape = tflite.shape(other->value);
-    if (!admitsShape(type, shape) && shape.size() > 2) {
+    if (!type.admits(shape) && shape.size() > 2) {
       options.ioLayout = IoLayout::Nhwc;
       shape = permuted(shape, toChannelsFirst(std::ssize(shape)));
     }
-    if (!type.hasStaticShape() && admitsShape(type, shape)) options.inputShapes[port.name] = shape;
+    if (!type.hasStaticShape() && type.admits(shape)) options.inputShapes[port.name] = shape;
   }
   return options;
 }

@@ -18,12 +18,11 @@ Shape withoutOnes(Shape shape) {
 
 // The tensor in that shape, if it differs only in axes of size 1 or in where the channels are.
 std::optional<Tensor> linedUpWith(const Tensor& tensor, const Shape& shape) {
-  const auto fits = [](int64_t size, int64_t dim) { return dim == kFreeDim || size == dim; };
-  if (std::ranges::equal(tensor.shape(), shape, fits)) return tensor;
+  if (fitsPattern(tensor.shape(), shape)) return tensor;
   if (withoutOnes(tensor.shape()) == withoutOnes(shape)) return tensor.reshaped(shape);
   if (tensor.rank() < 3) return std::nullopt;
   for (const Permutation& order : {toChannelsLast(tensor.rank()), toChannelsFirst(tensor.rank())}) {
-    if (std::ranges::equal(permuted(tensor.shape(), order), shape, fits)) {
+    if (fitsPattern(permuted(tensor.shape(), order), shape)) {
       return transpose(tensor, order);
     }
   }

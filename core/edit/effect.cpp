@@ -142,9 +142,7 @@ class EffectMeter {
       const ModelFormat format = before_.info().format;
       return pixelsFor(old, *bake, TRY(channelAxisFor(*bake, before_.type(port.value), format)));
     }
-    const TensorType& type = after_.type(port.value);
-    const auto fits = [](int64_t size, int64_t given) { return size == kFreeDim || size == given; };
-    if (!type.ranked || std::ranges::equal(type.shape, old.shape(), fits)) return old;
+    if (after_.type(port.value).admits(old.shape())) return old;
     resized_ = true;
     return seededInput(runnableType(after_, port), 0);
   }

@@ -27,9 +27,8 @@ bool hasUnknownMeaning(const Node& node) {
 
 // Whether every tensor of the type `now` is one of the type `old` too.
 bool narrows(const TensorType& old, const TensorType& now) {
-  const auto fits = [](int64_t was, int64_t is) { return was == kFreeDim || was == is; };
   return old.element == now.element && old.quant == now.quant &&
-         (!old.ranked || (now.ranked && std::ranges::equal(old.shape, now.shape, fits)));
+         (!old.ranked || (now.ranked && fitsPattern(now.shape, old.shape)));
 }
 
 // Walks the graph once. It computes the small values that shapes depend on as it goes, so that a

@@ -25,10 +25,6 @@ TensorScale tensorScaleOf(const Value& value) {
           .high = range.max};
 }
 
-int64_t sizeIfKnown(const TensorType& type) {
-  return type.hasStaticShape() ? elementCount(type.shape) : 0;
-}
-
 void addFilters(const Graph& graph, const Node& node, const device::FilterLayout& layout,
                 QuantizedLayer& layer) {
   const Value* stored = storedFiltersOf(graph, node);
@@ -40,8 +36,8 @@ void addFilters(const Graph& graph, const Node& node, const device::FilterLayout
   // Every weight is used once for each pixel that the window slides over.
   const bool isTransposed = tfl::builtinOf(node.op) == tfl::Builtin::TransposeConv;
   const int64_t pixels =
-      isTransposed ? sizeIfKnown(graph.type(node.input(layout.data))) / layer.filterShape.back()
-                   : sizeIfKnown(graph.type(node.output())) / layer.channels;
+      isTransposed ? graph.type(node.input(layout.data)).sizeOrZero() / layer.filterShape.back()
+                   : graph.type(node.output()).sizeOrZero() / layer.channels;
   layer.multiplyAdds = pixels * filters.size();
 }
 
@@ -70,7 +66,7 @@ QuantizedLayer layerOf(const Graph& graph, const Node& node, std::string title) 
   if (layout) addFilters(graph, node, *layout, layer);
   if (const auto* product = node.as<tfl::BatchMatMul>()) {
     const int64_t depth = paddedToRank(graph.shape(node.input(0)), 2).rbegin()[product->adjointX];
-    layer.multiplyAdds = sizeIfKnown(graph.type(node.output())) * depth;
+    layer.multiplyAdds = graph.type(node.output()).sizeOrZero() * depth;
   }
   return layer;
 }

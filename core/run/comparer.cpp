@@ -287,7 +287,8 @@ Result<void> Comparer::planKeeping() {
   // Outputs save a whole run for a few bytes, so they come first, up to half of the budget.
   outputSamples_ =
       std::min(samples_.size(), kept_->budget() / 2 / std::max<int64_t>(outputBytes, 1));
-  wholeSamples_ = (kept_->budget() - outputSamples_ * outputBytes) / activationBytes;
+  wholeSamples_ =
+      (kept_->budget() - outputSamples_ * outputBytes) / std::max<int64_t>(activationBytes, 1);
   return {};
 }
 

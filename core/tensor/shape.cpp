@@ -32,6 +32,11 @@ Ints stridesOf(const Shape& shape) {
   return strides;
 }
 
+bool fitsPattern(const Shape& shape, const Shape& pattern) {
+  const auto fits = [](int64_t size, int64_t dim) { return dim == kFreeDim || size == dim; };
+  return std::ranges::equal(shape, pattern, fits);
+}
+
 std::string shapeText(const Shape& shape) {
   std::string text;
   for (const int64_t dim : shape) {

@@ -20,6 +20,8 @@ int64_t elementCount(const Shape& shape);  // The shape is static and of a sane 
 // For shapes that come from a file: refuses negative dimensions and absurd products.
 Result<int64_t> checkedElementCount(const Shape& shape);
 Ints stridesOf(const Shape& shape);  // Row-major, in elements.
+// Whether they are equal, except where `pattern` has a free dimension.
+bool fitsPattern(const Shape& shape, const Shape& pattern);
 
 // "1×3×224×224", with "?" for a free dimension; "scalar".
 std::string shapeText(const Shape& shape);

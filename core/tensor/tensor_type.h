@@ -33,6 +33,8 @@ struct TensorType {
 
   int64_t rank() const { return std::ssize(shape); }
   bool hasStaticShape() const { return ranked && isStatic(shape); }
+  int64_t sizeOrZero() const { return hasStaticShape() ? elementCount(shape) : 0; }
+  bool admits(const Shape& given) const { return !ranked || fitsPattern(given, shape); }
   // The type of the numbers that it stands for.
   ElementType realElement() const { return quant ? ElementType::Float32 : element; }
   bool operator==(const TensorType&) const = default;

@@ -26,8 +26,7 @@ int64_t affordableSampleCount(const Graph& graph, int64_t compared) {
   int64_t cost = 1;
   for (const QuantizedLayer& layer : quantizedLayers(graph)) {
     const TensorType& type = graph.type(layer.output.value);
-    cost += (type.hasStaticShape() ? elementCount(type.shape) : 0) +
-            layer.multiplyAdds / kMultiplyAddsPerActivation;
+    cost += type.sizeOrZero() + layer.multiplyAdds / kMultiplyAddsPerActivation;
   }
   const int64_t usual = std::max(compared / kComparedPerSample, kSteadyCount);
   return std::clamp<int64_t>(std::clamp(usual, kLeastBudget / cost, kMostBudget / cost), 2, 64);

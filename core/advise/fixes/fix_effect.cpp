@@ -79,8 +79,7 @@ Result<FixEffect> measureFix(const Conversion& quantized, const Fix& fix, const 
   TRY(checkChangesTheFile(quantized, fixed));
   effect.steps = stepsOf(fix, quantized, fixed);
 
-  const SampleSource source{recipe.samples.empty() ? recipe.calibration : recipe.samples,
-                            recipe.labels, recipe.preprocessing};
+  const SampleSource source{recipe.effectiveSamples(), recipe.labels, recipe.preprocessing};
   const SampleSet samples = TRY(SampleSet::open(source, quantized.floatGraph));
   Judge judge = TRY(Judge::create(quantized, samples, task));
   judge.watchPartsOf(fixed.timeline.result());

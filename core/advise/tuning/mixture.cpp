@@ -17,9 +17,7 @@ constexpr double kActivationCost = 0.1;
 
 double shareOf(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
-double elementsOf(const TensorType& type) {
-  return type.hasStaticShape() ? static_cast<double>(elementCount(type.shape)) : 0;
-}
+double elementsOf(const TensorType& type) { return static_cast<double>(type.sizeOrZero()); }
 
 double weightCountOf(const QuantizedLayer& layer) {
   return static_cast<double>(layer.channels > 0 ? elementCount(layer.filterShape) : 0);

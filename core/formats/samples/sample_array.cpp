@@ -19,8 +19,7 @@ Shape withoutUnitAxes(Shape shape) {
 using SampleMatcher = std::optional<Shape> (*)(const Shape& given, const Shape& wanted);
 
 std::optional<Shape> matchExactly(const Shape& given, const Shape& wanted) {
-  const auto suits = [](int64_t size, int64_t dim) { return dim == kFreeDim || size == dim; };
-  return std::ranges::equal(given, wanted, suits) ? std::optional(given) : std::nullopt;
+  return fitsPattern(given, wanted) ? std::optional(given) : std::nullopt;
 }
 
 std::optional<Shape> matchWithoutBatch(const Shape& given, const Shape& wanted) {

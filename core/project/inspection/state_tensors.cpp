@@ -68,9 +68,9 @@ Result<Tensor> activationOf(const Conversion& conversion, int64_t state, ValueId
                           timeline.findPass(kLowerPass.name);
   if (isFinished && graph.producer(value))
     return deviceActivation(graph, conversion.recipe.rounding, value, inputs);
-  const FloatProbe probe = TRY(FloatProbe::create(graph, {value}));
-  const Captured captured = TRY(probe.run(inputs));
-  return captured.at(value);
+  const Result<Captured> captured = TRY(FloatProbe::create(graph, {value})).run(inputs);
+  if (!captured) return Failure(captured.error());
+  return captured->at(value);
 }
 
 Result<void> saveTensor(const Tensor& tensor, const std::filesystem::path& path) {

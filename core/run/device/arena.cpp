@@ -28,9 +28,7 @@ int64_t ArenaPlanner::reserve(int64_t bytes) {
   return offset;
 }
 
-int64_t byteSizeOf(const TensorType& type) {
-  return type.hasStaticShape() ? elementCount(type.shape) * sizeOf(type.element) : 0;
-}
+int64_t byteSizeOf(const TensorType& type) { return type.sizeOrZero() * sizeOf(type.element); }
 
 std::shared_ptr<std::byte> allocateArena(int64_t bytes) {
   // An aligned operator new is several times slower, and small results are many.
