@@ -35,6 +35,11 @@ void declareRun(CLI::App& command, Arguments& arguments) {
 }
 
 Result<ExitStatus> runRun(const Arguments& arguments, Console& console) {
+  if (std::error_code ignored;
+      std::filesystem::equivalent(arguments.runInputs, arguments.output, ignored)) {
+    return fail("{}: the results would replace the samples. Give -o another name.",
+                arguments.output.string());
+  }
   const Graph model = TRY(openModel(arguments.input));
   const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
   const SampleSet samples =

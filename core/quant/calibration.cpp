@@ -71,9 +71,9 @@ Result<void> measure(const Graph& graph, ValueId id, const Tensor& tensor, Calib
     const Node* layer = graph.producer(id);
     return fail(
         "{} of the {} values of {} '{}' are NaN or infinite, so no range holds them. Check "
-        "the sample and its preprocessing.",
+        "the sample and its preprocessing{}.",
         summarize(tensor.data<float>()).notFinite, tensor.size(), layer ? "layer" : "input",
-        layer ? layer->name : graph.value(id).name);
+        layer ? layer->name : graph.value(id).name, layer ? ", and the layer's weights" : "");
   }
   const auto [min, max] = joinedRange(*channels);
   statistics.push_back({id, {min, max, Histogram(), std::move(*channels)}, {}});

@@ -1,6 +1,7 @@
 #include "core/run/comparison_outputs.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/run/whole_outputs.h"
 #include "core/tensor/movement.h"
@@ -18,6 +19,11 @@ bool isRowOfScores(const Tensor& output) {
 
 int64_t topClass(const std::vector<float>& scores) {
   return std::ranges::max_element(scores) - scores.begin();
+}
+
+bool isAllNan(const Tensor& tensor) {
+  return isFloat(tensor.element()) && tensor.size() > 0 &&
+         std::ranges::all_of(tensor.toFloats(), [](float value) { return std::isnan(value); });
 }
 
 }  // namespace
@@ -51,6 +57,10 @@ std::vector<Tensor> referenceInputs(const ComparedModels& models, const Captured
 
 Result<void> measureOutputs(const Graph& graph, std::span<const Tensor> expected,
                             std::span<const Tensor> actual, Tally& tally) {
+  // NaN equals NaN here, so such a result would count as exact.
+  if (!expected.empty() && std::ranges::all_of(expected, isAllNan)) {
+    return fail("the source model gives nothing but NaN. Check the sample and the weights.");
+  }
   const std::vector<WholeOutput> wholes = wholeOutputs(graph, actual);
   for (size_t i = 0; i < expected.size(); ++i) {
     const bool real = isFloat(expected[i].element());

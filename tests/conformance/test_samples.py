@@ -293,3 +293,53 @@ def test_a_recipe_is_not_saved_over_samples(write_onnx, tmp_path):
     assert result.returncode == 1
     assert np.load(samples).tolist() == [[1, 1, 1]]
     assert not output.exists()
+
+
+NEGATION = (
+    '<ir_version: 8, opset_import: ["" : 17]> g (float[1,2] x) => (float[1,2] y) { y = Neg(x) }'
+)
+
+
+def test_results_are_not_written_over_their_samples(write_onnx, tmp_path):
+    samples = tmp_path / "x.npz"
+    np.savez(samples, x=np.float32([[1, 2]]))
+
+    result = cli.call("run", write_onnx(NEGATION), "--inputs", samples, "-o", samples)
+
+    assert result.returncode == 1
+    assert np.load(samples)["x"].tolist() == [[1, 2]]
+
+
+def test_labels_as_pandas_writes_them_without_a_name(write_onnx, tmp_path):
+    np.save(tmp_path / "x.npy", np.float32([[1, 0], [0, 1], [0, 1], [0, 1]]))
+    (tmp_path / "y.csv").write_text(",0\n0,1\n1,0\n2,0\n3,1\n")
+    files = ["--samples", tmp_path / "x.npy", "--labels", tmp_path / "y.csv"]
+
+    assert cli.report("compare", write_onnx(NEGATION), *files)["accuracy"]["float"] == 0.75
+
+
+def test_results_that_are_all_nan_pass_no_gate(write_onnx, tmp_path):
+    np.save(tmp_path / "x.npy", np.float32([[1, 0], [np.nan, np.nan]]))
+
+    result = cli.call(
+        "compare", write_onnx(NEGATION), "--samples", tmp_path / "x.npy", "--min-sqnr", 30
+    )
+
+    assert result.returncode == 1
+    assert "x.npy[1]" in result.stderr
+    assert "nothing but NaN" in result.stderr
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_may_have_more_after_its_end_but_not_lack_it(echo, tmp_path, progressive):
+    path = tmp_path / "photo.jpg"
+    # The comment stands for a thumbnail, which has an end marker too.
+    noise(64, 64).save(path, progressive=progressive, comment=b"\xff\xd9")
+    whole, expected = path.read_bytes(), echo((1, 3, 64, 64), path)
+
+    path.write_bytes(whole + b"a video: \xff\xda")
+    np.testing.assert_array_equal(echo((1, 3, 64, 64), path), expected)
+
+    path.write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(AssertionError, match=r"photo\.jpg: the picture is cut short"):
+        echo((1, 3, 64, 64), path)

@@ -173,11 +173,16 @@ void spreadSingleRow(std::vector<TextRow>& table) {
   for (const std::string& cell : only.cells) table.push_back({only.line, {cell}});
 }
 
+// pandas heads an index and a column without names ",0".
+bool isHeader(const TextRow& row) {
+  const auto isWord = [](const std::string& cell) { return !numberIn(cell); };
+  return std::ranges::all_of(row.cells, isWord) || row.cells == std::vector<std::string>{"", "0"};
+}
+
 Result<Ints> labelsFromText(std::string_view text, std::span<const std::string> sampleNames) {
   std::vector<TextRow> table = TRY(parseTextTable(text));
   spreadSingleRow(table);
-  const auto isWord = [](const std::string& cell) { return !numberIn(cell); };
-  const bool hasHeader = !table.empty() && std::ranges::all_of(table[0].cells, isWord);
+  const bool hasHeader = !table.empty() && isHeader(table[0]);
   const std::span<const TextRow> rows = std::span(table).subspan(hasHeader ? 1 : 0);
   if (rows.empty()) return fail("it has no class numbers. Give one on each line.");
 

@@ -43,14 +43,16 @@ std::string bytesIn(const ZipSource& source) {
 }
 
 // It is unpacked into a temporary file, which also checks it. A bad header ends that early,
-// and so does the end of the array, whatever follows it.
+// and so does anything after the end of the array.
 Result<StoredArray> openEntry(zip_t* archive, int64_t index) {
   const ZipEntry entry(zip_fopen_index(archive, index, 0), zip_fclose);
   if (!entry) return fail("{}. Save the file again.", zip_strerror(archive));
   size_t unpacked = 0;
   size_t declared = 0;
   const auto next = [&](std::span<std::byte> buffer) -> Result<size_t> {
-    if (declared > 0 && unpacked > declared) return size_t{0};
+    if (declared > 0 && unpacked > declared) {
+      return fail("it is longer than its header says. Save the file again.");
+    }
     const int64_t size = zip_fread(entry.get(), buffer.data(), buffer.size());
     if (size < 0) return fail("{}. Save the file again.", zip_file_strerror(entry.get()));
     if (unpacked == 0 && size == std::ssize(buffer)) {

@@ -35,6 +35,18 @@ QImage upright(const QImage& image, int orientation) {
   return turned.mirrored(turn == 1 || turn == 2, turn >= 2);
 }
 
+// Qt fills in the missing rows of such a file with grey. Each segment before the pixels starts
+// with a marker and its length; one may hold a thumbnail, with an end marker of its own.
+bool isCutShortJpeg(std::string_view file) {
+  if (!file.starts_with("\xFF\xD8")) return false;
+  const auto byteAt = [&](size_t at) -> size_t { return static_cast<uint8_t>(file[at]); };
+  size_t at = 2;
+  while (at + 4 <= file.size() && byteAt(at) == 0xFF && byteAt(at + 1) != 0xDA) {
+    at += byteAt(at + 1) == 0xFF ? 1 : 2 + byteAt(at + 2) * 256 + byteAt(at + 3);
+  }
+  return file.find("\xFF\xD9", at) == file.npos;
+}
+
 Picture fromRgba(const QImage& image, int64_t channels) {
   Picture picture{image.width(), image.height(), channels};
   picture.pixels.resize(picture.width * picture.height * channels);
@@ -68,6 +80,9 @@ Result<Picture> readPicture(const std::filesystem::path& path, int64_t channels)
   });
 
   const std::string contents = TRY(readFile(path));
+  if (isCutShortJpeg(contents)) {
+    return fail("{}: the picture is cut short. Replace or remove the file.", path.string());
+  }
   QByteArray bytes = QByteArray::fromRawData(contents.data(), std::ssize(contents));
   QBuffer buffer(&bytes);
   QImageReader reader(&buffer);

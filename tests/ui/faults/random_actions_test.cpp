@@ -250,7 +250,7 @@ class RandomUserTest : public StepsTest {
   }
 
   void selectAnyNode() {
-    const std::vector<const Node*> nodes = document_.graphAfter().nodes();  // Edits can leave none.
+    const std::vector<const Node*> nodes = document_.graphAfter().nodes();  // Tidy can leave none.
     document_.select(nodes.empty() ? NodeId::None : anyOf(nodes)->id);
   }
 

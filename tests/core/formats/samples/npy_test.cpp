@@ -93,13 +93,13 @@ TEST(Npz, RefusesABadHeaderBeforeItUnpacksTheRest) {
   EXPECT_THAT(errorOf(readNpz(folder / "x.npz")), HasSubstr("array 'a': it holds pickled"));
 }
 
-TEST(Npz, StopsUnpackingAtTheEndOfTheArray) {
+TEST(Npz, RefusesAnOverlongArrayBeforeItUnpacksTheRest) {
   const ScratchFolder folder;
   std::string file = must(writeNpz({{{"a", Tensor(ElementType::Float32, {1 << 20})}}}));
   file.replace(file.find("1048576"), 7, "      3");  // Again with a wrong checksum.
   must(writeFileAtomically(folder / "x.npz", file));
 
-  EXPECT_THAT(must(readNpz(folder / "x.npz")).at(0).tensor.toFloats(), ElementsAre(0, 0, 0));
+  EXPECT_THAT(errorOf(readNpz(folder / "x.npz")), HasSubstr("longer than its header says"));
 }
 
 }  // namespace
