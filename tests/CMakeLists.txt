@@ -42,3 +42,4 @@ target_link_libraries(stepping_benchmark PRIVATE ui_shell)
 target_link_libraries(inference_benchmark PRIVATE core_project hwy::hwy)
 
 add_subdirectory(fuzz)
+add_subdirectory(tsan)

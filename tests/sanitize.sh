@@ -38,8 +38,9 @@ run_address() {
 run_thread() {
   build thread thread base_tests ui_tests
   export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
+  TSAN_OPTIONS+=:suppressions=$PWD/tests/tsan/suppressions.txt
   build-thread/bin/base_tests
-  xvfb-run -a build-thread/bin/ui_tests --gtest_filter='JobRunner*:Document*'
+  xvfb-run -a build-thread/bin/ui_tests --gtest_filter='JobRunner*:Document*:*Interruption*'
 }
 
 run_fuzz() {

@@ -6,7 +6,8 @@
 
 #include <atomic>
 #include <new>
-#include <optional>
+#include <utility>
+#include <vector>
 
 namespace lowerdeck {
 namespace {
@@ -26,6 +27,18 @@ struct WorkerJoiner {
   return true;
 }();
 
+// TSan cannot see the prebuilt TBB order its threads. With one of these in each stage it knows that
+// a stage follows those that ended before it began, and still reports races of those that overlap.
+class Handoff {
+ public:
+  Handoff() { count.load(std::memory_order_acquire); }
+  ~Handoff() { end(); }
+  static void end() { count.fetch_add(1, std::memory_order_release); }
+
+ private:
+  static inline std::atomic<unsigned> count;
+};
+
 }  // namespace
 
 Result<void> Task::report(std::string_view stage, int64_t done, int64_t total) const {
@@ -43,27 +56,34 @@ Result<void> forEachInOrder(const Task& task, std::string_view stage, int64_t co
       tbb::global_control::max_allowed_parallelism,
       static_cast<size_t>(std::max(threads, tbb::info::default_concurrency())));
 
+  std::vector<Result<Merge>> underway(2 * static_cast<size_t>(threads));
   int64_t started = 0;
-  int64_t merged = 0;
   Result<void> outcome;
   std::atomic<bool> failed = false;
   const auto next = [&](tbb::flow_control& flow) {
+    const Handoff handoff;
     if (started == count || failed) flow.stop();
     return started++;
   };
-  const auto merge = [&](const Result<Merge>& item) {
+  const auto compute = [&](int64_t index) {
+    const Handoff handoff;
+    underway[index % underway.size()] = work(index);
+    return index;
+  };
+  const auto merge = [&](int64_t index) {
+    const Handoff handoff;
+    const Result<Merge> item = std::exchange(underway[index % underway.size()], Merge());
     if (failed) return;
     if (item && *item) (*item)();
-    outcome = item ? task.report(stage, ++merged, count) : Failure(item.error());
+    outcome = item ? task.report(stage, index + 1, count) : Failure(item.error());
     failed = !outcome;
   };
-  tbb::task_arena(threads).execute([&] {
-    tbb::parallel_pipeline(
-        2 * static_cast<size_t>(threads),
-        tbb::make_filter<void, int64_t>(tbb::filter_mode::serial_in_order, next) &
-            tbb::make_filter<int64_t, Result<Merge>>(tbb::filter_mode::parallel, work) &
-            tbb::make_filter<Result<Merge>, void>(tbb::filter_mode::serial_in_order, merge));
-  });
+  const auto stages = tbb::make_filter<void, int64_t>(tbb::filter_mode::serial_in_order, next) &
+                      tbb::make_filter<int64_t, int64_t>(tbb::filter_mode::parallel, compute) &
+                      tbb::make_filter<int64_t, void>(tbb::filter_mode::serial_in_order, merge);
+  Handoff::end();
+  tbb::task_arena(threads).execute([&] { tbb::parallel_pipeline(underway.size(), stages); });
+  const Handoff handoff;
   return outcome;
 }
 

@@ -4,12 +4,18 @@
 #include <atomic>
 
 namespace lowerdeck {
+namespace {
+
+// Other threads read a taken slot plainly, so it is not exchanged again, even in vain.
+bool claimSlot(std::atomic_ref<NodeId> slot, NodeId id) {
+  NodeId held = slot.load();
+  return (held == NodeId::None && slot.compare_exchange_strong(held, id)) || held == id;
+}
+
+}  // namespace
 
 void ReaderList::append(NodeId id) {
-  NodeId held = NodeId::None;
-  const bool fits = end_ < capacity_ &&
-                    (std::atomic_ref(slots_[end_]).compare_exchange_strong(held, id) || held == id);
-  if (!fits) {
+  if (end_ == capacity_ || !claimSlot(std::atomic_ref(slots_[end_]), id)) {
     moveToOwnSlots();
     slots_[end_] = id;
   }
