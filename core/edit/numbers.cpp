@@ -31,7 +31,8 @@ std::string textOf(const Setting& setting) {
 }
 
 Result<Number> parseNumber(std::string_view text) {
-  while (text.starts_with(' ') || text.starts_with('+')) text.remove_prefix(1);
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   while (text.ends_with(' ')) text.remove_suffix(1);
   const auto reads = [&](auto& number) {
     const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
