@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/text.h"
 #include "core/run/whole_outputs.h"
 #include "core/tensor/movement.h"
 
@@ -21,9 +22,13 @@ int64_t topClass(const std::vector<float>& scores) {
   return std::ranges::max_element(scores) - scores.begin();
 }
 
+int64_t nanCount(const std::vector<float>& values) {
+  return std::ranges::count_if(values, [](float value) { return std::isnan(value); });
+}
+
 bool isAllNan(const Tensor& tensor) {
   return isFloat(tensor.element()) && tensor.size() > 0 &&
-         std::ranges::all_of(tensor.toFloats(), [](float value) { return std::isnan(value); });
+         nanCount(tensor.toFloats()) == tensor.size();
 }
 
 }  // namespace
@@ -75,6 +80,12 @@ Result<void> measureOutputs(const Graph& graph, std::span<const Tensor> expected
     }
     const std::vector<float> reference = expected[i].toFloats();
     const std::vector<float> converted = output.toFloats();
+    if (const int64_t lost = nanCount(reference) - nanCount(converted); lost > 0) {
+      return fail(
+          "the source model gives NaN in output '{}' where the converted one gives {}, so there "
+          "is no error to measure. Check the sample and the weights.",
+          wholes[i].name, countText(lost, "number"));
+    }
     tally.outputs.push_back(difference(reference, converted));
     if (i == 0 && real && isRowOfScores(output)) {
       tally.answers.push_back({topClass(reference), topClass(converted)});

@@ -330,6 +330,19 @@ def test_results_that_are_all_nan_pass_no_gate(write_onnx, tmp_path):
     assert "nothing but NaN" in result.stderr
 
 
+def test_a_sample_whose_nan_no_integer_holds_is_named(write_onnx, tmp_path):
+    np.save(tmp_path / "clean.npy", np.float32([[1, 0], [-1, 2]]))
+    np.save(tmp_path / "x.npy", np.float32([[1, 0], [0.5, np.nan]]))
+    model = write_onnx(NEGATION.replace("Neg", "Tanh"))
+    int8 = ["--quantize", "int8", "--calibration", tmp_path / "clean.npy"]
+
+    result = cli.call("compare", model, *int8, "--samples", tmp_path / "x.npy")
+
+    assert result.returncode == 1
+    assert "x.npy[1]" in result.stderr
+    assert "NaN in output 'y'" in result.stderr
+
+
 @pytest.mark.parametrize("progressive", [False, True])
 def test_a_jpeg_may_have_more_after_its_end_but_not_lack_it(echo, tmp_path, progressive):
     path = tmp_path / "photo.jpg"
