@@ -92,7 +92,8 @@ Constant::Constant(Tensor tensor) {
 }
 
 Constant Constant::derived(ElementType element, Shape shape, std::function<Tensor()> compute) {
-  // Holding a small tensor is cheaper than remembering how to compute it.
+  // Holding a small tensor is cheaper than remembering how to compute it. Shapes and axes are then
+  // at hand for descriptions too, whatever has become of their file.
   constexpr int64_t kSmallBytes = 1024;
   if (elementCount(shape) * sizeOf(element) <= kSmallBytes) {
     Tensor tensor = compute();

@@ -1,7 +1,6 @@
 #include "ui/models/operand_text.h"
 
 #include <QStringList>
-#include <stdexcept>
 
 #include "core/base/text.h"
 #include "ui/theme/text.h"
@@ -17,7 +16,7 @@ QString briefTypeText(const TensorType& type) {
   return parts.join(' ');
 }
 
-std::optional<QString> elementsText(const Value& value) try {
+std::optional<QString> elementsText(const Value& value) {
   constexpr int64_t kLongestList = 8;
   const Constant& constant = value.constant;
   if (!constant || value.type.quant || !isNumeric(constant.element()) ||
@@ -30,8 +29,6 @@ std::optional<QString> elementsText(const Value& value) try {
   QStringList numbers;
   for (const float number : constant.load().toFloats()) numbers << QString::number(number, 'g', 4);
   return numbers.join(", ");
-} catch (const std::runtime_error&) {
-  return std::nullopt;
 }
 
 QString operandText(const Value& value) {

@@ -11,8 +11,7 @@ namespace lowerdeck {
 // "1×96×32×32", with the element type in front unless it is float32. Empty if nothing is known.
 QString briefTypeText(const TensorType& type);
 
-// "1, -1", for a constant that is a number or a short list. Null too if its file can no longer
-// be read, since the window's thread calls this and has no job to fail.
+// "1, -1", for a constant that is a number or a short list.
 std::optional<QString> elementsText(const Value& value);
 
 // "[1, -1]" for such a constant, and otherwise the brief type.
