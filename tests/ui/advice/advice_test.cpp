@@ -50,6 +50,15 @@ class AdviceTest : public ResultsTest {
     throw std::runtime_error("No fix by hand starts with " + start.toStdString());
   }
 
+  // The edit joins the recipe, but its conversion has not arrived, when the button is clicked.
+  void expectAnEditToSurvive(const QString& buttonName) {
+    Recipe edited = document_.recipe();
+    edited.edits.emplace_back(edit::RenameTensor{"y", "scores"});
+    document_.setRecipe(edited);
+    clickAndSettle(buttonName);
+    EXPECT_EQ(document_.recipe(), edited);
+  }
+
   void clickAndSettle(const QString& name) {
     click(name);
     settle();
@@ -157,6 +166,19 @@ TEST_F(AdviceTest, TuningIsOneUndoableChange) {
   EXPECT_GT(sqnr(), poor + 20);
   document_.undo();
   EXPECT_EQ(document_.recipe(), before);
+}
+
+TEST_F(AdviceTest, AFixDoesNotOverwriteALaterEdit) {
+  openPatient();
+  click("Equalize channels…");
+  expectAnEditToSurvive("Accept");
+}
+
+TEST_F(AdviceTest, ATuningDoesNotOverwriteALaterEdit) {
+  openPatient();
+  click("Tune…");
+  clickAndSettle("Start");
+  expectAnEditToSurvive("Use this recipe");
 }
 
 TEST_F(AdviceTest, StoppingKeepsTheBestSoFar) {

@@ -102,6 +102,20 @@ TEST_F(SessionTest, WorkWhoseModelIsGoneStaysOnOfferUntilItIsDiscarded) {
   EXPECT_EQ(copiesIn("left"), 0);
 }
 
+TEST_F(SessionTest, DiscardedWorkDoesNotReturnWithItsModel) {
+  leaveCrashedCopy(writeEditedModel(scratch_, SourceKind::Onnx), edit::AddOutput{"mix"});
+  remove(scratch_ / "m.onnx");
+  window_.startRecovery(scratch_ / "left");
+  click("Recover");
+  settle();
+  click("OK");
+  click("Discard");
+
+  openSource();
+
+  EXPECT_TRUE(document_.recipe().edits.empty());
+}
+
 TEST_F(SessionTest, TheWorkOfALivingWindowIsNotOffered) {
   window_.startRecovery(scratch_ / "live");
   openSource();

@@ -106,6 +106,23 @@ TEST_F(Handover, AStepAndABundleHaveTheBytesOfTheCommandLine) {
   }
 }
 
+TEST_F(Handover, TheStepThatWasShownIsExportedThoughAnotherConversionArrives) {
+  const auto model = writeNetwork("net.onnx", "1, 1, 1, 1", " y = Tanh(second)");
+  open(model);
+  document_.setCursor(Cursor::atStep(2));
+
+  chooseFromMenu("Export This Step");
+  Recipe edited = document_.recipe();
+  edited.edits.emplace_back(edit::RenameTensor{"y", "scores"});
+  document_.setRecipe(edited);
+  settle();
+  answerFileDialog(scratch_ / "window.onnx");
+  settle();
+
+  cli({"convert", model, "--step", "3", "-o", scratch_ / "cli.onnx"});
+  EXPECT_EQ(must(readFile(scratch_ / "window.onnx")), must(readFile(scratch_ / "cli.onnx")));
+}
+
 TEST_F(Handover, ADumpWithTheOtherRoundingIsExplainedAndItsLayerSelected) {
   const std::string picture = std::filesystem::directory_iterator(
                                   std::filesystem::directory_iterator(demoPath("test"))->path())
