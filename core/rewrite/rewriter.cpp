@@ -75,6 +75,16 @@ class Worklist {
   int64_t initialSize_ = 0;
 };
 
+std::set<NodeId> refusedNodes(const Timeline& timeline) {
+  std::set<NodeId> refused;
+  for (const PassRecord& pass : timeline.passes()) {
+    for (const Declined& declined : pass.declined) {
+      if (declined.invalid) refused.insert(declined.node);
+    }
+  }
+  return refused;
+}
+
 }  // namespace
 
 Rewriter::Rewriter(Timeline& timeline, PassInfo pass, const Task& task, Skips skips)
@@ -85,9 +95,11 @@ Rewriter::Rewriter(Timeline& timeline, PassInfo pass, const Task& task, Skips sk
 Result<void> Rewriter::run(const std::vector<Rule>& rules) {
   constexpr int kMaxRewritesOfOneNode = 10000;  // Beyond this, two rules undo each other.
   std::unordered_map<NodeId, int> rewrites;
+  // Rules take a node's operands to be of the types that its specification allows.
+  const std::set<NodeId> refused = refusedNodes(timeline_);
   for (Worklist worklist(graph()); !worklist.empty();) {
     const NodePtr node = graph().shareNode(worklist.pop());
-    if (!node) continue;
+    if (!node || refused.contains(node->id)) continue;
     TRY(task_.report(pass_.title, worklist.place(), worklist.initialSize()));
     for (const Rule& rule : rules) {
       const auto attempt = [&](const Graph& graph) { return rule.apply(graph, *node); };

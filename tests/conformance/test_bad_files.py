@@ -1,5 +1,6 @@
 """A bad model is refused by name and cause, in little memory, and nothing is written."""
 
+import re
 import resource
 import subprocess
 from pathlib import Path
@@ -119,6 +120,34 @@ def test_a_damaged_onnx_model(tmp_path, fault):
 
     assert "bad.onnx" in message
     assert cause in message
+
+
+# Readers of `w`, which has 2 elements, and of `r`, which is `w` as 1x2x1x1.
+MISTYPED = {
+    "conv": (17, "[bad] y = Conv(x, r)"),
+    "transposed": (17, "[bad] y = ConvTranspose(x, r)"),
+    "normalization": (17, "[bad] y = BatchNormalization(x, w, w, w, w)"),
+    "scale": (17, "[bad] y = Mul(x, r)"),
+    "outdated": (9, "[bad] y = Upsample(x, w)"),
+    "after an unknown operator": (17, "u = vendor.Mystery(x) [bad] y = Conv(u, r)"),
+}
+
+
+@pytest.mark.parametrize("element", [TensorProto.STRING, TensorProto.COMPLEX64, 60])
+@pytest.mark.parametrize("reader", MISTYPED)
+def test_weights_that_are_no_real_numbers(tmp_path, reader, element):
+    opset, nodes = MISTYPED[reader]
+    model = onnx.parser.parse_model(f"""
+        <ir_version: 8, opset_import: ["" : {opset}, "vendor" : 1]>
+        g (float[1,2,4,4] x) => (float[N,C,H,W] y) {{ {nodes} }}""")
+    data = (
+        {"string_data": [b"a", b"b"]} if element == TensorProto.STRING else {"raw_data": bytes(16)}
+    )
+    model.graph.initializer.add(name="w", dims=[2], data_type=element, **data)
+    model.graph.initializer.add(name="r", dims=[1, 2, 1, 1], data_type=element, **data)
+    (tmp_path / "bad.onnx").write_bytes(model.SerializeToString())
+
+    assert re.search("'bad': .*type", refusal(tmp_path / "bad.onnx"))
 
 
 def test_a_constant_that_would_fill_the_memory(write_onnx):

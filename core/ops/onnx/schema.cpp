@@ -27,6 +27,9 @@ const onnx::OpSchema* inferringSchemaOf(const OnnxOp& op, const onnx::OpSchema& 
   return nullptr;
 }
 
+// A sequence, say, or the result of an operator that we do not know.
+bool isOpaque(const Value* value) { return value && value->type.element == ElementType::Unknown; }
+
 // One node, as libonnx's inference functions ask about it.
 class NodeContext final : public onnx::InferenceContext {
  public:
@@ -35,7 +38,7 @@ class NodeContext final : public onnx::InferenceContext {
     for (const Attribute& attribute : op.attributes)
       writeProto(attribute, attributes_.emplace_back());
     for (size_t i = 0; i < operands.size(); ++i) {
-      if (!operands[i]) continue;
+      if (!operands[i] || isOpaque(operands[i])) continue;
       TensorType type = operands[i]->type;
       type.element = type.realElement();
       writeProto(type, inputs_[i]);
@@ -142,25 +145,21 @@ Result<Types> OnnxOp::infer(const Operands& operands, int outputCount) const {
   if (!schema) return types;
   TRY(checkSignature(*this, *schema, operands, outputCount));
 
-  const auto isOpaque = [](const Value* value) {
-    return value && value->type.element == ElementType::Unknown;
-  };
   const auto isBody = [](const auto& formal) {
     return formal.second.type == onnx::AttributeProto::GRAPH;
   };
   const onnx::OpSchema* inferring = inferringSchemaOf(*this, *schema);
-  if (!inferring || std::ranges::any_of(operands, isOpaque) ||
-      std::ranges::any_of(schema->attributes(), isBody)) {
-    return types;
-  }
+  if (!inferring || std::ranges::any_of(schema->attributes(), isBody)) return types;
 
   NodeContext context(*this, operands, outputCount);
+  const bool isInferable = std::ranges::none_of(operands, isOpaque);
   try {
-    inferring->GetTypeAndShapeInferenceFunction()(context);
+    if (isInferable) inferring->GetTypeAndShapeInferenceFunction()(context);
     schema->CheckInputOutputType(context);
   } catch (const std::exception& error) {
     return fail("{}", asSentence(error.what()));
   }
+  if (!isInferable) return types;
   for (int i = 0; i < outputCount; ++i) {
     types[i] = typeFromProto(*context.getOutputType(i));
     if (types[i].hasStaticShape()) TRY(checkedElementCount(types[i].shape));

@@ -99,6 +99,7 @@ Result<ValueIds> upgradeUpsample(Upgrading& node) {
   }
   if (node.inputs.size() != 2) return fail("{} lacks its scales.", node.op.type);
   const Constant scales = node.builder.value(node.inputs[1]).constant;
+  if (scales && !isFloat(scales.element())) return fail("Its scales are not floats.");
   const bool nearest = node.op.getString("mode", "nearest") == "nearest";
   node.op.type = "Resize";
   node.op.attributes = {{"mode", nearest ? "nearest" : "linear"},
