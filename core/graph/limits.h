@@ -9,6 +9,8 @@ namespace lowerdeck {
 
 inline constexpr int64_t kMaxNodes = 1'000'000;  // In one graph.
 inline constexpr int64_t kMaxRank = 64;
+// Of a kernel, stride, dilation or pad. It keeps every product of these within 64 bits.
+inline constexpr int64_t kMaxWindow = int64_t{1} << 24;
 
 inline Result<void> checkNodeCount(int64_t count) {
   if (count <= kMaxNodes) return {};

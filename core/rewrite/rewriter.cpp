@@ -102,7 +102,15 @@ Result<void> Rewriter::run(const std::vector<Rule>& rules) {
     if (!node || refused.contains(node->id)) continue;
     TRY(task_.report(pass_.title, worklist.place(), worklist.initialSize()));
     for (const Rule& rule : rules) {
-      const auto attempt = [&](const Graph& graph) { return rule.apply(graph, *node); };
+      const auto attempt = [&](const Graph& graph) -> Outcome {
+        try {
+          return rule.apply(graph, *node);
+        } catch (const InternalError&) {
+          // Its pattern may reach a refused node, which is then the fault to report.
+          if (refused.empty()) throw;
+          return decline("It cannot be matched while the model has an invalid node.");
+        }
+      };
       if (!apply(rule.info, attempt, node->id)) continue;
       CHECK(++rewrites[node->id] < kMaxRewritesOfOneNode);
       worklist.pushAround(timeline_.step(timeline_.stepCount() - 1).patch, graph());

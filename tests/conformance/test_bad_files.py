@@ -150,6 +150,44 @@ def test_weights_that_are_no_real_numbers(tmp_path, reader, element):
     assert re.search("'bad': .*type", refusal(tmp_path / "bad.onnx"))
 
 
+# The input's shape, the node, and the cause.
+ABSURD = {
+    "bounds": ("2", "y = Clip(x, , pair)", "single number"),
+    "axis": ("2,2", "y, m, d = LayerNormalization<axis = 2147483648>(x, pair)", "'axis'"),
+    "batch": ("2,2", "y = GatherND<batch_dims = -7>(x, index)", "'batch_dims'"),
+    "block": ("1,4,2,2", "y = DepthToSpace<blocksize = 4294967296>(x)", "'blocksize'"),
+    "heads": ("1,2,4", "y = Attention<q_num_heads = 2, kv_num_heads = 0>(x, x, x)", "'kv_num"),
+    "neighbours": ("1,2,4,4", "y = LRN<size = 2147483647>(x)", "'size'"),
+    "nothing to cast": ("2", "c = Cast<to = 11>() y = Cast<to = 1>(c)", "lacks its input"),
+}
+
+
+@pytest.mark.parametrize("fault", ABSURD)
+def test_a_node_that_no_specification_allows(tmp_path, fault):
+    shape, node, cause = ABSURD[fault]
+    model = onnx.parser.parse_model(f"""
+        <ir_version: 11, opset_import: ["" : 23]>
+        g (float[{shape}] x) => (float[] y) <float[2] pair = {{6, 6}}, int64[1,1] index = {{0}}> {{
+          [bad] {node}
+        }}""")
+    (tmp_path / "bad.onnx").write_bytes(model.SerializeToString())
+
+    assert re.search(f"'bad': .*{cause}", refusal(tmp_path / "bad.onnx"))
+
+
+def test_an_input_without_an_element_type(tmp_path):
+    model = onnx.parser.parse_model("""
+        <ir_version: 8, opset_import: ["" : 17]>
+        g (float[1,2,4,4] x) => (float[1,2,4,4] y) <float[2] w = {1, 2}> {
+          [bad] y = InstanceNormalization(x, w, w)
+        }""")
+    model.graph.input[0].type.tensor_type.elem_type = TensorProto.UNDEFINED
+    (tmp_path / "bad.onnx").write_bytes(model.SerializeToString())
+
+    assert "Internal error" not in cli.call("steps", tmp_path / "bad.onnx").stderr
+    assert "bad.onnx" in refusal(tmp_path / "bad.onnx")
+
+
 def test_a_constant_that_would_fill_the_memory(write_onnx):
     model = write_onnx("""
         <ir_version: 8, opset_import: ["" : 17]>

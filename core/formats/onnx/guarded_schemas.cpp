@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/ops/onnx/checked_inference.h"
+
 namespace lowerdeck {
 namespace {
 
@@ -29,7 +31,7 @@ const onnx::OpSchema* GuardedSchemas::GetSchema(const std::string& type, int ops
   if (isNew) {
     entry->second.TypeAndShapeInferenceFunction([plain](onnx::InferenceContext& node) {
       if (!hasRequiredTypes(*plain, node)) throw onnx::InferenceError("An input has no type.");
-      plain->GetTypeAndShapeInferenceFunction()(node);
+      inferChecked(*plain, node);
     });
   }
   return &entry->second;

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "core/ops/onnx/checked_inference.h"
 #include "core/ops/onnx/proto.h"
 
 namespace lowerdeck {
@@ -154,7 +155,7 @@ Result<Types> OnnxOp::infer(const Operands& operands, int outputCount) const {
   NodeContext context(*this, operands, outputCount);
   const bool isInferable = std::ranges::none_of(operands, isOpaque);
   try {
-    if (isInferable) inferring->GetTypeAndShapeInferenceFunction()(context);
+    if (isInferable) inferChecked(*inferring, context);
     schema->CheckInputOutputType(context);
   } catch (const std::exception& error) {
     return fail("{}", asSentence(error.what()));

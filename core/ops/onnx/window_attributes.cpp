@@ -1,10 +1,10 @@
 #include "core/ops/onnx/window_attributes.h"
 #include "core/base/text.h"
+#include "core/graph/limits.h"
 
 namespace lowerdeck {
 
 Result<Window> windowAttributesOf(const OnnxOp& op, const Ints& kernel) {
-  constexpr int64_t kLargest = int64_t{1} << 24;  // Keeps every product of these within 64 bits.
   Window window{.kernel = op.getInts("kernel_shape", kernel)};
   if (window.kernel.empty()) return fail("It has no kernel_shape.");
   if (!kernel.empty() && window.kernel != kernel) {
@@ -14,10 +14,10 @@ Result<Window> windowAttributesOf(const OnnxOp& op, const Ints& kernel) {
   const auto read = [&](std::string_view name, int64_t count, int64_t least) -> Result<Ints> {
     Ints list = op.getInts(name);
     if (list.empty()) list.assign(count, least);
-    const auto isUsable = [&](int64_t entry) { return entry >= least && entry <= kLargest; };
+    const auto isUsable = [&](int64_t entry) { return entry >= least && entry <= kMaxWindow; };
     if (std::ssize(list) == count && std::ranges::all_of(list, isUsable)) return list;
-    return fail("{} is [{}]; expected {} of at least {}.", name, listText(list),
-                countText(count, "number"), least);
+    return fail("{} is [{}]; expected {} of at least {} and at most {}.", name, listText(list),
+                countText(count, "number"), least, kMaxWindow);
   };
   TRY(read("kernel_shape", window.rank(), 1));
   window.strides = TRY(read("strides", window.rank(), 1));

@@ -27,6 +27,7 @@ Outcome mergeGroupNorm(const Graph& graph, const Node& node) {
   const TensorType& data = graph.type(node.input(0));
   if (!data.hasStaticShape())
     return decline("Its input is {}; the shape must be fixed.", typeText(data));
+  if (!isFloat(data.realElement())) return decline("Its input is {}, not float.", typeText(data));
   if (data.rank() < 2)
     return refuse("Its input is {}, which has no channels.", shapeText(data.shape));
   const int64_t channels = data.shape[1];
