@@ -31,7 +31,9 @@ constexpr double kWorthFloatDb = 6;  // Where integers are preferred.
 // A tensor whose usual values are this few steps is a fault of its own, if curing it wins so much.
 constexpr double kStarkSteps = 4;
 constexpr double kWorthStarkValuesDb = 9;
-constexpr double kAllSteps = 256;
+
+// The share of the multiply-adds that is widened first.
+constexpr double kCheapShare = 0.1;
 
 // Fitting takes time in proportion to both.
 constexpr double kFittingWork = 4e10;
@@ -44,6 +46,35 @@ struct Trial {
 
   double worstDb() const { return fidelity.worst().sqnrDb; }
 };
+
+// Which coarse values may be widened, and what that must win.
+struct Search {
+  double mostSteps = 256;     // That a usual value is worth.
+  double mostShare = 1;       // Of the multiply-adds, for all together.
+  bool floatWeights = false;  // A layer with int8 weights still rounds its input as it runs.
+  double worthDb = kWorthWideningLayersDb;
+  double aimDb = kRegainedDb;
+};
+
+// Of `ranked`, in order, those that fit into a share of the graph's multiply-adds.
+std::vector<Widening> affordable(std::vector<Widening> ranked, const Graph& graph, double share) {
+  std::map<NodeId, int64_t> unpaid;
+  double budget = 0;
+  for (const Node* node : graph.nodes()) {
+    unpaid[node->id] = costOf(graph, *node, graph.describe(*node)).multiplyAdds;
+    budget += share * static_cast<double>(unpaid[node->id]);
+  }
+  std::vector<Widening> chosen;
+  for (Widening& widening : ranked) {
+    double cost = 0;
+    for (const NodeId id : widening.nodes) cost += static_cast<double>(unpaid[id]);
+    if (cost > budget) continue;
+    budget -= cost;
+    for (const NodeId id : widening.nodes) unpaid[id] = 0;
+    chosen.push_back(std::move(widening));
+  }
+  return chosen;
+}
 
 // The most that any output or part gains, of those that were below `enoughDb`.
 double largestGainOf(const Trial& before, const Trial& after, double enoughDb) {
@@ -89,9 +120,12 @@ class Repairer {
     if (best_->worstDb() < kExcellentDb) TRY(widenByStructure());
     if (best_->worstDb() < kExcellentDb) TRY(fix());
     if (best_->worstDb() < kGoodDb)
-      TRY(widenCoarseValues(kStarkSteps, kWorthStarkValuesDb, kExcellentDb));
-    if (best_->worstDb() < kLostDb)
-      TRY(widenCoarseValues(kAllSteps, kWorthWideningLayersDb, kRegainedDb));
+      TRY(widenCoarseValues(
+          {.mostSteps = kStarkSteps, .worthDb = kWorthStarkValuesDb, .aimDb = kExcellentDb}));
+    for (const Search& search :
+         {Search{.mostShare = kCheapShare}, Search{}, Search{.floatWeights = true}}) {
+      if (best_->worstDb() < kLostDb) TRY(widenCoarseValues(search));
+    }
     best_->conversion.fidelity = best_->fidelity;
     return std::move(best_->conversion);
   }
@@ -171,14 +205,19 @@ class Repairer {
     std::ranges::copy(best_->repairs.widenings, std::back_inserter(all.widenings));
     std::optional<Trial> current = TRY(attempt(all));
     if (!current) return {};
+    const Trial unwidened = *std::exchange(best_, std::move(current));
+    // The noise that the fixes remove would hide what a cure wins.
+    if (best_->worstDb() < kLostDb) TRY(tryFixes(rangeFixes()));
+    current = best_;
     for (const WideningKind kind : kinds) {
       Repairs fewer = current->repairs;
       const auto isOfKind = [&](const Widening& one) {
         return one.kind == kind && !isSwitchedOff(one, graph);
       };
       std::erase_if(fewer.widenings, isOfKind);
-      std::optional<Trial> without =
-          fewer.widenings.empty() ? best_ : TRY(attempt(std::move(fewer)));
+      std::optional<Trial> without = fewer.widenings.empty() && fewer.fixes.empty()
+                                         ? unwidened
+                                         : TRY(attempt(std::move(fewer)));
       const bool isRoutine = kind == WideningKind::AttentionScores ||
                              kind == WideningKind::ResidualWriter ||
                              kind == WideningKind::Normalization;
@@ -206,7 +245,9 @@ class Repairer {
   Result<bool> tryFixes(const std::vector<Fix>& fixes) {
     Repairs repairs = best_->repairs;
     for (const Fix& fix : fixes) {
-      if (std::ranges::count(lowered_.recipe.fixes, fix) == 0) repairs.fixes.push_back(fix);
+      if (std::ranges::count(lowered_.recipe.fixes, fix) + std::ranges::count(repairs.fixes, fix) ==
+          0)
+        repairs.fixes.push_back(fix);
     }
     if (repairs.fixes.size() == best_->repairs.fixes.size()) return true;
     std::optional<Trial> next = TRY(attempt(std::move(repairs)));
@@ -218,16 +259,20 @@ class Repairer {
     return true;
   }
 
+  std::vector<Fix> rangeFixes() const {
+    // On a microcontroller, another MUL costs time and arena.
+    return {{.kind = FixKind::Equalize, .mul = !lowered_.recipe.passes.target->microcontroller},
+            {FixKind::NarrowRange},
+            {FixKind::WidenRange}};
+  }
+
   // What all fixes win together stands out from chance better than what each does.
   Result<void> fix() {
-    // On a microcontroller, another MUL costs time and arena.
-    const Fix equalize{.kind = FixKind::Equalize,
-                       .mul = !lowered_.recipe.passes.target->microcontroller};
-    const std::vector<Fix> ranges{equalize, {FixKind::NarrowRange}, {FixKind::WidenRange}};
+    const std::vector<Fix> ranges = rangeFixes();
     if (canRound() && TRY(tryFixes({ranges[0], ranges[1], ranges[2], {FixKind::RoundWeights}})))
       return {};
     // A few samples of a transformer hide how much its outliers cost on others.
-    if (!TRY(tryFixes(ranges)) && !canRound()) TRY(tryFixes({equalize}));
+    if (!TRY(tryFixes(ranges)) && !canRound()) TRY(tryFixes({ranges[0]}));
     if (canRound() || best_->worstDb() < 2 * kLostDb) TRY(tryFixes({{FixKind::CorrectBias}}));
     return {};
   }
@@ -241,7 +286,8 @@ class Repairer {
   }
 
   // Widens the values in the order of their need, and searches for the fewest that will do.
-  Result<void> widenCoarseValues(double mostSteps, double worthDb, double aimDb) {
+  Result<void> widenCoarseValues(const Search& search) {
+    if (search.floatWeights && lowered_.recipe.integerOnly) return {};
     const Trial fitted = *best_;
     Repairs base = fitted.repairs;
     std::erase_if(base.fixes, [](const Fix& fix) { return fix.kind >= FixKind::RoundWeights; });
@@ -254,25 +300,25 @@ class Repairer {
       });
     }
     std::erase_if(ranked, [&](const Widening& one) {
-      return one.usualSteps > mostSteps || one.nodes.empty() || !unequalized.findNode(one.site);
+      return one.usualSteps > search.mostSteps || one.nodes.empty() ||
+             !unequalized.findNode(one.site);
     });
+    ranked = affordable(std::move(ranked), unequalized, search.mostShare);
+    if (ranked.empty()) return {};
+    for (Widening& widening : base.widenings) widening.floatWeights |= search.floatWeights;
     for (const ActivationType type :
-         ranked.empty() ? std::vector<ActivationType>() : widerTypes()) {
-      for (Widening& widening : ranked) widening.to = type;
-      std::optional<Trial> fewest = TRY(fewestOf(ranked, base, best_->worstDb() + worthDb, aimDb));
-      if (fewest) {
-        best_ = std::move(fewest);
-        TRY(tryFixes({{canRound() ? FixKind::RoundWeights : FixKind::CorrectBias}}));
+         search.floatWeights ? std::vector{ActivationType::Float} : widerTypes()) {
+      for (Widening& widening : ranked) {
+        widening.to = type;
+        widening.floatWeights = search.floatWeights;
       }
+      std::optional<Trial> fewest =
+          TRY(fewestOf(ranked, base, best_->worstDb() + search.worthDb, search.aimDb));
+      if (!fewest) continue;
+      best_ = std::move(fewest);
+      TRY(tryFixes({{canRound() ? FixKind::RoundWeights : FixKind::CorrectBias}}));
       if (best_->worstDb() >= kRegainedDb) break;
     }
-    if (mostSteps < kAllSteps || best_->worstDb() >= kLostDb || lowered_.recipe.integerOnly)
-      return {};
-    // A layer with int8 weights still rounds its input as it runs.
-    for (Widening& widening : ranked) widening.floatWeights = true;
-    for (Widening& widening : base.widenings) widening.floatWeights = true;
-    if (auto fewest = TRY(fewestOf(ranked, base, best_->worstDb() + worthDb, aimDb)))
-      best_ = std::move(fewest);
     return {};
   }
 

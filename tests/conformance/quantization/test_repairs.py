@@ -1,6 +1,7 @@
 """Default quantization gives a model that works in the real runtimes, or writes nothing."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,10 @@ import pytest
 
 import cli
 from closeness import sqnr_db
+from detections import average_precision
 from hard_cases import HardCase
+from locations import MORE_MODELS, require
+from models import ULTRAFACE
 from runtimes import run_litert_default, run_litert_reference, run_micro, run_onnx_runtime
 from tflite_file import read_tflite
 
@@ -101,6 +105,21 @@ def test_micro_is_repaired_with_integers(name, tmp_path):
 
     assert {op.outputs[0].type for op in read_tflite(path).operators} <= {"int8", "int16"}
     assert worst_db(case, path, run_micro) >= case.check["min_db"]
+
+
+def test_few_photographs_keep_a_detector_in_int8(tmp_path):
+    """Until channels are equalized, rounding noise hides what parting boxes from scores wins."""
+    model = require(MORE_MODELS / "yolox_nano_decoded.onnx")
+    pixels = replace(ULTRAFACE.samples, mean=0, std=1).inputs((1, 3, 416, 416))
+    np.save(tmp_path / "few.npy", pixels[:6])
+    path, unseen = tmp_path / "m.tflite", {"images": pixels[6:18]}
+    options = ["--quantize", "int8", "--io-layout", "source", "--calibration", tmp_path / "few.npy"]
+
+    cli.succeed("convert", model, *options, "-o", path)
+
+    assert {layer.outputs[0].type for layer in layers_of(path)} == {"int8"}
+    expected = run_onnx_runtime(model, unseen)["detections"]
+    assert average_precision(run_litert_default(path, unseen)["detections"], expected) > 0.75
 
 
 def test_integer_only_names_what_has_no_integer_kernel(tmp_path):
