@@ -25,14 +25,14 @@ set(common ${ir} core/kernels core/ops core/samples core/rewrite core/run)
 lowerdeck_module(backend USES ${common})
 
 # Only core/backends and core/board may use a backend's folder.
-lowerdeck_module(tflite USES ${common} core/backend PRIVATE_LINKS flatbuffers::flatbuffers)
+lowerdeck_module(tflite USES ${common} core/backend LINKS flatbuffers::flatbuffers)
 set(schema ${CMAKE_CURRENT_SOURCE_DIR}/tflite/file/schema.fbs)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 add_custom_command(OUTPUT ${generated}/schema_generated.h
   COMMAND flatbuffers::flatc --cpp --scoped-enums --no-warnings -o ${generated} ${schema}
   DEPENDS ${schema} VERBATIM)
 target_sources(core_tflite PRIVATE ${generated}/schema_generated.h)
-target_include_directories(core_tflite SYSTEM PRIVATE ${generated})
+target_include_directories(core_tflite SYSTEM PUBLIC ${generated})
 lowerdeck_module(backends USES ${common} core/backend core/tflite)
 
 list(APPEND common core/backend core/backends)

@@ -13,7 +13,7 @@ Result<void> checkQuantizes(const Arguments& arguments, const Recipe& recipe) {
   const bool runsCalibration =
       recipe.samples.empty() && (!converts || recipe.bundleTests == BundleTests::Samples);
   for (const auto& [name, value] : arguments.recipe.settings) {
-    const bool refines = name.starts_with(kLayerOptionPrefix) || name.starts_with("weight-") ||
+    const bool refines = name.starts_with("layer-") || name.starts_with("weight-") ||
                          name == "ranges" || name == "percentile" || name == "fix";
     if (!refines && (name != "calibration" || runsCalibration)) continue;
     return fail("--{} does nothing without --quantize. Add --quantize int8, say, or leave it out.",

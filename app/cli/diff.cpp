@@ -18,9 +18,7 @@ void declareDiff(CLI::App& command, Arguments& arguments) {
   addRecipeOption(command, arguments.recipe, "samples");
   command.get_option("--samples")
       ->description("Runs both, to find the first tensor where they part");
-  for (const std::string_view name : kPreprocessingOptions) {
-    addRecipeOption(command, arguments.recipe, name);
-  }
+  addPreprocessingOptions(command, arguments.recipe);
   addRecipeOption(command, arguments.recipe, "rounding");
   addThreadsOption(command, arguments.recipe);
   declareJson(command, arguments);

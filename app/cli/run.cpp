@@ -29,9 +29,7 @@ void declareRun(CLI::App& command, Arguments& arguments) {
         return "'" + name + "' is not supported; choose fast or reference.";
       });
   addRecipeOption(command, arguments.recipe, "rounding");
-  for (const std::string_view name : kPreprocessingOptions) {
-    addRecipeOption(command, arguments.recipe, name);
-  }
+  addPreprocessingOptions(command, arguments.recipe);
   addOverwriteOption(command, arguments.recipe);
   addThreadsOption(command, arguments.recipe);
 }

@@ -41,9 +41,14 @@ void addRecipeOptions(CLI::App& command, RecipeArguments& arguments) {
 }
 
 void addRecipeOption(CLI::App& command, RecipeArguments& arguments, std::string_view name) {
-  const auto found = std::ranges::find(recipeOptions(), name, &RecipeOption::name);
-  CHECK(found != recipeOptions().end());
-  declare(command, arguments, *found);
+  CHECK(findOption(name));
+  declare(command, arguments, *findOption(name));
+}
+
+void addPreprocessingOptions(CLI::App& command, RecipeArguments& arguments) {
+  for (const RecipeOption& option : recipeOptions()) {
+    if (option.section == Section::Preprocessing) declare(command, arguments, option);
+  }
 }
 
 void addThreadsOption(CLI::App& command, RecipeArguments& arguments) {

@@ -30,6 +30,7 @@ void addRecipeOptions(CLI::App& command, RecipeArguments& arguments);
 
 // Declares only the named one, for a command that converts nothing.
 void addRecipeOption(CLI::App& command, RecipeArguments& arguments, std::string_view name);
+void addPreprocessingOptions(CLI::App& command, RecipeArguments& arguments);
 void addThreadsOption(CLI::App& command, RecipeArguments& arguments);
 void addOverwriteOption(CLI::App& command, RecipeArguments& arguments);
 

@@ -7,10 +7,10 @@ namespace lowerdeck {
 // CONV_2D gives AddConv2D: only a letter that follows a letter is lower case.
 std::string resolverMethodOf(tfl::Builtin builtin) {
   static const std::map<tfl::Builtin, std::string> kIrregular{
-      {tfl::Builtin::BatchMatMul, "AddBatchMatMul"},
-      {tfl::Builtin::Cumsum, "AddCumSum"},
-      {tfl::Builtin::PadV2, "AddPadV2"},
-      {tfl::Builtin::SequenceLstm, "AddUnidirectionalSequenceLSTM"}};
+      {tfl::Builtin::BATCH_MATMUL, "AddBatchMatMul"},
+      {tfl::Builtin::CUMSUM, "AddCumSum"},
+      {tfl::Builtin::PADV2, "AddPadV2"},
+      {tfl::Builtin::UNIDIRECTIONAL_SEQUENCE_LSTM, "AddUnidirectionalSequenceLSTM"}};
   if (kIrregular.contains(builtin)) return kIrregular.at(builtin);
   const auto isLetter = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
   std::string method = "Add";

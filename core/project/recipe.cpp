@@ -49,9 +49,9 @@ struct RecipeReader {
     if (section == Section::Top)
       known = {kVersionKey, kPreprocessingKey, kLayersKey, kEditsKey, kFixesKey};
     for (const RecipeOption& option : recipeOptions()) {
-      if (sectionOf(option) != section) continue;
-      if (keyOf(option) == key) return readOption(option, value).context("\"{}\"", key);
-      known.push_back(keyOf(option));
+      if (option.section != section) continue;
+      if (option.key() == key) return readOption(option, value).context("\"{}\"", key);
+      known.push_back(option.key());
     }
     return unknownKey(key, known);
   }
@@ -123,41 +123,6 @@ struct RecipeReader {
   }
 };
 
-Json preprocessingJson(const Preprocessing& preprocessing) {
-  const auto numbers = [&](const std::vector<double>& given, double usual) {
-    return preprocessing.isStated() ? Json(given.empty() ? std::vector{usual} : given) : Json();
-  };
-  Json json{{"mean", numbers(preprocessing.mean, 0)},
-            {"std", numbers(preprocessing.std, 1)},
-            {"bgr", preprocessing.bgr},
-            {"resize", spellingOf(preprocessing.resize)},
-            {"interpolation", spellingOf(preprocessing.interpolation)},
-            {"pad_value", preprocessing.padValue}};
-  if (preprocessing.trusted) json["trust_preprocessing"] = true;
-  return json;
-}
-
-Json layerJson(const LayerOverride& layer) {
-  Json json = Json::object();
-  if (layer.weights) json["weights"] = spellingOf(*layer.weights);
-  if (layer.activations) json["activations"] = spellingOf(*layer.activations);
-  if (layer.scales) json["weight_scales"] = spellingOf(*layer.scales);
-  if (layer.symmetry) json["weight_symmetry"] = spellingOf(*layer.symmetry);
-  if (layer.ranges) json["ranges"] = spellingOf(*layer.ranges);
-  if (layer.limits) json["limits"] = {layer.limits->min, layer.limits->max};
-  return json;
-}
-
-void addQuantization(const QuantizationOptions& options, Json& json) {
-  json["weight_scales"] = spellingOf(options.scales);
-  if (options.symmetry) json["weight_symmetry"] = spellingOf(*options.symmetry);
-  json["ranges"] = spellingOf(options.ranges);
-  json["percentile"] = options.percentile;
-  for (const auto& [name, layer] : options.layers) {
-    if (layer != LayerOverride()) json[kLayersKey][name] = layerJson(layer);
-  }
-}
-
 // A list of numbers stays on one line.
 std::string readableText(const Json& json, const std::string& indent = "") {
   if (!json.is_structured() || json.empty()) return json.dump();
@@ -196,30 +161,26 @@ SampleSource Recipe::judgingSource() const {
 
 Result<Json> recipeJson(const Recipe& recipe, const fs::path& folder) {
   Json json{{kVersionKey, kRecipeVersion}};
-  for (const auto& [key, path] :
-       {std::pair("model", recipe.model), std::pair("calibration", recipe.calibration),
-        std::pair("samples", recipe.samples), std::pair("labels", recipe.labels)}) {
-    if (!path.empty()) {
-      const fs::path full = TRY(anchoredPath(path));
-      json[key] = (folder.empty() ? full : full.lexically_proximate(folder)).generic_string();
+  for (const RecipeOption& option : recipeOptions()) {
+    if (!option.get) continue;
+    Json value = option.get(recipe);
+    if (option.section == Section::Layer) {
+      for (const auto& [name, layer] : recipe.quantization.layers) {
+        if (layer != LayerOverride()) json[kLayersKey].emplace(name, Json::object());
+        if (value.contains(name)) json[kLayersKey][name][option.key()] = value[name];
+      }
+    } else if (option.writesDefault || value != option.get(Recipe())) {
+      if (option.kind == RecipeOption::Kind::Path && !value.is_null()) {
+        const fs::path full = TRY(anchoredPath(value.get<std::string>()));
+        value = (folder.empty() ? full : full.lexically_proximate(folder)).generic_string();
+      }
+      if (option.section == Section::Preprocessing) {
+        json[kPreprocessingKey][option.key()] = value;
+      } else if (!value.is_null()) {
+        json[option.key()] = value;
+      }
     }
   }
-  json["quantize"] = spellingOf(recipe.quantize);
-  json["target"] = spellingOf(recipe.passes.target);
-  json["repair"] = spellingOf(recipe.repair);
-  if (recipe.integerOnly) json["integer_only"] = true;
-  addQuantization(recipe.quantization, json);
-  json["io_layout"] = spellingOf(recipe.passes.ioLayout);
-  if (recipe.ioType) json["io_type"] = spellingOf(*recipe.ioType);
-  if (!recipe.passes.inputShapes.empty()) json["input_shape"] = recipe.passes.inputShapes;
-  if (!recipe.passes.inputValues.empty()) json["input_value"] = recipe.passes.inputValues;
-  json["shared_weights"] = spellingOf(recipe.passes.sharedWeights);
-  json["rounding"] = spellingOf(recipe.rounding);
-  if (!recipe.until.empty()) json["until"] = recipe.until;
-  if (recipe.skipUnmatched) json["skip_unmatched"] = true;
-  if (recipe.bundleTests != BundleTests::Seeded)
-    json["bundle_tests"] = spellingOf(recipe.bundleTests);
-  json[kPreprocessingKey] = preprocessingJson(recipe.preprocessing);
   if (!recipe.fixes.empty()) json[kFixesKey] = fixesJson(recipe.fixes);
   for (const Edit& edit : recipe.edits) {
     Json entry = TRY(editJson(edit, folder));

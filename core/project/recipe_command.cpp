@@ -18,8 +18,8 @@ const RecipeJson& memberOf(const RecipeJson& object, const std::string& key) {
 }
 
 const RecipeJson& valueOf(const RecipeOption& option, const RecipeJson& recipe) {
-  const bool isNested = sectionOf(option) == Section::Preprocessing;
-  return memberOf(isNested ? memberOf(recipe, kPreprocessingKey) : recipe, keyOf(option));
+  const bool isNested = option.section == Section::Preprocessing;
+  return memberOf(isNested ? memberOf(recipe, kPreprocessingKey) : recipe, option.key());
 }
 
 // One for each time that the option is to be given.
@@ -34,8 +34,8 @@ Result<std::vector<std::string>> optionValues(const RecipeOption& option, const 
     }
   } else if (option.kind == PerLayer || option.kind == PerInput) {
     const bool isLayer = option.kind == PerLayer;
-    for (const auto& item : memberOf(recipe, isLayer ? kLayersKey : keyOf(option)).items()) {
-      const RecipeJson& value = isLayer ? memberOf(item.value(), keyOf(option)) : item.value();
+    for (const auto& item : memberOf(recipe, isLayer ? kLayersKey : option.key()).items()) {
+      const RecipeJson& value = isLayer ? memberOf(item.value(), option.key()) : item.value();
       if (!value.is_null()) values.push_back(item.key() + "=" + TRY(spelledOut(value)));
     }
   } else if (valueOf(option, recipe) != valueOf(option, defaults)) {

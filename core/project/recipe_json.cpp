@@ -10,20 +10,6 @@
 
 namespace lowerdeck {
 
-Section sectionOf(const RecipeOption& option) {
-  if (option.kind == RecipeOption::Kind::Entry) return Section::None;
-  if (option.kind == RecipeOption::Kind::PerLayer) return Section::Layer;
-  return std::ranges::count(kPreprocessingOptions, option.name) > 0 ? Section::Preprocessing
-                                                                    : Section::Top;
-}
-
-std::string keyOf(const RecipeOption& option) {
-  std::string key =
-      option.name.substr(sectionOf(option) == Section::Layer ? kLayerOptionPrefix.size() : 0);
-  std::ranges::replace(key, '-', '_');
-  return key;
-}
-
 Result<RecipeJson> parseJson(const std::string& text) try {
   constexpr int kMaxDepth = 8;
   std::vector<std::set<std::string>> openObjects;

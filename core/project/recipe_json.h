@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -10,8 +9,6 @@
 // What the readers of a recipe's parts, its schema and its command line share.
 namespace lowerdeck {
 
-using RecipeJson = nlohmann::ordered_json;
-
 inline constexpr int kRecipeVersion = 1;
 inline constexpr const char* kVersionKey = "lowerdeck_recipe";
 inline constexpr const char* kSchemaKey = "$schema";
@@ -19,11 +16,6 @@ inline constexpr const char* kPreprocessingKey = "preprocessing";
 inline constexpr const char* kLayersKey = "layers";
 inline constexpr const char* kEditsKey = "edits";
 inline constexpr const char* kFixesKey = "fixes";
-
-// The object of a recipe file that holds an option. An Entry option has no key of its own.
-enum class Section { Top, Preprocessing, Layer, None };
-Section sectionOf(const RecipeOption& option);
-std::string keyOf(const RecipeOption& option);
 
 // Refuses a key that is given twice, where a JSON parser would let the last one win.
 Result<RecipeJson> parseJson(const std::string& text);
@@ -38,8 +30,7 @@ Result<std::filesystem::path> readPath(const RecipeJson& value,
 // Suggests the key that was probably meant, and lists them all.
 Failure unknownKey(const std::string& key, const std::vector<std::string>& known);
 
-// With paths relative to the folder, or absolute if it is empty. Defaults are written too, so that
-// a recipe keeps its meaning if they change.
+// With paths relative to the folder, or absolute if it is empty.
 Result<RecipeJson> recipeJson(const Recipe& recipe, const std::filesystem::path& folder);
 
 // It names the key that is only a slip away from the missing one, if the object has such a key.

@@ -19,35 +19,11 @@ namespace {
 
 using Text = std::string_view;
 
-template <class Enum>
-std::vector<std::string> spellingsOf() {
-  return {kChoices<Enum>.begin(), kChoices<Enum>.end()};
-}
-
-template <class Enum>
-std::string choicesText() {
-  return listText(spellingsOf<Enum>(), "|");
-}
-
 Result<int64_t> findChoice(const std::vector<std::string>& names, Text text) {
   const auto found = std::ranges::find(names, text);
   if (found != names.end()) return found - names.begin();
   return fail("'{}' is not known; choose one of {}.{}", text, listText(names),
               suggestionFor(std::string(text), names));
-}
-
-template <class Enum>
-Result<void> setChoice(Enum& field, Text text) {
-  field = static_cast<Enum>(TRY(findChoice(spellingsOf<Enum>(), text)));
-  return {};
-}
-
-template <class Enum>
-Result<void> setChoice(std::optional<Enum>& field, Text text) {
-  Enum choice{};
-  TRY(setChoice(choice, text));
-  field = choice;
-  return {};
 }
 
 template <class Number>
@@ -86,17 +62,6 @@ Result<void> setPerChannel(std::vector<double>& field, Text text) {
   return {};
 }
 
-std::vector<std::string> targetNames() {
-  std::vector<std::string> names;
-  for (const Target target : allTargets()) names.emplace_back(target->name);
-  return names;
-}
-
-Result<void> setTarget(Recipe& recipe, Text text) {
-  recipe.passes.target = allTargets().at(TRY(findChoice(targetNames(), text)));
-  return {};
-}
-
 std::vector<std::string> normalizationNames() {
   std::vector<std::string> names;
   for (const Normalization& preset : normalizations()) names.push_back(preset.name);
@@ -128,11 +93,6 @@ Result<void> setPadValue(Recipe& recipe, Text text) {
   const int value = TRY(parseNumber<int>(text));
   if (value < 0 || value > 255) return fail("{} is not a pixel value from 0 to 255.", value);
   recipe.preprocessing.padValue = value;
-  return {};
-}
-
-Result<void> setFlag(bool& flag, Text text) {
-  flag = TRY(findChoice({"false", "true"}, text)) == 1;
   return {};
 }
 
@@ -168,19 +128,6 @@ Result<void> setPercentile(Recipe& recipe, Text text) {
   return {};
 }
 
-template <class Enum, std::optional<Enum> LayerOverride::* Field>
-RecipeOption layerOption(const std::string& name, const std::string& help) {
-  return {std::string(kLayerOptionPrefix) + name, "NODE=" + choicesText<Enum>(),
-          help + "; repeatable", RecipeOption::Kind::PerLayer,
-          [](Recipe& recipe, Text text) -> Result<void> {
-            const auto [node, word] = TRY(splitNamed(text, "node", "NODE=" + spellingOf(Enum{})));
-            std::optional<Enum> choice;
-            TRY(setChoice(choice, word));
-            recipe.quantization.layers[node].*Field = choice;
-            return {};
-          }};
-}
-
 Result<void> setLayerLimits(Recipe& recipe, Text text) {
   const auto [node, numbers] = TRY(splitNamed(text, "node", "NODE=-1,6"));
   const std::vector<float> limits = TRY(parseNumbers<float>(numbers));
@@ -188,20 +135,6 @@ Result<void> setLayerLimits(Recipe& recipe, Text text) {
     return fail("'{}' is not a lower limit followed by a higher one, like -1,6.", numbers);
   }
   recipe.quantization.layers[node].limits = {limits[0], limits[1]};
-  return {};
-}
-
-std::vector<std::string> passNames() {
-  std::vector<std::string> names;
-  names.reserve(kFloatPasses.size() + 1);
-  for (const FloatPass& pass : kFloatPasses) names.emplace_back(pass.info.name);
-  names.emplace_back(kQuantizePass.name);
-  return names;
-}
-
-Result<void> setUntil(Recipe& recipe, Text text) {
-  TRY(findChoice(passNames(), text));
-  recipe.until = text;
   return {};
 }
 
@@ -218,98 +151,278 @@ Result<void> addFix(Recipe& recipe, Text text) {
   return {};
 }
 
-template <std::filesystem::path Recipe::* Field>
-Result<void> setPath(Recipe& recipe, Text text) {
-  recipe.*Field = text;
-  return {};
+// The choices of each type of field. Only `until` is a text.
+template <class T>
+std::vector<T> valuesOf() {
+  if constexpr (std::is_same_v<T, Target>) {
+    return allTargets();
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    std::vector<T> names;
+    for (const PassInfo& pass : stoppingPasses()) names.emplace_back(pass.name);
+    return names;
+  } else {
+    std::vector<T> values(std::is_same_v<T, bool> ? 2 : kChoices<T>.size());
+    for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<T>(i);
+    return values;
+  }
+}
+
+template <class T>
+RecipeJson jsonOf(const T& value) {
+  if constexpr (std::is_enum_v<T> || std::is_same_v<T, Target>) {
+    return spellingOf(value);
+  } else if constexpr (std::is_same_v<T, RealRange>) {
+    return {value.min, value.max};
+  } else if constexpr (requires { value.has_value(); }) {
+    return value ? jsonOf(*value) : RecipeJson();
+  } else if constexpr (requires { value.empty(); }) {
+    return value.empty() ? RecipeJson() : RecipeJson(value);
+  } else {
+    return value;
+  }
+}
+
+// Makes the option a choice of T. `put` gets the value, and what stands before an "=".
+template <class T, class Put>
+void offerChoices(RecipeOption& option, const Put& put) {
+  for (const T& value : valuesOf<T>()) option.words.push_back(*spelledOut(jsonOf(value)));
+  const bool isNamed = option.kind == RecipeOption::Kind::PerLayer;
+  option.valueName = (isNamed ? "NODE=" : "") + listText(option.words, "|");
+  option.set = [=, words = option.words](Recipe& recipe, Text text) -> Result<void> {
+    std::string name;
+    if (isNamed) std::tie(name, text) = TRY(splitNamed(text, "node", "NODE=" + words.front()));
+    const T value = valuesOf<T>()[TRY(findChoice(words, text))];
+    put(recipe, value, name);
+    return {};
+  };
+}
+
+// An option for the field that the members lead to, such as &Recipe::passes, &PassOptions::target.
+template <auto... Members>
+RecipeOption field(std::string name, std::string help, OptionControl control = {}) {
+  using T = std::remove_cvref_t<decltype((std::declval<Recipe>().*....*Members))>;
+  RecipeOption option{std::move(name), std::move(help), std::move(control)};
+  option.get = [](const Recipe& recipe) { return jsonOf((recipe.*....*Members)); };
+  option.reset = [](Recipe& recipe) { (recipe.*....*Members) = (Recipe().*....*Members); };
+  const auto put = [](Recipe& recipe, const T& value, Text) { (recipe.*....*Members) = value; };
+  if ((std::is_same_v<decltype(Members), Preprocessing Recipe::*> || ...))
+    option.section = Section::Preprocessing;
+  if constexpr (std::is_same_v<T, std::filesystem::path>) {
+    option.kind = RecipeOption::Kind::Path;
+    option.valueName = "PATH";
+    option.schema = R"({"type": "string"})";
+    option.set = [=](Recipe& recipe, Text text) {
+      put(recipe, text, "");
+      return Result<void>();
+    };
+  } else if constexpr (std::is_same_v<T, bool>) {
+    option.kind = RecipeOption::Kind::Flag;
+    option.schema = R"({"type": "boolean"})";
+    option.writesDefault = false;
+    offerChoices<T>(option, put);
+  } else if constexpr (requires(T value) { value.has_value(); }) {
+    offerChoices<typename T::value_type>(option, put);
+  } else if constexpr (std::is_enum_v<T> || std::is_same_v<T, Target> ||
+                       std::is_same_v<T, std::string>) {
+    offerChoices<T>(option, put);
+  } else if constexpr (requires { typename T::key_type; }) {
+    option.kind = RecipeOption::Kind::PerInput;
+  }
+  return option;
+}
+
+template <class T>
+RecipeOption layerField(std::optional<T> LayerOverride::* member, const std::string& name,
+                        const std::string& help) {
+  RecipeOption option{
+      "layer-" + name, help + "; repeatable", {}, RecipeOption::Kind::PerLayer, Section::Layer};
+  option.get = [=](const Recipe& recipe) {
+    RecipeJson values;
+    for (const auto& [node, layer] : recipe.quantization.layers) {
+      if (layer.*member) values[node] = jsonOf(layer.*member);
+    }
+    return values;
+  };
+  if constexpr (std::is_enum_v<T>) {
+    offerChoices<T>(option, [=](Recipe& recipe, T value, const std::string& node) {
+      recipe.quantization.layers[node].*member = value;
+    });
+  }
+  return option;
+}
+
+RecipeOption parsed(RecipeOption option, Result<void> (*set)(Recipe&, Text), std::string valueName,
+                    std::string schema = "") {
+  option.set = set;
+  option.valueName = std::move(valueName);
+  option.schema = std::move(schema);
+  return option;
+}
+
+template <class T>
+RecipeOption with(RecipeOption option, T RecipeOption::* member, std::type_identity_t<T> value) {
+  option.*member = std::move(value);
+  return option;
+}
+
+std::string perChannelSchema(Text item) {
+  return fmt::format(R"({{"anyOf": [{0}, {{"type": "null"}},
+      {{"type": "array", "items": {0}, "minItems": 1, "maxItems": 1}},
+      {{"type": "array", "items": {0}, "minItems": 3, "maxItems": 3}}]}})",
+                     item);
+}
+
+std::vector<std::string> lastPassEntries() {
+  std::vector<std::string> entries{"The last pass"};
+  for (const PassInfo& pass : stoppingPasses()) entries.emplace_back(pass.title);
+  return entries;
 }
 
 }  // namespace
 
 const std::vector<RecipeOption>& recipeOptions() {
-  using enum RecipeOption::Kind;
+  using enum ControlGroup;
+  using Q = QuantizationOptions;
+  constexpr auto kPasses = &Recipe::passes;
+  constexpr auto kQuantization = &Recipe::quantization;
+  constexpr auto kPictures = &Recipe::preprocessing;
   static const std::vector<RecipeOption> kOptions{
-      {"model", "PATH", "Replays a recipe on another .onnx or .tflite, such as a retrained one",
-       Path, setPath<&Recipe::model>},
-      {"quantize", choicesText<Precision>(), "Default: none", Value,
-       [](Recipe& recipe, Text text) { return setChoice(recipe.quantize, text); }},
-      {"target", listText(targetNames(), "|"), "Which operators may be written. Default: litert",
-       Value, setTarget},
-      {"repair", choicesText<Repair>(), "auto (default) wins back what plain quantization loses",
-       Value, [](Recipe& recipe, Text text) { return setChoice(recipe.repair, text); }},
-      {"integer-only", "", "Forbids nodes that compute in float", Flag,
-       [](Recipe& recipe, Text text) { return setFlag(recipe.integerOnly, text); }},
-      {"weight-scales", choicesText<WeightScales>(), "Default: per-channel", Value,
-       [](Recipe& recipe, Text text) { return setChoice(recipe.quantization.scales, text); }},
-      {"weight-symmetry", choicesText<WeightSymmetry>(),
-       "Default: symmetric; asymmetric for --target neuropilot", Value,
-       [](Recipe& recipe, Text text) { return setChoice(recipe.quantization.symmetry, text); }},
-      {"ranges", choicesText<RangeMethod>(), "How activations get their ranges. Default: auto",
-       Value,
-       [](Recipe& recipe, Text text) { return setChoice(recipe.quantization.ranges, text); }},
-      {"percentile", "P", "The share of values that --ranges percentile keeps. Default: 99.99",
-       Value, setPercentile},
-      layerOption<WeightType, &LayerOverride::weights>(
-          "weights", "A layer's weights; NODE may be a pattern, or op:TYPE"),
-      layerOption<ActivationType, &LayerOverride::activations>("activations",
-                                                               "One layer's input and output"),
-      layerOption<WeightScales, &LayerOverride::scales>("weight-scales", "For one layer"),
-      layerOption<WeightSymmetry, &LayerOverride::symmetry>("weight-symmetry", "For one layer"),
-      layerOption<RangeMethod, &LayerOverride::ranges>("ranges", "For one layer's output"),
-      {"layer-limits", "NODE=LOW,HIGH", "The range of one layer's output; repeatable", PerLayer,
-       setLayerLimits},
-      {"calibration", "PATH", "Data that sets the ranges: a folder of pictures, .npy or .npz", Path,
-       setPath<&Recipe::calibration>},
-      {"samples", "PATH", "Data that judges the result; class folders give labels", Path,
-       setPath<&Recipe::samples>},
-      {"labels", "PATH", "Labels of the samples: .npy or text", Path, setPath<&Recipe::labels>},
-      {"normalize", listText(normalizationNames(), "|"),
-       "A preset of mean and std. Pictures need this or those", Value, setNormalization},
-      {"mean", "M[,M,M]", "Pictures become (pixel - mean) / std, with pixels in 0..255", Value,
-       setMean},
-      {"std", "S[,S,S]", "With only one of the two, the mean is 0 or the std 1", Value, setStd},
-      {"bgr", "", "The model takes blue, green, red", Flag,
-       [](Recipe& recipe, Text text) { return setFlag(recipe.preprocessing.bgr, text); }},
-      {"resize", choicesText<Resize>(), "Default: stretch", Value,
-       [](Recipe& recipe, Text text) { return setChoice(recipe.preprocessing.resize, text); }},
-      {"interpolation", choicesText<Interpolation>(), "Default: bilinear", Value,
-       [](Recipe& recipe, Text text) {
-         return setChoice(recipe.preprocessing.interpolation, text);
-       }},
-      {"pad-value", "0..255", "The pixel value around a letterbox. Default: 0", Value, setPadValue},
-      {"trust-preprocessing", "", "Keeps a mean and a std that the model seems to contradict", Flag,
-       [](Recipe& recipe, Text text) { return setFlag(recipe.preprocessing.trusted, text); }},
-      {"input-shape", "NAME=1,3,224,224", "Fixes free dimensions; repeatable", PerInput,
-       setInputShape},
-      {"input-value", "NAME=V", "Turns a scalar input into a constant; repeatable", PerInput,
-       setInputValue},
-      {"io-layout", choicesText<IoLayout>(),
-       "nhwc (default) makes image inputs and outputs channel-last", Value,
-       [](Recipe& recipe, Text text) { return setChoice(recipe.passes.ioLayout, text); }},
-      {"io-type", choicesText<IoType>(), "Default: float; quantized for --target micro", Value,
-       [](Recipe& recipe, Text text) { return setChoice(recipe.ioType, text); }},
-      {"shared-weights", choicesText<SharedWeights>(),
-       "Copy shared weights to fold into them: never, for up to 4 users (default), always", Value,
-       [](Recipe& recipe, Text text) { return setChoice(recipe.passes.sharedWeights, text); }},
-      {"until", "PASS", "Stops after " + listText(passNames()), Value, setUntil},
-      {"rounding", choicesText<Rounding>(), "How the device rescales. Default: double", Value,
-       [](Recipe& recipe, Text text) { return setChoice(recipe.rounding, text); }},
-      {"bundle-tests", choicesText<BundleTests>(),
-       "What a bundle's tests hold: seeded numbers (default), or three of your samples", Value,
-       [](Recipe& recipe, Text text) { return setChoice(recipe.bundleTests, text); }},
-      {"skip-unmatched", "", "Leaves out edits, layer settings and fixes that name nothing", Flag,
-       [](Recipe& recipe, Text text) { return setFlag(recipe.skipUnmatched, text); }},
-      {"edit", "JSON", R"(Adds an edit, such as {"edit": "cut", "outputs": ["x"]}; repeatable)",
-       Entry, addEdit},
-      {"fix", "JSON", R"(Adds a fix, such as {"fix": "equalize"}; repeatable)", Entry, addFix},
+      field<&Recipe::model>("model", "Replays a recipe on another model, such as a retrained one"),
+      field<&Recipe::calibration>("calibration",
+                                  "Data that sets the ranges: a folder of pictures, .npy or .npz",
+                                  {"Calibration", Samples}),
+      field<&Recipe::samples>("samples", "Data that judges the result; class folders give labels",
+                              {"Samples", Samples}),
+      field<&Recipe::labels>("labels", "Labels of the samples: .npy or text"),
+      field<&Recipe::quantize>("quantize", "Default: none", {"Precision"}),
+      field<kPasses, &PassOptions::target>(
+          "target", "Which operators may be written. Default: litert", {"Target"}),
+      field<&Recipe::repair>("repair", "auto (default) wins back what plain quantization loses",
+                             {"Repairs", Conversion, {"Where they pay", "None"}}),
+      field<&Recipe::integerOnly>("integer-only", "Forbids nodes that compute in float",
+                                  {"Float nodes", Conversion, {"Allowed", "Forbidden"}}),
+      field<kQuantization, &Q::scales>(
+          "weight-scales", "Default: per-channel",
+          {"Weight scales", Quantization, {"per channel", "per tensor"}}),
+      field<kQuantization, &Q::symmetry>(
+          "weight-symmetry", "Default: symmetric; asymmetric for --target neuropilot",
+          {"Symmetry",
+           Quantization,
+           {"asymmetric for NeuroPilot, else symmetric", "symmetric", "asymmetric"}}),
+      field<kQuantization, &Q::ranges>(
+          "ranges", "How activations get their ranges. Default: auto",
+          {"Ranges from",
+           Quantization,
+           {"min and max", "percentile", "least squared error", "KL divergence", "automatic"}}),
+      parsed(field<kQuantization, &Q::percentile>(
+                 "percentile", "The share of values that a percentile range keeps. Default: 99.99",
+                 {"Percentile", Quantization}),
+             setPercentile, "P", R"({"type": "number", "exclusiveMinimum": 50, "maximum": 100})"),
+      layerField(&LayerOverride::weights, "weights",
+                 "A layer's weights; NODE may be a pattern, or op:TYPE"),
+      layerField(&LayerOverride::activations, "activations", "One layer's input and output"),
+      layerField(&LayerOverride::scales, "weight-scales", "For one layer"),
+      layerField(&LayerOverride::symmetry, "weight-symmetry", "For one layer"),
+      layerField(&LayerOverride::ranges, "ranges", "For one layer's output"),
+      parsed(layerField(&LayerOverride::limits, "limits", "The range of one layer's output"),
+             setLayerLimits, "NODE=LOW,HIGH",
+             R"({"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2})"),
+      field<kPasses, &PassOptions::ioLayout>(
+          "io-layout", "nhwc (default) makes image inputs and outputs channel-last",
+          {"Layout", Ports, {"Pictures channel-last (NHWC)", "As in the source"}}),
+      field<&Recipe::ioType>(
+          "io-type", "Default: float; quantized for --target micro",
+          {"Type", Ports, {"Float for LiteRT, quantized for TFLite Micro", "Float", "Quantized"}}),
+      parsed(field<kPasses, &PassOptions::inputShapes>(
+                 "input-shape", "Fixes free dimensions; repeatable", {"Inputs", Inputs}),
+             setInputShape, "NAME=1,3,224,224",
+             R"({"anyOf": [{"type": "integer", "minimum": 1},
+                 {"type": "array", "items": {"type": "integer", "minimum": 1}}]})"),
+      parsed(field<kPasses, &PassOptions::inputValues>(
+                 "input-value", "Turns a scalar input into a constant; repeatable",
+                 {"Inputs", Inputs}),
+             setInputValue, "NAME=V", R"({"anyOf": [{"type": "number"}, {"type": "boolean"}]})"),
+      field<kPasses, &PassOptions::sharedWeights>(
+          "shared-weights",
+          "Copy shared weights to fold into them: never, for up to 4 users (default), always",
+          {"Shared weights",
+           Conversion,
+           {"Smallest file: never copy them", "Balanced: copy them for up to 4 users",
+            "Fastest: always copy them"}}),
+      field<&Recipe::rounding>("rounding", "How the device rescales. Default: double",
+                               {"Device rounding",
+                                Conversion,
+                                {"Double, as TFLite Micro by default", "Single in every kernel",
+                                 "Single in CMSIS-NN's kernels"}}),
+      with(field<&Recipe::until>("until", "Stops after " + listText(valuesOf<std::string>()),
+                                 {"Stop after", Conversion, lastPassEntries()}),
+           &RecipeOption::valueName, "PASS"),
+      field<&Recipe::skipUnmatched>("skip-unmatched",
+                                    "Leaves out edits, layer settings and fixes that name nothing",
+                                    {"If unmatched", Conversion, {"Stop the export", "Skip them"}}),
+      with(field<&Recipe::bundleTests>(
+               "bundle-tests",
+               "What a bundle's tests hold: seeded numbers (default), or three of your samples",
+               {"Bundle's tests", Conversion, {"Seeded numbers", "Three of the samples"}}),
+           &RecipeOption::writesDefault, false),
+      {.name = "normalize",
+       .help = "A preset of mean and std. Pictures need this or those",
+       .control = {"Preset", Samples},
+       .section = Section::Preprocessing,
+       .valueName = listText(normalizationNames(), "|"),
+       .words = normalizationNames(),
+       .set = setNormalization},
+      parsed(field<kPictures, &Preprocessing::mean>(
+                 "mean", "Pictures become (pixel - mean) / std, with pixels in 0..255", {"Mean"}),
+             setMean, "M[,M,M]", perChannelSchema(R"({"type": "number"})")),
+      parsed(field<kPictures, &Preprocessing::std>(
+                 "std", "With only one of the two, the mean is 0 or the std 1", {"Std"}),
+             setStd, "S[,S,S]", perChannelSchema(R"({"type": "number", "exclusiveMinimum": 0})")),
+      with(field<kPictures, &Preprocessing::bgr>("bgr", "The model takes blue, green, red",
+                                                 {"Channels"}),
+           &RecipeOption::writesDefault, true),
+      field<kPictures, &Preprocessing::resize>("resize", "Default: stretch"),
+      field<kPictures, &Preprocessing::interpolation>("interpolation", "Default: bilinear"),
+      parsed(field<kPictures, &Preprocessing::padValue>(
+                 "pad-value", "The pixel value around a letterbox. Default: 0"),
+             setPadValue, "0..255", R"({"type": "integer", "minimum": 0, "maximum": 255})"),
+      field<kPictures, &Preprocessing::trusted>(
+          "trust-preprocessing", "Keeps a mean and a std that the model seems to contradict",
+          {"If contradicted"}),
+      parsed({"edit",
+              R"(Adds an edit, such as {"edit": "cut", "outputs": ["x"]}; repeatable)",
+              {},
+              RecipeOption::Kind::Entry,
+              Section::None},
+             addEdit, "JSON"),
+      parsed({"fix",
+              R"(Adds a fix, such as {"fix": "equalize"}; repeatable)",
+              {},
+              RecipeOption::Kind::Entry,
+              Section::None},
+             addFix, "JSON"),
   };
   return kOptions;
 }
 
-Result<void> setOption(Recipe& recipe, std::string_view name, std::string_view value) {
+std::string RecipeOption::key() const {
+  std::string key = name.substr(section == Section::Layer ? name.find('-') + 1 : 0);
+  std::ranges::replace(key, '-', '_');
+  return key;
+}
+
+std::string RecipeOption::valueIn(const Recipe& recipe) const {
+  return spelledOut(get(recipe)).value_or("");
+}
+
+const RecipeOption* findOption(std::string_view name) {
   const auto found = std::ranges::find(recipeOptions(), name, &RecipeOption::name);
-  if (found == recipeOptions().end()) return fail("there is no option '{}'.", name);
-  return found->set(recipe, value);
+  return found == recipeOptions().end() ? nullptr : &*found;
+}
+
+Result<void> setOption(Recipe& recipe, std::string_view name, std::string_view value) {
+  if (!findOption(name)) return fail("there is no option '{}'.", name);
+  return findOption(name)->set(recipe, value);
 }
 
 }  // namespace lowerdeck

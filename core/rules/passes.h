@@ -39,4 +39,11 @@ inline constexpr std::array<FloatPass, 7> kFloatPasses{{
     {kLowerPass, lower},
 }};
 
+// Those that a conversion may stop after.
+inline std::vector<PassInfo> stoppingPasses() {
+  std::vector<PassInfo> passes(kFloatPasses.size() + 1, kQuantizePass);
+  std::ranges::transform(kFloatPasses, passes.begin(), &FloatPass::info);
+  return passes;
+}
+
 }  // namespace lowerdeck

@@ -29,14 +29,6 @@ Result<Graph> channelFirstBetween(const Graph& lowered, const ValueIds& outputs)
   return spellChannelFirst(lowered.apply(ports));
 }
 
-Result<RuntimeSession> loadFast(const Graph& graph, const ValueIds& outputs,
-                                RuntimeSession::Options options) {
-  Result<RuntimeSession> session = RuntimeSession::load(graph, outputs, options);
-  // The optimizer refuses some valid models.
-  if (session || !std::exchange(options.optimizes, false)) return session;
-  return RuntimeSession::load(graph, outputs, options);
-}
-
 // Consecutive nodes, which give what is wanted of them or read by later ones.
 Graph segmentOf(const Graph& graph, std::span<const Node* const> nodes,
                 const std::set<ValueId>& wanted) {
@@ -91,7 +83,7 @@ Result<void> loadFastSegments(const Graph& graph, SessionChain& chain) {
   const auto loadLowered = [&](const Graph& part,
                                const ValueIds& wanted) -> Result<RuntimeSession> {
     const Graph spelled = TRY(channelFirstBetween(part, wanted));
-    return loadFast(spelled, valuesAt(spelled.outputs()), options);
+    return RuntimeSession::load(spelled, valuesAt(spelled.outputs()), options);
   };
   const bool lowered = isLowered(graph);
   // Only plain values pass from one segment to the next.
@@ -99,7 +91,7 @@ Result<void> loadFastSegments(const Graph& graph, SessionChain& chain) {
       !computesInFloat32(graph)) {
     options.optimizes = options.optimizes && graph.nodeCount() <= kMostNodesToOptimize;
     const RuntimeSession whole =
-        TRY(lowered ? loadLowered(graph, outputs) : loadFast(graph, outputs, options));
+        TRY(lowered ? loadLowered(graph, outputs) : RuntimeSession::load(graph, outputs, options));
     chain.segments.push_back({whole, chain.inputs, outputs});
     return {};
   }

@@ -18,59 +18,26 @@ std::vector<std::string> wordsFor(Activation) { return {"NONE", "RELU", "RELU_N1
 std::vector<std::string> wordsFor(tfl::Padding) { return {"SAME", "VALID"}; }
 std::vector<std::string> wordsFor(bool) { return {"false", "true"}; }
 
-template <class T>
-bool fusesActivation(const T&) {
-  return true;
-}
-bool fusesActivation(const tfl::Binary& op) {
-  return op.builtin == Builtin::Add || op.builtin == Builtin::Sub || op.builtin == Builtin::Mul ||
-         op.builtin == Builtin::Div;
-}
-
-template <class T, class Visit>
-void forEachOption(T& op, const Visit& visit) {
-  if constexpr (requires { op.padding; }) visit("padding", op.padding);
-  if constexpr (requires { op.kernel; }) visit("filter", op.kernel);
-  if constexpr (requires { op.strides; }) visit("strides", op.strides);
-  if constexpr (requires { op.dilations; }) visit("dilations", op.dilations);
-  if constexpr (requires { op.depthMultiplier; }) visit("depth_multiplier", op.depthMultiplier);
-  if constexpr (requires { op.activation; }) {
-    if (fusesActivation(op)) visit("fused_activation_function", op.activation);
-  }
-  if constexpr (requires { op.keepNumDims; }) visit("keep_num_dims", op.keepNumDims);
-  if constexpr (requires { op.keepDims; }) visit("keep_dims", op.keepDims);
-  if constexpr (requires { op.adjointX; }) visit("adj_x", op.adjointX);
-  if constexpr (requires { op.adjointY; }) visit("adj_y", op.adjointY);
-  if constexpr (requires { op.axis; }) visit("axis", op.axis);
-  if constexpr (requires { op.axes; }) visit("squeeze_dims", op.axes);
-  if constexpr (requires { op.block; }) visit("block_size", op.block);
-  if constexpr (requires { op.alpha; }) visit("alpha", op.alpha);
-  if constexpr (requires { op.beta; }) visit("beta", op.beta);
-  if constexpr (requires { op.approximate; }) visit("approximate", op.approximate);
-  if constexpr (requires { op.exclusive; }) visit("exclusive", op.exclusive);
-  if constexpr (requires { op.reverse; }) visit("reverse", op.reverse);
-  if constexpr (requires { op.symmetric; }) visit("symmetric", op.symmetric);
-  if constexpr (requires { op.alignCorners; }) visit("align_corners", op.alignCorners);
-  if constexpr (requires { op.halfPixelCenters; }) visit("half_pixel_centers", op.halfPixelCenters);
-  if constexpr (requires { op.beginMask; }) visit("begin_mask", op.beginMask);
-  if constexpr (requires { op.endMask; }) visit("end_mask", op.endMask);
-  if constexpr (requires { op.shrinkAxisMask; }) visit("shrink_axis_mask", op.shrinkAxisMask);
-  if constexpr (requires { op.cellClip; }) visit("cell_clip", op.cellClip);
-  if constexpr (requires { op.timeMajor; }) visit("time_major", op.timeMajor);
-}
-
-// Calls `visit` with a copy of the operator's struct, if it is one of these.
-template <class... Structs, class Visit>
-void visitAmong(const Op& op, const Visit& visit) {
-  ((op.as<Structs>() ? visit(*op.as<Structs>()) : void()), ...);
-}
-
+// Calls `visit` with the name of each option that users edit, and its field in a copy of the
+// struct.
 template <class Visit>
-void visitStruct(const Op& op, const Visit& visit) {
-  using namespace tfl;
-  visitAmong<BatchMatMul, Binary, BlockMove, Concatenation, Conv2D, Conv3D, Cumsum, DepthwiseConv2D,
-             FullyConnected, Gather, Gelu, LeakyRelu, MirrorPad, Pack, Pool2D, Reduce, tfl::Resize,
-             SequenceLstm, Softmax, Squeeze, StridedSlice, TransposeConv, Unpack>(op, visit);
+Result<Op> withEachOption(const Op& op, const Visit& visit) {
+  const std::optional<Builtin> builtin = tfl::builtinOf(op);
+  if (!builtin) return op;
+  return tfl::rowOf(*builtin).options.revise(
+      op, [&](const tfl::OptionTable& options) -> Result<void> {
+        for (const tfl::Option& option : options.slots) {
+          const auto visitPlace = [&]<class T>(T place) -> Result<void> {
+            if constexpr (std::is_pointer_v<T>) return visit(std::string(option.name), *place);
+            if constexpr (std::is_same_v<T, tfl::Entry>) {
+              if (place.index == 0) return visit(std::string(option.name), *place.list);
+            }
+            return {};
+          };
+          if (!option.name.empty()) TRY(std::visit(visitPlace, option.place));
+        }
+        return {};
+      });
 }
 
 template <class T>
@@ -119,25 +86,17 @@ Result<void> setOptionField(const std::string& name, T& field, const edit::Setti
 
 std::vector<AttributeField> tfliteAttributeFields(const Op& op) {
   std::vector<AttributeField> fields;
-  visitStruct(op, [&](auto copy) {
-    forEachOption(copy, [&](const char* name, const auto& value) {
-      fields.push_back(optionField(name, value));
-    });
+  std::ignore = withEachOption(op, [&](const std::string& name, const auto& value) {
+    fields.push_back(optionField(name, value));
+    return Result<void>();
   });
   return fields;
 }
 
 Result<Op> withTfliteOption(const Op& op, const std::string& name, const edit::Setting& value) {
-  Result<void> set;
-  Op changed = op;
-  visitStruct(op, [&](auto copy) {
-    forEachOption(copy, [&](const char* option, auto& field) {
-      if (option == name) set = setOptionField(name, field, value);
-    });
-    changed = copy;
+  return withEachOption(op, [&](const std::string& option, auto& field) {
+    return option == name ? setOptionField(name, field, value) : Result<void>();
   });
-  TRY(std::move(set));
-  return changed;
 }
 
 std::vector<OperandField> tfliteOperandFields(const Op& op) {
@@ -160,18 +119,18 @@ std::vector<OperandField> tfliteOperandFields(const Op& op) {
 
 const std::map<std::string, Op>& insertableTfliteOperators() {
   static const std::map<std::string, Op> operators = [] {
-    std::vector<Op> ops{tfl::ArgExtreme{Builtin::ArgMax, ElementType::Int32},
-                        tfl::ArgExtreme{Builtin::ArgMin, ElementType::Int32},
+    std::vector<Op> ops{tfl::ArgExtreme{Builtin::ARG_MAX, ElementType::Int32},
+                        tfl::ArgExtreme{Builtin::ARG_MIN, ElementType::Int32},
                         tfl::Concatenation{},
                         tfl::Gather{},
                         tfl::Gelu{},
                         tfl::LeakyRelu{0.01F},
                         tfl::Pad{},
-                        tfl::Pool2D{Builtin::AveragePool2D},
-                        tfl::Pool2D{Builtin::MaxPool2D},
+                        tfl::Pool2D{Builtin::AVERAGE_POOL_2D},
+                        tfl::Pool2D{Builtin::MAX_POOL_2D},
                         tfl::Reshape{},
-                        tfl::Resize{Builtin::ResizeBilinear},
-                        tfl::Resize{Builtin::ResizeNearestNeighbor},
+                        tfl::Resize{Builtin::RESIZE_BILINEAR},
+                        tfl::Resize{Builtin::RESIZE_NEAREST_NEIGHBOR},
                         tfl::Slice{},
                         tfl::Softmax{},
                         tfl::Squeeze{},

@@ -63,10 +63,10 @@ class TfliteBackend final : public Backend {
     switch (kind) {
       case OpKind::Add:
       case OpKind::Mul:
-        return Binary{kind == OpKind::Add ? Builtin::Add : Builtin::Mul, activation};
+        return Binary{kind == OpKind::Add ? Builtin::ADD : Builtin::MUL, activation};
       case OpKind::Relu:
       case OpKind::Relu6:
-        return Unary{kind == OpKind::Relu ? Builtin::Relu : Builtin::Relu6};
+        return Unary{kind == OpKind::Relu ? Builtin::RELU : Builtin::RELU6};
       case OpKind::Reshape:
         return Reshape{};
       case OpKind::Quantize:

@@ -69,7 +69,7 @@ Result<void> checkQuantizable(Target target, const Graph& graph, const Node& nod
                               ElementType activations) {
   if (activations == ElementType::Float32) return checkDynamicKernel(graph, node);
   const Builtin builtin = builtinOf(node.op).value();
-  if (builtin == Builtin::SequenceLstm || builtin == Builtin::Densify) {
+  if (builtin == Builtin::UNIDIRECTIONAL_SEQUENCE_LSTM || builtin == Builtin::DENSIFY) {
     return fail("Lowerdeck does not quantize {}.", nameOf(builtin));
   }
   if (!hasKernel(target, builtin, {.element = activations, .quant = QuantParams()})) {

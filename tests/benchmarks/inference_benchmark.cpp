@@ -46,7 +46,7 @@ double peakProductsPerSecond() {
 int64_t productsOf(const Graph& graph, const Node& node) {
   const std::optional<FilterLayout> layout = node.traits().filters;
   if (!layout) return 0;
-  const bool transposed = tfl::builtinOf(node.op) == tfl::Builtin::TransposeConv;
+  const bool transposed = tfl::builtinOf(node.op) == tfl::Builtin::TRANSPOSE_CONV;
   const Shape& pixels = graph.shape(transposed ? node.input(layout->data) : node.output());
   return elementCount(pixels) / pixels.back() * elementCount(graph.shape(node.input(1)));
 }

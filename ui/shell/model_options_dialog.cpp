@@ -4,8 +4,6 @@
 #include <QRegularExpression>
 
 #include "core/base/text.h"
-#include "core/project/recipe_options.h"
-#include "core/rules/passes.h"
 #include "core/rules/tidy/rules.h"
 #include "ui/models/scheme_names.h"
 #include "ui/state/document.h"
@@ -29,75 +27,43 @@ QString dimensionsText(const Port& port, const TensorType& type) {
   return dims.join(", ");
 }
 
-std::vector<std::pair<QString, std::string>> lastPassChoices() {
-  std::vector<std::pair<QString, std::string>> choices{{"The last pass", ""}};
-  for (const FloatPass& pass : kFloatPasses)
-    choices.emplace_back(qText(pass.info.title), pass.info.name);
-  choices.emplace_back(qText(kQuantizePass.title), kQuantizePass.name);
-  return choices;
-}
-
 }  // namespace
 
 ModelOptionsDialog::ModelOptionsDialog(Document& document, QWidget* parent)
     : RecipeDialog(document, "Model options", parent) {
-  const Recipe& recipe = document.recipe();
   addHeading("Inputs");
   for (const Port& port : document.timeline().edited().inputs()) addInput(port);
 
-  addHeading("Exported inputs and outputs");
-  layout_ = addChoice<IoLayout>(
-      "Layout",
-      {{"Pictures channel-last (NHWC)", IoLayout::Nhwc}, {"As in the source", IoLayout::Source}},
-      recipe.passes.ioLayout);
-  type_ = addChoice<std::optional<IoType>>(
-      "Type",
-      {{"Float for LiteRT, quantized for TFLite Micro", std::nullopt},
-       {"Float", IoType::Float},
-       {"Quantized", IoType::Quantized}},
-      recipe.ioType);
-
-  addQuantization();
-
-  addHeading("Conversion");
-  sharedWeights_ =
-      addChoice<SharedWeights>("Shared weights",
-                               {{"Smallest file: never copy them", SharedWeights::Smallest},
-                                {"Balanced: copy them for up to 4 users", SharedWeights::Balanced},
-                                {"Fastest: always copy them", SharedWeights::Fastest}},
-                               recipe.passes.sharedWeights);
-  rounding_ = addChoice<Rounding>("Device rounding",
-                                  {{"Double, as TFLite Micro by default", Rounding::Double},
-                                   {"Single in every kernel", Rounding::Single},
-                                   {"Single in CMSIS-NN's kernels", Rounding::CmsisSingle}},
-                                  recipe.rounding);
-  bundleTests_ = addChoice<BundleTests>(
-      "Bundle's tests",
-      {{"Seeded numbers", BundleTests::Seeded}, {"Three of the samples", BundleTests::Samples}},
-      recipe.bundleTests);
-  repair_ = addChoice<Repair>("Repairs", {{"Where they pay", Repair::Auto}, {"None", Repair::None}},
-                              recipe.repair);
-  repair_->setToolTip("Fixes and wider types that win back what plain quantization loses");
-  integerOnly_ =
-      addChoice<bool>("Float nodes", {{"Allowed", false}, {"Forbidden", true}}, recipe.integerOnly);
-  skipUnmatched_ = addChoice<bool>(
-      "If unmatched", {{"Stop the export", false}, {"Skip them", true}}, recipe.skipUnmatched);
-  skipUnmatched_->setToolTip("Edits, layer settings and fixes that name what the model lacks");
-  until_ = addChoice<std::string>("Stop after", lastPassChoices(), recipe.until);
+  for (const auto& [group, heading] :
+       {std::pair(ControlGroup::Ports, "Exported inputs and outputs"),
+        std::pair(ControlGroup::Quantization,
+                  "Quantization, for layers without settings of their own"),
+        std::pair(ControlGroup::Conversion, "Conversion")}) {
+    addHeading(heading);
+    for (const RecipeOption& option : recipeOptions()) {
+      if (option.control.group == group) addControl(option);
+    }
+  }
   setMinimumWidth(560);
 }
 
-void ModelOptionsDialog::addQuantization() {
-  const QuantizationOptions& now = document().recipe().quantization;
-  addHeading("Quantization, for layers without settings of their own");
-  scales_ = addChoice("Weight scales", namedWeightScales(), now.scales);
-  NamedValues<std::optional<WeightSymmetry>> symmetries{
-      {"asymmetric for NeuroPilot, else symmetric", std::nullopt}};
-  for (const auto& [name, symmetry] : namedSymmetries()) symmetries.emplace_back(name, symmetry);
-  symmetry_ = addChoice("Symmetry", symmetries, now.symmetry);
-  ranges_ = addChoice("Ranges from", namedRangeMethods(), now.ranges);
-  percentile_ = addField("Percentile", qText(fmt::format("{}", now.percentile)));
-  percentile_->setToolTip("The share of the values that a range from the percentile keeps");
+void ModelOptionsDialog::addControl(const RecipeOption& option) {
+  const QString label = qText(option.control.label);
+  const std::string now = option.valueIn(document().recipe());
+  if (option.words.empty()) {
+    QLineEdit* field = addField(label, qText(now));
+    field->setToolTip(qText(option.help));
+    controls_.emplace_back(&option, [field] { return field->text().trimmed().toStdString(); });
+    return;
+  }
+  const std::vector<std::string>& entries = option.control.entries;
+  std::vector<std::string> words = option.words;
+  if (entries.size() > words.size()) words.insert(words.begin(), "");
+  NamedValues<std::string> choices;
+  for (size_t i = 0; i < words.size(); ++i) choices.emplace_back(qText(entries.at(i)), words[i]);
+  ChoiceBox<std::string>* box = addChoice(label, choices, now);
+  box->setToolTip(qText(option.help));
+  controls_.emplace_back(&option, [box] { return box->value(); });
 }
 
 void ModelOptionsDialog::addInput(const Port& port) {
@@ -135,20 +101,10 @@ Result<Recipe> ModelOptionsDialog::readForm() const {
     TRY(setOption(recipe, option, input + '=' + text.toStdString()).context("{}", input));
   }
   TRY(checkInputOptions(document().timeline().edited(), recipe.passes));
-  recipe.passes.ioLayout = layout_->value();
-  recipe.ioType = type_->value();
-  recipe.quantization.scales = scales_->value();
-  recipe.quantization.symmetry = symmetry_->value();
-  recipe.quantization.ranges = ranges_->value();
-  TRY(setOption(recipe, "percentile", percentile_->text().trimmed().toStdString())
-          .context("Percentile"));
-  recipe.passes.sharedWeights = sharedWeights_->value();
-  recipe.rounding = rounding_->value();
-  recipe.bundleTests = bundleTests_->value();
-  recipe.repair = repair_->value();
-  recipe.integerOnly = integerOnly_->value();
-  recipe.skipUnmatched = skipUnmatched_->value();
-  recipe.until = until_->value();
+  for (const auto& [option, read] : controls_) {
+    option->reset(recipe);
+    if (!read().empty()) TRY(option->set(recipe, read()).context("{}", option->control.label));
+  }
   return recipe;
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/project/recipe_options.h"
 #include "ui/shell/recipe_dialog.h"
 
 namespace lowerdeck {
@@ -23,23 +24,11 @@ class ModelOptionsDialog : public RecipeDialog {
   };
 
   Result<Recipe> readForm() const override;
-  void addQuantization();
+  void addControl(const RecipeOption& option);
   void addInput(const Port& port);
 
   std::vector<InputField> inputs_;
-  ChoiceBox<IoLayout>* layout_ = nullptr;
-  ChoiceBox<std::optional<IoType>>* type_ = nullptr;
-  ChoiceBox<WeightScales>* scales_ = nullptr;
-  ChoiceBox<std::optional<WeightSymmetry>>* symmetry_ = nullptr;
-  ChoiceBox<RangeMethod>* ranges_ = nullptr;
-  QLineEdit* percentile_ = nullptr;
-  ChoiceBox<SharedWeights>* sharedWeights_ = nullptr;
-  ChoiceBox<Rounding>* rounding_ = nullptr;
-  ChoiceBox<BundleTests>* bundleTests_ = nullptr;
-  ChoiceBox<Repair>* repair_ = nullptr;
-  ChoiceBox<bool>* integerOnly_ = nullptr;
-  ChoiceBox<bool>* skipUnmatched_ = nullptr;
-  ChoiceBox<std::string>* until_ = nullptr;
+  std::vector<std::pair<const RecipeOption*, std::function<std::string()>>> controls_;
 };
 
 }  // namespace lowerdeck

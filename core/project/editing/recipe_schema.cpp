@@ -1,7 +1,6 @@
 #include "core/project/editing/recipe_schema.h"
 
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "core/edit/apply.h"
 #include "core/project/editing/edit_json.h"
@@ -111,46 +110,18 @@ RecipeJson fixesSchema() {
   return listOf({{"oneOf", kinds}});
 }
 
-// "NODE=int4|int8" gives "int4" and "int8".
-RecipeJson wordsOf(const RecipeOption& option) {
-  RecipeJson words;
-  if (option.name == "until") {
-    for (const FloatPass& pass : kFloatPasses) words.push_back(pass.info.name);
-    words.push_back(kQuantizePass.name);
-    return words;
-  }
-  CHECK(option.valueName.find('|') != std::string::npos);
-  std::istringstream text(option.valueName.substr(option.valueName.find('=') + 1));
-  for (std::string word; std::getline(text, word, '|');) words.push_back(word);
-  return words;
-}
-
 RecipeJson optionSchema(const RecipeOption& option) {
-  const auto perChannel = [](const RecipeJson& item) {
-    return anyOf({item, ofType("null"), with(listOf(item), {{"minItems", 1}, {"maxItems", 1}}),
-                  with(listOf(item), {{"minItems", 3}, {"maxItems", 3}})});
-  };
-  const std::map<std::string, RecipeJson> numeric{
-      {"percentile", with(ofType("number"), {{"exclusiveMinimum", 50}, {"maximum", 100}})},
-      {"layer-limits", pairOfNumbers()},
-      {"mean", perChannel(ofType("number"))},
-      {"std", perChannel(with(ofType("number"), {{"exclusiveMinimum", 0}}))},
-      {"pad-value", with(ofType("integer"), {{"minimum", 0}, {"maximum", 255}})},
-      {"input-shape", mapOf(oneOrListOf(with(ofType("integer"), {{"minimum", 1}})))},
-      {"input-value", mapOf(anyOf({ofType("number"), ofType("boolean")}))},
-  };
-  if (numeric.contains(option.name)) return numeric.at(option.name);
-  if (option.kind == RecipeOption::Kind::Path) return ofType("string");
-  if (option.kind == RecipeOption::Kind::Flag) return ofType("boolean");
-  return {{"enum", wordsOf(option)}};
+  if (option.schema.empty()) return {{"enum", option.words}};
+  const RecipeJson schema = RecipeJson::parse(option.schema);
+  return option.kind == RecipeOption::Kind::PerInput ? mapOf(schema) : schema;
 }
 
 RecipeJson sectionSchema(Section section) {
   RecipeJson schema = closedObject();
   for (const RecipeOption& option : recipeOptions()) {
-    if (sectionOf(option) != section) continue;
+    if (option.section != section) continue;
     const std::string help = fmt::format("As --{}. {}", option.name, option.help);
-    schema["properties"][keyOf(option)] = with({{"description", help}}, optionSchema(option));
+    schema["properties"][option.key()] = with({{"description", help}}, optionSchema(option));
   }
   return schema;
 }

@@ -49,11 +49,11 @@ Ints scratchOf(const Graph& graph, const Node& node, tfl::Builtin builtin) {
     if (type.element == ElementType::Int4) scratch.push_back(elementCount(type.shape));
   }
   const int64_t sums = elementCount(output.shape);
-  if (output.quant && builtin == tfl::Builtin::TransposeConv) {
+  if (output.quant && builtin == tfl::Builtin::TRANSPOSE_CONV) {
     scratch.push_back(sums * (output.element == ElementType::Int16 ? 8 : 4));
-  } else if (output.quant && (builtin == tfl::Builtin::Mean || builtin == tfl::Builtin::Sum)) {
+  } else if (output.quant && (builtin == tfl::Builtin::MEAN || builtin == tfl::Builtin::SUM)) {
     scratch.push_back(sums * 4);
-  } else if (builtin == tfl::Builtin::SequenceLstm) {
+  } else if (builtin == tfl::Builtin::UNIDIRECTIONAL_SEQUENCE_LSTM) {
     scratch.assign(4, tensorBytes(graph.type(node.input(tfl::SequenceLstm::kCellState))));
   }
   return scratch;
@@ -63,32 +63,32 @@ Ints scratchOf(const Graph& graph, const Node& node, tfl::Builtin builtin) {
 int64_t kernelRecordOf(tfl::Builtin builtin) {
   using enum tfl::Builtin;
   static const std::map<tfl::Builtin, int64_t> records{
-      {Add, 72},
-      {Sub, 72},
-      {Mul, 48},
-      {SquaredDifference, 128},
-      {Prelu, 32},
-      {Conv2D, 96},
-      {DepthwiseConv2D, 96},
-      {TransposeConv, 128},
-      {FullyConnected, 96},
-      {BatchMatMul, 192},
-      {AveragePool2D, 72},
-      {MaxPool2D, 72},
-      {Mean, 56},
-      {Sum, 56},
-      {ReduceMax, 56},
-      {ReduceMin, 56},
-      {Softmax, 88},
-      {Concatenation, 48},
-      {Reshape, 40},
-      {Pad, 64},
-      {PadV2, 64},
-      {StridedSlice, 112},
-      {Quantize, 32},
-      {Dequantize, 32},
-      {SequenceLstm, 784},
-      {Elu, 256},
+      {ADD, 72},
+      {SUB, 72},
+      {MUL, 48},
+      {SQUARED_DIFFERENCE, 128},
+      {PRELU, 32},
+      {CONV_2D, 96},
+      {DEPTHWISE_CONV_2D, 96},
+      {TRANSPOSE_CONV, 128},
+      {FULLY_CONNECTED, 96},
+      {BATCH_MATMUL, 192},
+      {AVERAGE_POOL_2D, 72},
+      {MAX_POOL_2D, 72},
+      {MEAN, 56},
+      {SUM, 56},
+      {REDUCE_MAX, 56},
+      {REDUCE_MIN, 56},
+      {SOFTMAX, 88},
+      {CONCATENATION, 48},
+      {RESHAPE, 40},
+      {PAD, 64},
+      {PADV2, 64},
+      {STRIDED_SLICE, 112},
+      {QUANTIZE, 32},
+      {DEQUANTIZE, 32},
+      {UNIDIRECTIONAL_SEQUENCE_LSTM, 784},
+      {ELU, 256},
   };
   const auto found = records.find(builtin);
   return found == records.end() ? 16 : found->second;
@@ -105,21 +105,21 @@ int64_t preparedBytesOf(const Graph& graph, const Node& node, tfl::Builtin built
   };
   using enum tfl::Builtin;
   switch (builtin) {
-    case Conv2D:
-    case DepthwiseConv2D:
-    case TransposeConv:
+    case CONV_2D:
+    case DEPTHWISE_CONV_2D:
+    case TRANSPOSE_CONV:
       return multipliers();
-    case FullyConnected: {
+    case FULLY_CONNECTED: {
       const std::optional<QuantParams>& weights = graph.type(node.input(1)).quant;
       return weights && weights->perChannel() ? multipliers() : 0;
     }
-    case BatchMatMul: {
+    case BATCH_MATMUL: {
       const auto& product = *node.as<tfl::BatchMatMul>();
       return (product.adjointX ? bytesAt(0) : 0) + (product.adjointY ? 0 : bytesAt(1));
     }
-    case SequenceLstm:
+    case UNIDIRECTIONAL_SEQUENCE_LSTM:
       return bytesAt(tfl::SequenceLstm::kHiddenState) + bytesAt(tfl::SequenceLstm::kCellState);
-    case Softmax:  // Two tables of 513 entries.
+    case SOFTMAX:  // Two tables of 513 entries.
       return graph.type(node.input(0)).element == ElementType::Int16 ? 2 * alignedBytes(513 * 2)
                                                                      : 0;
     default:

@@ -62,10 +62,11 @@ CmsisMemory cmsisMemoryOf(const Graph& graph, const Node& node, CmsisCore core) 
     return {transposedScratch(*conv, graph.shape(node.input(2)), weights(), core)};
   }
   using enum tfl::Builtin;
-  if (tfl::isOneOf(node, {AveragePool2D})) return {4 * channels};
+  if (tfl::isOneOf(node, {AVERAGE_POOL_2D})) return {4 * channels};
   // The sums of each filter, and for more than two axes a multiplier and a shift.
-  if (tfl::isOneOf(node, {FullyConnected, BatchMatMul})) return {8 * channels, 4 * channels};
-  if (tfl::isOneOf(node, {SequenceLstm})) return {0, 32 * channels};  // The sums of eight matrices.
+  if (tfl::isOneOf(node, {FULLY_CONNECTED, BATCH_MATMUL})) return {8 * channels, 4 * channels};
+  if (tfl::isOneOf(node, {UNIDIRECTIONAL_SEQUENCE_LSTM}))
+    return {0, 32 * channels};  // The sums of eight matrices.
   return {};
 }
 

@@ -52,8 +52,8 @@ ValueId onJoinedAxes(Lowering& patch, int64_t kept) {
 
 ValueId withFewerAxes(Lowering& patch) {
   patch.limitRank(tfl::kMostBoardAxes);
-  if (tfl::isOneOf(patch.node(), {Builtin::Transpose})) return transposeOnFewerAxes(patch);
-  if (tfl::isOneOf(patch.node(), {Builtin::Pad, Builtin::PadV2})) return padOnFewerAxes(patch);
+  if (tfl::isOneOf(patch.node(), {Builtin::TRANSPOSE})) return transposeOnFewerAxes(patch);
+  if (tfl::isOneOf(patch.node(), {Builtin::PAD, Builtin::PADV2})) return padOnFewerAxes(patch);
   return onJoinedAxes(patch, tfl::kMostBoardAxes - 1);
 }
 

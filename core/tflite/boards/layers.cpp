@@ -68,12 +68,12 @@ ValueId withActivationApart(Lowering& patch) {
   const Activation activation = std::exchange(conv.activation, Activation::None);
   const ValueId sums = patch.addMain(conv, patch.node().inputs);
   if (activation != Activation::ReluN1To1) {
-    const Builtin clamp = activation == Activation::Relu ? Builtin::Relu : Builtin::Relu6;
+    const Builtin clamp = activation == Activation::Relu ? Builtin::RELU : Builtin::RELU6;
     return addCodedLikeOutput(patch, tfl::Unary{clamp}, {sums});
   }
   const ValueId raised =
-      addCodedLikeOutput(patch, tfl::Binary{Builtin::Maximum}, {sums, boundLikeOutput(patch, -1)});
-  return addCodedLikeOutput(patch, tfl::Binary{Builtin::Minimum},
+      addCodedLikeOutput(patch, tfl::Binary{Builtin::MAXIMUM}, {sums, boundLikeOutput(patch, -1)});
+  return addCodedLikeOutput(patch, tfl::Binary{Builtin::MINIMUM},
                             {raised, boundLikeOutput(patch, 1)});
 }
 

@@ -44,21 +44,21 @@ Result<reference::CodeTable> activationTableOf(const Site& site) {
   const kernels::Coding input = TRY(site.coding(0));
   const kernels::OutputStage stage = TRY(site.outputStage());
   switch (site.builtin) {
-    case Builtin::Relu:
+    case Builtin::RELU:
       return reference::reluTable(input, stage);
-    case Builtin::Relu6:
+    case Builtin::RELU6:
       return reference::relu6Table(input, stage.coding, site.rounding);
-    case Builtin::LeakyRelu:
+    case Builtin::LEAKY_RELU:
       return reference::leakyReluTable(input, site.op<tfl::LeakyRelu>().alpha, stage);
-    case Builtin::HardSwish:
+    case Builtin::HARD_SWISH:
       TRY(checkOutputScale(stage.coding.scale,
                            std::ldexp(input.scale, -reference::kHardSwishBits)));
       return reference::hardSwishTable(input, stage.coding);
-    case Builtin::Logistic:
+    case Builtin::LOGISTIC:
       TRY(checkFixedOutput(site, reference::probabilityCodingOf(input.type)));
       return reference::logisticTable(input, site.rounding);
     default:
-      CHECK(site.builtin == Builtin::Tanh);
+      CHECK(site.builtin == Builtin::TANH);
       TRY(checkFixedOutput(site, reference::tanhCodingOf(input.type)));
       return reference::tanhTable(input, site.rounding);
   }
@@ -104,27 +104,25 @@ fast::Kernel converterOf(const Site& site, ValueId coded,
   return coding && sizeOf(coding->type) <= 2 ? make(*coding, site.outputSize()) : fast::Kernel();
 }
 
-}  // namespace
-
 Result<Kernel> prepareBinary(const Site& site) {
   static const std::map<Builtin, reference::BinaryKernel> binaryKernels = {
-      {Builtin::Add, reference::add},
-      {Builtin::Sub, reference::subtract},
-      {Builtin::Mul, reference::multiply},
-      {Builtin::SquaredDifference, reference::squaredDifference},
-      {Builtin::Maximum, reference::maximum},
-      {Builtin::Minimum, reference::minimum},
-      {Builtin::Prelu, reference::prelu},
+      {Builtin::ADD, reference::add},
+      {Builtin::SUB, reference::subtract},
+      {Builtin::MUL, reference::multiply},
+      {Builtin::SQUARED_DIFFERENCE, reference::squaredDifference},
+      {Builtin::MAXIMUM, reference::maximum},
+      {Builtin::MINIMUM, reference::minimum},
+      {Builtin::PRELU, reference::prelu},
   };
   const reference::BinaryKernel kernel = binaryKernels.at(site.builtin);
   const kernels::Coding first = TRY(site.coding(0));
   // The slopes of an int16 PRELU are int8.
-  const bool hasNarrowSlopes = site.builtin == Builtin::Prelu && first.type == ElementType::Int16 &&
+  const bool hasNarrowSlopes = site.builtin == Builtin::PRELU && first.type == ElementType::Int16 &&
                                site.type(1).element == ElementType::Int8;
   const kernels::Coding second =
       TRY(hasNarrowSlopes ? codingOf(site.graph.value(site.node.input(1))) : site.coding(1));
   const kernels::OutputStage stage = TRY(site.outputStage(site.op<tfl::Binary>().activation));
-  if (site.builtin == Builtin::Add || site.builtin == Builtin::Sub) {
+  if (site.builtin == Builtin::ADD || site.builtin == Builtin::SUB) {
     const float larger = std::max(first.scale, second.scale);
     TRY(checkOutputScale(stage.coding.scale,
                          std::ldexp(larger, 1 - reference::addBitsOf(first.type))));
@@ -192,6 +190,29 @@ Result<Kernel> prepareDequantize(const Site& site) {
   if (input.quant) TRY(checkQuantParams(input));
   return Kernel{[=](Inputs inputs) { return realValues(inputs[0], input); },
                 converterOf(site, site.node.input(0), fast::dequantizer)};
+}
+
+}  // namespace
+
+KernelEntries elementwiseKernels() {
+  return {
+      {tfl::Builtin::ADD, {prepareBinary}},
+      {tfl::Builtin::SUB, {prepareBinary}},
+      {tfl::Builtin::MUL, {prepareBinary}},
+      {tfl::Builtin::SQUARED_DIFFERENCE, {.prepare = prepareBinary, .lacks = ElementType::UInt8}},
+      {tfl::Builtin::MAXIMUM, {prepareBinary}},
+      {tfl::Builtin::MINIMUM, {prepareBinary}},
+      {tfl::Builtin::PRELU, {prepareBinary}},
+      {tfl::Builtin::RELU, {prepareActivation}},
+      {tfl::Builtin::RELU6, {prepareActivation}},
+      {tfl::Builtin::LEAKY_RELU, {prepareActivation}},
+      {tfl::Builtin::HARD_SWISH, {.prepare = prepareActivation, .lacks = ElementType::Int16}},
+      {tfl::Builtin::LOGISTIC, {prepareActivation}},
+      {tfl::Builtin::TANH, {prepareActivation}},
+      {tfl::Builtin::SOFTMAX, {prepareSoftmax}},
+      {tfl::Builtin::QUANTIZE, {prepareQuantize, true}},
+      {tfl::Builtin::DEQUANTIZE, {prepareDequantize, true}},
+  };
 }
 
 }  // namespace lowerdeck::device

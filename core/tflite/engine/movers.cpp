@@ -145,8 +145,6 @@ Result<void> checkAllCodedLikeOutput(const Site& site) {
   return {};
 }
 
-}  // namespace
-
 Result<Kernel> prepareReshape(const Site& site) {
   return transposer(site, {site.outputSize()}, {0});
 }
@@ -226,7 +224,7 @@ Result<Kernel> prepareBlockMove(const Site& site) {
   const kernels::ImageSize in = imageSizeOf(site.shape(0));
   // Both ways swap the coarse column with the row inside the block.
   const Shape split =
-      site.builtin == tfl::Builtin::DepthToSpace
+      site.builtin == tfl::Builtin::DEPTH_TO_SPACE
           ? Shape{in.batch * in.height, in.width, block, in.channels / block}
           : Shape{in.batch * in.height / block, block, in.width / block, block * in.channels};
   return transposer(site, split, {0, 2, 1, 3});
@@ -261,6 +259,34 @@ Result<Kernel> prepareSplit(const Site& site) {
 Result<Kernel> prepareShape(const Site& site) {
   const Tensor sizes = cast(Tensor::list(site.shape(0)), site.outputType().element);
   return Kernel{[=](Inputs) { return Tensor(sizes); }};
+}
+
+}  // namespace
+
+KernelEntries moverKernels() {
+  return {
+      {tfl::Builtin::RESHAPE, {prepareReshape, true}},
+      {tfl::Builtin::TRANSPOSE, {prepareTranspose, true}},
+      {tfl::Builtin::CONCATENATION, {prepareConcatenation, true}},
+      {tfl::Builtin::PAD, {preparePad, true}},
+      {tfl::Builtin::PADV2, {preparePad, true}},
+      {tfl::Builtin::MIRROR_PAD, {prepareMirrorPad, true}},
+      {tfl::Builtin::STRIDED_SLICE, {prepareStridedSlice, true}},
+      {tfl::Builtin::GATHER, {prepareGather, true}},
+      {tfl::Builtin::TILE, {prepareTile, true}},
+      {tfl::Builtin::BROADCAST_TO, {prepareBroadcastTo, true}},
+      {tfl::Builtin::DEPTH_TO_SPACE, {prepareBlockMove, true}},
+      {tfl::Builtin::SPACE_TO_DEPTH, {prepareBlockMove, true}},
+      {tfl::Builtin::SQUEEZE, {prepareReshape, true}},
+      {tfl::Builtin::EXPAND_DIMS, {prepareReshape, true}},
+      {tfl::Builtin::DENSIFY, {prepareReshape, true}},
+      {tfl::Builtin::SLICE, {prepareSlice, true}},
+      {tfl::Builtin::PACK, {preparePack, true}},
+      {tfl::Builtin::UNPACK, {prepareUnpack, true}},
+      {tfl::Builtin::SPLIT, {prepareSplit, true}},
+      {tfl::Builtin::SPLIT_V, {prepareSplit, true}},
+      {tfl::Builtin::SHAPE, {prepareShape, true}},
+  };
 }
 
 }  // namespace lowerdeck::device

@@ -98,7 +98,7 @@ reference::HybridProduct hybridProductOf(const Site& site, const Layer& layer,
   }
   if (const auto* dense = site.node.as<tfl::FullyConnected>()) {
     product.asymmetric = dense->asymmetricInputs;
-  } else if (site.builtin == tfl::Builtin::Conv2D) {
+  } else if (site.builtin == tfl::Builtin::CONV_2D) {
     const bool scalesDiffer = std::ranges::min(filters.scales) != std::ranges::max(filters.scales);
     const bool grouped = site.shape(FilterLayout::kFilters).back() != geometry.input.channels;
     product.asymmetric = product.scalesInTurn = scalesDiffer || grouped;
@@ -107,7 +107,7 @@ reference::HybridProduct hybridProductOf(const Site& site, const Layer& layer,
 }
 
 Result<Kernel> prepareHybridLayer(const Site& site, const Layer& layer) {
-  if (site.builtin == tfl::Builtin::TransposeConv) {
+  if (site.builtin == tfl::Builtin::TRANSPOSE_CONV) {
     return fail("Lowerdeck has no dynamic-range kernel for this operator.");
   }
   const QuantParams filters = TRY(filterScalesOf(site, layer));
@@ -131,8 +131,6 @@ Tensor matricesOf(const Tensor& operand, bool swap, const Shape& output) {
   std::copy_n(matrices.shape().rbegin(), 2, shape.rbegin());
   return broadcastTo(matrices, shape);
 }
-
-}  // namespace
 
 Result<Kernel> prepareLayer(const Site& site) {
   if (site.dataType().quant) return prepareIntegerLayer(site);
@@ -180,6 +178,19 @@ Result<Kernel> prepareBatchMatMul(const Site& site) {
       }
     }
   });
+}
+
+}  // namespace
+
+KernelEntries productKernels() {
+  return {
+      {tfl::Builtin::CONV_2D, {prepareLayer, true}},
+      {tfl::Builtin::DEPTHWISE_CONV_2D, {prepareLayer, true}},
+      {tfl::Builtin::TRANSPOSE_CONV, {prepareLayer}},
+      {tfl::Builtin::FULLY_CONNECTED, {prepareLayer}},
+      {tfl::Builtin::CUSTOM, {prepareLayer}},
+      {tfl::Builtin::BATCH_MATMUL, {.prepare = prepareBatchMatMul, .lacks = ElementType::UInt8}},
+  };
 }
 
 }  // namespace lowerdeck::device

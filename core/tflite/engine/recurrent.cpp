@@ -61,8 +61,6 @@ Result<reference::Lstm> lstmOf(const Site& site) {
   return lstm;
 }
 
-}  // namespace
-
 Result<Kernel> prepareLstm(const Site& site) {
   const reference::Lstm lstm = TRY(lstmOf(site));
   const Permutation batchFirst =
@@ -80,6 +78,15 @@ Result<Kernel> prepareLstm(const Site& site) {
     }
     return transpose(kernels::narrowed(output, lstm.hidden.type, shape), batchFirst);
   }};
+}
+
+}  // namespace
+
+KernelEntries recurrentKernels() {
+  return {
+      {tfl::Builtin::UNIDIRECTIONAL_SEQUENCE_LSTM,
+       {.prepare = prepareLstm, .lacks = ElementType::UInt8}},
+  };
 }
 
 }  // namespace lowerdeck::device

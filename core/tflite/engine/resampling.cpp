@@ -30,16 +30,14 @@ Permutation reducedAxesFirst(const std::vector<bool>& reduced) {
   return permutation;
 }
 
-}  // namespace
-
 Result<Kernel> preparePool(const Site& site) {
   const auto& pool = site.op<tfl::Pool2D>();
   const kernels::CodeRange range = codeRangeOf(boundsOf(pool.activation), TRY(site.sharedCoding()));
   const kernels::Geometry geometry =
       geometryOf(pool.window(site.shape(0)), site.shape(0), site.outputShape());
   const auto kernel =
-      site.builtin == Builtin::MaxPool2D ? reference::maxPool : reference::averagePool;
-  const auto twin = site.builtin == Builtin::MaxPool2D ? fast::maxPool : fast::averagePool;
+      site.builtin == Builtin::MAX_POOL_2D ? reference::maxPool : reference::averagePool;
+  const auto twin = site.builtin == Builtin::MAX_POOL_2D ? fast::maxPool : fast::averagePool;
   return site.givingCodes(
       [=](Inputs inputs, kernels::MutableCodes output) {
         kernel(geometry, kernels::widened(inputs[0]), range, output);
@@ -49,20 +47,20 @@ Result<Kernel> preparePool(const Site& site) {
 
 Result<Kernel> prepareReduce(const Site& site) {
   static const std::map<Builtin, reference::ReductionKernel> reductionKernels = {
-      {Builtin::Mean, reference::reduceMean},
-      {Builtin::Sum, reference::reduceSum},
-      {Builtin::ReduceMax, reference::reduceMax},
-      {Builtin::ReduceMin, reference::reduceMin},
+      {Builtin::MEAN, reference::reduceMean},
+      {Builtin::SUM, reference::reduceSum},
+      {Builtin::REDUCE_MAX, reference::reduceMax},
+      {Builtin::REDUCE_MIN, reference::reduceMin},
   };
   const reference::ReductionKernel kernel = reductionKernels.at(site.builtin);
-  const bool rescales = site.builtin == Builtin::Mean || site.builtin == Builtin::Sum;
+  const bool rescales = site.builtin == Builtin::MEAN || site.builtin == Builtin::SUM;
   const kernels::Coding coding = TRY(rescales ? site.coding(0) : site.sharedCoding());
   const kernels::OutputStage stage = TRY(site.outputStage());
   const Ints axes = TRY(site.ints(1));
   const std::vector<bool> reduced = TRY(reducedAxesOf(axes, site.type(0).rank()));
   const Permutation permutation = reducedAxesFirst(reduced);
   const int64_t divisor =
-      site.builtin == Builtin::Mean ? elementCount(site.shape(0)) / site.outputSize() : 1;
+      site.builtin == Builtin::MEAN ? elementCount(site.shape(0)) / site.outputSize() : 1;
   const kernels::Multiplier multiplier = reference::meanMultiplier(coding, stage.coding, divisor);
   return site.givingCodes(
       [=](Inputs inputs, kernels::MutableCodes output) {
@@ -71,6 +69,29 @@ Result<Kernel> prepareReduce(const Site& site) {
       rescales ? fast::reduceSum(site.shape(0), reduced, coding, multiplier, stage)
                : fast::Kernel());
 }
+
+Result<Kernel> prepareResize(const Site& site) {
+  TRY(site.coding(0));
+  TRY(site.outputCoding());
+  const auto& resize = site.op<tfl::Resize>();
+  const reference::Resizing resizing{imageSizeOf(site.shape(0)), imageSizeOf(site.outputShape()),
+                                     resize.alignCorners, resize.halfPixelCenters,
+                                     site.rounding == Rounding::Single};
+  const auto bilinear = site.type(0).element == ElementType::UInt8
+                            ? reference::resizeBilinearInFloat
+                            : reference::resizeBilinear;
+  const auto kernel =
+      site.builtin == Builtin::RESIZE_BILINEAR ? bilinear : reference::resizeNearest;
+  const auto twin =
+      site.builtin == Builtin::RESIZE_BILINEAR ? fast::resizeBilinear : fast::resizeNearest;
+  return site.givingCodes(
+      [=](Inputs inputs, kernels::MutableCodes output) {
+        kernel(resizing, kernels::widened(inputs[0]), output);
+      },
+      twin(resizing, site.type(0).element));
+}
+
+}  // namespace
 
 fast::Kernel floatMeanOf(const Site& site) {
   const Result<Ints> axes = site.ints(1);
@@ -85,24 +106,19 @@ fast::Kernel floatMeanOf(const Site& site) {
   return fast::floatMean(outer, count, inner);
 }
 
-Result<Kernel> prepareResize(const Site& site) {
-  TRY(site.coding(0));
-  TRY(site.outputCoding());
-  const auto& resize = site.op<tfl::Resize>();
-  const reference::Resizing resizing{imageSizeOf(site.shape(0)), imageSizeOf(site.outputShape()),
-                                     resize.alignCorners, resize.halfPixelCenters,
-                                     site.rounding == Rounding::Single};
-  const auto bilinear = site.type(0).element == ElementType::UInt8
-                            ? reference::resizeBilinearInFloat
-                            : reference::resizeBilinear;
-  const auto kernel = site.builtin == Builtin::ResizeBilinear ? bilinear : reference::resizeNearest;
-  const auto twin =
-      site.builtin == Builtin::ResizeBilinear ? fast::resizeBilinear : fast::resizeNearest;
-  return site.givingCodes(
-      [=](Inputs inputs, kernels::MutableCodes output) {
-        kernel(resizing, kernels::widened(inputs[0]), output);
-      },
-      twin(resizing, site.type(0).element));
+KernelEntries resamplingKernels() {
+  return {
+      {tfl::Builtin::AVERAGE_POOL_2D, {preparePool}},
+      {tfl::Builtin::MAX_POOL_2D, {preparePool}},
+      {tfl::Builtin::MEAN, {prepareReduce}},
+      {tfl::Builtin::SUM, {prepareReduce}},
+      {tfl::Builtin::REDUCE_MAX, {prepareReduce}},
+      {tfl::Builtin::REDUCE_MIN, {prepareReduce}},
+      {tfl::Builtin::RESIZE_BILINEAR, {prepareResize}},
+      {tfl::Builtin::RESIZE_NEAREST_NEIGHBOR, {prepareResize}},
+      {tfl::Builtin::ARG_MAX, {}},
+      {tfl::Builtin::ARG_MIN, {}},
+  };
 }
 
 }  // namespace lowerdeck::device

@@ -31,24 +31,24 @@ kernels::fast::Kernel shortcutOf(const Site& site) {
   using kernels::fast::FloatOperation;
   if (site.node.outputs.size() != 1 || site.outputSize() == 0) return {};
   // It sums in another order than the float engine, so both sets of kernels use it, to stay equal.
-  if (site.builtin == tfl::Builtin::Mean) return floatMeanOf(site);
+  if (site.builtin == tfl::Builtin::MEAN) return floatMeanOf(site);
   if (!site.wantsFast()) return {};
-  if (site.builtin == tfl::Builtin::ArgMax) return argMaxShortcutOf(site);
+  if (site.builtin == tfl::Builtin::ARG_MAX) return argMaxShortcutOf(site);
   if (!hasOnlyFloats(site)) return {};
   const auto binary = [&](FloatOperation operation) {
     return kernels::fast::binary(operation, site.shape(0), site.shape(1),
                                  boundsOf(site.op<tfl::Binary>().activation), site.outputShape());
   };
   switch (site.builtin) {
-    case tfl::Builtin::Add:
+    case tfl::Builtin::ADD:
       return binary(FloatOperation::Add);
-    case tfl::Builtin::Sub:
+    case tfl::Builtin::SUB:
       return binary(FloatOperation::Subtract);
-    case tfl::Builtin::Mul:
+    case tfl::Builtin::MUL:
       return binary(FloatOperation::Multiply);
-    case tfl::Builtin::Relu:
+    case tfl::Builtin::RELU:
       return kernels::fast::clamp(boundsOf(Activation::Relu), site.outputSize());
-    case tfl::Builtin::Relu6:
+    case tfl::Builtin::RELU6:
       return kernels::fast::clamp(boundsOf(Activation::Relu6), site.outputSize());
     default:
       return {};

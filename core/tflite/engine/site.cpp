@@ -44,14 +44,14 @@ Result<kernels::Coding> codingLikeData(const Site& site, ValueId id) {
 bool hasCmsisKernel(const Graph& graph, const Node& node, tfl::Builtin builtin) {
   using enum tfl::Builtin;
   const TensorType& output = graph.type(node.output());
-  if (builtin == Add || builtin == Mul) {  // Those that broadcast use the reference kernels.
+  if (builtin == ADD || builtin == MUL) {  // Those that broadcast use the reference kernels.
     return std::ranges::all_of(node.inputs, [&](ValueId id) {
       return elementCount(graph.shape(id)) == elementCount(output.shape);
     });
   }
-  if (builtin == TransposeConv) return output.element == ElementType::Int8;
-  return tfl::isOneOf(
-      node, {Conv2D, DepthwiseConv2D, FullyConnected, BatchMatMul, Softmax, SequenceLstm});
+  if (builtin == TRANSPOSE_CONV) return output.element == ElementType::Int8;
+  return tfl::isOneOf(node, {CONV_2D, DEPTHWISE_CONV_2D, FULLY_CONNECTED, BATCH_MATMUL, SOFTMAX,
+                             UNIDIRECTIONAL_SEQUENCE_LSTM});
 }
 
 }  // namespace

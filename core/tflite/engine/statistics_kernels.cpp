@@ -35,15 +35,15 @@ kernels::fast::Kernel looseLayerOf(const Site& site) {
 }
 
 kernels::fast::Kernel loosePoolOf(const Site& site, const tfl::Pool2D& pool) {
-  const auto make = site.builtin == tfl::Builtin::MaxPool2D ? kernels::fast::floatMaxPool
-                                                            : kernels::fast::floatAveragePool;
+  const auto make = site.builtin == tfl::Builtin::MAX_POOL_2D ? kernels::fast::floatMaxPool
+                                                              : kernels::fast::floatAveragePool;
   return make(geometryOf(pool.window(site.shape(0)), site.shape(0), site.outputShape()),
               boundsOf(pool.activation));
 }
 
 kernels::fast::Kernel looseResizeOf(const Site& site, const tfl::Resize& resize) {
-  const auto make = site.builtin == tfl::Builtin::ResizeBilinear ? kernels::fast::resizeBilinear
-                                                                 : kernels::fast::resizeNearest;
+  const auto make = site.builtin == tfl::Builtin::RESIZE_BILINEAR ? kernels::fast::resizeBilinear
+                                                                  : kernels::fast::resizeNearest;
   return make({imageSizeOf(site.shape(0)), imageSizeOf(site.outputShape()), resize.alignCorners,
                resize.halfPixelCenters},
               ElementType::Float32);
@@ -58,20 +58,20 @@ kernels::fast::Kernel statisticsKernelOf(const Site& site) {
     return {};
   }
   switch (site.builtin) {
-    case tfl::Builtin::Conv2D:
-    case tfl::Builtin::DepthwiseConv2D:
-    case tfl::Builtin::TransposeConv:
-    case tfl::Builtin::FullyConnected:
+    case tfl::Builtin::CONV_2D:
+    case tfl::Builtin::DEPTHWISE_CONV_2D:
+    case tfl::Builtin::TRANSPOSE_CONV:
+    case tfl::Builtin::FULLY_CONNECTED:
       return looseLayerOf(site);
-    case tfl::Builtin::Logistic:
+    case tfl::Builtin::LOGISTIC:
       return kernels::fast::floatLogistic(site.outputSize());
-    case tfl::Builtin::HardSwish:
+    case tfl::Builtin::HARD_SWISH:
       return kernels::fast::floatHardSwish(site.outputSize());
-    case tfl::Builtin::MaxPool2D:
-    case tfl::Builtin::AveragePool2D:
+    case tfl::Builtin::MAX_POOL_2D:
+    case tfl::Builtin::AVERAGE_POOL_2D:
       return loosePoolOf(site, site.op<tfl::Pool2D>());
-    case tfl::Builtin::ResizeBilinear:
-    case tfl::Builtin::ResizeNearestNeighbor:
+    case tfl::Builtin::RESIZE_BILINEAR:
+    case tfl::Builtin::RESIZE_NEAREST_NEIGHBOR:
       return looseResizeOf(site, site.op<tfl::Resize>());
     default:
       return {};

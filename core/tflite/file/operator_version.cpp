@@ -17,12 +17,12 @@ int versionForType(Builtin builtin, ElementType element) {
   if (element == Int8) return tfl::rowOf(builtin).versions.int8;
   if (element == Int16) return tfl::rowOf(builtin).versions.int16;
   static const std::map<std::pair<Builtin, ElementType>, int> versions{
-      {{Add, Int64}, 4},       {{Sub, Int64}, 4},     {{Mul, Int64}, 5},
-      {{Abs, Int32}, 5},       {{Sign, Int32}, 2},    {{FloorDiv, Float32}, 2},
-      {{Gather, Bool}, 3},     {{GatherNd, Bool}, 5}, {{StridedSlice, Bool}, 3},
-      {{Transpose, Bool}, 3},  {{Cast, UInt32}, 2},   {{Cast, UInt16}, 4},
-      {{Cast, Float16}, 5},    {{Cast, Float64}, 5},  {{Dequantize, Float16}, 3},
-      {{Dequantize, Int4}, 6}, {{Split, Int32}, 3},
+      {{ADD, Int64}, 4},       {{SUB, Int64}, 4},      {{MUL, Int64}, 5},
+      {{ABS, Int32}, 5},       {{SIGN, Int32}, 2},     {{FLOOR_DIV, Float32}, 2},
+      {{GATHER, Bool}, 3},     {{GATHER_ND, Bool}, 5}, {{STRIDED_SLICE, Bool}, 3},
+      {{TRANSPOSE, Bool}, 3},  {{CAST, UInt32}, 2},    {{CAST, UInt16}, 4},
+      {{CAST, Float16}, 5},    {{CAST, Float64}, 5},   {{DEQUANTIZE, Float16}, 3},
+      {{DEQUANTIZE, Int4}, 6}, {{SPLIT, Int32}, 3},
   };
   const auto found = versions.find({builtin, element});
   return found == versions.end() ? 1 : found->second;
@@ -32,19 +32,19 @@ int versionForRank(Builtin builtin, int64_t rank) {
   using enum Builtin;
   if (rank <= 4) return 1;
   switch (builtin) {
-    case Transpose:
+    case TRANSPOSE:
       return rank == 5 ? 4 : 6;
-    case Pad:
-    case PadV2:
-    case StridedSlice:
+    case PAD:
+    case PADV2:
+    case STRIDED_SLICE:
       return 4;
-    case Slice:
+    case SLICE:
       return 5;
-    case Sub:
-    case Maximum:
-    case Minimum:
+    case SUB:
+    case MAXIMUM:
+    case MINIMUM:
       return 3;
-    case Div:
+    case DIV:
       return 2;
     default:
       return 1;
@@ -69,22 +69,22 @@ int versionForWeights(Builtin builtin, const Graph& graph, const Node& node) {
   const bool packed = weights.element == ElementType::Int4;
   const bool perChannel = weights.quant->perChannel();
   switch (builtin) {
-    case Builtin::Conv2D:
+    case Builtin::CONV_2D:
       if (wide || packed) return wide ? 8 : 7;
       return hybrid ? (perChannel ? 5 : 2) : 1;
-    case Builtin::DepthwiseConv2D:
+    case Builtin::DEPTHWISE_CONV_2D:
       if (packed) return 7;
       return hybrid ? (perChannel ? 6 : 4) : 1;
-    case Builtin::FullyConnected:
+    case Builtin::FULLY_CONNECTED:
       if (wide) return packed ? 13 : 11;
       if (hybrid && perChannel) return 12;
       if (packed) return 10;
       return hybrid ? (node.as<tfl::FullyConnected>()->asymmetricInputs ? 9 : 3) : 1;
-    case Builtin::TransposeConv:
+    case Builtin::TRANSPOSE_CONV:
       return wide ? 5 : 1;
-    case Builtin::BatchMatMul:
+    case Builtin::BATCH_MATMUL:
       return hybrid && node.as<tfl::BatchMatMul>()->asymmetricInputs ? 4 : 1;
-    case Builtin::SequenceLstm:
+    case Builtin::UNIDIRECTIONAL_SEQUENCE_LSTM:
       return hybrid ? (node.as<tfl::SequenceLstm>()->asymmetricInputs ? 3 : 2) : 1;
     default:
       return 1;
@@ -95,30 +95,30 @@ bool isPerChannel(const TensorType& type) { return type.quant && type.quant->per
 
 int versionForOptions(Builtin builtin, const Graph& graph, const Node& node) {
   switch (builtin) {
-    case Builtin::BroadcastTo:
+    case Builtin::BROADCAST_TO:
       return 2;
-    case Builtin::Cast:
+    case Builtin::CAST:
       return versionForType(builtin, graph.type(node.output()).element);
-    case Builtin::Conv2D:
+    case Builtin::CONV_2D:
       return graph.shape(node.input(0))[3] != graph.shape(node.input(1))[3] ? 6 : 1;
-    case Builtin::DepthwiseConv2D:
+    case Builtin::DEPTHWISE_CONV_2D:
       return node.as<tfl::DepthwiseConv2D>()->dilations != Ints{1, 1} ? 2 : 1;
-    case Builtin::Dequantize:
+    case Builtin::DEQUANTIZE:
       return isPerChannel(graph.type(node.input(0))) ? 5 : 1;
-    case Builtin::Quantize:
+    case Builtin::QUANTIZE:
       if (isPerChannel(graph.type(node.output()))) return 3;
       return graph.type(node.output()).element == ElementType::Int16 ? 2 : 1;
-    case Builtin::FullyConnected:
+    case Builtin::FULLY_CONNECTED:
       if (!node.hasInput(2)) return 6;
       return node.as<tfl::FullyConnected>()->keepNumDims ? 5 : 1;
-    case Builtin::Mul:
+    case Builtin::MUL:
       return hasLargeMultiplier(graph, node) ? 3 : 1;
-    case Builtin::ResizeBilinear:
+    case Builtin::RESIZE_BILINEAR:
       return node.as<tfl::Resize>()->halfPixelCenters ? 3 : 1;
-    case Builtin::ResizeNearestNeighbor:
+    case Builtin::RESIZE_NEAREST_NEIGHBOR:
       return node.as<tfl::Resize>()->halfPixelCenters || node.as<tfl::Resize>()->alignCorners ? 3
                                                                                               : 1;
-    case Builtin::TransposeConv:
+    case Builtin::TRANSPOSE_CONV:
       if (node.as<tfl::TransposeConv>()->activation != Activation::None) return 4;
       return node.hasInput(3) ? 3 : 1;
     default:
@@ -129,7 +129,7 @@ int versionForOptions(Builtin builtin, const Graph& graph, const Node& node) {
 }  // namespace
 
 int operatorVersionOf(Builtin builtin, const Graph& graph, const Node& node) {
-  if (builtin == Builtin::MtkFullyConnected) return 1;
+  if (builtin == Builtin::CUSTOM) return 1;
   const TensorType& data = graph.type(node.input(tfl::dataInputOf(builtin)));
   return std::max({versionForWeights(builtin, graph, node), versionForType(builtin, data.element),
                    versionForRank(builtin, graph.type(node.output()).rank()),

@@ -2,169 +2,89 @@
 
 #include "core/tflite/file/mediatek_options.h"
 #include "core/tflite/file/tensor_types.h"
-#include "core/tflite/ops/operators.h"
+#include "core/tflite/ops/operator_table.h"
 
 namespace lowerdeck {
 namespace {
 
-using File = flatbuffers::FlatBufferBuilder;
+using StoredOption =
+    std::variant<int8_t, int32_t, float, flatbuffers::Offset<flatbuffers::Vector<int32_t>>>;
 
-template <class Table>
-WrittenOptions tagged(flatbuffers::Offset<Table> table) {
-  return {schema::BuiltinOptionsTraits<Table>::enum_value, table.Union()};
-}
+struct SlotWriter {
+  flatbuffers::FlatBufferBuilder& file;
+  const Graph& graph;
+  const Node& node;
+  bool namesEveryBias;
 
-schema::Padding inFile(tfl::Padding padding) { return static_cast<schema::Padding>(padding); }
+  int8_t typeOf(ValueId id) const {
+    return static_cast<int8_t>(*fileTypeOf(graph.type(id).element));
+  }
 
-schema::ActivationFunctionType inFile(Activation activation) {
-  return static_cast<schema::ActivationFunctionType>(activation);
-}
-
-// FLOAT32 stands for no answer.
-schema::TensorType biasTypeOf(tfl::Builtin builtin, const Graph& graph, const Node& node,
-                              bool namesEveryBias) {
-  const ValueId bias = node.input(builtin == tfl::Builtin::TransposeConv ? 3 : 2);
-  const bool isWide =
-      graph.type(node.input(tfl::dataInputOf(builtin))).element == ElementType::Int16;
-  if (bias == ValueId::None || !(isWide || namesEveryBias)) return schema::TensorType::FLOAT32;
-  return *fileTypeOf(graph.type(bias).element);
-}
-
-// The file has the width before the height.
-WrittenOptions writeLayerOptions(File& file, const Op& op, schema::TensorType bias) {
-  if (const auto* conv = op.as<tfl::Conv2D>()) {
-    return tagged(schema::CreateConv2DOptions(file, inFile(conv->padding), conv->strides[1],
-                                              conv->strides[0], inFile(conv->activation),
-                                              conv->dilations[1], conv->dilations[0], bias));
+  template <class T>
+  StoredOption operator()(const T* field) const {
+    if constexpr (std::is_same_v<T, Ints>) {
+      return file.CreateVector(std::vector<int32_t>(field->begin(), field->end()));
+    } else if constexpr (std::is_same_v<T, float>) {
+      return *field;
+    } else {
+      return static_cast<std::conditional_t<std::is_enum_v<T> || sizeof(T) == 1, int8_t, int32_t>>(
+          *field);
+    }
   }
-  if (const auto* conv = op.as<tfl::DepthwiseConv2D>()) {
-    return tagged(schema::CreateDepthwiseConv2DOptions(
-        file, inFile(conv->padding), conv->strides[1], conv->strides[0], conv->depthMultiplier,
-        inFile(conv->activation), conv->dilations[1], conv->dilations[0]));
+  StoredOption operator()(tfl::Entry entry) const { return (*this)(&entry.list->at(entry.index)); }
+  StoredOption operator()(const tfl::Required& required) const {
+    return std::visit([&](const auto& value) { return (*this)(&value); }, required.value);
   }
-  if (const auto* conv = op.as<tfl::Conv3D>()) {
-    return tagged(schema::CreateConv3DOptions(
-        file, inFile(conv->padding), conv->strides[0], conv->strides[2], conv->strides[1],
-        inFile(conv->activation), conv->dilations[0], conv->dilations[2], conv->dilations[1]));
+  StoredOption operator()(tfl::Written what) const {
+    using enum tfl::Written;
+    if (what == InputCount) return static_cast<int32_t>(node.inputs.size());
+    if (what == OutputCount) return static_cast<int32_t>(node.outputs.size());
+    if (what == InputType || what == OutputType)
+      return typeOf(what == InputType ? node.input(0) : node.output());
+    if (what == Nothing) return 0;
+    const FilterLayout layout = node.traits().filters.value();
+    const bool isWide = graph.type(node.input(layout.data)).element == ElementType::Int16;
+    return node.hasInput(layout.bias) && (isWide || namesEveryBias)
+               ? typeOf(node.input(layout.bias))
+               : int8_t{0};
   }
-  if (const auto* conv = op.as<tfl::TransposeConv>()) {
-    return tagged(schema::CreateTransposeConvOptions(file, inFile(conv->padding), conv->strides[1],
-                                                     conv->strides[0], inFile(conv->activation),
-                                                     bias));
-  }
-  if (const auto* pool = op.as<tfl::Pool2D>()) {
-    return tagged(schema::CreatePool2DOptions(file, inFile(pool->padding), pool->strides[1],
-                                              pool->strides[0], pool->kernel[1], pool->kernel[0],
-                                              inFile(pool->activation)));
-  }
-  if (const auto* dense = op.as<tfl::FullyConnected>()) {
-    if (dense->mediaTek) return {.custom = file.CreateVector(writeMediaTekOptions(*dense))};
-    return tagged(schema::CreateFullyConnectedOptions(
-        file, inFile(dense->activation), schema::FullyConnectedOptionsWeightsFormat::DEFAULT,
-        dense->keepNumDims, dense->asymmetricInputs, bias));
-  }
-  return {};
-}
-
-WrittenOptions writeBinaryOptions(File& file, const tfl::Binary& binary) {
-  const schema::ActivationFunctionType activation = inFile(binary.activation);
-  switch (binary.builtin) {
-    case tfl::Builtin::Add:
-      return tagged(schema::CreateAddOptions(file, activation, binary.powerOfTwoScales));
-    case tfl::Builtin::Sub:
-      return tagged(schema::CreateSubOptions(file, activation, binary.powerOfTwoScales));
-    case tfl::Builtin::Mul:
-      return tagged(schema::CreateMulOptions(file, activation));
-    case tfl::Builtin::Div:
-      return tagged(schema::CreateDivOptions(file, activation));
-    default:
-      CHECK(binary.activation == Activation::None);
-      return {};
-  }
-}
+};
 
 }  // namespace
 
-WrittenOptions writeOptions(File& file, tfl::Builtin builtin, const Graph& graph, const Node& node,
-                            bool namesEveryBias) {
-  if (const auto* binary = node.as<tfl::Binary>()) return writeBinaryOptions(file, *binary);
-  if (const auto* reduce = node.as<tfl::Reduce>()) {
-    return tagged(schema::CreateReducerOptions(file, reduce->keepDims));
+WrittenOptions writeOptions(flatbuffers::FlatBufferBuilder& file, tfl::Builtin builtin,
+                            const Graph& graph, const Node& node, bool namesEveryBias) {
+  if (builtin == tfl::Builtin::CUSTOM) {
+    return {.custom = file.CreateVector(writeMediaTekOptions(*node.as<tfl::FullyConnected>()))};
   }
-  const auto typeOf = [&](ValueId id) { return *fileTypeOf(graph.type(id).element); };
-  const auto* resize = node.as<tfl::Resize>();
-  const auto outputCount = static_cast<int32_t>(node.outputs.size());
-  using enum tfl::Builtin;
-  switch (builtin) {
-    case ArgMax:
-      return tagged(schema::CreateArgMaxOptions(file, typeOf(node.output())));
-    case ArgMin:
-      return tagged(schema::CreateArgMinOptions(file, typeOf(node.output())));
-    case BatchMatMul: {
-      const auto& product = *node.as<tfl::BatchMatMul>();
-      return tagged(schema::CreateBatchMatMulOptions(file, product.adjointX, product.adjointY,
-                                                     product.asymmetricInputs));
+  WrittenOptions written;
+  const auto write = [&](const tfl::OptionTable& options) -> Result<void> {
+    if (options.tag == 0) return {};
+    std::vector<StoredOption> slots;
+    for (const tfl::Option& option : options.slots) {
+      slots.push_back(std::visit(SlotWriter{file, graph, node, namesEveryBias}, option.place));
     }
-    case Cast:
-      return tagged(schema::CreateCastOptions(file, typeOf(node.input(0)), typeOf(node.output())));
-    case Concatenation:
-      return tagged(schema::CreateConcatenationOptions(file, node.as<tfl::Concatenation>()->axis));
-    case Cumsum: {
-      const auto& sums = *node.as<tfl::Cumsum>();
-      return tagged(schema::CreateCumsumOptions(file, sums.exclusive, sums.reverse));
+    const flatbuffers::uoffset_t start = file.StartTable();
+    // Wide fields go first, so that none needs padding.
+    for (const size_t size : {4, 1}) {
+      for (auto index = static_cast<flatbuffers::voffset_t>(slots.size()); index-- > 0;) {
+        const auto add = [&]<class T>(T value) {
+          if (sizeof(T) != size) return;
+          if constexpr (std::is_arithmetic_v<T>) {
+            file.AddElement(flatbuffers::FieldIndexToOffset(index), value,
+                            static_cast<T>(options.slots[index].fallback));
+          } else {
+            file.AddOffset(flatbuffers::FieldIndexToOffset(index), value);
+          }
+        };
+        std::visit(add, slots[index]);
+      }
     }
-    case DepthToSpace:
-      return tagged(schema::CreateDepthToSpaceOptions(file, node.as<tfl::BlockMove>()->block));
-    case SpaceToDepth:
-      return tagged(schema::CreateSpaceToDepthOptions(file, node.as<tfl::BlockMove>()->block));
-    case Gather:
-      return tagged(schema::CreateGatherOptions(file, node.as<tfl::Gather>()->axis));
-    case Gelu:
-      return tagged(schema::CreateGeluOptions(file, node.as<tfl::Gelu>()->approximate));
-    case LeakyRelu:
-      return tagged(schema::CreateLeakyReluOptions(file, node.as<tfl::LeakyRelu>()->alpha));
-    case MirrorPad:
-      return tagged(schema::CreateMirrorPadOptions(file, node.as<tfl::MirrorPad>()->symmetric
-                                                             ? schema::MirrorPadMode::SYMMETRIC
-                                                             : schema::MirrorPadMode::REFLECT));
-    case Pack:
-      return tagged(
-          schema::CreatePackOptions(file, node.inputs.size(), node.as<tfl::Pack>()->axis));
-    case Unpack:
-      return tagged(schema::CreateUnpackOptions(file, outputCount, node.as<tfl::Unpack>()->axis));
-    case ResizeBilinear:
-      return tagged(schema::CreateResizeBilinearOptions(file, resize->alignCorners,
-                                                        resize->halfPixelCenters));
-    case ResizeNearestNeighbor:
-      return tagged(schema::CreateResizeNearestNeighborOptions(file, resize->alignCorners,
-                                                               resize->halfPixelCenters));
-    case SequenceLstm: {
-      const auto& lstm = *node.as<tfl::SequenceLstm>();
-      return tagged(schema::CreateUnidirectionalSequenceLSTMOptions(
-          file, schema::ActivationFunctionType::TANH, lstm.cellClip, /*proj_clip=*/0,
-          lstm.timeMajor, lstm.asymmetricInputs));
-    }
-    case ShapeOf:
-      return tagged(schema::CreateShapeOptions(file, typeOf(node.output())));
-    case Split:
-      return tagged(schema::CreateSplitOptions(file, outputCount));
-    case SplitV:
-      return tagged(schema::CreateSplitVOptions(file, outputCount));
-    case Squeeze: {
-      const Ints& axes = node.as<tfl::Squeeze>()->axes;
-      return tagged(schema::CreateSqueezeOptions(
-          file, file.CreateVector(std::vector<int32_t>(axes.begin(), axes.end()))));
-    }
-    case Softmax:
-      return tagged(schema::CreateSoftmaxOptions(file, node.as<tfl::Softmax>()->beta));
-    case StridedSlice: {
-      const auto& slice = *node.as<tfl::StridedSlice>();
-      return tagged(schema::CreateStridedSliceOptions(file, slice.beginMask, slice.endMask, 0, 0,
-                                                      slice.shrinkAxisMask));
-    }
-    default:
-      return writeLayerOptions(file, node.op, biasTypeOf(builtin, graph, node, namesEveryBias));
-  }
+    written = {static_cast<schema::BuiltinOptions>(options.tag), file.EndTable(start)};
+    return {};
+  };
+  CHECK(tfl::rowOf(builtin).options.revise(node.op, write).has_value());
+  return written;
 }
 
 }  // namespace lowerdeck

@@ -66,8 +66,7 @@ Result<WrittenOptions> SourceFile::copyOptions(const schema::Operator& record,
 
   // The reader has verified only the tables that our schema has.
   const auto* start = reinterpret_cast<const uint8_t*>(bytes_.data());
-  flatbuffers::Verifier verifier(start,
-                                 std::min<size_t>(bytes_.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
+  flatbuffers::Verifier verifier = verifierOf(bytes_);
   if (!table->VerifyTableStart(verifier)) return fail("its options are damaged.");
   if (!isSelfContained(record.builtin_options_type(), *table)) return uncopyable();
   const size_t tableAt = reinterpret_cast<const uint8_t*>(table) - start;

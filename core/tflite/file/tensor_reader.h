@@ -9,6 +9,13 @@
 
 namespace lowerdeck {
 
+// Only weights lie beyond the FlatBuffer's limit.
+inline flatbuffers::Verifier verifierOf(std::string_view file) {
+  return flatbuffers::Verifier(reinterpret_cast<const uint8_t*>(file.data()),
+                               std::min<size_t>(file.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1),
+                               {.max_tables = 1U << 26});
+}
+
 // The elements of a vector that a table may leave out.
 template <class To, class From>
 std::vector<To> elementsOf(const flatbuffers::Vector<From>* list) {

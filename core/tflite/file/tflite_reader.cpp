@@ -19,10 +19,7 @@ Result<const schema::Model*> verifiedModel(const SharedBytes& file) {
   if (file.bytes.size() < 8 || !schema::ModelBufferHasIdentifier(start)) {
     return fail("this is not a TFLite model: it lacks the identifier TFL3.");
   }
-  // Only weights lie beyond the FlatBuffer's limit.
-  flatbuffers::Verifier verifier(
-      start, std::min<size_t>(file.bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1),
-      {.max_tables = 1U << 26});
+  flatbuffers::Verifier verifier = verifierOf(file.text());
   if (!schema::VerifyModelBuffer(verifier)) return fail("the model is damaged or cut short.");
   const schema::Model* model = schema::GetModel(start);
   if (model->version() != 3) {
@@ -128,8 +125,8 @@ class TfliteReader {
 
     const std::string type = typeNameOf(code, kind);
     const bool isKnown = kind == schema::BuiltinOperator::CUSTOM
-                             ? type == tfl::nameOf(tfl::Builtin::MtkFullyConnected)
-                             : std::ranges::count(known_, static_cast<tfl::Builtin>(kind)) > 0;
+                             ? type == tfl::nameOf(tfl::Builtin::CUSTOM)
+                             : std::ranges::count(known_, kind) > 0;
     const Result<Op> typed = isKnown ? typedOperator(kind, record, inputs, types)
                                      : Result<Op>(fail("Lowerdeck does not know it."));
     const NodeId id = parts_.ids.newNode();
@@ -170,7 +167,7 @@ class TfliteReader {
     for (const ValueId id : TRY(idsOf(record.intermediates(), /*mayOmit=*/false))) {
       intermediates.push_back(valueOf(id).type);
     }
-    Op op = TRY(readOptions(static_cast<tfl::Builtin>(kind), record, outputs[0], intermediates));
+    Op op = TRY(readOptions(kind, record, file_, outputs[0], intermediates));
     Operands operands;
     for (const ValueId id : inputs) {
       const Value* operand = operands.emplace_back(id == ValueId::None ? nullptr : &valueOf(id));

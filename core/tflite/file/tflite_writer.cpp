@@ -91,7 +91,7 @@ class TfliteWriter {
       return copyOperator(*source_->main().operators()->Get(opaque->record), node);
     }
     // DENSIFY needs a sparse tensor, and ours are dense.
-    if (!builtin || builtin == tfl::Builtin::Densify) {
+    if (!builtin || builtin == tfl::Builtin::DENSIFY) {
       return fail("{} cannot be written to a .tflite.", node.op.name());
     }
     const auto* lstm = node.as<tfl::SequenceLstm>();
@@ -99,8 +99,8 @@ class TfliteWriter {
         lstm ? TRY(addStateOf(*lstm, node)) : std::vector<int32_t>();
     const std::vector<int32_t> inputs = TRY(indicesOf(node.inputs));
     const std::vector<int32_t> outputs = TRY(indicesOf(node.outputs));
-    const uint32_t code = codeIndexOf(static_cast<schema::BuiltinOperator>(*builtin),
-                                      nameOf(*builtin), operatorVersionOf(*builtin, graph_, node));
+    const uint32_t code =
+        codeIndexOf(*builtin, nameOf(*builtin), operatorVersionOf(*builtin, graph_, node));
     const WrittenOptions options = writeOptions(file_, *builtin, graph_, node, dialect_.mediaTek);
     const auto inputList = file_.CreateVector(inputs);
     const auto outputList = file_.CreateVector(outputs);

@@ -12,8 +12,8 @@ namespace lowerdeck::lowering {
 namespace {
 
 Builtin builtinFor(Activation activation) {
-  if (activation == Activation::Relu) return Builtin::Relu;
-  return activation == Activation::Relu6 ? Builtin::Relu6 : Builtin::ReluN1To1;
+  if (activation == Activation::Relu) return Builtin::RELU;
+  return activation == Activation::Relu6 ? Builtin::RELU6 : Builtin::RELU_N1_TO_1;
 }
 
 // A bound of Clip, unless it is missing or lets everything through.
@@ -34,9 +34,9 @@ Outcome lowerClamp(Lowering& patch) {
   if (activation && tfl::hasKernel(patch.target(), builtinFor(*activation), patch.type(x.id()))) {
     return patch.become(compute(builtinFor(*activation), x).id(), Claim::Exact);
   }
-  if (patch.onnx().type == "Relu") x = compute(Builtin::Maximum, x, 0.0);
-  if (const auto low = boundOf(patch, 1)) x = compute(Builtin::Maximum, x, *low);
-  if (const auto high = boundOf(patch, 2)) x = compute(Builtin::Minimum, x, *high);
+  if (patch.onnx().type == "Relu") x = compute(Builtin::MAXIMUM, x, 0.0);
+  if (const auto low = boundOf(patch, 1)) x = compute(Builtin::MAXIMUM, x, *low);
+  if (const auto high = boundOf(patch, 2)) x = compute(Builtin::MINIMUM, x, *high);
   return patch.become(x.id(), Claim::Exact);
 }
 
@@ -53,19 +53,19 @@ Outcome lowerPRelu(Lowering& patch) {
   if (const auto slope = constantScalar(patch.graph(), patch.input(1))) {
     return becomeLeakyRelu(patch, *slope);
   }
-  const Term result = compute(Builtin::Prelu, inputTerm(patch), inputTerm(patch, 1));
+  const Term result = compute(Builtin::PRELU, inputTerm(patch), inputTerm(patch, 1));
   return patch.become(result.id(), Claim::Exact,
                       " with slopes of " + shapeText(patch.inputShape(1)));
 }
 
 Outcome lowerGelu(Lowering& patch) {
   const bool approximate = patch.onnx().getString("approximate", "none") == "tanh";
-  if (patch.hasFloatKernel(Builtin::Gelu)) {
+  if (patch.hasFloatKernel(Builtin::GELU)) {
     return patch.become(patch.add(tfl::Gelu{approximate}, {patch.input()}), Claim::Rounding);
   }
   const Term x = inputTerm(patch);
   const double slope = std::sqrt(2 / std::numbers::pi);
-  const Term odd = approximate ? compute(Builtin::Tanh, x * (x * x * (0.044715 * slope) + slope))
+  const Term odd = approximate ? compute(Builtin::TANH, x * (x * x * (0.044715 * slope) + slope))
                                : errorFunction(x * (1 / std::numbers::sqrt2));
   return patch.become((x * (odd * 0.5 + 0.5)).id(), Claim::Rounding,
                       fmt::format(", since {} has no GELU", patch.target()->title));
@@ -75,24 +75,24 @@ Term hardSigmoid(const Term& x, const OnnxOp& op) {
   // Exporters write 1/6 with as few as seven digits.
   const double slope = 6.0 * op.getFloat("alpha", 0.2F);
   const Term stretched = std::abs(slope - 1) < 1e-6 ? x : x * slope;
-  return compute(Builtin::Add, stretched, 6.0 * op.getFloat("beta", 0.5F), Activation::Relu6) *
+  return compute(Builtin::ADD, stretched, 6.0 * op.getFloat("beta", 0.5F), Activation::Relu6) *
          (1.0 / 6);
 }
 
 // x above zero, and alpha (exp(x / width) - 1) below.
 Term exponentialUnit(const Term& x, double alpha, double width = 1) {
-  if (alpha == 1 && width == 1) return compute(Builtin::Elu, x);
-  const Term below = scaled(compute(Builtin::Minimum, x, 0.0), 1 / width);
-  const Term curve = width > 0 ? compute(Builtin::Elu, below) : compute(Builtin::Exp, below) - 1.0;
+  if (alpha == 1 && width == 1) return compute(Builtin::ELU, x);
+  const Term below = scaled(compute(Builtin::MINIMUM, x, 0.0), 1 / width);
+  const Term curve = width > 0 ? compute(Builtin::ELU, below) : compute(Builtin::EXP, below) - 1.0;
   const Term negative = scaled(curve, alpha);
-  return compute(Builtin::Relu, x) + negative;
+  return compute(Builtin::RELU, x) + negative;
 }
 
 // In this form no exponential overflows.
 Term softplus(const Term& x) {
   const Term rest =
-      compute(Builtin::Log, compute(Builtin::Exp, compute(Builtin::Abs, x) * -1.0) + 1.0);
-  return compute(Builtin::Relu, x) + rest;
+      compute(Builtin::LOG, compute(Builtin::EXP, compute(Builtin::ABS, x) * -1.0) + 1.0);
+  return compute(Builtin::RELU, x) + rest;
 }
 
 Term zeroUnless(const Term& condition, const Term& x) {
@@ -102,9 +102,9 @@ Term zeroUnless(const Term& condition, const Term& x) {
 Term shrink(const Term& x, const OnnxOp& op) {
   const double threshold = op.getFloat("lambd", 0.5F);
   const double bias = op.getFloat("bias", 0);
-  const Term above = compute(Builtin::Greater, x, threshold);
+  const Term above = compute(Builtin::GREATER, x, threshold);
   const Term upper = zeroUnless(above, x - bias);
-  const Term below = compute(Builtin::Less, x, -threshold);
+  const Term below = compute(Builtin::LESS, x, -threshold);
   return select(below, x + bias, upper);
 }
 
@@ -121,9 +121,9 @@ Family activationFamily() {
        {"onnx.LeakyRelu", lowerLeakyRelu, "LEAKY_RELU"},
        {"onnx.PRelu", lowerPRelu, "PRELU, or LEAKY_RELU for one slope"},
        {"onnx.Gelu", lowerGelu, "GELU, or its formula for `micro`"},
-       directRoute("Sigmoid", Logistic),
-       directRoute("Tanh", Tanh),
-       directRoute("HardSwish", HardSwish),
+       directRoute("Sigmoid", LOGISTIC),
+       directRoute("Tanh", TANH),
+       directRoute("HardSwish", HARD_SWISH),
        formulaRoute("HardSigmoid", "relu6(6 alpha x + 6 beta) / 6", hardSigmoid),
        formulaRoute("Elu", "relu(x) + alpha elu(min(x, 0))",
                     [](const Term& x, const OnnxOp& op) {
@@ -141,16 +141,16 @@ Family activationFamily() {
        formulaRoute("Softplus", "relu(x) + log(1 + exp(-abs(x)))",
                     [](const Term& x, const OnnxOp&) { return softplus(x); }),
        formulaRoute("Mish", "x tanh(softplus(x))",
-                    [](const Term& x, const OnnxOp&) { return x * compute(Tanh, softplus(x)); }),
+                    [](const Term& x, const OnnxOp&) { return x * compute(TANH, softplus(x)); }),
        formulaRoute("Softsign", "x / (1 + abs(x))",
-                    [](const Term& x, const OnnxOp&) { return x / (compute(Abs, x) + 1.0); }),
+                    [](const Term& x, const OnnxOp&) { return x / (compute(ABS, x) + 1.0); }),
        formulaRoute("Swish", "x sigmoid(alpha x)",
                     [](const Term& x, const OnnxOp& op) {
-                      return x * compute(Logistic, scaled(x, op.getFloat("alpha", 1)));
+                      return x * compute(LOGISTIC, scaled(x, op.getFloat("alpha", 1)));
                     }),
        formulaRoute("ThresholdedRelu", "x where x > alpha, else 0",
                     [](const Term& x, const OnnxOp& op) {
-                      return zeroUnless(compute(Greater, x, op.getFloat("alpha", 1)), x);
+                      return zeroUnless(compute(GREATER, x, op.getFloat("alpha", 1)), x);
                     }),
        formulaRoute("Shrink", "x - sign(x) bias where abs(x) > lambd, else 0", shrink)}};
 }

@@ -89,8 +89,8 @@ std::optional<Term> simplePower(const Term& x, float exponent) {
     return wholePower(x, static_cast<int>(exponent));
   }
   if (!isFloat(x.element())) return std::nullopt;
-  if (exponent == 0.5F) return compute(Builtin::Sqrt, x);
-  if (exponent == -0.5F) return compute(Builtin::Rsqrt, x);
+  if (exponent == 0.5F) return compute(Builtin::SQRT, x);
+  if (exponent == -0.5F) return compute(Builtin::RSQRT, x);
   if (exponent == -1 || exponent == -2) return 1.0 / wholePower(x, static_cast<int>(-exponent));
   return std::nullopt;
 }
@@ -109,7 +109,7 @@ Outcome lowerPow(Lowering& patch) {
                                  ? exponent.element()
                                  : base.element();
   const Term first = convert(base, common);
-  const Term power = compute(Builtin::Pow, first, convert(exponent, common));
+  const Term power = compute(Builtin::POW, first, convert(exponent, common));
   return patch.become(convert(power, base.element()).id(), Claim::Rounding);
 }
 
@@ -118,10 +118,10 @@ Outcome lowerMod(Lowering& patch) {
   const Term x = inputTerm(patch);
   const Term y = inputTerm(patch, 1);
   if (patch.onnx().getInt("fmod", 0) == 0) {
-    return patch.become(compute(Builtin::FloorMod, x, y).id(), Claim::Exact);
+    return patch.become(compute(Builtin::FLOOR_MOD, x, y).id(), Claim::Exact);
   }
-  const Term size = compute(Builtin::Abs, x);
-  const Term rest = compute(Builtin::FloorMod, size, compute(Builtin::Abs, y));
+  const Term size = compute(Builtin::ABS, x);
+  const Term rest = compute(Builtin::FLOOR_MOD, size, compute(Builtin::ABS, y));
   return patch.become((rest * signOf(x)).id(), Claim::Exact, ", with the dividend's sign");
 }
 
@@ -147,16 +147,16 @@ Outcome lowerSign(Lowering& patch) {
 Family arithmeticFamily() {
   using enum Builtin;
   return {{"lower-arithmetic", "Lower arithmetic", "Lower"},
-          {directRoute("Add", Add),
-           directRoute("Sub", Sub),
-           directRoute("Mul", Mul),
-           directRoute("Sum", Add),
-           directRoute("Max", Maximum),
-           directRoute("Min", Minimum),
-           directRoute("Abs", Abs),
-           directRoute("Ceil", Ceil),
-           directRoute("Floor", Floor),
-           directRoute("Round", Round),
+          {directRoute("Add", ADD),
+           directRoute("Sub", SUB),
+           directRoute("Mul", MUL),
+           directRoute("Sum", ADD),
+           directRoute("Max", MAXIMUM),
+           directRoute("Min", MINIMUM),
+           directRoute("Abs", ABS),
+           directRoute("Ceil", CEIL),
+           directRoute("Floor", FLOOR),
+           directRoute("Round", ROUND),
            {"onnx.Div", lowerDiv, "DIV, or MUL by the reciprocal of a constant"},
            {"onnx.Pow", lowerPow,
             "MUL, SQRT, RSQRT or DIV for the exponents 1 to 8, ±0.5, -1 and -2, otherwise POW",

@@ -31,7 +31,7 @@ std::string reasonAgainstInput(const Port& port, const TensorType& type, Target 
     return fmt::format("The input's shape is not fixed. Give it with {}.",
                        optionText("input-shape", port.name + "=" + shapeTemplate(port, type)));
   }
-  if (tfl::hasKernel(target, tfl::Builtin::Reshape, type)) return "";
+  if (tfl::hasKernel(target, tfl::Builtin::RESHAPE, type)) return "";
   if (type.element == ElementType::Unknown)
     return "The input is not a tensor. Export to .onnx instead.";
   return fmt::format("{} does not compute with {} inputs. Export the model with float32 inputs.",

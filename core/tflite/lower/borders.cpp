@@ -68,10 +68,10 @@ ValueId pad(Lowering& patch, ValueId x, const Ints& padsBefore, const Ints& pads
   if (addsNothing(before, after)) return x;
 
   Shape shape = patch.shape(x);
-  if (std::ssize(shape) <= patch.maxRank(Builtin::Pad)) {
+  if (std::ssize(shape) <= patch.maxRank(Builtin::PAD)) {
     const ValueId amounts = amountsOperand(patch, before, after);
     if (value == ValueId::None) return patch.addMover(tfl::Pad{}, {x, amounts});
-    const ValueId padded = patch.add(tfl::Pad{Builtin::PadV2}, {x, amounts, value});
+    const ValueId padded = patch.add(tfl::Pad{Builtin::PADV2}, {x, amounts, value});
     if (patch.type(value).quant == patch.type(x).quant) patch.setQuantizationLike(padded, x);
     return padded;
   }
@@ -89,7 +89,7 @@ ValueId pad(Lowering& patch, ValueId x, const Ints& padsBefore, const Ints& pads
       for (Ints* sizes : {&joined, &amounts[0], &amounts[1]}) sizes->back() *= shape[axis];
     }
   }
-  if (std::ssize(joined) <= patch.maxRank(Builtin::Pad)) {
+  if (std::ssize(joined) <= patch.maxRank(Builtin::PAD)) {
     return reshape(patch, pad(patch, reshape(patch, x, joined), amounts[0], amounts[1], value),
                    result);
   }
@@ -115,7 +115,7 @@ ValueId padWithBorder(Lowering& patch, ValueId x, const Ints& padsBefore, const 
 
   const Shape shape = patch.shape(x);
   if (fitsMirrorPad(shape, before, after, border) &&
-      std::ssize(shape) <= patch.maxRank(Builtin::MirrorPad)) {
+      std::ssize(shape) <= patch.maxRank(Builtin::MIRROR_PAD)) {
     return patch.addMover(tfl::MirrorPad{.symmetric = border != Border::Reflect},
                           {x, amountsOperand(patch, before, after)});
   }

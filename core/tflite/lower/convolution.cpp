@@ -107,7 +107,7 @@ ValueId convolve(Lowering& patch, const nn::Conv& conv, ValueId data, ValueId we
     return dropUnitHeight(patch, convolve(patch, planar, image, addUnitHeight(patch, weights)));
   }
   const bool fitsConv3D = rank == 3 && conv.groups == 1 &&
-                          tfl::hasKernel(patch.target(), Builtin::Conv3D, patch.type(data));
+                          tfl::hasKernel(patch.target(), Builtin::CONV_3D, patch.type(data));
   if (rank == 2 || fitsConv3D) return convolveDirectly(patch, conv, data, weights);
   return convolveSliceBySlice(patch, conv, data, weights);
 }

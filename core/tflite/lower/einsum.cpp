@@ -72,7 +72,7 @@ Labelled summedDownTo(Lowering& patch, const Labelled& x, const std::string& nee
   for (const char label : labelsWhere(x.labels, needed, false)) {
     axes.push_back(static_cast<int64_t>(x.labels.find(label)));
   }
-  return {reduce(patch, Builtin::Sum, x.id, axes, /*keepDims=*/false),
+  return {reduce(patch, Builtin::SUM, x.id, axes, /*keepDims=*/false),
           labelsWhere(x.labels, needed, true)};
 }
 

@@ -33,11 +33,11 @@ Route formulaRoute(const std::string& type, const std::string& text,
 }
 
 Term signOf(const Term& x) {
-  if (tfl::hasKernel(x.patch().target(), Builtin::Sign, {x.element()})) {
-    return compute(Builtin::Sign, x);
+  if (tfl::hasKernel(x.patch().target(), Builtin::SIGN, {x.element()})) {
+    return compute(Builtin::SIGN, x);
   }
-  const Term above = convert(compute(Builtin::Greater, x, 0.0), x.element());
-  return above - convert(compute(Builtin::Less, x, 0.0), x.element());
+  const Term above = convert(compute(Builtin::GREATER, x, 0.0), x.element());
+  return above - convert(compute(Builtin::LESS, x, 0.0), x.element());
 }
 
 // tanh(x P(x²)), with P fitted on [0, 4] for the least largest error, 8.7e-7. Beyond 4 the
@@ -45,12 +45,12 @@ Term signOf(const Term& x) {
 Term errorFunction(const Term& x) {
   constexpr std::array kCoefficients{-2.44043724e-06, 6.33837361e-05, -5.43611096e-04,
                                      -2.9333244e-04,  0.102819392,    1.12837315};
-  const Term clamped = compute(Builtin::Minimum, compute(Builtin::Maximum, x, -4.0), 4.0);
+  const Term clamped = compute(Builtin::MINIMUM, compute(Builtin::MAXIMUM, x, -4.0), 4.0);
   const Term square = clamped * clamped;
   Term sum = kCoefficients[0];
   for (const double coefficient : std::span(kCoefficients).subspan(1))
     sum = sum * square + coefficient;
-  return compute(Builtin::Tanh, clamped * sum);
+  return compute(Builtin::TANH, clamped * sum);
 }
 
 void callItByOperands(Lowering& patch) {

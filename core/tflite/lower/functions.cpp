@@ -9,39 +9,39 @@ Term arcTangent(const Term& x, const OnnxOp&) {
   // ATAN2 does not broadcast.
   Lowering& patch = x.patch();
   const Term ones(patch, broadcast(patch, patch.scalar(1, x.element()), patch.shape(x.id())));
-  return compute(Builtin::Atan2, x, ones);
+  return compute(Builtin::ATAN2, x, ones);
 }
 
 // sqrt(1 - x²), in a form that keeps its digits near ±1.
 Term otherLeg(const Term& x) {
   const Term below = 1.0 - x;
-  return compute(Builtin::Sqrt, below * (x + 1.0));
+  return compute(Builtin::SQRT, below * (x + 1.0));
 }
 
 // (exp(x) + sign exp(-x)) / 2
 Term hyperbolic(const Term& x, double sign) {
-  const Term rising = compute(Builtin::Exp, x) * 0.5;
-  return rising + compute(Builtin::Exp, x * -1.0) * (0.5 * sign);
+  const Term rising = compute(Builtin::EXP, x) * 0.5;
+  return rising + compute(Builtin::EXP, x * -1.0) * (0.5 * sign);
 }
 
 // log(x + sqrt(x² + offset))
 Term areaFunction(const Term& x, double offset) {
-  return compute(Builtin::Log, x + compute(Builtin::Sqrt, x * x + offset));
+  return compute(Builtin::LOG, x + compute(Builtin::SQRT, x * x + offset));
 }
 
 Term areaSine(const Term& x, const OnnxOp&) {
-  const Term size = areaFunction(compute(Builtin::Abs, x), 1);
+  const Term size = areaFunction(compute(Builtin::ABS, x), 1);
   return size * signOf(x);
 }
 
 Term areaTangent(const Term& x, const OnnxOp&) {
   const Term above = x + 1.0;
-  return compute(Builtin::Log, above / (1.0 - x)) * 0.5;
+  return compute(Builtin::LOG, above / (1.0 - x)) * 0.5;
 }
 
 Term tangent(const Term& x, const OnnxOp&) {
-  const Term sine = compute(Builtin::Sin, x);
-  return sine / compute(Builtin::Cos, x);
+  const Term sine = compute(Builtin::SIN, x);
+  return sine / compute(Builtin::COS, x);
 }
 
 }  // namespace
@@ -51,8 +51,8 @@ Family functionFamily() {
   const std::string needsAtan2 = "Not for `micro`.";
   return {
       {"lower-function", "Lower function", "Lower"},
-      {directRoute("Exp", Exp), directRoute("Log", Log), directRoute("Sqrt", Sqrt),
-       directRoute("Sin", Sin), directRoute("Cos", Cos),
+      {directRoute("Exp", EXP), directRoute("Log", LOG), directRoute("Sqrt", SQRT),
+       directRoute("Sin", SIN), directRoute("Cos", COS),
        formulaRoute("Reciprocal", "1 / x", [](const Term& x, const OnnxOp&) { return 1.0 / x; }),
        formulaRoute(
            "Erf", "tanh of a polynomial",
@@ -61,10 +61,10 @@ Family functionFamily() {
        formulaRoute("Atan", "atan2(x, 1)", arcTangent, needsAtan2),
        formulaRoute(
            "Asin", "atan2(x, sqrt(1 - x²))",
-           [](const Term& x, const OnnxOp&) { return compute(Atan2, x, otherLeg(x)); }, needsAtan2),
+           [](const Term& x, const OnnxOp&) { return compute(ATAN2, x, otherLeg(x)); }, needsAtan2),
        formulaRoute(
            "Acos", "atan2(sqrt(1 - x²), x)",
-           [](const Term& x, const OnnxOp&) { return compute(Atan2, otherLeg(x), x); }, needsAtan2),
+           [](const Term& x, const OnnxOp&) { return compute(ATAN2, otherLeg(x), x); }, needsAtan2),
        formulaRoute("Sinh", "(exp(x) - exp(-x)) / 2",
                     [](const Term& x, const OnnxOp&) { return hyperbolic(x, -1); }),
        formulaRoute("Cosh", "(exp(x) + exp(-x)) / 2",

@@ -11,8 +11,8 @@ namespace {
 // Before or after lowering, so that a near miss is still on record once the clamp is a RELU.
 Activation activationMadeBy(const Graph& graph, const Node& node) {
   if (const auto* unary = node.as<tfl::Unary>()) {
-    if (unary->builtin == tfl::Builtin::Relu) return Activation::Relu;
-    return unary->builtin == tfl::Builtin::Relu6 ? Activation::Relu6 : Activation::None;
+    if (unary->builtin == tfl::Builtin::RELU) return Activation::Relu;
+    return unary->builtin == tfl::Builtin::RELU6 ? Activation::Relu6 : Activation::None;
   }
   if (!matchOnnx(node, "Relu") && !matchOnnx(node, "Clip")) return Activation::None;
   const Result<ClampRange> range = clampRangeOf(graph, node);
@@ -23,7 +23,7 @@ Activation activationMadeBy(const Graph& graph, const Node& node) {
 bool takesActivation(const tfl::Binary& op) {
   using enum tfl::Builtin;
   return op.activation == Activation::None &&
-         (op.builtin == Add || op.builtin == Sub || op.builtin == Mul);
+         (op.builtin == ADD || op.builtin == SUB || op.builtin == MUL);
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ Result<Term> indicesOperand(Lowering& patch, const Ints& sizes) {
   const Tensor list = cast(Tensor::list(sizes), indices.element());
   const Term size(patch, patch.constant(sizes.size() == 1 ? list.reshaped({}) : list, "sizes"));
   // Unlike a remainder, this leaves an index that is out of range for the runtime to refuse.
-  return indices + convert(compute(Builtin::Less, indices, 0.0), indices.element()) * size;
+  return indices + convert(compute(Builtin::LESS, indices, 0.0), indices.element()) * size;
 }
 
 Outcome lowerGather(Lowering& patch) {

@@ -18,8 +18,8 @@ Outcome lowerCast(Lowering& patch) {
   const auto to = static_cast<ElementType>(patch.onnx().getInt("to", 0));
   patch.callIt(fmt::format("Cast from {} to {}", nameOf(x.element()), nameOf(to)));
   const bool compares = to == ElementType::Bool && x.element() != to &&
-                        tfl::hasKernel(patch.target(), Builtin::NotEqual, patch.type(x.id()));
-  return patch.become((compares ? compute(Builtin::NotEqual, x, 0.0) : convert(x, to)).id(),
+                        tfl::hasKernel(patch.target(), Builtin::NOT_EQUAL, patch.type(x.id()));
+  return patch.become((compares ? compute(Builtin::NOT_EQUAL, x, 0.0) : convert(x, to)).id(),
                       Claim::Exact);
 }
 
@@ -29,8 +29,8 @@ Term equalsInfinity(const Term& x, bool positive) {
   const bool computed = !x.patch().graph().isInput(x.patch().input());
   const double limit =
       computed ? std::numeric_limits<float>::max() : std::numeric_limits<float>::infinity();
-  return positive ? compute(Builtin::GreaterEqual, x, limit)
-                  : compute(Builtin::LessEqual, x, -limit);
+  return positive ? compute(Builtin::GREATER_EQUAL, x, limit)
+                  : compute(Builtin::LESS_EQUAL, x, -limit);
 }
 
 Outcome lowerEqual(Lowering& patch) {
@@ -38,7 +38,7 @@ Outcome lowerEqual(Lowering& patch) {
   const Term x = inputTerm(patch);
   const float number = constantScalar(patch.graph(), patch.input(1)).value_or(0);
   if (!std::isinf(number)) {
-    return patch.become(compute(Builtin::Equal, x, inputTerm(patch, 1)).id(), Claim::Exact);
+    return patch.become(compute(Builtin::EQUAL, x, inputTerm(patch, 1)).id(), Claim::Exact);
   }
   return patch.become(reshape(patch, equalsInfinity(x, number > 0).id(), patch.outputShape()),
                       Claim::Rounding,
@@ -48,8 +48,8 @@ Outcome lowerEqual(Lowering& patch) {
 Term isInfinite(const Term& x, const OnnxOp& op) {
   const bool negative = op.getInt("detect_negative", 1) != 0;
   const bool positive = op.getInt("detect_positive", 1) != 0;
-  if (!negative && !positive) return compute(Builtin::Less, x, x);
-  return equalsInfinity(negative && positive ? compute(Builtin::Abs, x) : x, positive);
+  if (!negative && !positive) return compute(Builtin::LESS, x, x);
+  return equalsInfinity(negative && positive ? compute(Builtin::ABS, x) : x, positive);
 }
 
 }  // namespace
@@ -58,16 +58,16 @@ Family logicFamily() {
   using enum Builtin;
   return {{"lower-logic", "Lower comparison or conversion", "Lower"},
           {{"onnx.Equal", lowerEqual, "EQUAL"},
-           directRoute("Less", Less),
-           directRoute("LessOrEqual", LessEqual),
-           directRoute("Greater", Greater),
-           directRoute("GreaterOrEqual", GreaterEqual),
-           directRoute("And", LogicalAnd),
-           directRoute("Or", LogicalOr),
-           directRoute("Xor", NotEqual),
-           directRoute("Not", LogicalNot),
+           directRoute("Less", LESS),
+           directRoute("LessOrEqual", LESS_EQUAL),
+           directRoute("Greater", GREATER),
+           directRoute("GreaterOrEqual", GREATER_EQUAL),
+           directRoute("And", LOGICAL_AND),
+           directRoute("Or", LOGICAL_OR),
+           directRoute("Xor", NOT_EQUAL),
+           directRoute("Not", LOGICAL_NOT),
            formulaRoute("IsNaN", "x != x",
-                        [](const Term& x, const OnnxOp&) { return compute(NotEqual, x, x); }),
+                        [](const Term& x, const OnnxOp&) { return compute(NOT_EQUAL, x, x); }),
            formulaRoute("IsInf", "x == ±infinity", isInfinite),
            {"onnx.Where", lowerWhere, "SELECT_V2"},
            {"onnx.Cast", lowerCast, "CAST, or NOT_EQUAL for bool",

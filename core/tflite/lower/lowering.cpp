@@ -12,7 +12,7 @@ namespace lowerdeck::lowering {
 
 Lowering::Lowering(const Graph& graph, const Node& node, Target target)
     : PatchBuilder(graph, node), node_(node), target_(target), what_(plainNameOf(node.op)) {
-  const Shape& data = inputShape(tfl::isOneOf(node, {Builtin::TransposeConv}) ? 2 : 0);
+  const Shape& data = inputShape(tfl::isOneOf(node, {Builtin::TRANSPOSE_CONV}) ? 2 : 0);
   what_ += " on " + (data.empty() ? "a scalar" : shapeText(data));
 }
 

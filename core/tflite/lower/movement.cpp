@@ -56,7 +56,7 @@ Outcome lowerSplit(Lowering& patch) {
 Outcome lowerConcat(Lowering& patch) {
   const int64_t axis = TRY(axisOf(patch.graph(), patch.node(), 0));
   const ValueIds& parts = patch.node().inputs;
-  const int64_t limit = tfl::maxInputs(patch.target(), Builtin::Concatenation);
+  const int64_t limit = tfl::maxInputs(patch.target(), Builtin::CONCATENATION);
   patch.callIt(
       fmt::format("Concat of {} along axis {}", countText(std::ssize(parts), "input"), axis));
   return patch.become(
@@ -76,7 +76,7 @@ Outcome lowerTile(Lowering& patch) {
   TRY(checkConstantInput(patch, 1, "list of repeats"));
   const Ints repeats = patch.graph().constant(patch.input(1)).load().toInts();
   ValueId result = patch.input();
-  if (tfl::hasKernel(patch.target(), Builtin::Tile, patch.type(result))) {
+  if (tfl::hasKernel(patch.target(), Builtin::TILE, patch.type(result))) {
     result = patch.addMover(tfl::Tile{}, {result, patch.int32s(repeats, "repeats")});
   } else {
     for (int64_t axis = 0; axis < std::ssize(repeats); ++axis) {
@@ -112,8 +112,8 @@ Family movementFamily() {
            {"onnx.Concat", lowerConcat, "CONCATENATION; for `micro`, ten inputs at a time"},
            {"onnx.Expand", lowerExpand, "BROADCAST_TO", "Constant shape."},
            {"onnx.Tile", lowerTile, "TILE, or BROADCAST_TO for `micro`", "Constant repeats."},
-           blockMoveRoute<nn::DepthToSpace>(Builtin::DepthToSpace),
-           blockMoveRoute<nn::SpaceToDepth>(Builtin::SpaceToDepth)}};
+           blockMoveRoute<nn::DepthToSpace>(Builtin::DEPTH_TO_SPACE),
+           blockMoveRoute<nn::SpaceToDepth>(Builtin::SPACE_TO_DEPTH)}};
 }
 
 }  // namespace lowerdeck::lowering

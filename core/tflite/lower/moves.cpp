@@ -113,7 +113,7 @@ ValueId transpose(Lowering& patch, ValueId x, const Permutation& permutation) {
   if (patch.value(x).constant) return patch.transposedConstant(x, permutation);
   const Shape result = permuted(patch.shape(x), permutation);
   const Reordering fewest = withFewestAxes(patch.shape(x), permutation);
-  const int64_t limit = patch.maxRank(Builtin::Transpose);
+  const int64_t limit = patch.maxRank(Builtin::TRANSPOSE);
   if (isIdentity(fewest.permutation)) return reshape(patch, x, result);
   if (std::ssize(result) <= limit) {
     return patch.addMover(tfl::Transpose{}, {x, patch.int32s(permutation, "permutation")});
@@ -137,7 +137,7 @@ ValueId slice(Lowering& patch, ValueId x, const SliceRanges& ranges) {
   if (cut.empty()) return x;
 
   if (patch.value(x).constant) return sliceConstant(patch, x, ranges);
-  if (std::ssize(shape) <= patch.maxRank(Builtin::StridedSlice)) {
+  if (std::ssize(shape) <= patch.maxRank(Builtin::STRIDED_SLICE)) {
     return addStridedSlice(patch, x, ranges);
   }
   for (const int64_t axis : cut) {
@@ -172,7 +172,7 @@ ValueId pick(Lowering& patch, ValueId x, int64_t axis, const Ints& positions) {
 
 ValueId concat(Lowering& patch, ValueIds parts, int64_t axis) {
   std::erase_if(parts, [&](ValueId part) { return patch.shape(part)[axis] == 0; });
-  const int64_t limit = tfl::maxInputs(patch.target(), Builtin::Concatenation);
+  const int64_t limit = tfl::maxInputs(patch.target(), Builtin::CONCATENATION);
   while (parts.size() > 1) {
     ValueIds joined;
     for (int64_t first = 0; first < std::ssize(parts); first += limit) {

@@ -45,10 +45,10 @@ Outcome lowerScale(Lowering& patch) {
 Outcome lowerLayerNorm(Lowering& patch) {
   const nn::LayerNorm& norm = *patch.node().as<nn::LayerNorm>();
   const auto mean = [&](const Term& x) {
-    return Term(patch, reduce(patch, Builtin::Mean, x.id(), norm.axes));
+    return Term(patch, reduce(patch, Builtin::MEAN, x.id(), norm.axes));
   };
   const Term centred = inputTerm(patch) - mean(inputTerm(patch));
-  const Term normalized = centred * compute(Builtin::Rsqrt, mean(centred * centred) + norm.epsilon);
+  const Term normalized = centred * compute(Builtin::RSQRT, mean(centred * centred) + norm.epsilon);
   return patch.become(scaleAndShift(normalized, patch.input(1), patch.input(2)).id(),
                       Claim::Rounding, " over the axes " + listText(norm.axes));
 }
@@ -68,14 +68,14 @@ Outcome lowerLrn(Lowering& patch) {
   const Term energy(patch, poolAlong(patch, neighbours, (x * x).id(), 1));
   const Term base = energy * lrn.getFloat("alpha", 1e-4F) + lrn.getFloat("bias", 1);
   const Term factor =
-      compute(Builtin::Exp, compute(Builtin::Log, base) * -lrn.getFloat("beta", 0.75F));
+      compute(Builtin::EXP, compute(Builtin::LOG, base) * -lrn.getFloat("beta", 0.75F));
   return patch.become((x * factor).id(), Claim::Rounding, fmt::format(" over {} channels", size));
 }
 
 Outcome lowerSoftmax(Lowering& patch) {
   const int64_t axis = TRY(axisOf(patch.graph(), patch.node(), -1));
   const Op op =
-      patch.onnx().type == "Softmax" ? Op(tfl::Softmax{}) : Op(tfl::Unary{Builtin::LogSoftmax});
+      patch.onnx().type == "Softmax" ? Op(tfl::Softmax{}) : Op(tfl::Unary{Builtin::LOG_SOFTMAX});
   const ValueId rows = patch.addMain(op, {swapWithLastAxis(patch, patch.input(), axis)});
   const bool isLast = axis == std::ssize(patch.inputShape()) - 1;
   return patch.become(

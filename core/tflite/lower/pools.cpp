@@ -55,7 +55,7 @@ bool countsPadding(const nn::Pool& pool, const Shape& data) {
 
 ValueId addPool2D(Lowering& patch, const nn::Pool& pool, tfl::Padding padding, const Ints& strides,
                   ValueId image) {
-  const Builtin builtin = isMax(pool) ? Builtin::MaxPool2D : Builtin::AveragePool2D;
+  const Builtin builtin = isMax(pool) ? Builtin::MAX_POOL_2D : Builtin::AVERAGE_POOL_2D;
   const ValueId result =
       patch.rewrite(tfl::Pool2D{builtin, padding, strides, pool.window.kernel}, {image});
   patch.setQuantizationLike(result, image);
@@ -87,7 +87,7 @@ const Node* rectifierOf(const Graph& graph, ValueId id) {
   if (const auto* conv = producer->as<tfl::DepthwiseConv2D>()) activation = conv->activation;
   if (const auto* binary = producer->as<tfl::Binary>()) activation = binary->activation;
   const bool rectifies = activation == Activation::Relu || activation == Activation::Relu6 ||
-                         builtin == Builtin::Relu || builtin == Builtin::Relu6;
+                         builtin == Builtin::RELU || builtin == Builtin::RELU6;
   return rectifies ? producer : nullptr;
 }
 

@@ -44,7 +44,7 @@ Outcome lowerMatMul(Lowering& patch) {
     return Shape(patch.shape(id).begin(), patch.shape(id).end() - 2);
   };
   const Shape batch = TRY(broadcastShapes(batchOf(x), batchOf(y)));
-  if (std::ssize(batch) + 2 > patch.maxRank(Builtin::BatchMatMul)) {
+  if (std::ssize(batch) + 2 > patch.maxRank(Builtin::BATCH_MATMUL)) {
     x = asOneBatch(patch, x, batch);
     y = asOneBatch(patch, y, batch);
   }

@@ -9,7 +9,7 @@ namespace lowerdeck::lowering {
 namespace {
 
 Outcome lowerArgExtreme(Lowering& patch) {
-  const Builtin builtin = patch.onnx().type == "ArgMax" ? Builtin::ArgMax : Builtin::ArgMin;
+  const Builtin builtin = patch.onnx().type == "ArgMax" ? Builtin::ARG_MAX : Builtin::ARG_MIN;
   const int64_t axis = TRY(axisOf(patch.graph(), patch.node(), 0));
   // TFLite finds the first, so the last is the first of the reversed axis.
   const bool findsLast = patch.onnx().getInt("select_last_index", 0) != 0;

@@ -50,11 +50,11 @@ Route extremeRoute(const std::string& type, Builtin forNumbers, Builtin forBoole
 // The maximum is taken out first, so that no exponential overflows.
 Term logSumExp(const Reducer& over, const Term& x) {
   Lowering& patch = x.patch();
-  const Term largest = over(Builtin::ReduceMax, x);
+  const Term largest = over(Builtin::REDUCE_MAX, x);
   Shape kept = patch.shape(x.id());
   for (const int64_t axis : reducedAxesOf(patch.graph(), patch.node()).take()) kept[axis] = 1;
   const Term shifted = x - Term(patch, reshape(patch, largest.id(), kept));
-  return compute(Builtin::Log, over(Builtin::Sum, compute(Builtin::Exp, shifted))) + largest;
+  return compute(Builtin::LOG, over(Builtin::SUM, compute(Builtin::EXP, shifted))) + largest;
 }
 
 Outcome lowerCumSum(Lowering& patch) {
@@ -84,22 +84,22 @@ ValueId reduce(Lowering& patch, Builtin builtin, ValueId x, const Ints& axes, bo
 Family reductionFamily() {
   using enum Builtin;
   return {{"lower-reduction", "Lower reduction", "Lower"},
-          {plainReductionRoute("ReduceMean", Mean),
-           plainReductionRoute("ReduceSum", Sum),
-           plainReductionRoute("ReduceProd", ReduceProd),
-           extremeRoute("ReduceMax", ReduceMax, ReduceAny),
-           extremeRoute("ReduceMin", ReduceMin, ReduceAll),
+          {plainReductionRoute("ReduceMean", MEAN),
+           plainReductionRoute("ReduceSum", SUM),
+           plainReductionRoute("ReduceProd", REDUCE_PROD),
+           extremeRoute("ReduceMax", REDUCE_MAX, REDUCE_ANY),
+           extremeRoute("ReduceMin", REDUCE_MIN, REDUCE_ALL),
            reductionRoute(
                "ReduceL1", "ABS and SUM",
-               [](const Reducer& over, const Term& x) { return over(Sum, compute(Abs, x)); }),
+               [](const Reducer& over, const Term& x) { return over(SUM, compute(ABS, x)); }),
            reductionRoute(
                "ReduceL2", "MUL, SUM and SQRT",
-               [](const Reducer& over, const Term& x) { return compute(Sqrt, over(Sum, x * x)); }),
+               [](const Reducer& over, const Term& x) { return compute(SQRT, over(SUM, x * x)); }),
            reductionRoute("ReduceSumSquare", "MUL and SUM",
-                          [](const Reducer& over, const Term& x) { return over(Sum, x * x); }),
+                          [](const Reducer& over, const Term& x) { return over(SUM, x * x); }),
            reductionRoute(
                "ReduceLogSum", "SUM and LOG",
-               [](const Reducer& over, const Term& x) { return compute(Log, over(Sum, x)); }),
+               [](const Reducer& over, const Term& x) { return compute(LOG, over(SUM, x)); }),
            reductionRoute("ReduceLogSumExp", "REDUCE_MAX, SUB, EXP, SUM, LOG and ADD", logSumExp),
            {"onnx.CumSum", lowerCumSum, "CUMSUM", "Constant axis."}}};
 }

@@ -45,13 +45,13 @@ bool blendsAlike(const tfl::Resize& op, const SampledAxis& axis) {
 }
 
 bool samplesAlike(const tfl::Resize& op, const SampledAxis& axis) {
-  if (op.builtin == Builtin::ResizeBilinear) return blendsAlike(op, axis);
+  if (op.builtin == Builtin::RESIZE_BILINEAR) return blendsAlike(op, axis);
   return axis.taps.onlyCopies() &&
          axis.taps.sources == op.nearestSources(axis.sizes.from, axis.sizes.to);
 }
 
 std::optional<tfl::Resize> builtInResizeFor(const SampledAxis& rows, const SampledAxis& columns) {
-  for (const Builtin builtin : {Builtin::ResizeNearestNeighbor, Builtin::ResizeBilinear}) {
+  for (const Builtin builtin : {Builtin::RESIZE_NEAREST_NEIGHBOR, Builtin::RESIZE_BILINEAR}) {
     for (const tfl::Resize op : {tfl::Resize{builtin}, tfl::Resize{builtin, false, true},
                                  tfl::Resize{builtin, true, false}}) {
       if (samplesAlike(op, rows) && samplesAlike(op, columns)) return op;
@@ -95,7 +95,7 @@ ValueId resampleAxis(Lowering& patch, ValueId x, int64_t axis, const ResizeTaps&
   const ValueId weights =
       patch.constant(Tensor::of({size, taps.count, 1}, taps.weights), "weights");
   const Term products = Term(patch, gathered) * Term(patch, weights);
-  Term sums(patch, reduce(patch, Builtin::Sum, products.id(), {2}, /*keepDims=*/false));
+  Term sums(patch, reduce(patch, Builtin::SUM, products.id(), {2}, /*keepDims=*/false));
 
   std::vector<float> filling = taps.outside;
   for (float& value : filling) {

@@ -63,7 +63,7 @@ Term compute(Builtin builtin, const Term& x, const Term& y, Activation activatio
 
 Term select(const Term& condition, const Term& then, const Term& otherwise) {
   Lowering& patch = condition.patch();
-  return {patch, addBroadcasting(patch, tfl::Select{}, Builtin::SelectV2,
+  return {patch, addBroadcasting(patch, tfl::Select{}, Builtin::SELECT_V2,
                                  {condition.id(), then.id(), otherwise.id()})};
 }
 

@@ -32,10 +32,10 @@ Term compute(Builtin builtin, const Term& x, const Term& y,
 Term select(const Term& condition, const Term& then, const Term& otherwise);
 Term convert(const Term& x, ElementType to);
 
-inline Term operator+(const Term& x, const Term& y) { return compute(Builtin::Add, x, y); }
-inline Term operator-(const Term& x, const Term& y) { return compute(Builtin::Sub, x, y); }
-inline Term operator*(const Term& x, const Term& y) { return compute(Builtin::Mul, x, y); }
-inline Term operator/(const Term& x, const Term& y) { return compute(Builtin::Div, x, y); }
+inline Term operator+(const Term& x, const Term& y) { return compute(Builtin::ADD, x, y); }
+inline Term operator-(const Term& x, const Term& y) { return compute(Builtin::SUB, x, y); }
+inline Term operator*(const Term& x, const Term& y) { return compute(Builtin::MUL, x, y); }
+inline Term operator/(const Term& x, const Term& y) { return compute(Builtin::DIV, x, y); }
 // Adds nothing for a factor of 1.
 Term scaled(const Term& x, double factor);
 

@@ -1,10 +1,22 @@
 #include "core/tflite/ops/builtin.h"
 
 #include "core/tflite/ops/operator_table.h"
+#include "core/tflite/ops/operators.h"
 
 namespace lowerdeck::tfl {
 
-std::string nameOf(Builtin builtin) { return std::string(rowOf(builtin).name); }
+const OperatorRow& rowOf(Builtin builtin) {
+  const auto row = std::ranges::find(kOperatorRows, builtin, &OperatorRow::builtin);
+  CHECK(row != kOperatorRows.end());
+  return *row;
+}
+
+std::vector<Builtin> allBuiltins() {
+  std::vector<Builtin> all(kOperatorRows.size());
+  std::ranges::transform(kOperatorRows, all.begin(), &OperatorRow::builtin);
+  std::ranges::sort(all);
+  return all;
+}
 
 std::string opName(Builtin builtin) { return fmt::format("{}.{}", kPrefix, nameOf(builtin)); }
 
@@ -17,7 +29,7 @@ OpTraits traitsOf(Builtin builtin) {
   if (row.kind == OpKind::Conv || row.kind == OpKind::Dense) traits.filters = FilterLayout{};
   if (row.kind == OpKind::DepthwiseConv) traits.filters = FilterLayout{.axis = 3};
   if (row.kind == OpKind::TransposedConv) traits.filters = FilterLayout{.data = 2, .bias = 3};
-  if (builtin == Builtin::MtkFullyConnected) traits.vendor = "MediaTek";
+  if (builtin == Builtin::CUSTOM) traits.vendor = "MediaTek";
   return traits;
 }
 
@@ -33,8 +45,8 @@ bool isOneOf(const Node& node, std::initializer_list<Builtin> builtins) {
 }
 
 size_t dataInputOf(Builtin builtin) {
-  if (builtin == Builtin::TransposeConv) return 2;
-  return builtin == Builtin::SelectV2 || builtin == Builtin::Split ? 1 : 0;
+  if (builtin == Builtin::TRANSPOSE_CONV) return 2;
+  return builtin == Builtin::SELECT_V2 || builtin == Builtin::SPLIT ? 1 : 0;
 }
 
 }  // namespace lowerdeck::tfl

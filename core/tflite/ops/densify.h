@@ -1,18 +1,25 @@
 #pragma once
 
-#include "core/tflite/ops/builtin.h"
+#include "core/ops/onnx/onnx_op.h"
+#include "core/tflite/ops/operands.h"
 
 namespace lowerdeck::tfl {
 
 // Fills in the zeros of a sparse constant. The reader has done that already, so here it only
 // copies.
 struct Densify {
-  static constexpr Builtin kBuiltin = Builtin::Densify;
+  static constexpr Builtin kBuiltin = Builtin::DENSIFY;
 
   std::string name() const { return opName(kBuiltin); }
-  OpDescription describe(const Operands& operands) const;
-  Result<Types> infer(const Operands& operands, int outputCount) const;
-  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+  OpDescription describe(const Operands&) const {
+    return {.title = nameOf(kBuiltin), .category = OpCategory::Conversion, .inputNames = {"input"}};
+  }
+
+  Result<Types> infer(const Operands& operands, int) const { return inferElementwise(operands); }
+
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
+    return ValueIds{addOnnx(builder, "Identity", inputs)};
+  }
 };
 
 }  // namespace lowerdeck::tfl

@@ -1,18 +1,31 @@
 #pragma once
 
-#include "core/tflite/ops/builtin.h"
+#include "core/ops/onnx/onnx_op.h"
+#include "core/tflite/ops/operands.h"
 
 namespace lowerdeck::tfl {
 
 // y = x * P(X <= x) for a standard normal X.
 struct Gelu {
-  static constexpr Builtin kBuiltin = Builtin::Gelu;
+  static constexpr Builtin kBuiltin = Builtin::GELU;
   bool approximate = false;  // Through tanh instead of erf.
 
+  OptionTable options() { return {116, {{"approximate", &approximate}}}; }
+
   std::string name() const { return opName(kBuiltin); }
-  OpDescription describe(const Operands& operands) const;
-  Result<Types> infer(const Operands& operands, int outputCount) const;
-  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+  OpDescription describe(const Operands&) const {
+    return {.title = nameOf(kBuiltin),
+            .category = OpCategory::Activation,
+            .properties = {{"approximate", fmt::format("{}", approximate)}},
+            .inputNames = {"input"}};
+  }
+
+  Result<Types> infer(const Operands& operands, int) const { return inferElementwise(operands); }
+
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
+    const std::string method = approximate ? "tanh" : "none";
+    return ValueIds{addOnnx(builder, "Gelu", inputs, {{"approximate", method}})};
+  }
 };
 
 }  // namespace lowerdeck::tfl

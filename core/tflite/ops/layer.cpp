@@ -6,7 +6,7 @@ namespace lowerdeck::tfl {
 
 OpDescription describeLayer(Builtin builtin, const Operands& operands, Activation activation,
                             int64_t filterAxis) {
-  const size_t biasIndex = builtin == Builtin::TransposeConv ? 3 : 2;
+  const size_t biasIndex = builtin == Builtin::TRANSPOSE_CONV ? 3 : 2;
   std::string summary = shapeText(operands[1]->type.shape);
   if (operands.size() > biasIndex && operands[biasIndex]) {
     summary += ", bias " + shapeText(operands[biasIndex]->type.shape);

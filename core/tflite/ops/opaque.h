@@ -16,9 +16,15 @@ struct Opaque {
   uint32_t record = 0;  // Its index among the file's operators.
 
   std::string name() const { return "tfl." + type; }
-  OpDescription describe(const Operands& operands) const;
-  Result<Types> infer(const Operands& operands, int outputCount) const;
-  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+  OpDescription describe(const Operands&) const {
+    return {.title = type, .properties = {{"not run", reason}}};
+  }
+
+  Result<Types> infer(const Operands&, int) const { return outputs; }
+
+  Result<ValueIds> spell(Builder&, const ValueIds&, int) const {
+    return fail("{} can be inspected but not run. {}", type, reason);
+  }
 };
 
 inline OpTraits traitsOf(const Opaque& op) { return {.backend = kPrefix, .opaque = op.reason}; }

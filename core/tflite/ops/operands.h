@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/tflite/ops/builtin.h"
+#include "core/tflite/ops/options.h"
 
 // What the operators' infer() and spell() need to know about their inputs.
 namespace lowerdeck::tfl {

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "core/tflite/ops/builtin.h"
+#include "core/tflite/ops/options.h"
 
 namespace lowerdeck::tfl {
 
@@ -34,7 +35,7 @@ struct KernelSupport {
 // What is known of an operator whatever its options are.
 struct OperatorRow {
   Builtin builtin;
-  std::string_view name;
+  OptionAccess options;
   OpKind kind;
   ScaleRule scaleRule;
   struct {

@@ -1,29 +1,112 @@
 #pragma once
 
-#include "core/tflite/ops/builtin.h"
+#include "core/base/text.h"
+#include "core/ops/onnx/onnx_op.h"
+#include "core/tflite/ops/operands.h"
 
 namespace lowerdeck::tfl {
+
+// In ONNX's order: all starts, then all ends.
+inline Result<Ints> onnxPadsOf(const Value& data, const Value& amounts) {
+  const int64_t rank = data.type.rank();
+  const Ints pairs = TRY(intsOf(amounts, 2 * rank));
+  Ints pads(pairs.size());
+  for (int64_t index = 0; index < 2 * rank; ++index) {
+    if (pairs[index] < 0) return fail("The amounts [{}] include a negative one.", listText(pairs));
+    pads[index % 2 * rank + index / 2] = pairs[index];
+  }
+  return pads;
+}
+
+inline Types paddedLike(const Value& data, const Ints& pads) {
+  Shape shape = data.type.shape;
+  for (size_t index = 0; index < pads.size(); ++index) shape[index % shape.size()] += pads[index];
+  return outputLike(data, shape);
+}
+
+inline OpDescription describePadding(Builtin builtin, const Operands& operands) {
+  return {.title = nameOf(builtin),
+          .summary = intsText(*operands[1]),
+          .category = OpCategory::Movement,
+          .inputNames = {"input", "amounts", "value"}};
+}
 
 // Inputs: data, the amounts [rank, 2] before and after each axis, and for PADV2 the value to pad
 // with. PAD pads with a real zero.
 struct Pad {
-  Builtin builtin = Builtin::Pad;  // Or PadV2.
+  Builtin builtin = Builtin::PAD;  // Or PADV2.
 
   std::string name() const { return opName(builtin); }
-  OpDescription describe(const Operands& operands) const;
-  Result<Types> infer(const Operands& operands, int outputCount) const;
-  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+  OpDescription describe(const Operands& operands) const {
+    return describePadding(builtin, operands);
+  }
+
+  Result<Types> infer(const Operands& operands, int) const {
+    TRY(checkOperands(operands, builtin == Builtin::PADV2 ? 3 : 2));
+    if (builtin == Builtin::PADV2) {
+      TRY(checkSameElement(*operands[0], *operands[2]));
+      if (elementCount(operands[2]->type.shape) != 1) {
+        return fail("The value is {}; expected one element.", shapeText(operands[2]->type.shape));
+      }
+    }
+    return paddedLike(*operands[0], TRY(onnxPadsOf(*operands[0], *operands[1])));
+  }
+
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
+    const Ints pads = TRY(onnxPadsOf(builder.value(inputs[0]), builder.value(inputs[1])));
+    ValueIds onnxInputs{inputs[0], builder.int64s(pads, "pads")};
+    if (builtin == Builtin::PADV2) onnxInputs.push_back(addReshape(builder, inputs[2], {}));
+    return ValueIds{addOnnx(builder, "Pad", onnxInputs)};
+  }
 };
 
 // Pads with the data's mirror image. Inputs: data, and the amounts [rank, 2].
 struct MirrorPad {
-  static constexpr Builtin kBuiltin = Builtin::MirrorPad;
+  static constexpr Builtin kBuiltin = Builtin::MIRROR_PAD;
   bool symmetric = false;  // Repeats the edge element: b a | a b c, and not c b | a b c.
 
+  OptionTable options() { return {77, {{"symmetric", &symmetric}}}; }
+
   std::string name() const { return opName(kBuiltin); }
-  OpDescription describe(const Operands& operands) const;
-  Result<Types> infer(const Operands& operands, int outputCount) const;
-  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+  OpDescription describe(const Operands& operands) const {
+    OpDescription description = describePadding(kBuiltin, operands);
+    description.properties = {{"mode", symmetric ? "SYMMETRIC" : "REFLECT"}};
+    return description;
+  }
+
+  Result<Types> infer(const Operands& operands, int) const {
+    TRY(checkOperands(operands, 2));
+    const Shape& shape = operands[0]->type.shape;
+    const Ints pads = TRY(onnxPadsOf(*operands[0], *operands[1]));
+    for (size_t index = 0; index < pads.size(); ++index) {
+      const int64_t size = shape[index % shape.size()];
+      if (pads[index] > 0 && pads[index] > size - (symmetric ? 0 : 1)) {
+        return fail("Cannot mirror {} of an axis of {}.", countText(pads[index], "element"), size);
+      }
+    }
+    return paddedLike(*operands[0], pads);
+  }
+
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
+    const Ints pads = TRY(onnxPadsOf(builder.value(inputs[0]), builder.value(inputs[1])));
+    if (!symmetric) {
+      return ValueIds{addOnnx(builder, "Pad", {inputs[0], builder.int64s(pads, "pads")},
+                              {{"mode", std::string("reflect")}})};
+    }
+    // ONNX's Pad has no such mode.
+    ValueId result = inputs[0];
+    const Shape shape = builder.shape(inputs[0]);
+    for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+      const int64_t size = shape[axis];
+      Ints sources;
+      for (int64_t at = -pads[axis]; at < size + pads[axis + shape.size()]; ++at) {
+        sources.push_back(at < 0 ? -1 - at : std::min(at, 2 * size - 1 - at));
+      }
+      if (std::ssize(sources) == size) continue;
+      result = addOnnx(builder, "Gather", {result, builder.int64s(sources)}, {{"axis", axis}});
+    }
+    return ValueIds{result};
+  }
 };
 
 }  // namespace lowerdeck::tfl

@@ -1,19 +1,50 @@
 #pragma once
 
-#include "core/tflite/ops/builtin.h"
+#include <algorithm>
+#include "core/base/text.h"
+#include "core/ops/onnx/onnx_op.h"
+#include "core/tflite/ops/operands.h"
 
 namespace lowerdeck::tfl {
 
 // Inputs: data, and the new shape, in which one -1 stands for what is left.
 struct Reshape {
-  static constexpr Builtin kBuiltin = Builtin::Reshape;
+  static constexpr Builtin kBuiltin = Builtin::RESHAPE;
   // The output's shape in the file, which holds if input 1 is not a constant.
   std::optional<Shape> storedShape;
 
+  Result<void> adopt(const TensorType& stored, const Types&) {
+    storedShape = stored.shape;
+    return {};
+  }
+
   std::string name() const { return opName(kBuiltin); }
-  OpDescription describe(const Operands& operands) const;
-  Result<Types> infer(const Operands& operands, int outputCount) const;
-  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+  OpDescription describe(const Operands& operands) const {
+    return {.title = nameOf(kBuiltin),
+            .summary = intsText(*operands[1]),
+            .category = OpCategory::Movement,
+            .inputNames = {"input", "shape"}};
+  }
+
+  Result<Types> infer(const Operands& operands, int) const {
+    TRY(checkOperands(operands, 2));
+    const int64_t count = elementCount(operands[0]->type.shape);
+    Shape shape = storedShape && !operands[1]->constant ? *storedShape : TRY(intsOf(*operands[1]));
+    if (const auto rest = std::ranges::find(shape, -1); rest != shape.end()) {
+      *rest = 1;
+      *rest = count / std::max<int64_t>(TRY(checkedElementCount(shape)), 1);
+    }
+    if (TRY(checkedElementCount(shape)) != count) {
+      return fail("Cannot reshape {} to [{}].", shapeText(operands[0]->type.shape),
+                  intsText(*operands[1]));
+    }
+    return outputLike(*operands[0], shape);
+  }
+
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
+    const Shape shape = TRY(infer(operandsIn(builder, inputs), 1))[0].shape;
+    return ValueIds{addReshape(builder, inputs[0], shape)};
+  }
 };
 
 }  // namespace lowerdeck::tfl

@@ -1,24 +1,87 @@
 #pragma once
 
-#include "core/tflite/ops/builtin.h"
+#include <algorithm>
+#include <cmath>
+#include "core/ops/onnx/onnx_op.h"
+#include "core/tflite/ops/operands.h"
+#include "core/tflite/ops/padding.h"
 
 namespace lowerdeck::tfl {
 
 // Inputs: data [N, H, W, C], and the new height and width.
 struct Resize {
-  Builtin builtin = Builtin::ResizeBilinear;  // Or ResizeNearestNeighbor.
+  Builtin builtin = Builtin::RESIZE_BILINEAR;  // Or RESIZE_NEAREST_NEIGHBOR.
   bool alignCorners = false;
   bool halfPixelCenters = false;
 
   // The position that the nearest-neighbour kernel copies to each of `to` positions.
-  Ints nearestSources(int64_t from, int64_t to) const;
+  Ints nearestSources(int64_t from, int64_t to) const {
+    const int64_t inset = alignCorners && to > 1 ? 1 : 0;
+    const float scale = static_cast<float>(from - inset) / static_cast<float>(to - inset);
+    Ints sources;
+    for (int64_t index = 0; index < to; ++index) {
+      const float position = (static_cast<float>(index) + (halfPixelCenters ? 0.5F : 0.0F)) * scale;
+      const float nearest = alignCorners ? std::round(position) : std::floor(position);
+      sources.push_back(std::min(static_cast<int64_t>(nearest), from - 1));
+    }
+    return sources;
+  }
+
   // The coordinate_transformation_mode with which ONNX samples where the bilinear kernel does.
-  std::string onnxGrid() const;
+  std::string onnxGrid() const {
+    if (alignCorners) return "align_corners";
+    return halfPixelCenters ? "half_pixel" : "asymmetric";
+  }
+
+  OptionTable options() {
+    const Option corners{"align_corners", &alignCorners};
+    const Option centers{"half_pixel_centers", &halfPixelCenters};
+    if (builtin == Builtin::RESIZE_NEAREST_NEIGHBOR) return {74, {corners, centers}};
+    return {15, {{"", Written::Nothing}, {"", Written::Nothing}, corners, centers}};
+  }
 
   std::string name() const { return opName(builtin); }
-  OpDescription describe(const Operands& operands) const;
-  Result<Types> infer(const Operands& operands, int outputCount) const;
-  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+  OpDescription describe(const Operands& operands) const {
+    return {.title = nameOf(builtin),
+            .summary = "to " + intsText(*operands[1]),
+            .category = OpCategory::Movement,
+            .properties = {{"align_corners", fmt::format("{}", alignCorners)},
+                           {"half_pixel_centers", fmt::format("{}", halfPixelCenters)}},
+            .inputNames = {"input", "size"}};
+  }
+
+  Result<Types> infer(const Operands& operands, int) const {
+    TRY(checkOperands(operands, 2));
+    TRY(checkRank(*operands[0], 4));
+    if (builtin == Builtin::RESIZE_BILINEAR && alignCorners && halfPixelCenters) {
+      return fail("align_corners and half_pixel_centers exclude each other.");
+    }
+    const Shape& data = operands[0]->type.shape;
+    const Ints size = TRY(intsOf(*operands[1], 2));
+    TRY(checkPositive("old and new sizes", {data[1], data[2], size[0], size[1]}));
+    return outputLike(*operands[0], {data[0], size[0], size[1], data[3]});
+  }
+
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
+    const Shape data = builder.shape(inputs[0]);
+    const Ints size = TRY(intsOf(builder.value(inputs[1])));
+    if (builtin == Builtin::RESIZE_NEAREST_NEIGHBOR) {
+      // ONNX's Resize divides where TFLite multiplies, and so rounds some positions the other way.
+      ValueId result = inputs[0];
+      for (const int64_t axis : {1, 2}) {
+        const ValueId sources =
+            builder.int64s(nearestSources(data[axis], size[axis - 1]), "sources");
+        result = addOnnx(builder, "Gather", {result, sources}, {{"axis", axis}});
+      }
+      return ValueIds{result};
+    }
+    const ValueId resized =
+        addOnnx(builder, "Resize",
+                {addTranspose(builder, inputs[0], toChannelsFirst(4)), ValueId::None, ValueId::None,
+                 builder.int64s({data[0], data[3], size[0], size[1]}, "sizes")},
+                {{"mode", std::string("linear")}, {"coordinate_transformation_mode", onnxGrid()}});
+    return ValueIds{addTranspose(builder, resized, toChannelsLast(4))};
+  }
 };
 
 }  // namespace lowerdeck::tfl

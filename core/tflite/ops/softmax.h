@@ -1,18 +1,36 @@
 #pragma once
 
-#include "core/tflite/ops/builtin.h"
+#include "core/ops/onnx/onnx_op.h"
+#include "core/tflite/ops/operands.h"
 
 namespace lowerdeck::tfl {
 
 // The softmax of beta * x along the last axis.
 struct Softmax {
-  static constexpr Builtin kBuiltin = Builtin::Softmax;
+  static constexpr Builtin kBuiltin = Builtin::SOFTMAX;
   float beta = 1;
 
+  OptionTable options() { return {9, {{"beta", &beta}}}; }
+
   std::string name() const { return opName(kBuiltin); }
-  OpDescription describe(const Operands& operands) const;
-  Result<Types> infer(const Operands& operands, int outputCount) const;
-  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+  OpDescription describe(const Operands&) const {
+    return {.title = nameOf(kBuiltin),
+            .category = OpCategory::Activation,
+            .properties = {{"beta", fmt::format("{}", beta)}},
+            .inputNames = {"input"}};
+  }
+
+  Result<Types> infer(const Operands& operands, int) const {
+    Types types = TRY(inferElementwise(operands));
+    if (types[0].rank() == 0) return fail("The input is a scalar; expected at least one axis.");
+    return types;
+  }
+
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
+    const ValueId logits =
+        beta == 1 ? inputs[0] : addOnnx(builder, "Mul", {inputs[0], builder.scalar(beta)});
+    return ValueIds{addOnnx(builder, "Softmax", {logits})};
+  }
 };
 
 }  // namespace lowerdeck::tfl

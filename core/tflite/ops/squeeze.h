@@ -1,28 +1,69 @@
 #pragma once
 
-#include "core/tflite/ops/builtin.h"
+#include "core/base/text.h"
+#include "core/ops/onnx/onnx_op.h"
+#include "core/tflite/ops/operands.h"
 
 namespace lowerdeck::tfl {
 
 // Drops axes of size 1.
 struct Squeeze {
-  static constexpr Builtin kBuiltin = Builtin::Squeeze;
+  static constexpr Builtin kBuiltin = Builtin::SQUEEZE;
   Ints axes;  // Empty for all of them.
 
+  OptionTable options() { return {30, {{"squeeze_dims", &axes}}}; }
+
   std::string name() const { return opName(kBuiltin); }
-  OpDescription describe(const Operands& operands) const;
-  Result<Types> infer(const Operands& operands, int outputCount) const;
-  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+  OpDescription describe(const Operands&) const {
+    return {.title = nameOf(kBuiltin),
+            .summary = listText(axes),
+            .category = OpCategory::Movement,
+            .inputNames = {"input"}};
+  }
+
+  Result<Types> infer(const Operands& operands, int) const {
+    TRY(checkOperands(operands, 1));
+    const Shape& data = operands[0]->type.shape;
+    Shape shape = data;
+    for (const int64_t given : axes) {
+      const int64_t axis = TRY(normalizeAxis(given, std::ssize(data)));
+      if (data[axis] != 1) return fail("Axis {} of {} is not of size 1.", axis, shapeText(data));
+      shape[axis] = kFreeDim;
+    }
+    std::erase(shape, axes.empty() ? 1 : kFreeDim);
+    return outputLike(*operands[0], shape);
+  }
+
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
+    const Shape shape = TRY(infer(operandsIn(builder, inputs), 1))[0].shape;
+    return ValueIds{addReshape(builder, inputs[0], shape)};
+  }
 };
 
 // Adds an axis of size 1. Inputs: data, and that axis.
 struct ExpandDims {
-  static constexpr Builtin kBuiltin = Builtin::ExpandDims;
+  static constexpr Builtin kBuiltin = Builtin::EXPAND_DIMS;
 
   std::string name() const { return opName(kBuiltin); }
-  OpDescription describe(const Operands& operands) const;
-  Result<Types> infer(const Operands& operands, int outputCount) const;
-  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const;
+  OpDescription describe(const Operands& operands) const {
+    return {.title = nameOf(kBuiltin),
+            .summary = "axis " + intsText(*operands[1]),
+            .category = OpCategory::Movement,
+            .inputNames = {"input", "axis"}};
+  }
+
+  Result<Types> infer(const Operands& operands, int) const {
+    TRY(checkOperands(operands, 2));
+    Shape shape = operands[0]->type.shape;
+    const int64_t given = TRY(intsOf(*operands[1], 1))[0];
+    shape.insert(shape.begin() + TRY(normalizeAxis(given, std::ssize(shape) + 1)), 1);
+    return outputLike(*operands[0], shape);
+  }
+
+  Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
+    const Shape shape = TRY(infer(operandsIn(builder, inputs), 1))[0].shape;
+    return ValueIds{addReshape(builder, inputs[0], shape)};
+  }
 };
 
 }  // namespace lowerdeck::tfl

@@ -11,7 +11,7 @@ namespace lowerdeck::tfl {
 namespace {
 
 KernelSupport kernelOf(Target target, Builtin builtin) {
-  if (builtin == Builtin::MtkFullyConnected && isMediaTeks(target)) return {kInt8Codes};
+  if (builtin == Builtin::CUSTOM && isMediaTeks(target)) return {kInt8Codes};
   return target->microcontroller ? rowOf(builtin).micro : rowOf(builtin).litert;
 }
 
@@ -47,14 +47,14 @@ std::string storageText(const TensorType& type) {
 Result<void> checkOtherTypes(Target target, Builtin builtin, const Operands& inputs,
                              const TensorType& output) {
   const bool micro = target->microcontroller;
-  const bool findsIndex = builtin == Builtin::ArgMax || builtin == Builtin::ArgMin;
+  const bool findsIndex = builtin == Builtin::ARG_MAX || builtin == Builtin::ARG_MIN;
   const bool cannotCast =
-      !hasKernel(target, Builtin::Cast, output) || (micro && output.element == ElementType::Bool);
-  if ((builtin == Builtin::Cast && cannotCast) ||
+      !hasKernel(target, Builtin::CAST, output) || (micro && output.element == ElementType::Bool);
+  if ((builtin == Builtin::CAST && cannotCast) ||
       (micro && findsIndex && output.element != ElementType::Int32)) {
     return fail("{}'s {} cannot give {}.", target->title, nameOf(builtin), storageText(output));
   }
-  const bool gathers = builtin == Builtin::Gather || builtin == Builtin::GatherNd;
+  const bool gathers = builtin == Builtin::GATHER || builtin == Builtin::GATHER_ND;
   if (micro && gathers && inputs[1]->type.element != ElementType::Int32) {
     return fail("{}'s {} needs int32 indices, not {}.", target->title, nameOf(builtin),
                 nameOf(inputs[1]->type.element));
@@ -75,7 +75,7 @@ bool hasFloatKernel(Target target, Builtin builtin) {
 int64_t maxRank(Target target, Builtin builtin) { return kernelOf(target, builtin).maxRank; }
 
 int64_t maxInputs(Target target, Builtin builtin) {
-  const bool limited = target->microcontroller && builtin == Builtin::Concatenation;
+  const bool limited = target->microcontroller && builtin == Builtin::CONCATENATION;
   return limited ? 10 : std::numeric_limits<int32_t>::max();
 }
 
@@ -87,7 +87,7 @@ Result<void> checkSupport(Target target, Builtin builtin, const Operands& inputs
   }
   const TensorType& data = inputs[dataInputOf(builtin)]->type;
   TRY(checkWeights(target, builtin, inputs));
-  const bool widensHalves = builtin == Builtin::Dequantize && data.element == ElementType::Float16;
+  const bool widensHalves = builtin == Builtin::DEQUANTIZE && data.element == ElementType::Float16;
   if (!widensHalves && !hasKernel(target, builtin, data)) {
     return fail("{} has no {} for {}.", runtime, nameOf(builtin), storageText(data));
   }

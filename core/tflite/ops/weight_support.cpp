@@ -26,19 +26,19 @@ Result<void> checkWeightKernel(Target target, Builtin builtin, const WeightForm&
   const std::string_view runtime = target->title;
   const bool isInt4 = form.weights == ElementType::Int4;
   const bool isDynamic = form.data == ElementType::Float32 && isInteger(form.weights);
-  if (isInt4 && builtin == Builtin::TransposeConv) {
+  if (isInt4 && builtin == Builtin::TRANSPOSE_CONV) {
     return fail("{} has no int4 TRANSPOSE_CONV.", runtime);
   }
   if (isInt4 && target->microcontroller && form.data != ElementType::Int8) {
     return fail("{}'s int4 weights need int8 activations.", runtime);
   }
-  if (isInt4 && target->microcontroller && builtin == Builtin::DepthwiseConv2D) {
+  if (isInt4 && target->microcontroller && builtin == Builtin::DEPTHWISE_CONV_2D) {
     return fail("With Helium, CMSIS-NN's int4 DEPTHWISE_CONV_2D is wrong.");
   }
-  if (isInt4 && target->microcontroller && builtin == Builtin::FullyConnected && form.scales > 1) {
+  if (isInt4 && target->microcontroller && builtin == Builtin::FULLY_CONNECTED && form.scales > 1) {
     return fail("{}'s int4 FULLY_CONNECTED takes only one scale.", runtime);
   }
-  if (isDynamic && builtin == Builtin::DepthwiseConv2D && form.scales != form.channels) {
+  if (isDynamic && builtin == Builtin::DEPTHWISE_CONV_2D && form.scales != form.channels) {
     return fail("{}'s dynamic-range DEPTHWISE_CONV_2D needs a scale for each channel.", runtime);
   }
   return {};
@@ -46,17 +46,17 @@ Result<void> checkWeightKernel(Target target, Builtin builtin, const WeightForm&
 
 Result<void> checkWeights(Target target, Builtin builtin, const Operands& inputs) {
   using enum Builtin;
-  if (builtin == Dequantize && inputs[0]->type.element == ElementType::Float16) {
+  if (builtin == DEQUANTIZE && inputs[0]->type.element == ElementType::Float16) {
     return checkWeightKind(target, {ElementType::Float32, ElementType::Float16});
   }
-  constexpr std::array kLayers{Conv2D, DepthwiseConv2D, FullyConnected, TransposeConv};
+  constexpr std::array kLayers{CONV_2D, DEPTHWISE_CONV_2D, FULLY_CONNECTED, TRANSPOSE_CONV};
   if (std::ranges::count(kLayers, builtin) == 0) return {};
   const TensorType& weights = inputs[1]->type;
   if (!weights.quant || weights.element == ElementType::UInt8) return {};
   const WeightForm form{
       .data = inputs[dataInputOf(builtin)]->type.element,
       .weights = weights.element,
-      .channels = builtin == DepthwiseConv2D ? weights.shape.back() : weights.shape.front(),
+      .channels = builtin == DEPTHWISE_CONV_2D ? weights.shape.back() : weights.shape.front(),
       .scales = std::ssize(weights.quant->scales),
       .asymmetric = areAsymmetric(weights)};
   TRY(checkWeightKind(target, form));

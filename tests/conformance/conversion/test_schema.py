@@ -89,7 +89,7 @@ def test_fields_have_literts_slots_types_and_defaults(ours):
 def test_enum_values_and_union_tags_are_literts(ours):
     actual, expected = enum_values(ours), enum_values(litert)
 
-    assert actual.keys() >= {"BuiltinOperator.CONV_2D", "BuiltinOptions.Conv2DOptions"}
+    assert actual.keys() >= {"BuiltinOperator.CONV_2D", "BuiltinOptions.FullyConnectedOptions"}
     assert actual == {name: expected.get(name) for name in actual}
 
 

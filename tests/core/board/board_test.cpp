@@ -11,9 +11,9 @@ using testing::HasSubstr;
 
 // As in TFLite Micro's micro_mutable_op_resolver.h.
 TEST(Resolver, MethodsHaveTheRuntimesSpelling) {
-  EXPECT_EQ(resolverMethodOf(tfl::Builtin::DepthwiseConv2D), "AddDepthwiseConv2D");
-  EXPECT_EQ(resolverMethodOf(tfl::Builtin::Relu6), "AddRelu6");
-  EXPECT_EQ(resolverMethodOf(tfl::Builtin::BatchMatMul), "AddBatchMatMul");
+  EXPECT_EQ(resolverMethodOf(tfl::Builtin::DEPTHWISE_CONV_2D), "AddDepthwiseConv2D");
+  EXPECT_EQ(resolverMethodOf(tfl::Builtin::RELU6), "AddRelu6");
+  EXPECT_EQ(resolverMethodOf(tfl::Builtin::BATCH_MATMUL), "AddBatchMatMul");
 }
 
 class CheckingADump : public testing::Test {

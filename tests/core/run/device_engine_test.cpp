@@ -76,11 +76,11 @@ TEST(DeviceEngine, RefusesScalesThatTheDeviceRefuses) {
   const Value x = coded("x", {1, 1, 1, 1}, {{1}, {0}});
   const Value y = coded("y", {1, 1, 1, 1}, {{1e-7F}, {0}});
   EXPECT_THAT((LoneNode{tfl::Pool2D{}, {x, y}}.error()), HasSubstr("expected the same"));
-  EXPECT_THAT((LoneNode{tfl::Unary{tfl::Builtin::Logistic}, {x, y}}.error()),
+  EXPECT_THAT((LoneNode{tfl::Unary{tfl::Builtin::LOGISTIC}, {x, y}}.error()),
               HasSubstr("expected 0.00390625 and -128"));
-  EXPECT_THAT((LoneNode{tfl::Unary{tfl::Builtin::HardSwish}, {x, y}}.error()),
+  EXPECT_THAT((LoneNode{tfl::Unary{tfl::Builtin::HARD_SWISH}, {x, y}}.error()),
               HasSubstr("needs more than 0.0078125"));
-  EXPECT_THAT((LoneNode{tfl::Unary{tfl::Builtin::Sin}, {x, y}}.error()),
+  EXPECT_THAT((LoneNode{tfl::Unary{tfl::Builtin::SIN}, {x, y}}.error()),
               HasSubstr("no integer kernel"));
 }
 

@@ -46,7 +46,7 @@ TEST(TflOperators, AQuantizedNumberIsDescribedByItsRealValue) {
   const Value number{.type = {ElementType::Int8, {}, QuantParams{{0.25F}, {-2}}},
                      .constant = Constant(Tensor::scalar<int8_t>(10))};
 
-  EXPECT_EQ(tfl::Binary{Builtin::Add}.describe({&x, &number}).summary, "3");
+  EXPECT_EQ(tfl::Binary{Builtin::ADD}.describe({&x, &number}).summary, "3");
 }
 
 TEST(TflOperators, SamePutsTheOddPadAtTheEnd) {
@@ -82,7 +82,7 @@ TEST(TflOperators, FullyConnectedReadsItsInputAsRows) {
 
 TEST(TflOperators, AnAverageDoesNotCountThePadding) {
   const Graph graph = graphOfOne(
-      tfl::Pool2D{Builtin::AveragePool2D, tfl::Padding::Same, {1, 1}, {1, 3}}, {1, 1, 3, 1});
+      tfl::Pool2D{Builtin::AVERAGE_POOL_2D, tfl::Padding::Same, {1, 1}, {1, 3}}, {1, 1, 3, 1});
 
   EXPECT_THAT(runFloat(graph, {2, 4, 12}), ElementsAre(FloatEq(3), FloatEq(6), FloatEq(8)));
 }
@@ -107,13 +107,13 @@ TEST(TflOperators, OnlySymmetricMirroringRepeatsTheEdge) {
 
 TEST(TflOperators, FloorModHasTheDivisorsSign) {
   const Graph graph =
-      graphOfOne(tfl::Binary{Builtin::FloorMod}, {3}, {Tensor::list<float>({3, -3, 3})});
+      graphOfOne(tfl::Binary{Builtin::FLOOR_MOD}, {3}, {Tensor::list<float>({3, -3, 3})});
 
   EXPECT_THAT(runFloat(graph, {-4, 4, -6}), ElementsAre(2, -2, 0));
 }
 
 TEST(TflOperators, DepthToSpaceFillsEachBlockRowByRow) {
-  const Graph graph = graphOfOne(tfl::BlockMove{Builtin::DepthToSpace, 2}, {1, 1, 2, 4});
+  const Graph graph = graphOfOne(tfl::BlockMove{Builtin::DEPTH_TO_SPACE, 2}, {1, 1, 2, 4});
 
   EXPECT_THAT(runFloat(graph, {1, 2, 3, 4, 5, 6, 7, 8}), ElementsAre(1, 2, 5, 6, 3, 4, 7, 8));
 }
@@ -131,7 +131,7 @@ TEST(TflOperators, RefuseOperandsThatDoNotFit) {
 }
 
 TEST(TflOperators, OnlyOperatorsWithAStructHaveABuiltin) {
-  EXPECT_EQ(tfl::builtinOf(tfl::Unary{Builtin::Tanh}), Builtin::Tanh);
+  EXPECT_EQ(tfl::builtinOf(tfl::Unary{Builtin::TANH}), Builtin::TANH);
   EXPECT_EQ(tfl::builtinOf(tfl::Opaque{"TANH"}), std::nullopt);
   EXPECT_EQ(tfl::builtinOf(OnnxOp{"Tanh"}), std::nullopt);
 }
@@ -140,7 +140,7 @@ TEST(TflSupport, LitertRunsEveryBuiltinInFloatOrBool) {
   for (const Builtin builtin : tfl::allBuiltins()) {
     EXPECT_TRUE(tfl::hasFloatKernel(tfl::litert(), builtin) ||
                 tfl::hasKernel(tfl::litert(), builtin, {ElementType::Bool}) ||
-                builtin == Builtin::Dequantize || builtin == Builtin::MtkFullyConnected)
+                builtin == Builtin::DEQUANTIZE || builtin == Builtin::CUSTOM)
         << tfl::nameOf(builtin);
   }
 }
@@ -148,9 +148,9 @@ TEST(TflSupport, LitertRunsEveryBuiltinInFloatOrBool) {
 TEST(TflSupport, NamesTheLimitThatIsExceeded) {
   const Value wide{.type = {ElementType::Float32, {1, 1, 1, 1, 1}}};
 
-  EXPECT_EQ(errorOf(tfl::checkSupport(tfl::micro(), Builtin::StridedSlice, {&wide}, {&wide})),
+  EXPECT_EQ(errorOf(tfl::checkSupport(tfl::micro(), Builtin::STRIDED_SLICE, {&wide}, {&wide})),
             "TFLite Micro's STRIDED_SLICE takes at most 4 axes, not 5.");
-  EXPECT_EQ(errorOf(tfl::checkSupport(tfl::micro(), Builtin::Concatenation, Operands(11, &wide),
+  EXPECT_EQ(errorOf(tfl::checkSupport(tfl::micro(), Builtin::CONCATENATION, Operands(11, &wide),
                                       {&wide})),
             "TFLite Micro's CONCATENATION takes at most 10 inputs, not 11.");
 }

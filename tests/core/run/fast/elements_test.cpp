@@ -24,7 +24,7 @@ Shape randomPartOf(Dice& dice, Shape shape) {
 
 TEST(FastKernels, AddSubtractMultiplyAndPrelu) {
   expectFastEqualsReference(500, [](Dice& dice) {
-    const Builtin builtin = dice.among({Builtin::Add, Builtin::Sub, Builtin::Mul, Builtin::Prelu});
+    const Builtin builtin = dice.among({Builtin::ADD, Builtin::SUB, Builtin::MUL, Builtin::PRELU});
     TensorType a = randomImage(dice, dice.codeType());
     const Shape part = randomPartOf(dice, a.shape);
     TensorType b = dice.coded(a.element, part, dice.scale(dice.among({0.02, 0.02, 0.5, 1e-5})));
@@ -33,10 +33,10 @@ TEST(FastKernels, AddSubtractMultiplyAndPrelu) {
     const double first = a.quant->scale();
     const double second = b.quant->scale();
     const auto largest = static_cast<double>(rangeOf(a.element).max);
-    const double usual = builtin == Builtin::Mul     ? first * second * largest
-                         : builtin == Builtin::Prelu ? first
+    const double usual = builtin == Builtin::MUL     ? first * second * largest
+                         : builtin == Builtin::PRELU ? first
                                                      : first + second;
-    const Activation activation = builtin == Builtin::Prelu ? Activation::None : dice.activation();
+    const Activation activation = builtin == Builtin::PRELU ? Activation::None : dice.activation();
     return RandomNode{
         tfl::Binary{builtin, activation},
         {fedOperand(a), dice.oneIn(2) ? fedOperand(b) : fixedOperand(dice.values(b), b.quant)},
@@ -51,7 +51,7 @@ TEST(FastKernels, LargeInt8Sums) {
     const TensorType a = dice.coded(ElementType::Int8, shape, dice.scale(0.02));
     const TensorType b = dice.coded(a.element, shape, dice.scale(dice.among({0.02, 0.5, 1e-5})));
     return RandomNode{
-        tfl::Binary{dice.among({Builtin::Add, Builtin::Sub}), dice.activation()},
+        tfl::Binary{dice.among({Builtin::ADD, Builtin::SUB}), dice.activation()},
         {fedOperand(a), fedOperand(b)},
         dice.coded(a.element, {}, dice.outputScale(a.quant->scale() + b.quant->scale()))};
   });
@@ -65,7 +65,7 @@ TEST(FastKernels, Tables) {
   expectFastEqualsReference(40, [](Dice& dice) {
     const TensorType input = randomImage(dice, dice.codeType());
     if (dice.oneIn(2)) {
-      return RandomNode{tfl::Unary{Builtin::Logistic},
+      return RandomNode{tfl::Unary{Builtin::LOGISTIC},
                         {fedOperand(input)},
                         codedAs(kernels::reference::probabilityCodingOf(input.element))};
     }
@@ -77,7 +77,7 @@ TEST(FastKernels, Tables) {
 TEST(FastKernels, TablesForAConstantOperand) {
   expectFastEqualsReference(20, [](Dice& dice) {
     const TensorType input = randomImage(dice, dice.codeType());
-    RandomNode node{tfl::Binary{dice.among({Builtin::Maximum, Builtin::Minimum})},
+    RandomNode node{tfl::Binary{dice.among({Builtin::MAXIMUM, Builtin::MINIMUM})},
                     {fedOperand(input), fixedOperand(dice.values({input.element}), input.quant)},
                     input};
     if (dice.oneIn(2)) std::swap(node.operands[0], node.operands[1]);
@@ -127,9 +127,9 @@ TEST(FastKernels, FloatArithmetic) {
     const TensorType b{ElementType::Float32, randomPartOf(dice, a.shape)};
     if (dice.oneIn(4)) {
       return RandomNode{
-          tfl::Unary{dice.among({Builtin::Relu, Builtin::Relu6})}, {fedOperand(a)}, a};
+          tfl::Unary{dice.among({Builtin::RELU, Builtin::RELU6})}, {fedOperand(a)}, a};
     }
-    const tfl::Binary op{dice.among({Builtin::Add, Builtin::Sub, Builtin::Mul}), dice.activation()};
+    const tfl::Binary op{dice.among({Builtin::ADD, Builtin::SUB, Builtin::MUL}), dice.activation()};
     return RandomNode{op, {fedOperand(a), fedOperand(b)}, a};
   });
 }
@@ -137,7 +137,7 @@ TEST(FastKernels, FloatArithmetic) {
 TEST(FastKernels, ArgMax) {
   expectFastEqualsReference(40, [](Dice& dice) {
     const ElementType indices = dice.among({ElementType::Int32, ElementType::Int64});
-    return RandomNode{tfl::ArgExtreme{Builtin::ArgMax, indices},
+    return RandomNode{tfl::ArgExtreme{Builtin::ARG_MAX, indices},
                       {fedOperand(randomImage(dice, dice.codeType())), intsOperand({3})},
                       {indices}};
   });
@@ -146,7 +146,7 @@ TEST(FastKernels, ArgMax) {
 TEST(FastKernels, Pools) {
   expectFastEqualsReference(150, [](Dice& dice) {
     const TensorType input = randomImage(dice, dice.codeType());
-    const tfl::Pool2D op{dice.among({Builtin::MaxPool2D, Builtin::AveragePool2D}),
+    const tfl::Pool2D op{dice.among({Builtin::MAX_POOL_2D, Builtin::AVERAGE_POOL_2D}),
                          dice.among({tfl::Padding::Same, tfl::Padding::Valid}),
                          {dice.between(1, 3), dice.between(1, 3)},
                          {dice.between(1, input.shape[1]), dice.between(1, input.shape[2])},
@@ -158,9 +158,9 @@ TEST(FastKernels, Pools) {
 TEST(FastKernels, MeanAndSum) {
   expectFastEqualsReference(150, [](Dice& dice) {
     const TensorType input = randomImage(dice, dice.codeType());
-    const Builtin builtin = dice.among({Builtin::Mean, Builtin::Sum});
+    const Builtin builtin = dice.among({Builtin::MEAN, Builtin::SUM});
     const Ints axes = dice.among<Ints>({{1, 2}, {1, 2}, {3}, {0}, {2}, {-1, -2}, {0, 1, 2, 3}});
-    const float step = dice.outputScale(builtin == Builtin::Mean ? 0.02 : 0.5);
+    const float step = dice.outputScale(builtin == Builtin::MEAN ? 0.02 : 0.5);
     return RandomNode{tfl::Reduce{builtin, dice.oneIn(2)},
                       {fedOperand(input), intsOperand(axes)},
                       dice.coded(input.element, {}, step)};
@@ -172,7 +172,7 @@ TEST(FastKernels, Resize) {
     const TensorType input = randomImage(dice, dice.codeType());
     const bool nearest = dice.oneIn(4);
     const int64_t centers = dice.between(0, 2);
-    const tfl::Resize op{nearest ? Builtin::ResizeNearestNeighbor : Builtin::ResizeBilinear,
+    const tfl::Resize op{nearest ? Builtin::RESIZE_NEAREST_NEIGHBOR : Builtin::RESIZE_BILINEAR,
                          centers == 1, centers == 2};
     const Ints size = dice.oneIn(3) ? Ints{2 * input.shape[1], 2 * input.shape[2]}
                                     : Ints{dice.between(1, 25), dice.between(1, 25)};
