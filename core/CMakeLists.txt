@@ -19,9 +19,11 @@ lowerdeck_module(ops USES ${ir} PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
 lowerdeck_module(onnx USES ${ir} core/ops PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
 lowerdeck_module(samples HOT USES ${ir} core/ops core/onnx PRIVATE_LINKS Qt6::Gui PkgConfig::libzip)
 lowerdeck_module(rewrite USES ${ir})
-lowerdeck_module(run USES ${ir} core/ops core/onnx core/rewrite PRIVATE_LINKS onnxruntime::onnxruntime)
+lowerdeck_module(raise USES ${ir} core/ops core/rewrite)
+lowerdeck_module(run USES ${ir} core/ops core/onnx core/rewrite core/raise
+  PRIVATE_LINKS onnxruntime::onnxruntime)
 
-set(common ${ir} core/kernels core/ops core/samples core/rewrite core/run)
+set(common ${ir} core/kernels core/ops core/samples core/rewrite core/raise core/run)
 lowerdeck_module(backend USES ${common})
 
 # Only core/backends and core/board may use a backend's folder.

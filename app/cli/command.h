@@ -39,6 +39,7 @@ struct Arguments {
   size_t point = 0;  // Counted from 1; 0 leaves the choice to the goal.
   bool json = false;
   bool check = false;
+  std::string exportFormat;  // Its extension, without the dot.
   bool allTensors = false;
   std::string kernels = "fast";
 };

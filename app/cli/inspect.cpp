@@ -83,10 +83,8 @@ Json modelJson(const Graph& graph) {
 
 std::string quantizationText(const TensorType& type) {
   if (!type.quant) return "";
-  const QuantParams& quant = *type.quant;
-  if (quant.perChannel())
-    return fmt::format("{} scales on axis {}", quant.scales.size(), quant.axis);
-  return fmt::format("scale {:.6g}, zero point {}", quant.scale(), quant.zeroPoint());
+  return scalesText(*type.quant) +
+         (type.quant->perChannel() ? fmt::format(" on axis {}", type.quant->axis) : "");
 }
 
 std::string headlineText(const Graph& graph) {

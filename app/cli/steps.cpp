@@ -3,6 +3,8 @@
 #include "app/cli/command.h"
 #include "app/cli/table.h"
 #include "core/base/text.h"
+#include "core/project/export.h"
+#include "core/project/model_file.h"
 
 namespace lowerdeck::cli {
 namespace {
@@ -11,6 +13,14 @@ using Checks = std::vector<StepCheck>;
 
 void declareSteps(CLI::App& command, Arguments& arguments) {
   command.add_flag("--check", arguments.check, "Runs each step before and after, and compares");
+  command
+      .add_option("--export", arguments.exportFormat,
+                  "Also lists the passes that writing such a file adds")
+      ->type_name("FORMAT")
+      ->check([](const std::string& name) {
+        const Result<ModelFormat> format = formatOf("model." + name);
+        return format ? std::string() : format.error().message;
+      });
   declareJson(command, arguments);
   declareConversion(command, arguments);
 }
@@ -96,7 +106,11 @@ std::string stepsText(const Conversion& conversion, const Checks& checks, bool c
 }
 
 Result<ExitStatus> runSteps(const Arguments& arguments, Outputs& outputs, Console& console) {
-  const Conversion conversion = TRY(convertWithNotes(TRY(openJob(arguments, outputs)), console));
+  Job job = TRY(openJob(arguments, outputs));
+  const Result<ModelFormat> format = formatOf("model." + arguments.exportFormat);
+  if (format) job.recipe = trimmedFor(job.recipe, *format);
+  Conversion conversion = TRY(convertWithNotes(job, console));
+  if (format) conversion.timeline = TRY(exportSteps(conversion, *format, console.task()));
   const Checks checks = arguments.check ? TRY(checkConversion(conversion, console.task()))
                                         : withoutChecking(conversion.timeline);
   TRY(commitWithRecipe(outputs, conversion.recipe, arguments.recipe));

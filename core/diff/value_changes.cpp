@@ -21,9 +21,10 @@ bool isShortList(const Value& value) {
          !value.type.quant;
 }
 
-std::string scalesText(const TensorType& type) {
+std::string storageText(const TensorType& type) {
   if (!type.quant) return nameOf(type.element);
   const QuantParams& quant = *type.quant;
+  if (quant.inBlocks()) return nameOf(type.element) + ", " + scalesText(quant);
   return quant.perChannel()
              ? fmt::format("{}, {} scales", nameOf(type.element), quant.scales.size())
              : fmt::format("{}, scale {}, zero point {}", nameOf(type.element), quant.scale(),
@@ -34,7 +35,8 @@ std::string scalesText(const TensorType& type) {
 std::string channelsText(const TensorType& firstType, const TensorType& secondType) {
   const QuantParams first = firstType.quant.value_or(QuantParams());
   const QuantParams second = secondType.quant.value_or(QuantParams());
-  if (!first.perChannel() || first.scales.size() != second.scales.size()) return "";
+  if (!first.perChannel() || !second.perChannel() || first.scales.size() != second.scales.size())
+    return "";
   Ints channels;
   for (int64_t c = 0; c < std::ssize(first.scales); ++c) {
     if (first.scale(c) != second.scale(c) || first.zeroPoint(c) != second.zeroPoint(c)) {
@@ -57,13 +59,11 @@ Tensor realDoubles(const Value& value) {
 // How far storing a number in a type may have moved it.
 class StorageError {
  public:
-  explicit StorageError(const TensorType& type) : type_(type) {
-    if (type.quant && type.quant->perChannel()) stride_ = stridesOf(type.shape)[type.quant->axis];
-  }
+  explicit StorageError(const TensorType& type) : type_(type) {}
 
   double at(int64_t element, double number) const {
     if (type_.quant) {
-      return 0.501 * type_.quant->scale(element / stride_ % std::ssize(type_.quant->scales));
+      return 0.501 * type_.quant->scales[type_.quant->pairAt(type_.shape, element)];
     }
     if (type_.element == ElementType::Float16) return std::abs(number) / 2048 + 0x1p-25;
     return type_.element == ElementType::BFloat16 ? std::abs(number) / 256 : 0;
@@ -71,7 +71,6 @@ class StorageError {
 
  private:
   const TensorType& type_;
-  int64_t stride_ = 1;
 };
 
 struct GapTally {
@@ -177,8 +176,8 @@ std::optional<Change> storageChange(const std::string& name, const TensorType& f
   const bool sameElement = first.element == second.element;
   return Change{Change::Kind::Type,
                 name,
-                scalesText(first),
-                scalesText(second),
+                storageText(first),
+                storageText(second),
                 sameElement ? channelsText(first, second) : "",
                 bothReal && !sameElement};
 }

@@ -1,14 +1,10 @@
 #include "core/graph/builder.h"
 
 #include <algorithm>
+#include "core/tensor/real_constant.h"
 
 namespace lowerdeck {
 namespace {
-
-// "tfl.CONV_2D" gives "CONV_2D".
-std::string withoutDialect(const std::string& opName) {
-  return opName.substr(opName.rfind('.') + 1);
-}
 
 // The axis of `to` that counts the same channels as `axis` of `from`, if a reshape keeps it whole.
 std::optional<int64_t> axisAfterReshape(const Shape& from, int64_t axis, const Shape& to) {
@@ -79,9 +75,27 @@ ValueId Builder::reshapedConstant(ValueId id, const Shape& shape) {
     }
     type.quant->axis = *axis;
   }
+  if (type.quant && type.quant->inBlocks()) {
+    Shape block = shape;
+    for (int64_t axis = 0; axis < from.type.rank(); ++axis) {
+      if (type.quant->block[axis] == from.type.shape[axis]) continue;
+      const std::optional<int64_t> kept = axisAfterReshape(from.type.shape, axis, shape);
+      if (!kept) return reshapedConstant(realConstant(id), shape);
+      block[*kept] = type.quant->block[axis];
+    }
+    type.quant->block = block;
+  }
   const ValueId result = newValue(from.name, type);
   ownValue(result).constant = from.constant.reshaped(shape);
   return result;
+}
+
+ValueId Builder::realConstant(ValueId id) {
+  const Value& codes = value(id);
+  if (!codes.type.quant) return id;
+  const ValueId reals = constant(lowerdeck::realConstant(codes.constant, codes.type));
+  setName(reals, codes.name);
+  return reals;
 }
 
 ValueIds Builder::addMany(const Op& op, const ValueIds& inputs, int outputCount) {
@@ -90,7 +104,7 @@ ValueIds Builder::addMany(const Op& op, const ValueIds& inputs, int outputCount)
   CHECK(std::ssize(*types) == outputCount);
 
   Node node{.id = ids_.newNode(), .op = op, .inputs = inputs};
-  node.name = baseName_ + "/" + withoutDialect(op.name());
+  node.name = baseName_ + "/" + op.typeName();
   if (std::ranges::find(nodes_, node.name, &Node::name) != nodes_.end()) {
     node.name += fmt::format("_{}", nodes_.size());
   }
@@ -103,7 +117,7 @@ ValueIds Builder::addMany(const Op& op, const ValueIds& inputs, int outputCount)
 
 ValueId Builder::addMover(const Op& op, const ValueIds& inputs) {
   const ValueId output = add(op, inputs);
-  setQuantizationLike(output, inputs[0]);
+  if (!graph_.findValue(output) && !value(output).constant) setQuantizationLike(output, inputs[0]);
   return output;
 }
 
@@ -131,6 +145,13 @@ ValueId Builder::newValue(std::string name, TensorType type) {
 Value& Builder::ownValue(ValueId id) {
   CHECK(values_.contains(id));
   return values_[id];
+}
+
+const Node* Builder::producer(ValueId id) const {
+  if (graph_.findValue(id)) return graph_.producer(id);
+  const auto gives = [&](const Node& node) { return std::ranges::count(node.outputs, id) > 0; };
+  const auto own = std::find_if(nodes_.rbegin(), nodes_.rend(), gives);
+  return own == nodes_.rend() ? nullptr : &*own;
 }
 
 Operands Builder::operandsOf(const ValueIds& ids) const {

@@ -27,6 +27,8 @@ class Builder {
   const Value& value(ValueId id) const;
   const TensorType& type(ValueId id) const { return value(id).type; }
   const Shape& shape(ValueId id) const { return type(id).shape; }
+  const Node* producer(ValueId id) const;  // It holds until the next node is added.
+  Operands operandsOf(const ValueIds& ids) const;
 
   // A constant named "<base name>.<role>".
   ValueId constant(Constant constant, const std::string& role = "constant");
@@ -36,6 +38,8 @@ class Builder {
   // A constant value transposed or reshaped, with its name, quantization and derivation kept.
   ValueId transposedConstant(ValueId id, const Permutation& permutation);
   ValueId reshapedConstant(ValueId id, const Shape& shape);
+  // The numbers that a quantized constant stands for, under its name. Any other stays as it is.
+  ValueId realConstant(ValueId id);
 
   // Adds a node with real outputs, whatever its inputs are.
   ValueId add(const Op& op, const ValueIds& inputs) { return addMany(op, inputs, 1)[0]; }
@@ -52,7 +56,6 @@ class Builder {
  protected:
   ValueId newValue(std::string name, TensorType type);
   Value& ownValue(ValueId id);
-  Operands operandsOf(const ValueIds& ids) const;
 
   const Graph& graph_;
   std::string baseName_;

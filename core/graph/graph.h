@@ -15,7 +15,7 @@ namespace lowerdeck {
 
 struct Patch;
 
-enum class ModelFormat { Onnx, Tflite };
+enum class ModelFormat { Onnx, Tflite, Mnn };
 
 // What a file says about itself.
 struct ModelInfo {
@@ -28,7 +28,7 @@ struct ModelInfo {
   // Entries that the user set or removed, which files of either format get.
   std::map<std::string, std::optional<std::string>> metadataEdits;
   std::vector<std::filesystem::path> dataFiles;  // Those beside it that hold its weights.
-  SharedBytes file;                              // A .tflite, whole, in place of `foreign`.
+  SharedBytes file;                              // A backend's file, whole, in place of `foreign`.
 };
 
 // Everything in a graph, as a reader collects it.

@@ -60,6 +60,7 @@ struct OpDescription {
 // after.
 //
 // A backend's operators also have a function `OpTraits traitsOf(const T&)` in their namespace.
+// They may leave their name and their title to that.
 class Op {
  public:
   template <class T>
@@ -100,9 +101,17 @@ class Op {
     explicit Holder(T held) : op(std::move(held)) {
       if constexpr (requires { traitsOf(op); }) traits = traitsOf(op);
     }
-    std::string name() const override { return op.name(); }
+    std::string name() const override {
+      if constexpr (requires { op.name(); }) {
+        return op.name();
+      } else {
+        return fmt::format("{}.{}", traits.backend, traits.type);
+      }
+    }
     OpDescription describe(const Operands& operands) const override {
-      return op.describe(operands);
+      OpDescription description = op.describe(operands);
+      if (description.title.empty()) description.title = traits.type;
+      return description;
     }
     Result<Types> infer(const Operands& operands, int outputCount) const override {
       return op.infer(operands, outputCount);

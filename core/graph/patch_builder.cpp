@@ -1,6 +1,14 @@
 #include "core/graph/patch_builder.h"
 
 namespace lowerdeck {
+namespace {
+
+void moveAxes(Port& port, const Permutation& further) {
+  port.permutation = composed(port.permutation, further);
+  if (isIdentity(port.permutation)) port.permutation.clear();
+}
+
+}  // namespace
 
 PatchBuilder::PatchBuilder(const Graph& graph, const Node& subject)
     : Builder(graph, subject.name), subject_(&subject) {
@@ -57,7 +65,7 @@ ValueId PatchBuilder::changeInput(size_t index, TensorType type, const Permutati
   const ValueId id = newValue(port.name, std::move(type));
   setDerivation(id, {port.value, permutation});
   port.value = id;
-  if (!permutation.empty()) port.permutation = permutation;
+  moveAxes(port, permutation);
   return id;
 }
 
@@ -75,7 +83,7 @@ void PatchBuilder::changeOutput(size_t index, ValueId with, const Permutation& p
   Port& port = editOutputs().at(index);
   patch_.replacements.push_back({port.value, with, permutation});
   port.value = with;
-  if (!permutation.empty()) port.permutation = permutation;
+  moveAxes(port, permutation);
 }
 
 std::vector<Port>& PatchBuilder::editInputs() {

@@ -53,6 +53,9 @@ class PatchBuilder : public Builder {
     return finishWith(claim, fmt::format(reason, std::forward<Args>(args)...));
   }
 
+ protected:
+  NodeId successor_ = NodeId::None;
+
  private:
   class Finisher;
 
@@ -61,7 +64,6 @@ class PatchBuilder : public Builder {
   std::vector<Port>& editOutputs();
 
   const Node* subject_ = nullptr;
-  NodeId successor_ = NodeId::None;
   std::vector<Replacement> pending_;
   std::vector<NodeId> unwanted_;
   Patch patch_;

@@ -111,6 +111,7 @@ struct OpTraits {
   bool dropsAxes = false;        // A StridedSlice leaves out axes of size 1.
 
   std::string_view backend;           // The prefix of its name.
+  std::string type;                   // The rest of it.
   int32_t code = 0;                   // The backend's own number for it.
   std::string_view vendor;            // Of the only runtime that has it, if that is so.
   std::optional<std::string> opaque;  // Why it can be kept, but not run.

@@ -38,9 +38,8 @@ struct OutputPart {
 struct Port {
   std::string name;
   ValueId value = ValueId::None;
-  Permutation permutation;            // From the source's axis order; empty if that is unchanged.
-  std::vector<std::string> dimNames;  // What the source calls its free dimensions, if anything.
-  std::string foreign;                // The rest of its record in the source's format.
+  Permutation permutation;  // From the source's axis order; empty if that is unchanged.
+  std::string foreign;      // The rest of its record in the source's format.
   std::optional<OutputPart> part;
 };
 

@@ -12,9 +12,7 @@ namespace {
 std::vector<Tensor> inputsFor(const Graph& graph, std::vector<Tensor> inputs) {
   for (size_t i = 0; i < inputs.size(); ++i) {
     const TensorType& type = graph.type(graph.inputs()[i].value);
-    if (type.quant && inputs[i].element() == ElementType::Float32) {
-      inputs[i] = quantize(inputs[i], type.element, *type.quant);
-    }
+    if (inputs[i].element() == ElementType::Float32) inputs[i] = storedValues(inputs[i], type);
   }
   return inputs;
 }

@@ -132,11 +132,7 @@ class ScopeReader {
   }
 
   static Port portOf(const onnx::ValueInfoProto& info, const Value& value) {
-    Port port{.name = info.name(), .value = value.id, .foreign = info.SerializeAsString()};
-    for (const auto& dim : info.type().tensor_type().shape().dim()) {
-      port.dimNames.push_back(dim.dim_param());
-    }
-    return port;
+    return {.name = info.name(), .value = value.id, .foreign = info.SerializeAsString()};
   }
 
   // Recipes and reports address nodes by name, so each needs its own.

@@ -112,17 +112,10 @@ class ScopeWriter {
   void writePort(const Port& port, onnx::ValueInfoProto& info) const {
     CHECK(info.ParseFromString(port.foreign));
     info.set_name(port.name);
-    const TensorType& type = graph_.type(port.value);
-    if (type.element == ElementType::Unknown) return;
-    writeProto(type, *info.mutable_type());
-    if (std::ssize(port.dimNames) != type.rank()) return;
-    const Ints sourceAxes = permuted(identityPermutation(type.rank()), port.permutation);
-    for (int axis = 0; axis < type.rank(); ++axis) {
-      const std::string& name = port.dimNames[sourceAxes[axis]];
-      if (type.shape[axis] >= 0 || name.empty()) continue;
-      info.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim(axis)->set_dim_param(
-          name);
-    }
+    TensorType type = graph_.type(port.value);
+    // A runtime trusts equal names to mean equal sizes, which only the source can promise.
+    if (port.foreign.empty() && !graph_.isInput(port.value)) type.dimNames.clear();
+    if (type.element != ElementType::Unknown) writeProto(type, *info.mutable_type());
   }
 
   // Names a value, and writes it if it is a constant.
@@ -213,10 +206,12 @@ class ScopeWriter {
       if (!localNames.contains(id)) localNames[id] = declare(speller.value(id));
       return localNames[id];
     };
-    // The node's name goes to the part that reads its weights, or else to the last part.
+    // The node's name goes to the part that reads its weights or is its operator, or else to the
+    // last part.
     const auto& parts = speller.nodes();
     const auto main = std::ranges::find_if(parts, [&](const Node& part) {
-      return node.hasInput(1) && part.input(1) == node.input(1);
+      return (node.hasInput(1) && part.input(1) == node.input(1)) ||
+             part.op.name() == node.op.name();
     });
     for (const Node& part : parts) {
       const bool isMainPart = &part == (main != parts.end() ? &*main : &parts.back());

@@ -2,6 +2,7 @@
 
 #include "core/onnx/unsigned_codes.h"
 #include "core/ops/onnx/onnx_op.h"
+#include "core/tensor/blocks.h"
 #include "core/tensor/quantize.h"
 
 namespace lowerdeck {
@@ -15,7 +16,10 @@ Result<ValueIds> Speller::spell() {
       inputs[i] =
           addRealValues(isSignedFactor(graph_, node_, i) ? asUnsigned(inputs[i]) : inputs[i]);
     }
-    ValueIds outputs = addMany(node_.op, inputs, static_cast<int>(node_.outputs.size()));
+    const bool onlyConverts =
+        node_.is(OpKind::Quantize) || (node_.is(OpKind::Dequantize) && inputs != node_.inputs);
+    ValueIds outputs =
+        onlyConverts ? inputs : addMany(node_.op, inputs, static_cast<int>(node_.outputs.size()));
     for (size_t i = 0; i < outputs.size(); ++i) {
       if (node_.outputs[i] == ValueId::None) continue;
       if (const TensorType& stored = type(node_.outputs[i]); stored.quant) {
@@ -55,6 +59,15 @@ ValueId Speller::addRealValues(ValueId codes) {
     const ValueId real = constant(dequantize(stored.constant.load(), *stored.type.quant));
     setName(real, stored.name);
     return real;
+  }
+  if (stored.type.quant->inBlocks()) {
+    const BlockArithmetic blocks = blockArithmeticOf(stored.type);
+    const ValueId whole = constant(stored.constant.reshaped(blocks.shape));
+    setName(whole, stored.name);
+    setQuantization(whole, stored.type.element, {{1}, {0}});
+    ValueId real = addOnnx(*this, "Mul", {addRealValues(whole), constant(blocks.factors, "scale")});
+    if (blocks.terms) real = addOnnx(*this, "Add", {real, constant(*blocks.terms, "offset")});
+    return addReshape(*this, real, stored.type.shape);
   }
   // libonnx must see the codes, where inference would see the real numbers.
   values_.try_emplace(codes, stored).first->second.type.quant.reset();

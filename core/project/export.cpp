@@ -3,11 +3,11 @@
 #include "core/base/files.h"
 #include "core/base/option_text.h"
 #include "core/base/text.h"
-#include "core/onnx/channel_first.h"
 #include "core/onnx/onnx_writer.h"
 #include "core/project/editing/replay.h"
 #include "core/project/model_file.h"
 #include "core/project/read_back.h"
+#include "core/raise/raise.h"
 #include "core/rules/passes.h"
 
 namespace lowerdeck {
@@ -37,17 +37,21 @@ bool isFinalQuantized(const Conversion& conversion, int64_t step) {
          step == conversion.timeline.stepCount();
 }
 
-// Any other state is written as it is, for those who stop after a pass to look at it.
-Result<Graph> spelledFor(ModelFormat format, const Graph& graph, bool isFinalQuantized) {
-  const bool isForOthers = graph.info().format != ModelFormat::Onnx || isFinalQuantized;
-  return format == ModelFormat::Onnx && isForOthers ? spellChannelFirst(graph) : graph;
+// Any state but these is written as it is, for those who stop after a pass to look at it.
+Result<Timeline> stepsToFile(Timeline steps, ModelFormat format, bool isFinalQuantized,
+                             const Task& task) {
+  const Graph graph = steps.result();
+  if (format == ModelFormat::Onnx &&
+      (graph.info().format != ModelFormat::Onnx || isFinalQuantized)) {
+    Rewriter rewriter(steps, kRaisePass, task);
+    TRY(raise(rewriter));
+  }
+  return steps;
 }
 
 // The graph that goes into the file.
-Result<Graph> writtenGraph(const Conversion& conversion, ModelFormat format) {
-  const Graph graph = TRY(exportedGraph(conversion, format));
-  return spelledFor(format, graph, isFinalQuantized(conversion, conversion.timeline.stepCount()))
-      .context("{}", conversion.recipe.model.filename().string());
+Result<Graph> writtenGraph(const Conversion& conversion, ModelFormat format, const Task& task) {
+  return TRY(exportSteps(conversion, format, task)).result();
 }
 
 // Only an .onnx has a data file.
@@ -122,8 +126,16 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
   return timeline.result();
 }
 
+Result<Timeline> exportSteps(const Conversion& conversion, ModelFormat format, const Task& task) {
+  const Graph graph = TRY(exportedGraph(conversion, format));
+  const bool isResult = graph.ids().values == conversion.timeline.result().ids().values;
+  return stepsToFile(isResult ? conversion.timeline : Timeline(graph), format,
+                     isFinalQuantized(conversion, conversion.timeline.stepCount()), task)
+      .context("{}", conversion.recipe.model.filename().string());
+}
+
 Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format) {
-  const Graph graph = TRY(writtenGraph(conversion, format));
+  const Graph graph = TRY(writtenGraph(conversion, format, Task()));
   const ModelFiles files = TRY(layOut(graph, conversion, format, "data")
                                    .context("{}", conversion.recipe.model.filename().string()));
   if (files.data.size() > 0)
@@ -134,7 +146,7 @@ Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format
 Result<int64_t> exportModel(const Conversion& conversion, const std::filesystem::path& path,
                             Outputs& outputs, const Task& task) {
   const ModelFormat format = TRY(formatOf(path));
-  const Graph graph = TRY(writtenGraph(conversion, format));
+  const Graph graph = TRY(writtenGraph(conversion, format, task));
   if (format != ModelFormat::Onnx) {
     TRY(refuseWith(conversion, conversion.writeBlockers, /*onlyInvalid=*/false));
   }
@@ -152,9 +164,10 @@ Result<int64_t> exportStep(const Conversion& conversion, int64_t step,
                 countText(conversion.timeline.stepCount(), "step"));
   }
   TRY(refuseWith(conversion, conversion.blockers, /*onlyInvalid=*/true));
-  const Graph graph = TRY(spelledFor(ModelFormat::Onnx, conversion.timeline.graphAt(step),
-                                     isFinalQuantized(conversion, step))
-                              .context("{}", model));
+  const Graph graph = TRY(stepsToFile(Timeline(conversion.timeline.graphAt(step)),
+                                      ModelFormat::Onnx, isFinalQuantized(conversion, step), task)
+                              .context("{}", model))
+                          .result();
   return writeVerified(graph, conversion, path, outputs, task);
 }
 

@@ -12,6 +12,9 @@ namespace lowerdeck {
 // neither quantization nor `until` holds the end of the Fuse pass. An error lists every blocker.
 Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format);
 
+// The passes that lead from that graph to the operators of the file, if it needs any.
+Result<Timeline> exportSteps(const Conversion& conversion, ModelFormat format, const Task& task);
+
 Result<std::string> exportBytes(const Conversion& conversion, ModelFormat format);
 
 FileKind fileKindOf(ModelFormat format);

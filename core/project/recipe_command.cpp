@@ -12,34 +12,21 @@
 namespace lowerdeck {
 namespace {
 
-const RecipeJson& memberOf(const RecipeJson& object, const std::string& key) {
-  static const RecipeJson missing;
-  return object.contains(key) ? object[key] : missing;
-}
-
-const RecipeJson& valueOf(const RecipeOption& option, const RecipeJson& recipe) {
-  const bool isNested = option.section == Section::Preprocessing;
-  return memberOf(isNested ? memberOf(recipe, kPreprocessingKey) : recipe, option.key());
-}
-
-// One for each time that the option is to be given.
-Result<std::vector<std::string>> optionValues(const RecipeOption& option, const RecipeJson& recipe,
-                                              const RecipeJson& defaults) {
+// One for each time that the option is to be given. `json` is the recipe, with absolute paths.
+Result<std::vector<std::string>> optionValues(const RecipeOption& option, const Recipe& recipe,
+                                              const RecipeJson& json) {
   using enum RecipeOption::Kind;
   std::vector<std::string> values;
   if (option.kind == Entry) {
     for (const RecipeJson& entry :
-         memberOf(recipe, option.name == "edit" ? kEditsKey : kFixesKey)) {
+         json.value(option.name == "edit" ? kEditsKey : kFixesKey, RecipeJson()))
       values.push_back(entry.dump());
-    }
   } else if (option.kind == PerLayer || option.kind == PerInput) {
-    const bool isLayer = option.kind == PerLayer;
-    for (const auto& item : memberOf(recipe, isLayer ? kLayersKey : option.key()).items()) {
-      const RecipeJson& value = isLayer ? memberOf(item.value(), option.key()) : item.value();
-      if (!value.is_null()) values.push_back(item.key() + "=" + TRY(spelledOut(value)));
-    }
-  } else if (valueOf(option, recipe) != valueOf(option, defaults)) {
-    values.push_back(TRY(spelledOut(valueOf(option, recipe))));
+    const RecipeJson byName = option.get(recipe);
+    for (const auto& item : byName.items())
+      values.push_back(item.key() + "=" + TRY(spelledOut(item.value())));
+  } else if (option.get && option.get(recipe) != option.get({.model = recipe.model})) {
+    values.push_back(option.kind == Path ? json.value(option.key(), "") : option.valueIn(recipe));
   }
   return values;
 }
@@ -58,10 +45,9 @@ std::string shellWord(const std::string& word) {
 
 Result<std::vector<std::string>> argumentsFor(const Recipe& recipe) try {
   const RecipeJson json = TRY(recipeJson(recipe, {}));
-  const RecipeJson defaults = TRY(recipeJson({.model = recipe.model}, {}));
   std::vector<std::string> words{json["model"].get<std::string>()};
   for (const RecipeOption& option : recipeOptions()) {
-    for (const std::string& value : TRY(optionValues(option, json, defaults))) {
+    for (const std::string& value : TRY(optionValues(option, recipe, json))) {
       const std::string flag = "--" + option.name;
       if (option.kind == RecipeOption::Kind::Flag) {
         words.push_back(flag);

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "core/graph/patch.h"
-#include "core/onnx/channel_first.h"
+#include "core/raise/raise.h"
 #include "core/run/graph_traits.h"
 #include "core/run/runtime_session.h"
 
@@ -26,7 +26,7 @@ Result<Graph> channelFirstBetween(const Graph& lowered, const ValueIds& outputs)
   Patch ports{.inputs = lowered.inputs(), .outputs = std::vector<Port>(), .ids = lowered.ids()};
   for (Port& port : *ports.inputs) port = {.name = port.name, .value = port.value};
   for (const ValueId id : outputs) ports.outputs->push_back({.value = id});
-  return spellChannelFirst(lowered.apply(ports));
+  return raised(lowered.apply(ports));
 }
 
 // Consecutive nodes, which give what is wanted of them or read by later ones.

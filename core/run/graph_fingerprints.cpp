@@ -10,7 +10,8 @@ namespace {
 Fingerprint typeFingerprint(const TensorType& type) {
   const QuantParams none;
   const QuantParams& quant = type.quant ? *type.quant : none;
-  return fingerprintOf(type.element, type.shape, quant.scales, quant.zeroPoints, quant.axis);
+  return fingerprintOf(type.element, type.shape, quant.scales, quant.zeroPoints, quant.axis,
+                       quant.block, quant.offsets);
 }
 
 Fingerprint attributeFingerprint(const Attribute& attribute) {

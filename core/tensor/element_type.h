@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string>
 
@@ -44,6 +45,14 @@ inline bool isNumeric(ElementType type) {
 struct IntegerRange {
   int64_t min = 0;
   int64_t max = 0;
+
+  static IntegerRange ofBits(int64_t bits) {
+    return {-(int64_t{1} << (bits - 1)), (int64_t{1} << (bits - 1)) - 1};
+  }
+  int bits() const {
+    return std::bit_width(static_cast<uint64_t>(max) - static_cast<uint64_t>(min));
+  }
+  bool operator==(const IntegerRange&) const = default;
 };
 IntegerRange rangeOf(ElementType integerType);
 

@@ -7,14 +7,17 @@
 namespace lowerdeck {
 namespace {
 
-// Calls visit(first, last, channel) for each run of elements that share a scale.
+// Calls visit(first, last, pair) for each run of elements that share a scale.
 template <class Visit>
 void forEachChannelRun(const Shape& shape, const QuantParams& quant, const Visit& visit) {
   const int64_t size = elementCount(shape);
-  const int64_t run = quant.perChannel() ? stridesOf(shape)[quant.axis] : size;
-  for (int64_t first = 0, channel = 0; first < size; first += run) {
-    visit(first, first + run, channel);
-    if (++channel == std::ssize(quant.scales)) channel = 0;
+  int64_t run = quant.perChannel() ? stridesOf(shape)[quant.axis] : size;
+  for (size_t axis = 0; axis < quant.block.size(); ++axis) {
+    if (quant.block[axis] < shape[axis]) run = stridesOf(shape)[axis] * quant.block[axis];
+  }
+  for (int64_t first = 0, pair = 0; first < size; first += run) {
+    visit(first, first + run, quant.inBlocks() ? quant.pairAt(shape, first) : pair);
+    if (++pair == std::ssize(quant.scales)) pair = 0;
   }
 }
 
@@ -26,14 +29,17 @@ Tensor quantizeAs(const Tensor& floats, ElementType to, const QuantParams& quant
   Code* codes = result.mutableData<Code>().data();
   // Bounds that a double holds exactly, whatever the type.
   constexpr int64_t kExact = int64_t{1} << 52;
-  const IntegerRange range{std::max(rangeOf(to).min, -kExact), std::min(rangeOf(to).max, kExact)};
-  forEachChannelRun(floats.shape(), quant, [&](int64_t first, int64_t last, int64_t channel) {
-    const Real scale = quant.scale(channel);
-    const int64_t zeroPoint = quant.zeroPoint(channel);
+  const IntegerRange range{std::max(quant.codesIn(to).min, -kExact),
+                           std::min(quant.codesIn(to).max, kExact)};
+  forEachChannelRun(floats.shape(), quant, [&](int64_t first, int64_t last, int64_t pair) {
+    const Real scale = quant.scales[pair];
+    const int64_t zeroPoint = quant.zeroPoints[pair];
+    const float offset = quant.offsets.empty() ? 0 : quant.offsets[pair];
     const auto low = static_cast<Real>(range.min - zeroPoint);
     const auto high = static_cast<Real>(range.max - zeroPoint);
     if constexpr (std::is_same_v<Real, float>) {
-      const auto blocks = simd::wholeBlocksOf(std::span(values + first, values + last));
+      const auto blocks =
+          simd::wholeBlocksOf(std::span(values + first, offset == 0 ? last - first : 0));
       if (!blocks.empty()) {
         simd::quantizeBlocks(blocks, {scale, static_cast<int32_t>(zeroPoint), low, high},
                              codes + first);
@@ -41,7 +47,8 @@ Tensor quantizeAs(const Tensor& floats, ElementType to, const QuantParams& quant
       first += std::ssize(blocks);
     }
     for (int64_t i = first; i < last; ++i) {
-      const Real steps = std::isnan(values[i]) ? 0 : std::clamp(values[i] / scale, low, high);
+      const Real steps =
+          std::isnan(values[i]) ? 0 : std::clamp((values[i] - offset) / scale, low, high);
       // Rounds half away from zero without a library call: the fraction is exact.
       const auto whole = static_cast<int64_t>(steps);
       const Real fraction = steps - static_cast<Real>(whole);
@@ -56,11 +63,12 @@ Tensor dequantizeFrom(const Tensor& tensor, const QuantParams& quant) {
   Tensor result(ElementType::Float32, tensor.shape());
   const Code* codes = tensor.data<Code>().data();
   float* values = result.mutableData<float>().data();
-  forEachChannelRun(tensor.shape(), quant, [&](int64_t first, int64_t last, int64_t channel) {
-    const double scale = quant.scale(channel);
-    const auto zeroPoint = static_cast<double>(quant.zeroPoint(channel));
+  forEachChannelRun(tensor.shape(), quant, [&](int64_t first, int64_t last, int64_t pair) {
+    const double scale = quant.scales[pair];
+    const auto zeroPoint = static_cast<double>(quant.zeroPoints[pair]);
+    const double offset = quant.offsets.empty() ? 0 : quant.offsets[pair];
     for (int64_t i = first; i < last; ++i) {
-      values[i] = static_cast<float>(scale * (static_cast<double>(codes[i]) - zeroPoint));
+      values[i] = static_cast<float>(scale * (static_cast<double>(codes[i]) - zeroPoint) + offset);
     }
   });
   return result;

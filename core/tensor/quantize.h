@@ -13,5 +13,9 @@ Tensor dequantize(const Tensor& codes, const QuantParams& quant);
 
 // The numbers that a tensor of this type stands for, as float32.
 Tensor realValues(const Tensor& tensor, const TensorType& type);
+// And back, if the type is quantized.
+inline Tensor storedValues(const Tensor& reals, const TensorType& type) {
+  return type.quant ? quantize(reals, type.element, *type.quant) : reals;
+}
 
 }  // namespace lowerdeck

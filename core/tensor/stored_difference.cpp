@@ -12,7 +12,7 @@ namespace {
 // Nothing for other kinds of storage, and where a value is not finite.
 std::optional<Difference> vectorDifference(std::span<const float> blocks, float low, float high,
                                            const Tensor& stored, const TensorType& type) {
-  if (type.quant && type.quant->perChannel()) return std::nullopt;
+  if (type.quant && (type.quant->perChannel() || type.quant->inBlocks())) return std::nullopt;
   const QuantParams quant = type.quant.value_or(QuantParams{{1}, {0}});
   const simd::Mapping mapping{quant.scale(), static_cast<int32_t>(quant.zeroPoint()), low, high};
   std::optional<Difference> found;

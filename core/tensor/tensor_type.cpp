@@ -1,8 +1,27 @@
 #include "core/tensor/tensor_type.h"
 
 #include <cmath>
+#include "core/tensor/blocks.h"
 
 namespace lowerdeck {
+
+int64_t QuantParams::pairAt(const Shape& shape, int64_t element) const {
+  int64_t pair = 0;
+  int64_t pairs = 1;
+  for (int64_t at = std::ssize(shape) - 1; at >= 0 && scales.size() > 1; element /= shape[at--]) {
+    const int64_t size = inBlocks() ? block[at] : at == axis ? 1 : shape[at];
+    pair += element % shape[at] / size * pairs;
+    pairs *= shape[at] / size;
+  }
+  return pair;
+}
+
+std::string scalesText(const QuantParams& quant) {
+  if (quant.inBlocks())
+    return fmt::format("{} blocks of {}", quant.scales.size(), shapeText(quant.block));
+  if (quant.perChannel()) return fmt::format("{} scales", quant.scales.size());
+  return fmt::format("scale {:.6g}, zero point {}", quant.scale(), quant.zeroPoint());
+}
 
 bool areAsymmetric(const TensorType& weights) {
   return weights.quant && weights.element != ElementType::UInt8 &&
@@ -20,6 +39,12 @@ TensorType permuted(const TensorType& type, const Permutation& permutation) {
   if (type.quant && type.quant->perChannel()) {
     result.quant->axis = inverseOf(permutation)[type.quant->axis];
   }
+  if (type.quant && type.quant->inBlocks())
+    result.quant = transposedBlocks(*type.quant, type.shape, permutation);
+  for (size_t axis = 0; axis < permutation.size() && type.dimNames.size() == type.shape.size();
+       ++axis) {
+    result.dimNames[axis] = type.dimNames[permutation[axis]];
+  }
   return result;
 }
 
@@ -32,9 +57,13 @@ TensorType refined(const TensorType& known, const TensorType& more) {
   if (!more.ranked) return result;
   result.ranked = true;
   result.shape = more.shape;
+  result.dimNames = more.dimNames;
   if (known.ranked && known.rank() == more.rank()) {
     for (int64_t axis = 0; axis < known.rank(); ++axis) {
       if (result.shape[axis] < 0) result.shape[axis] = known.shape[axis];
+      if (known.dimName(axis).empty()) continue;
+      result.dimNames.resize(known.rank());
+      result.dimNames[axis] = known.dimName(axis);
     }
   }
   return result;

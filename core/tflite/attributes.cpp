@@ -135,13 +135,14 @@ const std::map<std::string, Op>& insertableTfliteOperators() {
                         tfl::Softmax{},
                         tfl::Squeeze{},
                         tfl::Transpose{}};
-    for (const Builtin builtin : tfl::allBuiltins()) {
-      if (tfl::Unary::covers(builtin)) ops.emplace_back(tfl::Unary{builtin});
-      if (tfl::Binary::covers(builtin)) ops.emplace_back(tfl::Binary{builtin});
-      if (tfl::Reduce::covers(builtin)) ops.emplace_back(tfl::Reduce{builtin});
-    }
+    for (const auto& [builtin, meaning] : tfl::unaryMeanings())
+      ops.emplace_back(tfl::Unary{builtin});
+    for (const auto& [builtin, meaning] : tfl::binaryMeanings())
+      ops.emplace_back(tfl::Binary{builtin});
+    for (const auto& [builtin, meaning] : tfl::onnxReductions())
+      ops.emplace_back(tfl::Reduce{builtin});
     std::map<std::string, Op> byType;
-    for (const Op& op : ops) byType.emplace(tfl::nameOf(*tfl::builtinOf(op)), op);
+    for (const Op& op : ops) byType.emplace(op.typeName(), op);
     return byType;
   }();
   return operators;

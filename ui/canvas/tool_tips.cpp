@@ -38,7 +38,8 @@ QString itemToolTip(const PaneContent& content, int item, const Graph& graph) {
 
 QString valueToolTip(const Value& value) {
   QStringList lines{qText(value.name), qText(typeText(value.type))};
-  if (const auto& quant = value.type.quant; quant && quant->scales.size() == 1) {
+  if (const auto& quant = value.type.quant;
+      quant && quant->scales.size() == 1 && !quant->inBlocks()) {
     lines << "scale " + numberText(quant->scale()) + ", zero point " +
                  integerText(quant->zeroPoint());
   }

@@ -10,7 +10,7 @@ namespace lowerdeck {
 namespace {
 
 QString quantText(const QuantParams& quant) {
-  if (quant.perChannel()) return qText(countText(std::ssize(quant.scales), "scale"));
+  if (quant.perChannel() || quant.inBlocks()) return qText(scalesText(quant));
   return QString("scale %1, zero point %2")
       .arg(numberText(quant.scale()), integerText(quant.zeroPoint()));
 }

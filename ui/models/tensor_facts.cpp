@@ -16,7 +16,7 @@ Facts tensorFactsOf(const TensorSlice& slice, const TensorProfile& profile) {
     facts.push_back({"zeros", integerText(profile.zeros)});
   }
   if (summary.notFinite > 0) facts.push_back({"not finite", integerText(summary.notFinite)});
-  if (slice.quant && slice.quant->perChannel()) {
+  if (slice.quant && (slice.quant->perChannel() || slice.quant->inBlocks())) {
     facts.push_back({"scales", integerText(std::ssize(slice.quant->scales))});
   } else if (slice.quant) {
     facts.push_back({"scale", numberText(slice.quant->scale())});

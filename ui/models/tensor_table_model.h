@@ -19,7 +19,6 @@ class TensorTableModel : public QAbstractTableModel {
 
   using QAbstractTableModel::QAbstractTableModel;
 
-  void setTensor(Tensor tensor) { setSlice(TensorSlice::whole(std::move(tensor))); }
   // `before` has the same shape. Elements that differ from it are picked out.
   void setSlice(TensorSlice slice, Numbers numbers = Numbers::Stored,
                 std::optional<TensorSlice> before = {});

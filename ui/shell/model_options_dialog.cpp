@@ -16,11 +16,11 @@ namespace {
 constexpr int kLongestDimName = 15;
 
 // "batch, 3, height, ?"
-QString dimensionsText(const Port& port, const TensorType& type) {
+QString dimensionsText(const TensorType& type) {
   if (!type.ranked) return "shape unknown, such as 1, 3, 224, 224";
   QStringList dims;
-  for (size_t axis = 0; axis < type.shape.size(); ++axis) {
-    const QString name = axis < port.dimNames.size() ? qText(port.dimNames[axis]) : QString();
+  for (int64_t axis = 0; axis < type.rank(); ++axis) {
+    const QString name = qText(type.dimName(axis));
     const QString freeName = name.isEmpty() || name.size() > kLongestDimName ? "?" : name;
     dims << (type.shape[axis] == kFreeDim ? freeName : QString::number(type.shape[axis]));
   }
@@ -83,7 +83,7 @@ void ModelOptionsDialog::addInput(const Port& port) {
   }
   const QString text =
       shape == options.inputShapes.end() ? QString() : qText(listText(shape->second));
-  QLineEdit* field = addField(name, text, dimensionsText(port, type));
+  QLineEdit* field = addField(name, text, dimensionsText(type));
   field->setToolTip(plainToolTip("In the source: " + field->placeholderText()));
   field->setEnabled(!type.hasStaticShape() || !text.isEmpty());
   inputs_.push_back({"input-shape", port.name, field});

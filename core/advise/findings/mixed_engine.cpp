@@ -108,7 +108,7 @@ void MixedEngine::markLastUses() {
 
 Tensor MixedEngine::codesOf(ValueId id, const Tensor& reals) const {
   const TensorType& type = graph().type(id);
-  return type.quant ? quantize(reals, type.element, *type.quant) : reals;
+  return storedValues(reals, type);
 }
 
 Tensor MixedEngine::realsOf(ValueId id, const Tensor& held) const {

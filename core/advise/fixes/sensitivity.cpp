@@ -18,9 +18,8 @@ namespace {
 constexpr double kWorkBudget = 6e10;
 
 Tensor roundedTo(const QuantParams& int8, const Tensor& tensor, const TensorType& type) {
-  const Tensor rounded =
-      dequantize(quantize(realValues(tensor, type), ElementType::Int8, int8), int8);
-  return type.quant ? quantize(rounded, type.element, *type.quant) : rounded;
+  return storedValues(dequantize(quantize(realValues(tensor, type), ElementType::Int8, int8), int8),
+                      type);
 }
 
 }  // namespace

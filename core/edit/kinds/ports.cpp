@@ -21,7 +21,7 @@ Result<void> setShape(Draft& draft, const std::string& name, const std::vector<D
   }
   value.type.ranked = true;
   value.type.shape.clear();
-  port->dimNames.clear();
+  value.type.dimNames.clear();
   for (const Dimension& dim : dims) {
     const auto* size = std::get_if<int64_t>(&dim);
     if (size && *size < 1) return fail("Each dimension of '{}' must be 1 or more.", name);
@@ -30,7 +30,7 @@ Result<void> setShape(Draft& draft, const std::string& name, const std::vector<D
                   name);
     }
     value.type.shape.push_back(size ? *size : kFreeDim);
-    port->dimNames.push_back(size || dim == Dimension("?") ? "" : std::get<std::string>(dim));
+    value.type.dimNames.push_back(size || dim == Dimension("?") ? "" : std::get<std::string>(dim));
   }
   if (value.type.hasStaticShape()) TRY(checkedElementCount(value.type.shape));
   draft.put(std::move(value));

@@ -49,6 +49,16 @@ const OnnxOp* matchOnnx(const Node* node, std::string_view type) {
   return op && op->type == type ? matchOnnx(*node) : nullptr;
 }
 
+bool isElementwise(const OnnxOp& op) {
+  constexpr std::string_view kTypes =
+      " Abs Acos Acosh Add And Asin Asinh Atan Atanh Cast Ceil Celu Clip Cos Cosh Div Elu Equal "
+      "Erf Exp Floor Gelu Greater GreaterOrEqual HardSigmoid HardSwish IsInf IsNaN LeakyRelu Less "
+      "LessOrEqual Log Max Mean Min Mish Mod Mul Neg Not Or Pow PRelu Reciprocal Relu Round Selu "
+      "Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Sub Sum Swish Tan Tanh ThresholdedRelu "
+      "Where Xor ";
+  return kTypes.find(" " + op.type + " ") != std::string_view::npos;
+}
+
 ValueId addOnnx(Builder& builder, std::string type, const ValueIds& inputs,
                 std::vector<Attribute> attributes) {
   return builder.add(OnnxOp{std::move(type), std::move(attributes)}, inputs);

@@ -69,6 +69,9 @@ const OnnxOp* matchOnnx(const Node& node);
 // Whether the operator's inputs, attributes or meaning at its opset differ from the modern ones.
 bool isOutdated(const OnnxOp& op);
 
+// Whether each result comes from the elements at its own place, in inputs that broadcast.
+bool isElementwise(const OnnxOp& op);
+
 // Shorthands for spellings and rules.
 ValueId addOnnx(Builder& builder, std::string type, const ValueIds& inputs,
                 std::vector<Attribute> attributes = {});

@@ -54,9 +54,10 @@ void writeProto(const TensorType& type, onnx::TypeProto& proto) {
   tensor.set_elem_type(static_cast<int32_t>(type.element));
   if (!type.ranked) return;
   tensor.mutable_shape()->Clear();
-  for (const int64_t size : type.shape) {
+  for (int64_t axis = 0; axis < type.rank(); ++axis) {
     onnx::TensorShapeProto::Dimension& dim = *tensor.mutable_shape()->add_dim();
-    if (size >= 0) dim.set_dim_value(size);
+    if (type.shape[axis] >= 0) dim.set_dim_value(type.shape[axis]);
+    if (!type.dimName(axis).empty()) dim.set_dim_param(type.dimName(axis));
   }
 }
 
@@ -66,7 +67,9 @@ TensorType typeFromProto(const onnx::TypeProto& proto) {
                   .ranked = tensor.has_shape()};
   for (const auto& dim : tensor.shape().dim()) {
     type.shape.push_back(dim.has_dim_value() && dim.dim_value() >= 0 ? dim.dim_value() : kFreeDim);
+    type.dimNames.push_back(dim.dim_param());
   }
+  if (isStatic(type.shape)) type.dimNames = {};
   return type;
 }
 

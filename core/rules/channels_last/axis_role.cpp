@@ -1,84 +1,16 @@
-#include <set>
 
+#include "core/rules/channels_last/axis_role.h"
 #include "core/ops/nn/conv.h"
 #include "core/ops/nn/conv_transpose.h"
 #include "core/ops/nn/layer_norm.h"
 #include "core/ops/nn/pool.h"
 #include "core/ops/nn/scale.h"
 #include "core/ops/onnx/parameters.h"
-#include "core/rules/channels_last/axis_role.h"
 
 namespace lowerdeck {
 namespace {
 
 using Need = AxisRole::Need;
-
-bool isElementwise(const std::string& type) {
-  static const std::set<std::string_view> kTypes{"Abs",
-                                                 "Acos",
-                                                 "Acosh",
-                                                 "Add",
-                                                 "And",
-                                                 "Asin",
-                                                 "Asinh",
-                                                 "Atan",
-                                                 "Atanh",
-                                                 "Cast",
-                                                 "Ceil",
-                                                 "Celu",
-                                                 "Clip",
-                                                 "Cos",
-                                                 "Cosh",
-                                                 "Div",
-                                                 "Elu",
-                                                 "Equal",
-                                                 "Erf",
-                                                 "Exp",
-                                                 "Floor",
-                                                 "Gelu",
-                                                 "Greater",
-                                                 "GreaterOrEqual",
-                                                 "HardSigmoid",
-                                                 "HardSwish",
-                                                 "IsInf",
-                                                 "IsNaN",
-                                                 "LeakyRelu",
-                                                 "Less",
-                                                 "LessOrEqual",
-                                                 "Log",
-                                                 "Max",
-                                                 "Mean",
-                                                 "Min",
-                                                 "Mish",
-                                                 "Mod",
-                                                 "Mul",
-                                                 "Neg",
-                                                 "Not",
-                                                 "Or",
-                                                 "Pow",
-                                                 "PRelu",
-                                                 "Reciprocal",
-                                                 "Relu",
-                                                 "Round",
-                                                 "Selu",
-                                                 "Shrink",
-                                                 "Sigmoid",
-                                                 "Sign",
-                                                 "Sin",
-                                                 "Sinh",
-                                                 "Softplus",
-                                                 "Softsign",
-                                                 "Sqrt",
-                                                 "Sub",
-                                                 "Sum",
-                                                 "Swish",
-                                                 "Tan",
-                                                 "Tanh",
-                                                 "ThresholdedRelu",
-                                                 "Where",
-                                                 "Xor"};
-  return kTypes.contains(type);
-}
 
 // The kinds of Resize that ONNX Runtime also runs channel-last, so that every state runs.
 bool resizesImage(const Graph& graph, const Node& node, const OnnxOp& op) {
@@ -99,7 +31,7 @@ Need needOfOnnx(const Graph& graph, const Node& node, const OnnxOp& op) {
     return graph.type(node.input(0)).hasStaticShape() ? Need::ChannelsLast : Need::AsItIs;
   }
   if (type == "Resize") return resizesImage(graph, node, op) ? Need::ChannelsLast : Need::AsItIs;
-  bool follows = isElementwise(type) || type == "Concat" || type == "Split" || type == "ArgMax" ||
+  bool follows = isElementwise(op) || type == "Concat" || type == "Split" || type == "ArgMax" ||
                  type == "ArgMin";
   if (type == "Softmax" || type == "LogSoftmax") follows = axisOf(graph, node, -1).value_or(0) == 1;
   if (type.starts_with("Reduce")) follows = reducedAxesOf(graph, node).has_value();
@@ -131,7 +63,7 @@ AxisRole axisRoleOf(const Graph& graph, const Node& node) {
     role.need = needOfOnnx(graph, node, *op);
   }
 
-  if (node.as<nn::LayerNorm>() || (op && (isElementwise(op->type) || op->type == "Concat"))) {
+  if (node.as<nn::LayerNorm>() || (op && (isElementwise(*op) || op->type == "Concat"))) {
     role.rank = graph.type(node.output()).rank();
     role.dataInputs.clear();
     for (size_t index = 0; index < node.inputs.size(); ++index) {

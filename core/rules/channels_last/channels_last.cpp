@@ -42,7 +42,7 @@ Result<void> moveChannelsLast(Rewriter& rewriter, const PassOptions& options) {
 
   TRY(rewriter.run({
       {{"merge-transposes", "Merge transposes", "Merge"}, mergeTransposes},
-      {{"transpose-as-reshape", "Transpose to Reshape", "Reshape for"}, transposeAsReshape},
+      kTransposeAsReshape,
       {{"merge-reshapes", "Merge reshapes", "Merge"}, mergeReshapes},
       {{"fold-transpose", "Fold transpose into dense layer", "Transpose into"},
        [&](const Graph& graph, const Node& node) {

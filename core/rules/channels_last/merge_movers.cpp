@@ -22,21 +22,6 @@ Outcome mergeTransposes(const Graph& graph, const Node& node) {
                       node.name, listText(both));
 }
 
-// A Transpose that only moves axes of size 1  =>  Reshape
-Outcome transposeAsReshape(const Graph& graph, const Node& node) {
-  if (!matchOnnx(node, "Transpose") || !graph.type(node.output()).hasStaticShape())
-    return noMatch();
-  Permutation moved = TRY(permutationOf(graph, node));
-  const Shape& from = graph.shape(node.input(0));
-  std::erase_if(moved, [&](int64_t axis) { return from[axis] == 1; });
-  if (!isIdentity(moved)) return noMatch();
-
-  PatchBuilder patch(graph, node);
-  patch.replace(node.output(), addReshape(patch, node.input(0), graph.shape(node.output())));
-  return patch.finish(Claim::Exact, "From {} to {} no element moves, so '{}' needs no Transpose.",
-                      shapeText(from), shapeText(graph.shape(node.output())), node.name);
-}
-
 // Reshape -> Reshape  =>  one Reshape, or none
 Outcome mergeReshapes(const Graph& graph, const Node& node) {
   const Node* first = graph.producer(node.input(0));

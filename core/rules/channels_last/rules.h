@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/raise/raise.h"
 #include "core/rewrite/rule.h"
 #include "core/rules/options.h"
 
@@ -18,7 +19,6 @@ Outcome widenOutput(const Graph& graph, size_t index);
 
 // Clearing up the frontier.
 Outcome mergeTransposes(const Graph& graph, const Node& node);
-Outcome transposeAsReshape(const Graph& graph, const Node& node);
 Outcome mergeReshapes(const Graph& graph, const Node& node);
 Outcome foldTransposeIntoDense(const Graph& graph, const Node& node, SharedWeights sharing);
 Outcome explainTranspose(const Graph& graph, const Node& node);

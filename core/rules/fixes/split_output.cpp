@@ -106,7 +106,7 @@ Outcome splitOutput(const Graph& graph, const Node& join) {
       return decline("'{}' cannot be an output of its own.", revision.value(part).name);
     }
     const OutputPart piece{old.name, old.permutation.empty() ? axis : old.permutation[axis]};
-    place = outputs.insert(place, {name, part, old.permutation, {}, {}, piece}) + 1;
+    place = outputs.insert(place, {name, part, old.permutation, {}, piece}) + 1;
   }
   revision.setOutputs(std::move(outputs));
   return revision.finish(

@@ -146,7 +146,7 @@ std::string filtersText(const NodePlan& plan) {
   return text;
 }
 
-std::string scalesText(const NodePlan& plan, int64_t requantized) {
+std::string codesText(const NodePlan& plan, int64_t requantized) {
   const QuantParams& quant = plan.output ? *plan.output : plan.inputs.front();
   const ScaleRule rule = plan.form.rule;
   std::string text = fmt::format("its {} scale {:.4g} and zero point {}",
@@ -177,7 +177,7 @@ std::string outcomeText(const NodePlan& plan, int64_t requantized) {
   const std::string activations = nameOf(plan.form.activations());
   return fmt::format("is now {}{}: {}", activations,
                      plan.filters && weights != activations ? " with " + weights + " weights" : "",
-                     scalesText(plan, requantized));
+                     codesText(plan, requantized));
 }
 
 // GATHER(floats)  =>  DEQUANTIZE(GATHER(codes)) * GATHER(scales)

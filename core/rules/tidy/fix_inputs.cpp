@@ -59,24 +59,24 @@ Result<void> applyEdit(Rewriter& rewriter, const RuleInfo& rule, const std::stri
 Result<std::vector<Shape>> wantedShapes(const Graph& graph, const PassOptions& options) {
   std::map<std::string, int64_t> named;
   for (const auto& [name, shape] : options.inputShapes) {
-    const Port& port = graph.inputs()[TRY(inputIndex(graph, name))];
-    TRY(checkShapeFits(name, graph.type(port.value), shape));
-    for (size_t axis = 0; axis < port.dimNames.size(); ++axis)
-      named[port.dimNames[axis]] = shape[axis];
+    const TensorType& type = graph.type(graph.inputs()[TRY(inputIndex(graph, name))].value);
+    TRY(checkShapeFits(name, type, shape));
+    for (int64_t axis = 0; axis < type.rank(); ++axis) named[type.dimName(axis)] = shape[axis];
   }
   // A free batch becomes 1 where it is an inner axis too, as in the state of a recurrent layer.
   std::set<std::string> batches;
   for (const Port& port : graph.inputs()) {
-    if (!port.dimNames.empty()) batches.insert(port.dimNames[0]);
+    if (graph.type(port.value).rank() > 0) batches.insert(graph.type(port.value).dimName(0));
   }
   batches.erase("");
   named.erase("");
   std::vector<Shape> shapes;
   for (const Port& port : graph.inputs()) {
     Shape& shape = shapes.emplace_back(graph.shape(port.value));
-    for (size_t axis = 0; axis < port.dimNames.size(); ++axis) {
-      if (axis > 0 && batches.contains(port.dimNames[axis])) shape[axis] = 1;
-      if (named.contains(port.dimNames[axis])) shape[axis] = named[port.dimNames[axis]];
+    for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+      const std::string name = graph.type(port.value).dimName(axis);
+      if (axis > 0 && batches.contains(name)) shape[axis] = 1;
+      if (named.contains(name)) shape[axis] = named[name];
     }
     if (options.inputShapes.contains(port.name)) shape = options.inputShapes.at(port.name);
   }

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <ranges>
 
+#include <numeric>
 #include "core/tensor/movement.h"
 
 namespace lowerdeck {
@@ -27,11 +28,20 @@ Result<SliceBounds> boundsIn(std::string text) {
   return bounds;
 }
 
-QuantParams channelsIn(const QuantParams& quant, const AxisRange& range) {
-  QuantParams kept{.axis = quant.axis};
-  for (int64_t i = 0; i < range.count; ++i) {
-    kept.scales.push_back(quant.scale(range.at(i)));
-    kept.zeroPoints.push_back(quant.zeroPoint(range.at(i)));
+// A slice may cut through blocks, so there each element becomes a block of its own.
+QuantParams pairsIn(const QuantParams& quant, const Shape& shape, const TensorSlice& part) {
+  QuantParams kept{.axis = quant.axis, .block = Shape(quant.block.size(), 1)};
+  const Ints strides = stridesOf(shape);
+  for (int64_t i = 0; i < (quant.inBlocks() ? part.elements.size() : part.ranges[quant.axis].count);
+       ++i) {
+    const Ints index = quant.inBlocks() ? part.indexOf(i) : Ints();
+    const int64_t pair = quant.inBlocks()
+                             ? quant.pairAt(shape, std::inner_product(index.begin(), index.end(),
+                                                                      strides.begin(), int64_t{0}))
+                             : part.ranges[quant.axis].at(i);
+    kept.scales.push_back(quant.scales[pair]);
+    kept.zeroPoints.push_back(quant.zeroPoints[pair]);
+    if (!quant.offsets.empty()) kept.offsets.push_back(quant.offsets[pair]);
   }
   return kept;
 }
@@ -73,8 +83,9 @@ TensorSlice TensorSlice::cut(const std::vector<AxisRange>& part) const {
     steps.push_back(range.step);
     shape.push_back(range.count);
   }
-  return {slice(elements, starts, steps, shape),
-          quant && quant->perChannel() ? channelsIn(*quant, part.at(quant->axis)) : quant, part};
+  TensorSlice kept{slice(elements, starts, steps, shape), quant, part};
+  if (quant && quant->scales.size() > 1) kept.quant = pairsIn(*quant, elements.shape(), kept);
+  return kept;
 }
 
 int64_t TensorSlice::downAxis() const {
@@ -110,12 +121,8 @@ Tensor TensorSlice::stored(int64_t first, int64_t count) const {
 std::vector<float> TensorSlice::reals(int64_t first, int64_t count) const {
   std::vector<float> values = stored(first, count).toFloats();
   if (!quant) return values;
-  const int64_t run =
-      quant->perChannel() ? stridesOf(elements.shape()).at(quant->axis) : elements.size();
-  for (int64_t i = 0; i < count; ++i) {
-    const int64_t channel = (first + i) / run % std::ssize(quant->scales);
-    values[i] = quant->scale(channel) * (values[i] - static_cast<float>(quant->zeroPoint(channel)));
-  }
+  for (int64_t i = 0; i < count; ++i)
+    values[i] = quant->realOf(quant->pairAt(elements.shape(), first + i), values[i]);
   return values;
 }
 

@@ -44,12 +44,6 @@ Tensor borrowedTensor(const TensorType& type, const std::byte* elements) {
   return tensorIn(type, nullptr, elements);
 }
 
-Tensor copiedTensor(const TensorType& type, const std::byte* elements) {
-  const std::shared_ptr<std::byte> copy = allocateArena(byteSizeOf(type));
-  std::memcpy(copy.get(), elements, byteSizeOf(type));
-  return tensorIn(type, copy, copy.get());
-}
-
 void copyElements(const Tensor& tensor, std::byte* to) {
   if (tensor.size() > 0 && sizeOf(tensor.element()) > 0) {
     std::memcpy(to, tensor.bytes().data(), tensor.bytes().size());

@@ -29,7 +29,6 @@ std::shared_ptr<std::byte> allocateArena(int64_t bytes);
 
 // A tensor that is valid for as long as the memory is.
 Tensor borrowedTensor(const TensorType& type, const std::byte* elements);
-Tensor copiedTensor(const TensorType& type, const std::byte* elements);
 void copyElements(const Tensor& tensor, std::byte* to);
 
 // Runs a fast kernel outside a plan. It reads only its own of the operands.

@@ -9,7 +9,7 @@ namespace lowerdeck::lowering {
 
 Route directRoute(const std::string& type, Builtin builtin, std::string limits) {
   const auto lower = [builtin](Lowering& patch) {
-    if (tfl::Unary::covers(builtin)) {
+    if (tfl::unaryMeanings().contains(builtin)) {
       return patch.become(compute(builtin, inputTerm(patch)).id(), Claim::Exact);
     }
     Term result = inputTerm(patch);

@@ -4,20 +4,14 @@
 #include <map>
 
 #include "core/graph/patch_builder.h"
-#include "core/tensor/real_constant.h"
 #include "core/tflite/ops/quantize.h"
 
 namespace lowerdeck::lowering {
 namespace {
 
 ValueId addRealNumbers(PatchBuilder& patch, const Value& codes) {
-  ValueId numbers = ValueId::None;
-  if (codes.constant) {
-    numbers = patch.constant(realConstant(codes.constant, codes.type));
-    patch.setName(numbers, codes.name);
-  } else {
-    numbers = patch.add(tfl::Dequantize{}, {codes.id});
-  }
+  const ValueId numbers =
+      codes.constant ? patch.realConstant(codes.id) : patch.add(tfl::Dequantize{}, {codes.id});
   patch.setDerivation(numbers, {codes.id});
   return numbers;
 }

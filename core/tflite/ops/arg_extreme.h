@@ -20,10 +20,8 @@ struct ArgExtreme {
     return {};
   }
 
-  std::string name() const { return opName(builtin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(builtin),
-            .summary = "axis " + intsText(*operands[1]),
+    return {.summary = "axis " + intsText(*operands[1]),
             .category = OpCategory::Pool,
             .properties = {{"output type", nameOf(output)}},
             .inputNames = {"input", "axis"}};

@@ -22,10 +22,8 @@ struct BatchMatMul {
     return {101, {{"adj_x", &adjointX}, {"adj_y", &adjointY}, {"", &asymmetricInputs}}};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin),
-            .category = OpCategory::Dense,
+    return {.category = OpCategory::Dense,
             .properties = {{"adj_x", fmt::format("{}", adjointX)},
                            {"adj_y", fmt::format("{}", adjointY)}},
             .inputNames = {"x", "y"}};

@@ -98,8 +98,6 @@ struct Binary {
   // pot_scale_int16: an int16 ADD or SUB only shifts if all its scales are powers of two.
   bool powerOfTwoScales = false;
 
-  static bool covers(Builtin builtin) { return binaryMeanings().contains(builtin); }
-
   OptionTable options() {
     const Option clamp{"fused_activation_function", &activation};
     if (builtin == Builtin::MUL || builtin == Builtin::DIV)
@@ -108,7 +106,6 @@ struct Binary {
     return {builtin == Builtin::ADD ? 11 : 28, {clamp, {"", &powerOfTwoScales, 1}}};
   }
 
-  std::string name() const { return opName(builtin); }
   OpDescription describe(const Operands& operands) const {
     OpDescription description{.title = titleWith(nameOf(builtin), activation),
                               .category = OpCategory::Arithmetic,

@@ -19,7 +19,6 @@ struct BlockMove {
     return {builtin == Builtin::DEPTH_TO_SPACE ? 94 : 19, {{"block_size", &block}}};
   }
 
-  std::string name() const { return opName(builtin); }
   OpDescription describe(const Operands& operands) const {
     OpDescription description = meaningOf().describe(operands);
     description.title = nameOf(builtin);

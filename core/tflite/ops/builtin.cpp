@@ -18,13 +18,12 @@ std::vector<Builtin> allBuiltins() {
   return all;
 }
 
-std::string opName(Builtin builtin) { return fmt::format("{}.{}", kPrefix, nameOf(builtin)); }
-
 OpTraits traitsOf(Builtin builtin) {
   const OperatorRow& row = rowOf(builtin);
   OpTraits traits{.kind = row.kind,
                   .scaleRule = row.scaleRule,
                   .backend = kPrefix,
+                  .type = nameOf(builtin),
                   .code = static_cast<int32_t>(builtin)};
   if (row.kind == OpKind::Conv || row.kind == OpKind::Dense) traits.filters = FilterLayout{};
   if (row.kind == OpKind::DepthwiseConv) traits.filters = FilterLayout{.axis = 3};

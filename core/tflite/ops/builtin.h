@@ -27,7 +27,6 @@ inline constexpr std::string_view kPrefix = "tfl";
 
 std::vector<Builtin> allBuiltins();  // Those that have a struct.
 using schema::nameOf;
-std::string opName(Builtin builtin);  // "tfl.CONV_2D"
 
 // Null for onnx.* and nn.* operators, and for an opaque one.
 std::optional<Builtin> builtinOf(const Op& op);

@@ -18,10 +18,8 @@ struct Cast {
     return {};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = "to " + nameOf(to),
+    return {.summary = "to " + nameOf(to),
             .category = OpCategory::Conversion,
             .properties = {{"to", nameOf(to)}},
             .inputNames = {"input"}};

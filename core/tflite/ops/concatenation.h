@@ -20,7 +20,6 @@ struct Concatenation {
     return {};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const { return describeAlong(kBuiltin, axis); }
 
   Result<Types> infer(const Operands& operands, int) const {

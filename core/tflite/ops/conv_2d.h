@@ -36,7 +36,6 @@ struct Conv2D {
              {"", Written::BiasType}}};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
     const nn::Conv meaning = meaningOf(operands[0]->type.shape, operands[1]->type.shape);
     OpDescription description = describeLayer(kBuiltin, operands, activation, 0);

@@ -41,7 +41,6 @@ struct Conv3D {
              {"dilations", Entry{&dilations, 1}, 1}}};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
     OpDescription description = describeLayer(kBuiltin, operands, activation, 4);
     describeSliding(description, padding, window(operands[0]->type.shape, operands[1]->type.shape));

@@ -13,10 +13,8 @@ struct Cumsum {
 
   OptionTable options() { return {102, {{"exclusive", &exclusive}, {"reverse", &reverse}}}; }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = "axis " + intsText(*operands[1]),
+    return {.summary = "axis " + intsText(*operands[1]),
             .category = OpCategory::Arithmetic,
             .properties = {{"exclusive", fmt::format("{}", exclusive)},
                            {"reverse", fmt::format("{}", reverse)}},

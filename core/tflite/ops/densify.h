@@ -10,9 +10,8 @@ namespace lowerdeck::tfl {
 struct Densify {
   static constexpr Builtin kBuiltin = Builtin::DENSIFY;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin), .category = OpCategory::Conversion, .inputNames = {"input"}};
+    return {.category = OpCategory::Conversion, .inputNames = {"input"}};
   }
 
   Result<Types> infer(const Operands& operands, int) const { return inferElementwise(operands); }

@@ -42,7 +42,6 @@ struct DepthwiseConv2D {
              {"dilations", Entry{&dilations, 0}, 1}}};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
     OpDescription description = describeLayer(kBuiltin, operands, activation, 3);
     describeSliding(description, padding, window(operands[0]->type.shape, operands[1]->type.shape));

@@ -28,7 +28,6 @@ struct FullyConnected {
              {"", Written::BiasType}}};
   }
 
-  std::string name() const { return opName(builtin()); }
   OpDescription describe(const Operands& operands) const {
     return describeLayer(builtin(), operands, activation, 0);
   }
@@ -50,7 +49,7 @@ struct FullyConnected {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const Shape shape = TRY(infer(operandsIn(builder, inputs), 1))[0].shape;
+    const Shape shape = TRY(infer(builder.operandsOf(inputs), 1))[0].shape;
     const int64_t width = builder.shape(inputs[1])[1];
     ValueIds asRows = inputs;
     asRows[0] =

@@ -22,7 +22,6 @@ struct Gather {
     return {23, {{"axis", &axis}, {"", Required{0, "It has batch dimensions."}}}};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
     OpDescription description = describeAlong(kBuiltin, axis);
     description.inputNames = {"input", "indices"};
@@ -47,11 +46,8 @@ struct Gather {
 struct GatherNd {
   static constexpr Builtin kBuiltin = Builtin::GATHER_ND;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin),
-            .category = OpCategory::Movement,
-            .inputNames = {"input", "indices"}};
+    return {.category = OpCategory::Movement, .inputNames = {"input", "indices"}};
   }
 
   Result<Types> infer(const Operands& operands, int) const {

@@ -12,10 +12,8 @@ struct Gelu {
 
   OptionTable options() { return {116, {{"approximate", &approximate}}}; }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin),
-            .category = OpCategory::Activation,
+    return {.category = OpCategory::Activation,
             .properties = {{"approximate", fmt::format("{}", approximate)}},
             .inputNames = {"input"}};
   }

@@ -12,10 +12,8 @@ struct LeakyRelu {
 
   OptionTable options() { return {75, {{"alpha", &alpha}}}; }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = fmt::format("alpha {}", alpha),
+    return {.summary = fmt::format("alpha {}", alpha),
             .category = OpCategory::Activation,
             .properties = {{"alpha", fmt::format("{}", alpha)}},
             .inputNames = {"input"}};

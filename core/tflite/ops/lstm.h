@@ -62,7 +62,6 @@ struct SequenceLstm {
     return {};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
     std::vector<std::string> names(kCellState + 1);
     names[0] = "input";
@@ -73,8 +72,7 @@ struct SequenceLstm {
     }
     names[kHiddenState] = "hidden state";
     names[kCellState] = "cell state";
-    return {.title = nameOf(kBuiltin),
-            .summary = fmt::format("{} units", operands[kInputWeights]->type.shape[0]),
+    return {.summary = fmt::format("{} units", operands[kInputWeights]->type.shape[0]),
             .category = OpCategory::Dense,
             .properties = {{"cell_clip", fmt::format("{}", cellClip)},
                            {"time_major", fmt::format("{}", timeMajor)}},

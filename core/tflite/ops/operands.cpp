@@ -57,14 +57,6 @@ OpDescription describeAlong(Builtin builtin, int64_t axis) {
           .properties = {{"axis", std::to_string(axis)}}};
 }
 
-Operands operandsIn(const Builder& builder, const ValueIds& inputs) {
-  Operands operands;
-  for (const ValueId id : inputs) {
-    operands.push_back(id == ValueId::None ? nullptr : &builder.value(id));
-  }
-  return operands;
-}
-
 Types outputLike(const Value& data, Shape shape) {
   return {{.element = data.type.realElement(), .shape = std::move(shape)}};
 }

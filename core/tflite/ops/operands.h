@@ -22,8 +22,6 @@ std::string intsText(const Value& operand);
 // For an operator that moves elements along one axis.
 OpDescription describeAlong(Builtin builtin, int64_t axis);
 
-Operands operandsIn(const Builder& builder, const ValueIds& inputs);
-
 // One output of this shape, with the real element type of `data`.
 Types outputLike(const Value& data, Shape shape);
 // For one input, and one output like it.

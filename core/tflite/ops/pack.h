@@ -17,7 +17,6 @@ struct Pack {
     return {};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const { return describeAlong(kBuiltin, axis); }
 
   Result<Types> infer(const Operands& operands, int) const {
@@ -53,7 +52,6 @@ struct Unpack {
     return {};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const { return describeAlong(kBuiltin, axis); }
 
   Result<Types> infer(const Operands& operands, int outputCount) const {

@@ -24,9 +24,8 @@ inline Types paddedLike(const Value& data, const Ints& pads) {
   return outputLike(data, shape);
 }
 
-inline OpDescription describePadding(Builtin builtin, const Operands& operands) {
-  return {.title = nameOf(builtin),
-          .summary = intsText(*operands[1]),
+inline OpDescription describePadding(const Operands& operands) {
+  return {.summary = intsText(*operands[1]),
           .category = OpCategory::Movement,
           .inputNames = {"input", "amounts", "value"}};
 }
@@ -36,10 +35,7 @@ inline OpDescription describePadding(Builtin builtin, const Operands& operands) 
 struct Pad {
   Builtin builtin = Builtin::PAD;  // Or PADV2.
 
-  std::string name() const { return opName(builtin); }
-  OpDescription describe(const Operands& operands) const {
-    return describePadding(builtin, operands);
-  }
+  OpDescription describe(const Operands& operands) const { return describePadding(operands); }
 
   Result<Types> infer(const Operands& operands, int) const {
     TRY(checkOperands(operands, builtin == Builtin::PADV2 ? 3 : 2));
@@ -67,9 +63,8 @@ struct MirrorPad {
 
   OptionTable options() { return {77, {{"symmetric", &symmetric}}}; }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
-    OpDescription description = describePadding(kBuiltin, operands);
+    OpDescription description = describePadding(operands);
     description.properties = {{"mode", symmetric ? "SYMMETRIC" : "REFLECT"}};
     return description;
   }

@@ -38,7 +38,6 @@ struct Pool2D {
              {"fused_activation_function", &activation}}};
   }
 
-  std::string name() const { return opName(builtin); }
   OpDescription describe(const Operands& operands) const {
     OpDescription description{.title = titleWith(nameOf(builtin), activation),
                               .summary = shapeText(kernel),

@@ -11,9 +11,8 @@ namespace lowerdeck::tfl {
 struct Quantize {
   static constexpr Builtin kBuiltin = Builtin::QUANTIZE;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin), .category = OpCategory::Conversion, .inputNames = {"input"}};
+    return {.category = OpCategory::Conversion, .inputNames = {"input"}};
   }
 
   Result<Types> infer(const Operands& operands, int) const { return inferElementwise(operands); }
@@ -27,9 +26,8 @@ struct Quantize {
 struct Dequantize {
   static constexpr Builtin kBuiltin = Builtin::DEQUANTIZE;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin), .category = OpCategory::Conversion, .inputNames = {"input"}};
+    return {.category = OpCategory::Conversion, .inputNames = {"input"}};
   }
 
   Result<Types> infer(const Operands& operands, int outputCount) const {

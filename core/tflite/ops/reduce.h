@@ -32,14 +32,10 @@ struct Reduce {
   Builtin builtin = Builtin::MEAN;
   bool keepDims = false;
 
-  static bool covers(Builtin builtin) { return onnxReductions().contains(builtin); }
-
   OptionTable options() { return {27, {{"keep_dims", &keepDims}}}; }
 
-  std::string name() const { return opName(builtin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(builtin),
-            .summary = "axes " + intsText(*operands[1]),
+    return {.summary = "axes " + intsText(*operands[1]),
             .category = OpCategory::Pool,
             .properties = {{"keep_dims", fmt::format("{}", keepDims)}},
             .inputNames = {"input", "axes"}};
@@ -60,7 +56,7 @@ struct Reduce {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const std::set<int64_t> axes = TRY(distinctAxesOf(operandsIn(builder, inputs)));
+    const std::set<int64_t> axes = TRY(distinctAxesOf(builder.operandsOf(inputs)));
     const auto reduce = [&](ValueId data) {
       return addOnnx(builder, onnxReductions().at(builtin),
                      {data, builder.int64s(Ints(axes.begin(), axes.end()), "axes")},

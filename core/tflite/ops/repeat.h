@@ -9,10 +9,8 @@ namespace lowerdeck::tfl {
 struct Tile {
   static constexpr Builtin kBuiltin = Builtin::TILE;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = intsText(*operands[1]),
+    return {.summary = intsText(*operands[1]),
             .category = OpCategory::Movement,
             .inputNames = {"input", "repeats"}};
   }
@@ -37,10 +35,8 @@ struct Tile {
 struct BroadcastTo {
   static constexpr Builtin kBuiltin = Builtin::BROADCAST_TO;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = intsText(*operands[1]),
+    return {.summary = intsText(*operands[1]),
             .category = OpCategory::Movement,
             .inputNames = {"input", "shape"}};
   }

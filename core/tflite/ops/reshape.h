@@ -18,10 +18,8 @@ struct Reshape {
     return {};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = intsText(*operands[1]),
+    return {.summary = intsText(*operands[1]),
             .category = OpCategory::Movement,
             .inputNames = {"input", "shape"}};
   }
@@ -42,7 +40,7 @@ struct Reshape {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const Shape shape = TRY(infer(operandsIn(builder, inputs), 1))[0].shape;
+    const Shape shape = TRY(infer(builder.operandsOf(inputs), 1))[0].shape;
     return ValueIds{addReshape(builder, inputs[0], shape)};
   }
 };

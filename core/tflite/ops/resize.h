@@ -40,10 +40,8 @@ struct Resize {
     return {15, {{"", Written::Nothing}, {"", Written::Nothing}, corners, centers}};
   }
 
-  std::string name() const { return opName(builtin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(builtin),
-            .summary = "to " + intsText(*operands[1]),
+    return {.summary = "to " + intsText(*operands[1]),
             .category = OpCategory::Movement,
             .properties = {{"align_corners", fmt::format("{}", alignCorners)},
                            {"half_pixel_centers", fmt::format("{}", halfPixelCenters)}},
@@ -65,7 +63,14 @@ struct Resize {
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
     const Shape data = builder.shape(inputs[0]);
     const Ints size = TRY(intsOf(builder.value(inputs[1])));
-    if (builtin == Builtin::RESIZE_NEAREST_NEIGHBOR) {
+    const bool isNearest = builtin == Builtin::RESIZE_NEAREST_NEIGHBOR;
+    const auto repeats = [&](int64_t from, int64_t to) {
+      Ints evenly = identityPermutation(to);
+      for (int64_t& index : evenly) index = index * from / to;
+      return to % from == 0 && std::has_single_bit(static_cast<uint64_t>(to / from)) &&
+             nearestSources(from, to) == evenly;
+    };
+    if (isNearest && !(repeats(data[1], size[0]) && repeats(data[2], size[1]))) {
       // ONNX's Resize divides where TFLite multiplies, and so rounds some positions the other way.
       ValueId result = inputs[0];
       for (const int64_t axis : {1, 2}) {
@@ -79,7 +84,9 @@ struct Resize {
         addOnnx(builder, "Resize",
                 {addTranspose(builder, inputs[0], toChannelsFirst(4)), ValueId::None, ValueId::None,
                  builder.int64s({data[0], data[3], size[0], size[1]}, "sizes")},
-                {{"mode", std::string("linear")}, {"coordinate_transformation_mode", onnxGrid()}});
+                {{"mode", std::string(isNearest ? "nearest" : "linear")},
+                 {"nearest_mode", std::string("floor")},
+                 {"coordinate_transformation_mode", isNearest ? "asymmetric" : onnxGrid()}});
     return ValueIds{addTranspose(builder, resized, toChannelsLast(4))};
   }
 };

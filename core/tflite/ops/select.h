@@ -9,11 +9,8 @@ namespace lowerdeck::tfl {
 struct Select {
   static constexpr Builtin kBuiltin = Builtin::SELECT_V2;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin),
-            .category = OpCategory::Arithmetic,
-            .inputNames = {"condition", "then", "else"}};
+    return {.category = OpCategory::Arithmetic, .inputNames = {"condition", "then", "else"}};
   }
 
   Result<Types> infer(const Operands& operands, int) const {

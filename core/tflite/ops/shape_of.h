@@ -15,10 +15,7 @@ struct ShapeOf {
     return {};
   }
 
-  std::string name() const { return opName(kBuiltin); }
-  OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin), .inputNames = {"input"}};
-  }
+  OpDescription describe(const Operands&) const { return {.inputNames = {"input"}}; }
 
   Result<Types> infer(const Operands& operands, int) const {
     TRY(checkOperands(operands, 1));

@@ -9,10 +9,8 @@ namespace lowerdeck::tfl {
 struct Slice {
   static constexpr Builtin kBuiltin = Builtin::SLICE;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = "from " + intsText(*operands[1]),
+    return {.summary = "from " + intsText(*operands[1]),
             .category = OpCategory::Movement,
             .inputNames = {"input", "begin", "size"}};
   }
@@ -34,7 +32,7 @@ struct Slice {
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
     const Ints starts = TRY(intsOf(builder.value(inputs[1])));
-    Ints ends = TRY(infer(operandsIn(builder, inputs), 1))[0].shape;
+    Ints ends = TRY(infer(builder.operandsOf(inputs), 1))[0].shape;
     for (size_t axis = 0; axis < ends.size(); ++axis) ends[axis] += starts[axis];
     return ValueIds{
         addOnnx(builder, "Slice",

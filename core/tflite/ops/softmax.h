@@ -12,10 +12,8 @@ struct Softmax {
 
   OptionTable options() { return {9, {{"beta", &beta}}}; }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin),
-            .category = OpCategory::Activation,
+    return {.category = OpCategory::Activation,
             .properties = {{"beta", fmt::format("{}", beta)}},
             .inputNames = {"input"}};
   }

@@ -40,11 +40,9 @@ struct Split {
     return {builtin == Builtin::SPLIT ? 35 : 79, {{"", Written::OutputCount}}};
   }
 
-  std::string name() const { return opName(builtin); }
   OpDescription describe(const Operands& operands) const {
     const bool equal = builtin == Builtin::SPLIT;
-    OpDescription description{.title = nameOf(builtin),
-                              .summary = "axis " + intsText(*operands[equal ? 0 : 2]),
+    OpDescription description{.summary = "axis " + intsText(*operands[equal ? 0 : 2]),
                               .category = OpCategory::Movement,
                               .inputNames = {"input", "sizes", "axis"}};
     if (equal) description.inputNames = {"axis", "input"};
@@ -62,7 +60,7 @@ struct Split {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const {
-    const Cuts parts = TRY(cuts(operandsIn(builder, inputs), outputCount));
+    const Cuts parts = TRY(cuts(builder.operandsOf(inputs), outputCount));
     return builder.addMany(OnnxOp{"Split", {{"axis", parts.axis}}},
                            {inputs[dataInputOf(builtin)], builder.int64s(parts.sizes, "sizes")},
                            outputCount);

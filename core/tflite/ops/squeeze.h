@@ -13,12 +13,8 @@ struct Squeeze {
 
   OptionTable options() { return {30, {{"squeeze_dims", &axes}}}; }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = listText(axes),
-            .category = OpCategory::Movement,
-            .inputNames = {"input"}};
+    return {.summary = listText(axes), .category = OpCategory::Movement, .inputNames = {"input"}};
   }
 
   Result<Types> infer(const Operands& operands, int) const {
@@ -35,7 +31,7 @@ struct Squeeze {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const Shape shape = TRY(infer(operandsIn(builder, inputs), 1))[0].shape;
+    const Shape shape = TRY(infer(builder.operandsOf(inputs), 1))[0].shape;
     return ValueIds{addReshape(builder, inputs[0], shape)};
   }
 };
@@ -44,10 +40,8 @@ struct Squeeze {
 struct ExpandDims {
   static constexpr Builtin kBuiltin = Builtin::EXPAND_DIMS;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = "axis " + intsText(*operands[1]),
+    return {.summary = "axis " + intsText(*operands[1]),
             .category = OpCategory::Movement,
             .inputNames = {"input", "axis"}};
   }
@@ -61,7 +55,7 @@ struct ExpandDims {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const Shape shape = TRY(infer(operandsIn(builder, inputs), 1))[0].shape;
+    const Shape shape = TRY(infer(builder.operandsOf(inputs), 1))[0].shape;
     return ValueIds{addReshape(builder, inputs[0], shape)};
   }
 };

@@ -66,10 +66,8 @@ struct StridedSlice {
              {"", Required{false, "Its ends are offsets."}}}};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
-    OpDescription description{.title = nameOf(kBuiltin),
-                              .category = OpCategory::Movement,
+    OpDescription description{.category = OpCategory::Movement,
                               .inputNames = {"input", "begin", "end", "strides"}};
     if (const auto resolved = ranges(operands)) {
       description.summary = "from " + listText(resolved->starts);
@@ -91,7 +89,7 @@ struct StridedSlice {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const Operands operands = operandsIn(builder, inputs);
+    const Operands operands = builder.operandsOf(inputs);
     const SliceRanges taken = TRY(ranges(operands));
     const Shape shape = TRY(infer(operands, 1))[0].shape;
     Ints ends;

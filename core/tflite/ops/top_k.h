@@ -11,10 +11,8 @@ namespace lowerdeck::tfl {
 struct TopK {
   static constexpr Builtin kBuiltin = Builtin::TOPK_V2;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = "k " + intsText(*operands[1]),
+    return {.summary = "k " + intsText(*operands[1]),
             .category = OpCategory::Pool,
             .inputNames = {"input", "k"}};
   }

@@ -16,10 +16,8 @@ inline Result<Permutation> checkedPermutation(const Value& data, const Value& or
 struct Transpose {
   static constexpr Builtin kBuiltin = Builtin::TRANSPOSE;
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
-    return {.title = nameOf(kBuiltin),
-            .summary = intsText(*operands[1]),
+    return {.summary = intsText(*operands[1]),
             .category = OpCategory::Movement,
             .inputNames = {"input", "permutation"}};
   }

@@ -56,7 +56,6 @@ struct TransposeConv {
     return {};
   }
 
-  std::string name() const { return opName(kBuiltin); }
   OpDescription describe(const Operands& operands) const {
     OpDescription description = describeLayer(kBuiltin, operands, activation, 0);
     description.inputNames = {"output shape", "weights", "input", "bias"};
@@ -74,7 +73,7 @@ struct TransposeConv {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const nn::ConvTranspose meaning = TRY(meaningOf(operandsIn(builder, inputs)));
+    const nn::ConvTranspose meaning = TRY(meaningOf(builder.operandsOf(inputs)));
     return ValueIds{builder.add(meaning, inConvolutionOrder(inputs))};
   }
 };

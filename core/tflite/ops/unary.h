@@ -47,13 +47,8 @@ inline const std::map<Builtin, UnaryMeaning>& unaryMeanings() {
 struct Unary {
   Builtin builtin = Builtin::RELU;
 
-  static bool covers(Builtin builtin) { return unaryMeanings().contains(builtin); }
-
-  std::string name() const { return opName(builtin); }
   OpDescription describe(const Operands&) const {
-    return {.title = nameOf(builtin),
-            .category = unaryMeanings().at(builtin).category,
-            .inputNames = {"input"}};
+    return {.category = unaryMeanings().at(builtin).category, .inputNames = {"input"}};
   }
 
   Result<Types> infer(const Operands& operands, int) const { return inferElementwise(operands); }

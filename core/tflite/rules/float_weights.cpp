@@ -39,10 +39,7 @@ Outcome widenHybridWeights(const Graph& graph, const Node& node) {
   PatchBuilder patch(graph, node);
   ValueIds inputs = node.inputs;
   for (ValueId& input : inputs) {
-    if (!graph.constant(input) || !graph.type(input).quant) continue;
-    const Value& stored = graph.value(input);
-    input = patch.constant(realConstant(stored.constant, stored.type));
-    patch.setName(input, stored.name);
+    if (graph.constant(input)) input = patch.realConstant(input);
   }
   if (inputs == node.inputs) return noMatch();
   patch.replace(node.output(), patch.rewrite(node.op, inputs));

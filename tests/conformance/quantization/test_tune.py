@@ -1,9 +1,10 @@
 """`tune`, judged by what its recipe gives in LiteRT's reference kernels and in TFLite Micro."""
 
+import fcntl
 import json
+import os
 import signal
 import subprocess
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -217,21 +218,27 @@ def test_a_point_can_be_picked(case):
     assert case.export().stat().st_size == points[0]["flash_bytes"]
 
 
-def test_ctrl_c_keeps_the_best_so_far(case):
-    before = case.sqnr_of(case.export(*case.arguments, "--repair", "none"))
-    np.save(case.folder / "calibration.npy", seeded(1, 2000, 1, 4, 8, 8))  # So that it takes long.
-    command = [BIN / "lowerdeck-cli", "tune", *case.arguments, "--mixed", "--json"]
+def catches(process: subprocess.Popen, number: int) -> bool:
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return bool(int(status.split("SigCgt:")[1].split()[0], 16) >> (number - 1) & 1)
 
-    with subprocess.Popen([*command, "-o", case.recipe], stdout=subprocess.PIPE) as process:
-        while process.poll() is None and not (
-            case.recipe.exists() and "equalize" in case.recipe.read_text()
-        ):
-            time.sleep(0.005)
+
+def test_ctrl_c_stops_it_with_status_130(case):
+    # It first notes that these samples are not new, and waits there until the full pipe is read.
+    arguments = [*case.arguments, "--samples", case.folder / "calibration.npy", "-o", case.recipe]
+    reading, writing = os.pipe()
+    os.write(writing, b" " * fcntl.fcntl(writing, fcntl.F_GETPIPE_SZ))
+
+    with subprocess.Popen([BIN / "lowerdeck-cli", "tune", *arguments], stderr=writing) as process:
+        os.close(writing)
+        while not catches(process, signal.SIGINT):
+            os.sched_yield()
         process.send_signal(signal.SIGINT)
-        report = json.load(process.stdout)
+        with open(reading) as errors:
+            assert "Cancelled" in errors.read()
 
-    assert (process.returncode, report["cancelled"]) == (INTERRUPTED, True)
-    assert case.sqnr_of(case.export()) > before + 10
+    assert process.returncode == INTERRUPTED
+    assert not case.recipe.exists()
 
 
 def test_it_keeps_the_edits_and_a_scale_that_was_set_by_hand(case):

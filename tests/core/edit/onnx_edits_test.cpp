@@ -57,7 +57,7 @@ TEST(Edit, FreesAndFixesDimensions) {
 
   model.add(SetInputShapes{{{"x", {"batch", 1, 1, "?"}}}});
   EXPECT_THAT(outputShape(), ElementsAre(kFreeDim, 2, 1, kFreeDim));
-  EXPECT_EQ(model.edited().inputs()[0].dimNames.at(0), "batch");
+  EXPECT_EQ(model.edited().type(model.edited().inputs()[0].value).dimName(0), "batch");
 
   model.add(SetInputShapes{{{"x", {3, 1, 5, 7}}}});
   EXPECT_THAT(outputShape(), ElementsAre(3, 2, 5, 7));

@@ -13,11 +13,11 @@ namespace {
 QString dimensionsText(const Graph& graph, const Port& port) {
   const Shape& shape = graph.shape(port.value);
   QStringList words;
-  for (size_t axis = 0; axis < shape.size(); ++axis) {
-    const bool isNamed = axis < port.dimNames.size() && !port.dimNames[axis].empty();
+  for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+    const std::string name = graph.type(port.value).dimName(axis);
     words << (shape[axis] != kFreeDim ? QString::number(shape[axis])
-              : isNamed               ? qText(port.dimNames[axis])
-                                      : "?");
+              : name.empty()          ? "?"
+                                      : qText(name));
   }
   return words.join(", ");
 }

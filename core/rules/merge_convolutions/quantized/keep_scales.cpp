@@ -5,7 +5,6 @@
 #include "core/rules/merge_convolutions/quantized/given_scales.h"
 #include "core/rules/merge_convolutions/quantized/rules.h"
 #include "core/run/float_engine.h"
-#include "core/tensor/real_constant.h"
 
 namespace lowerdeck {
 namespace {
@@ -94,10 +93,7 @@ Outcome dequantizeConstants(const Graph& graph, const Node& node) {
   ValueIds captures = node.captures;
   for (ValueIds* ids : {&inputs, &captures}) {
     for (ValueId& id : *ids) {
-      if (!isQuantizedConstant(id)) continue;
-      const Value& codes = graph.value(id);
-      id = patch.constant(realConstant(codes.constant, codes.type));
-      patch.setName(id, codes.name);
+      if (isQuantizedConstant(id)) id = patch.realConstant(id);
     }
   }
   const ValueIds outputs =

@@ -1,13 +1,13 @@
-#include "core/onnx/channel_first.h"
+#include "core/raise/raise.h"
 
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {
 namespace {
 
-// Lowers to channel-last ports and operators, and spells that again.
+// Lowers to channel-last ports and operators, and raises that again.
 Graph channelFirstAgain(const Graph& source) {
-  return must(spellChannelFirst(convertUntil(source, "lower", {}).result()));
+  return must(raised(convertUntil(source, "lower", {}).result()));
 }
 
 void expectSameAsSource(const Graph& source, const Graph& spelled) {
@@ -19,7 +19,7 @@ void expectSameAsSource(const Graph& source, const Graph& spelled) {
               testing::Pointwise(testing::FloatNear(1e-4F), runFloat(source, input)));
 }
 
-TEST(SpellChannelFirst, OperatorsBetweenLayersNeedNoTranspose) {
+TEST(Raise, OperatorsBetweenLayersNeedNoTranspose) {
   const Graph source = liftOnnxText(R"(
     g (float[1,2,5,6] x, float[3,2,1,1] w_a, float[3,1,1] w_slopes, float[2,6,1,1] w_b)
         => (float[1,2,6,6] y)
@@ -41,7 +41,7 @@ TEST(SpellChannelFirst, OperatorsBetweenLayersNeedNoTranspose) {
   expectSameAsSource(source, spelled);
 }
 
-TEST(SpellChannelFirst, FlatteningStillReadsTheElementsInItsOrder) {
+TEST(Raise, FlatteningStillReadsTheElementsInItsOrder) {
   const Graph source = liftOnnxText(R"(
     g (float[1,2,3,4] x, float[3,2,1,1] w_a, float[36,2] w_b) => (float[1,2] y) {
       a = Conv(x, w_a)
