@@ -26,16 +26,24 @@ lowerdeck_module(run USES ${ir} core/ops core/onnx core/rewrite core/raise
 set(common ${ir} core/kernels core/ops core/samples core/rewrite core/raise core/run)
 lowerdeck_module(backend USES ${common})
 
+# lowerdeck_schema(TARGET FILE [options of flatc...])
+function(lowerdeck_schema target schema)
+  cmake_path(GET schema STEM name)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+  add_custom_command(OUTPUT ${generated}/${name}_generated.h
+    COMMAND flatbuffers::flatc --cpp --scoped-enums --no-warnings ${ARGN} -o ${generated}
+      ${CMAKE_CURRENT_SOURCE_DIR}/${schema}
+    DEPENDS ${schema} VERBATIM)
+  target_sources(${target} PRIVATE ${generated}/${name}_generated.h)
+  target_include_directories(${target} SYSTEM PUBLIC ${generated})
+endfunction()
+
 # Only core/backends and core/board may use a backend's folder.
 lowerdeck_module(tflite USES ${common} core/backend LINKS flatbuffers::flatbuffers)
-set(schema ${CMAKE_CURRENT_SOURCE_DIR}/tflite/file/schema.fbs)
-set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-add_custom_command(OUTPUT ${generated}/schema_generated.h
-  COMMAND flatbuffers::flatc --cpp --scoped-enums --no-warnings -o ${generated} ${schema}
-  DEPENDS ${schema} VERBATIM)
-target_sources(core_tflite PRIVATE ${generated}/schema_generated.h)
-target_include_directories(core_tflite SYSTEM PUBLIC ${generated})
-lowerdeck_module(backends USES ${common} core/backend core/tflite)
+lowerdeck_schema(core_tflite tflite/file/schema.fbs)
+lowerdeck_module(mnn USES ${common} core/backend LINKS flatbuffers::flatbuffers)
+lowerdeck_schema(core_mnn mnn/file/mnn.fbs --gen-object-api --reflect-names)
+lowerdeck_module(backends USES ${common} core/backend core/tflite core/mnn)
 
 list(APPEND common core/backend core/backends)
 lowerdeck_module(measure HOT USES ${common})

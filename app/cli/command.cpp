@@ -16,8 +16,8 @@ Result<void> checkQuantizes(const Arguments& arguments, const Recipe& recipe) {
     const bool refines = name.starts_with("layer-") || name.starts_with("weight-") ||
                          name == "ranges" || name == "percentile" || name == "fix";
     if (!refines && (name != "calibration" || runsCalibration)) continue;
-    return fail("--{} does nothing without --quantize. Add --quantize int8, say, or leave it out.",
-                name);
+    return fail("--{} does nothing without --quantize. Add --quantize {}, say, or leave it out.",
+                name, name.starts_with("weight-b") ? "dynamic" : "int8");
   }
   return {};
 }
@@ -25,7 +25,7 @@ Result<void> checkQuantizes(const Arguments& arguments, const Recipe& recipe) {
 }  // namespace
 
 void declareModel(CLI::App& command, Arguments& arguments) {
-  command.add_option("MODEL", arguments.input, "An .onnx or .tflite file")
+  command.add_option("MODEL", arguments.input, "An .onnx, .tflite or .mnn file")
       ->required()
       ->type_name("");
 }
@@ -33,7 +33,7 @@ void declareModel(CLI::App& command, Arguments& arguments) {
 void declareConversion(CLI::App& command, Arguments& arguments) {
   command
       .add_option("MODEL", arguments.input,
-                  "An .onnx or .tflite file, or a recipe that options override")
+                  "An .onnx, .tflite or .mnn file, or a recipe that options override")
       ->required()
       ->type_name("");
   addRecipeOptions(command, arguments.recipe);

@@ -29,7 +29,7 @@ void declareCompare(CLI::App& command, Arguments& arguments) {
   declareLimit(command, "--max-accuracy-drop", gates.maxAccuracyDrop, "%",
                "Exits with 3 if top-1 drops by more percentage points");
   declareSizeLimit(command, "--max-size", gates.maxFlashBytes,
-                   "Exits with 3 if the .tflite is larger: bytes, KB or MB");
+                   "Exits with 3 if the file is larger: bytes, KB or MB");
   declareConversion(command, arguments);
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 void declareConvert(CLI::App& command, Arguments& arguments) {
   CLI::Option* output = command.add_option("-o,--output", arguments.output, "The file to write")
-                            ->type_name("OUT.tflite|OUT.onnx")
+                            ->type_name("OUT.tflite|OUT.mnn|OUT.onnx")
                             ->check([](const std::string& path) {
                               const Result<ModelFormat> format = formatOf(path);
                               return format ? std::string() : format.error().message;
@@ -92,8 +92,9 @@ Result<std::string> addResult(const Arguments& arguments, const Job& job, Output
     if (arguments.bundle.empty()) flashBytes = size;
   }
   text += qualityText(conversion, fidelity);
-  // A quantized .onnx has the source's axis order again.
-  if (format == ModelFormat::Tflite || job.recipe.quantize == Precision::Float) {
+  // An .mnn and a quantized .onnx have the source's axis order again.
+  if (format == ModelFormat::Tflite ||
+      (format == ModelFormat::Onnx && job.recipe.quantize == Precision::Float)) {
     for (const std::string& sentence : movedAxesOf(graph)) text += printableText(sentence) + "\n";
   }
   if (const auto arena = format == ModelFormat::Tflite ? arenaOf(conversion) : std::nullopt) {
@@ -107,10 +108,16 @@ Result<std::string> addResult(const Arguments& arguments, const Job& job, Output
 }
 
 Result<ExitStatus> runConvert(const Arguments& arguments, Outputs& outputs, Console& console) {
-  const Job job = TRY(openJob(arguments, outputs));
+  Job job = TRY(openJob(arguments, outputs));
   if (!arguments.output.empty()) {
-    TRY(outputs.claim(arguments.output, fileKindOf(TRY(formatOf(arguments.output)))));
+    const ModelFormat format = TRY(formatOf(arguments.output));
+    TRY(outputs.claim(arguments.output, fileKindOf(format)));
+    Target& target = job.recipe.passes.target;
+    if (!arguments.recipe.has("target")) target = trimmedFor(job.recipe, format).passes.target;
+    TRY(checkTargetWrites(target, format));
   }
+  if (!arguments.bundle.empty())
+    TRY(checkTargetWrites(job.recipe.passes.target, ModelFormat::Tflite));
   const std::string summary =
       TRY((arguments.step ? addStep : addResult)(arguments, job, outputs, console));
   TRY(commitWithRecipe(outputs, job.recipe, arguments.recipe));
@@ -120,7 +127,7 @@ Result<ExitStatus> runConvert(const Arguments& arguments, Outputs& outputs, Cons
 
 }  // namespace
 
-const Command kConvertCommand{"convert", "Writes a model as .tflite or .onnx", declareConvert,
+const Command kConvertCommand{"convert", "Writes a model as .tflite, .mnn or .onnx", declareConvert,
                               runConvert};
 
 }  // namespace lowerdeck::cli

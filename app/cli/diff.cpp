@@ -9,7 +9,7 @@ namespace lowerdeck::cli {
 namespace {
 
 void declareDiff(CLI::App& command, Arguments& arguments) {
-  command.add_option("FIRST", arguments.input, "An .onnx or .tflite file")
+  command.add_option("FIRST", arguments.input, "An .onnx, .tflite or .mnn file")
       ->required()
       ->type_name("");
   command.add_option("SECOND", arguments.secondInput, "Another, of either format")

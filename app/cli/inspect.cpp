@@ -13,18 +13,18 @@ void declareInspect(CLI::App& command, Arguments& arguments) {
   declareJson(command, arguments);
 }
 
-std::string formatName(const ModelInfo& info) {
-  return info.format == ModelFormat::Onnx ? "onnx" : "tflite";
-}
-
 Json tensorJson(const std::string& name, const TensorType& type) {
   const QuantParams quant = type.quant.value_or(QuantParams());
-  return {{"name", name},
-          {"shape", type.ranked ? Json(type.shape) : Json()},
-          {"type", nameOf(type.element)},
-          {"scales", quant.scales},
-          {"zero_points", quant.zeroPoints},
-          {"axis", type.quant ? Json(quant.axis) : Json()}};
+  Json json{{"name", name},
+            {"shape", type.ranked ? Json(type.shape) : Json()},
+            {"type", nameOf(type.element)},
+            {"scales", quant.scales},
+            {"zero_points", quant.zeroPoints},
+            {"axis", type.quant && !quant.inBlocks() ? Json(quant.axis) : Json()}};
+  if (quant.inBlocks()) json["block"] = quant.block;
+  if (!quant.offsets.empty()) json["offsets"] = quant.offsets;
+  if (quant.codes) json["codes"] = {quant.codes->min, quant.codes->max};
+  return json;
 }
 
 Json portsJson(const Graph& graph, const std::vector<Port>& ports) {
@@ -60,7 +60,7 @@ std::string boardFaultsText(const Graph& graph) {
 }
 
 Json modelJson(const Graph& graph) {
-  Json json{{"format", formatName(graph.info())},
+  Json json{{"format", extensionOf(graph.info().format).substr(1)},
             {"producer", graph.info().producer},
             {"inputs", portsJson(graph, graph.inputs())},
             {"outputs", portsJson(graph, graph.outputs())},
@@ -95,7 +95,7 @@ std::string headlineText(const Graph& graph) {
     const int64_t bytes = value->constant.byteSize();
     constantBytes += value->type.element == ElementType::Int4 ? (bytes + 1) / 2 : bytes;
   }
-  std::vector<std::string> facts{info.format == ModelFormat::Onnx ? "ONNX" : "TFLite"};
+  std::vector<std::string> facts{std::string(titleOf(info.format))};
   for (const auto& [domain, version] : info.opsets) {
     facts.push_back(fmt::format("opset {}{}{}", domain, domain.empty() ? "" : " ", version));
   }

@@ -45,7 +45,8 @@ std::string usageError(const CLI::App* app, const CLI::Error& error) {
 }
 
 ExitStatus parseAndExecute(int argc, char** argv) {
-  CLI::App app("Converts ONNX models to TFLite, one visible rewrite at a time.", "lowerdeck-cli");
+  CLI::App app("Converts between ONNX, TFLite and MNN, one visible rewrite at a time.",
+               "lowerdeck-cli");
   app.set_version_flag("--version", LOWERDECK_VERSION);
   app.add_flag_callback(
       "--recipe-schema",

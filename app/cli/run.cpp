@@ -63,7 +63,7 @@ Result<ExitStatus> runRun(const Arguments& arguments, Outputs& outputs, Console&
 
 }  // namespace
 
-const Command kRunCommand{"run", "Runs a model on samples, a .tflite as the device would",
+const Command kRunCommand{"run", "Runs a model on samples, a .tflite or .mnn as the device would",
                           declareRun, runRun};
 
 }  // namespace lowerdeck::cli

@@ -24,7 +24,7 @@ void declareTune(CLI::App& command, Arguments& arguments) {
   CLI::Option* mixed =
       command.add_flag("--mixed", goal.mixed,
                        "Lets layers have int4 or int8 weights, and int8 or int16 activations");
-  declareSizeLimit(command, "--max-size", goal.maxSize, "The largest .tflite");
+  declareSizeLimit(command, "--max-size", goal.maxSize, "The largest file");
   declareSizeLimit(command, "--max-arena", goal.maxArena, "The largest arena in TFLite Micro");
   declareLimit(command, "--min-sqnr", goal.minSqnrDb, "dB",
                "The least SQNR of each output, on held-back samples");

@@ -25,7 +25,8 @@ std::variant<WindowArguments, ExitStatus> parseWindowArguments(int argc, char** 
   WindowArguments arguments;
   std::string workspace = "steps";
   std::string theme;
-  CLI::App app("Converts ONNX to TFLite one visible rewrite at a time.", "lowerdeck");
+  CLI::App app("Converts between ONNX, TFLite and MNN, one visible rewrite at a time.",
+               "lowerdeck");
   app.set_version_flag("--version", "lowerdeck " LOWERDECK_VERSION);
   app.add_option("file", arguments.file, "A model or a recipe. Default: the demo")
       ->type_name("MODEL|RECIPE");

@@ -53,6 +53,7 @@ struct ArithmeticTrace {
   // The factor is value * 2^(shift - 31). For a 64-bit accumulator the device rounds the value to
   // its upper 16 bits first, and so it is here.
   kernels::Multiplier multiplier;
+  std::optional<float> factor;  // In its place, where the device rescales in float.
   int accumulatorBits = 32;
   // After the first of two roundings: accumulator * value / 2^31, with any left shift but not yet
   // the right shift. Nothing where the device rounds once.

@@ -35,6 +35,7 @@ struct BoardNotice {
   std::string_view text;
 };
 
+inline constexpr PassInfo kFitFilePass{"write", "Write", "Write"};
 inline constexpr PassInfo kFloatWeightsPass{"float-weights", "Float weights", "Weights"};
 
 // An operator set, with its file format, the passes that lead to it, and its engine.
@@ -48,7 +49,10 @@ class Backend {
   // Its files.
 
   virtual ModelFormat format() const = 0;
+  virtual std::string_view title() const = 0;  // "TFLite"
   virtual std::string_view extension() const = 0;
+  // Otherwise a file is raised after reading, and a lowered graph goes through fitFile().
+  virtual bool filesAreLowered() const { return true; }
   virtual Result<Graph> read(const std::filesystem::path& path) const = 0;
   // A graph that `isAsRead` gets the bytes that it came from.
   virtual Result<FileContents> layOut(const Graph& graph, Target target, bool isAsRead) const = 0;
@@ -59,11 +63,13 @@ class Backend {
 
   virtual Result<void> lower(Rewriter& rewriter, Target target) const = 0;
   // Rewrites what the target's kernels would get wrong. It may run more than once.
-  virtual Result<void> fitTarget(Rewriter& rewriter, Target target) const = 0;
+  virtual Result<void> fitTarget(Rewriter&, Target) const { return {}; }
+  // From a raised graph to the operators of a file.
+  virtual Result<void> fitFile(Rewriter&) const { return {}; }
   // For a file of its own that is to be quantized: packed weights become plain float32 ones.
   virtual Result<void> restoreFloatWeights(Rewriter& rewriter) const = 0;
   // They run once all nodes are quantized.
-  virtual std::vector<Rule> rulesForCodes(Target target) const = 0;
+  virtual std::vector<Rule> rulesForCodes(Target) const { return {}; }
   // All that keeps the target from running the result: inputs first, then nodes in order.
   virtual std::vector<Blocker> findBlockers(const Timeline& timeline, Target target) const = 0;
 
@@ -72,7 +78,7 @@ class Backend {
   // For Add, Mul, Relu, Relu6, Reshape, Quantize and Dequantize.
   virtual Op operatorOf(OpKind kind, Activation activation = Activation::None) const = 0;
   // The layer, for integer weights and an input that it quantizes as it runs.
-  virtual Op withDynamicRange(const Op& layer) const = 0;
+  virtual Op withDynamicRange(const Op& layer) const { return layer; }
   // For an operator whose scale rule is Fixed.
   virtual QuantParams fixedOutputOf(const Op& op, ElementType element) const = 0;
   virtual std::vector<AttributeField> attributeFieldsOf(const Op& op) const = 0;
@@ -91,14 +97,14 @@ class Backend {
   virtual Result<void> checkQuantizable(Target target, const Graph& graph, const Node& node,
                                         ElementType activations) const = 0;
   // Refuses the weights that none of the target's operators takes,
-  virtual Result<void> checkWeightKind(Target target, const WeightForm& form) const = 0;
+  virtual Result<void> checkWeightKind(Target, const WeightForm&) const { return {}; }
   // and those that only this one lacks.
-  virtual Result<void> checkWeightKernel(Target target, const Op& op,
-                                         const WeightForm& form) const = 0;
-  virtual std::vector<BoardNotice> boardNoticesOf(const Graph& graph, const Node& node) const = 0;
-  virtual ArenaEstimate estimateArena(const Graph& graph) const = 0;
+  virtual Result<void> checkWeightKernel(Target, const Op&, const WeightForm&) const { return {}; }
+  // For microcontrollers.
+  virtual std::vector<BoardNotice> boardNoticesOf(const Graph&, const Node&) const { return {}; }
+  virtual ArenaEstimate estimateArena(const Graph&) const { return {}; }
   // Large enough on any board, with its own kernels.
-  virtual int64_t arenaToReserve(const Graph& graph) const = 0;
+  virtual int64_t arenaToReserve(const Graph&) const { return 0; }
 
   // Its engines.
 
@@ -106,8 +112,9 @@ class Backend {
   virtual Engine::Loaded loadOnDevice(const Graph& graph, const ValueIds& values,
                                       const DeviceOptions& options) const = 0;
   // A float graph, for statistics over many samples. Null where the float engine is faster.
-  virtual Engine::Loaded loadForStatistics(const Graph& graph, const ValueIds& values,
-                                           const Task& task) const = 0;
+  virtual Engine::Loaded loadForStatistics(const Graph&, const ValueIds&, const Task&) const {
+    return nullptr;
+  }
   virtual bool hasArithmeticTrace(const Graph& graph, const Node& node) const = 0;
   // What the node's kernel does for one output value. `inputs` is as for Engine::runNode.
   virtual Result<ArithmeticTrace> traceArithmetic(const Graph& graph, const Node& node,

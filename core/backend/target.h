@@ -16,6 +16,9 @@ struct TargetInfo {
   // Float nodes are about as fast as integer ones, and may have int8 or float16 weights.
   bool runsFloat = false;
   bool asymmetricWeights = false;
+  // A float layer may have weights of 2 to 8 bits, with zero points and in blocks. They are
+  // unpacked as the model is loaded, so its input is not rounded.
+  bool packsWeights = false;
 };
 
 // One of allTargets().

@@ -3,11 +3,18 @@
 #include <algorithm>
 #include <array>
 
+#include "core/mnn/backend.h"
 #include "core/run/float_engine.h"
 #include "core/tflite/backend.h"
 
 namespace lowerdeck {
 namespace {
+
+const Backend& mnnBackend() {
+  static const std::unique_ptr<const Backend> kBackend =
+      mnn::makeBackend(mnnBackend, tfl::backend());
+  return *kBackend;
+}
 
 template <class Test>
 const Backend& backendWhere(const Test& test) {
@@ -18,7 +25,7 @@ const Backend& backendWhere(const Test& test) {
 }  // namespace
 
 std::span<const Backend* const> allBackends() {
-  static const std::array kBackends{&tfl::backend()};
+  static const std::array kBackends{&tfl::backend(), &mnnBackend()};
   return kBackends;
 }
 
@@ -51,11 +58,20 @@ const Backend& backendOf(const Op& op) {
 
 const Backend& backendOf(const Graph& graph) {
   const Node* last = graph.outputs().empty() ? nullptr : graph.producer(graph.outputs()[0].value);
-  return last ? backendOf(last->op) : backendOf(graph.info().format);
+  return last && !last->traits().backend.empty() ? backendOf(last->op)
+                                                 : backendOf(graph.info().format);
 }
 
 const Backend& backendOf(ModelFormat format) {
   return backendWhere([&](const Backend* backend) { return backend->format() == format; });
+}
+
+std::string_view titleOf(ModelFormat format) {
+  return format == ModelFormat::Onnx ? "ONNX" : backendOf(format).title();
+}
+
+std::string_view extensionOf(ModelFormat format) {
+  return format == ModelFormat::Onnx ? ".onnx" : backendOf(format).extension();
 }
 
 Result<Engine> deviceEngine(const Graph& graph, const DeviceOptions& options) {

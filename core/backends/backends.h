@@ -17,6 +17,9 @@ const Backend& backendOf(const Op& op);
 const Backend& backendOf(const Graph& graph);
 const Backend& backendOf(ModelFormat format);
 
+std::string_view titleOf(ModelFormat format);      // "ONNX"
+std::string_view extensionOf(ModelFormat format);  // ".onnx"
+
 // Runs a lowered graph as the device does, bit for bit. It gives the outputs, or any `values`.
 Result<Engine> deviceEngine(const Graph& graph, const DeviceOptions& options = {});
 Result<Engine> deviceEngine(const Graph& graph, const ValueIds& values,

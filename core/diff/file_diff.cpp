@@ -27,45 +27,48 @@ const Port* portLike(const Port& port, size_t position, const Graph& other) {
 }
 
 // The options that give the lowered model the input sizes of the .tflite.
-PassOptions optionsToResemble(const Graph& onnx, const Graph& tflite, IoLayout layout) {
+PassOptions optionsToResemble(const Graph& graph, const Graph& model, IoLayout layout) {
   PassOptions options{.ioLayout = layout};
-  for (size_t i = 0; i < onnx.inputs().size(); ++i) {
-    const Port& port = onnx.inputs()[i];
-    const Port* other = portLike(port, i, tflite);
+  for (size_t i = 0; i < graph.inputs().size(); ++i) {
+    const Port& port = graph.inputs()[i];
+    const Port* other = portLike(port, i, model);
     if (!other) continue;
-    const TensorType& type = onnx.type(port.value);
-    Shape shape = tflite.shape(other->value);
-    if (shape.size() > 2) {
+    const TensorType& type = graph.type(port.value);
+    Shape shape = model.shape(other->value);
+    if (shape.size() > 2 && model.info().format == ModelFormat::Tflite) {
       const Shape channelsFirst = permuted(shape, toChannelsFirst(std::ssize(shape)));
       const bool isMoved = layout == IoLayout::Nhwc && shape.size() == 4;
       if (!type.admits(shape) || (isMoved && type.admits(channelsFirst))) shape = channelsFirst;
     }
-    if (!type.hasStaticShape() && type.admits(shape)) options.inputShapes[port.name] = shape;
+    if (!type.hasStaticShape() && isStatic(shape) && type.admits(shape))
+      options.inputShapes[port.name] = shape;
   }
   return options;
 }
 
 Result<FileDiff> diffInLayout(FileDiff diff, const Graph& first, const Graph& second,
                               IoLayout layout, const Task& task) {
-  const bool onnxIsFirst = first.info().format == ModelFormat::Onnx;
-  const Graph& onnx = onnxIsFirst ? first : second;
-  const Recipe recipe{.model = onnxIsFirst ? diff.firstPath : diff.secondPath,
-                      .passes = optionsToResemble(onnx, onnxIsFirst ? second : first, layout)};
-  const Conversion conversion =
-      TRY(convertFloat(onnx, recipe, task).context("{}", recipe.model.string()));
-  const Graph& lowered = conversion.timeline.result();
-  diff.graphs =
-      TRY(diffGraphs(onnxIsFirst ? lowered : first, onnxIsFirst ? second : lowered, task));
+  // A .tflite comes out of this as it went in.
+  const auto lower = [&](const Graph& graph, const Graph& other,
+                         const std::filesystem::path& path) -> Result<Conversion> {
+    const Recipe recipe{.model = path, .passes = optionsToResemble(graph, other, layout)};
+    if (graph.info().format == recipe.deviceFormat()) return Conversion{recipe, Timeline(graph)};
+    Conversion conversion = TRY(convertFloat(graph, recipe, task).context("{}", path.string()));
+    diff.notes.push_back(fmt::format("{} is compared as Lowerdeck lowers it: its {} became {}.",
+                                     path.filename().string(), countText(graph.nodeCount(), "node"),
+                                     conversion.timeline.result().nodeCount()));
+    if (!conversion.blockers.empty())
+      diff.notes.push_back("Part of it stays ONNX. " + conversion.blockers.front().message());
+    return conversion;
+  };
+  const Timeline one = TRY(lower(first, second, diff.firstPath)).timeline;
+  const Timeline two = TRY(lower(second, first, diff.secondPath)).timeline;
+  diff.graphs = TRY(diffGraphs(one.result(), two.result(), task));
   for (DiffEntry& entry : diff.graphs.entries) {
-    std::optional<DiffSide>& side = onnxIsFirst ? entry.first : entry.second;
-    if (!side || side->node == NodeId::None) continue;
-    side->sources = sourceNamesOf(conversion.timeline, lowered.node(side->node));
-  }
-  diff.notes.push_back(fmt::format("{} is compared as Lowerdeck lowers it: its {} became {}.",
-                                   recipe.model.filename().string(),
-                                   countText(onnx.nodeCount(), "node"), lowered.nodeCount()));
-  if (!conversion.blockers.empty()) {
-    diff.notes.push_back("Part of it stays ONNX. " + conversion.blockers.front().message());
+    for (const auto& [side, steps] : {std::pair(&entry.first, &one), {&entry.second, &two}}) {
+      if (*side && (*side)->node != NodeId::None && !steps->passes().empty())
+        (*side)->sources = sourceNamesOf(*steps, steps->result().node((*side)->node));
+    }
   }
   return diff;
 }

@@ -33,6 +33,7 @@ enum class OpKind {
   FloorDiv,  // Or its remainder.
   Gather,
   HardSwish,
+  LayerNorm,
   LeakyRelu,
   Log,
   LogSoftmax,

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "core/base/data_file.h"
 #include "core/onnx/large_data.h"
 #include "core/tensor/nibbles.h"
 
@@ -55,24 +56,6 @@ Result<size_t> byteCount(const onnx::StringStringEntryProto& entry) {
   return count;
 }
 
-// A model from a stranger must not pull the user's other files into an export. A download cache
-// links the model and its data into one folder, so a file beside the model's own is allowed.
-Result<void> checkDataIsTheModels(const std::filesystem::path& data,
-                                  const std::filesystem::path& model) try {
-  const std::filesystem::path file = weakly_canonical(absolute(data));
-  const std::filesystem::path folder = weakly_canonical(absolute(model).parent_path());
-  if (*file.lexically_relative(folder).begin() != ".." ||
-      file.parent_path() == weakly_canonical(absolute(model)).parent_path()) {
-    return {};
-  }
-  return fail(
-      "{} is a link to {}, outside the model's folder. If that file is the model's, copy it "
-      "there.",
-      data.string(), file.string());
-} catch (const std::filesystem::filesystem_error& error) {
-  return fail("{}: {}.", data.string(), error.code().message());
-}
-
 }  // namespace
 
 std::vector<std::filesystem::path> OnnxTensorReader::dataFiles() const {
@@ -107,12 +90,7 @@ Result<ByteSource> OnnxTensorReader::externalBytes(const onnx::TensorProto& prot
     if (entry.key() == "length") length = TRY(byteCount(entry));
   }
   if (location != kOwnFile && !files_.contains(location)) {
-    const std::filesystem::path relative = std::filesystem::path(location).lexically_normal();
-    if (relative.empty() || relative.is_absolute() || *relative.begin() == "..") {
-      return fail("its external data '{}' is not in the model's folder.", location);
-    }
-    const std::filesystem::path data = path_.parent_path() / relative;
-    TRY(checkDataIsTheModels(data, path_).context("its external data"));
+    const std::filesystem::path data = TRY(dataFileOf(path_, location));
     files_[location] = TRY(ByteSource::open(data, copyAllowance_).context("its external data"));
     copyAllowance_ -= std::min(copyAllowance_, files_[location].size());
   }

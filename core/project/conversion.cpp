@@ -20,7 +20,20 @@ namespace lowerdeck {
 namespace {
 
 bool cameLowered(const Timeline& timeline) {
-  return timeline.source().info().format != ModelFormat::Onnx;
+  return timeline.source().info().format != ModelFormat::Onnx &&
+         !timeline.findPass(kImportPass.info.name);
+}
+
+// Whether the edited source is the target's own graph, and needs none of the float passes.
+bool isLoweredFor(const Recipe& recipe, const Timeline& edits) {
+  const Graph& source = edits.result();
+  if (source.info().format != recipe.deviceFormat()) return false;
+  const auto hasBodies = [](const Node* node) { return !node->bodies.empty(); };
+  const bool isAsRead = edits.stepCount() == 0 && source.info().dataFiles.empty();
+  return recipe.passes.target->backend().filesAreLowered() ||
+         (recipe.quantize == Precision::Float && recipe.passes.inputShapes.empty() &&
+          recipe.passes.inputValues.empty() &&
+          (isAsRead || std::ranges::none_of(source.nodes(), hasBodies)));
 }
 
 // What a .tflite came with is written back as it was or as the user edited it, unless the user asks
@@ -57,6 +70,7 @@ void collectBlockers(Conversion& conversion) {
     }
   }
   if (!timeline.findPass(kLowerPass.name)) return;
+  if (cameLowered(timeline) && !target->backend().filesAreLowered()) return;
   for (const Blocker& blocker : target->backend().findBlockers(timeline, target)) {
     if (invalid.contains(blocker.node)) continue;
     const Node* node = timeline.result().findNode(blocker.node);
@@ -158,14 +172,27 @@ void checkIoType(Conversion& conversion) {
                     fmt::format("Inputs and outputs that came quantized stay so, and {} is unused.",
                                 optionText("io-type")));
   }
-  if (recipe.ioType == IoType::Quantized && recipe.quantize == Precision::Float &&
-      !hasQuantizedValues(conversion.floatGraph)) {
+  if (recipe.ioType == IoType::Quantized && !recipe.passes.target->backend().filesAreLowered()) {
+    reportUnmatched(conversion, fmt::format("{} takes and gives only floats, so {} is unused.",
+                                            recipe.passes.target->title, optionText("io-type")));
+  } else if (recipe.ioType == IoType::Quantized && recipe.quantize == Precision::Float &&
+             !hasQuantizedValues(conversion.floatGraph)) {
     reportUnmatched(
         conversion,
         fmt::format(
             "Inputs and outputs stay float, since the model is not quantized, and {} is unused.",
             optionText("io-type")));
   }
+}
+
+void checkPacking(Conversion& conversion) {
+  const Recipe& recipe = conversion.recipe;
+  const Packing& packing = recipe.quantization.packing;
+  if (packing == Packing() || recipe.packsWeights()) return;
+  reportUnmatched(conversion,
+                  fmt::format("{} needs an .mnn, with dynamic for {}.",
+                              optionText(packing.block > 0 ? "weight-block" : "weight-bits"),
+                              optionText("quantize")));
 }
 
 std::vector<Fix> splitsOf(const Recipe& recipe) {
@@ -215,14 +242,17 @@ bool Conversion::awaitsQuantization() const {
 Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task,
                                 const Conversion* earlier) {
   Conversion conversion{.recipe = recipe, .timeline = Timeline(source), .floatGraph = source};
-  const bool isLowered = cameLowered(conversion.timeline);
   TRY(applySourceEdits(conversion, earlier, task));
+  const bool isLowered = isLoweredFor(recipe, conversion.timeline);
+  std::vector<FloatPass> passes(kFloatPasses.begin(), kFloatPasses.end());
+  if (source.info().format != ModelFormat::Onnx) passes.insert(passes.begin(), kImportPass);
   if (isLowered) {
+    passes.clear();
     Rewriter rewriter(conversion.timeline, kLowerPass, task, skipsOf(recipe));
     TRY(recipe.passes.target->backend().fitTarget(rewriter, recipe.passes.target));
     rewriter.finish();
   }
-  for (const FloatPass& pass : std::span(kFloatPasses).first(isLowered ? 0 : kFloatPasses.size())) {
+  for (const FloatPass& pass : passes) {
     if (!takeOverPass(conversion, earlier, pass.info)) {
       earlier = nullptr;
       Rewriter rewriter(conversion.timeline, pass.info, task, skipsOf(recipe));
@@ -236,6 +266,7 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
   conversion.notes = floatStageNotes(conversion);
   if (isLowered) checkLoweredInputs(conversion);
   checkIoType(conversion);
+  checkPacking(conversion);
   checkLayerEntries(conversion);
   checkIntegerOnly(conversion);
   concludeEdits(conversion);
@@ -246,7 +277,8 @@ Result<Conversion> quantizeWith(Conversion conversion, const Repairs& repairs,
                                 const LearningSamples& samples, const Task& task) {
   const Recipe& recipe = conversion.recipe;
   if (recipe.quantize != Precision::Float) {
-    if (cameLowered(conversion.timeline)) TRY(restoreFloatWeights(conversion, task));
+    if (conversion.floatGraph.info().format != ModelFormat::Onnx)
+      TRY(restoreFloatWeights(conversion, task));
     TRY(fixAndCalibrate(conversion, repairs, samples, task));
   }
   Rewriter rewriter(conversion.timeline, kQuantizePass, task, repairSkipsOf(recipe));
@@ -264,8 +296,10 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
   Conversion conversion = lowered;
   if (earlier) conversion.calibration = std::move(earlier);
   if (!lowered.awaitsQuantization()) return conversion;
+  const Recipe& recipe = lowered.recipe;
   const bool repairs =
-      lowered.recipe.repair == Repair::Auto && needsSamples(lowered.recipe.quantize);
+      recipe.repair == Repair::Auto &&
+      (needsSamples(recipe.quantize) || (recipe.packsWeights() && !recipe.calibration.empty()));
   conversion = TRY(repairs ? quantizeAndRepair(conversion, samples, task)
                            : quantizeWith(conversion, {}, {samples}, task));
   checkIntegerOnly(conversion);

@@ -45,8 +45,9 @@ struct Conversion {
 };
 
 // The first stage: the float passes. A model that cannot be lowered still gives a conversion, with
-// blockers. A .tflite source is lowered already, and gives one with no steps. From an `earlier`
-// conversion of the same source it takes the edits and passes that the recipe leaves as they were.
+// blockers. A source that is lowered for the target already gives one with no steps. From an
+// `earlier` conversion of the same source it takes the edits and passes that the recipe leaves as
+// they were.
 Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task,
                                 const Conversion* earlier = nullptr);
 

@@ -46,6 +46,14 @@ Result<Timeline> stepsToFile(Timeline steps, ModelFormat format, bool isFinalQua
     Rewriter rewriter(steps, kRaisePass, task);
     TRY(raise(rewriter));
   }
+  if (format == ModelFormat::Onnx || backendOf(format).filesAreLowered() || steps.stepCount() == 0)
+    return steps;
+  if (steps.findPass(kFusePass.name)) {
+    Rewriter rewriter(steps, kRaisePass, task);
+    TRY(raise(rewriter, {.keepsMerged = true}));
+  }
+  Rewriter rewriter(steps, kFitFilePass, task);
+  TRY(backendOf(format).fitFile(rewriter));
   return steps;
 }
 
@@ -83,7 +91,8 @@ Result<int64_t> writeVerified(const Graph& graph, const Conversion& conversion,
 }  // namespace
 
 FileKind fileKindOf(ModelFormat format) {
-  return format == ModelFormat::Onnx ? FileKind::Onnx : FileKind::Tflite;
+  if (format == ModelFormat::Onnx) return FileKind::Onnx;
+  return format == ModelFormat::Mnn ? FileKind::Mnn : FileKind::Tflite;
 }
 
 std::vector<std::string> movedAxesOf(const Graph& graph) {
@@ -102,19 +111,31 @@ std::vector<std::string> movedAxesOf(const Graph& graph) {
   return sentences;
 }
 
+Result<void> checkTargetWrites(Target target, ModelFormat format) {
+  if (format == ModelFormat::Onnx || format == target->backend().format()) return {};
+  return fail("{} is {}, whose files end in {} and not in {}.", optionText("target"), target->name,
+              target->backend().extension(), extensionOf(format));
+}
+
 Recipe trimmedFor(Recipe recipe, ModelFormat format) {
   if (format == ModelFormat::Onnx && recipe.quantize == Precision::Float && recipe.until.empty()) {
     recipe.until = kFusePass.name;
+  }
+  Target& target = recipe.passes.target;
+  if (format != ModelFormat::Onnx && format != recipe.deviceFormat() &&
+      target == target->backend().targets().data()) {
+    target = backendOf(format).targets().data();
   }
   return recipe;
 }
 
 Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
   const Timeline& timeline = conversion.timeline;
+  TRY(checkTargetWrites(conversion.recipe.passes.target, format));
   TRY(checkBlockers(conversion, format));
   if (format != ModelFormat::Onnx && !timeline.findPass(kLowerPass.name)) {
-    return fail("A .tflite needs the lower pass, but {} stops after {}. Leave it out.",
-                optionText("until"), conversion.recipe.until);
+    return fail("A {} needs the lower pass, but {} stops after {}. Leave it out.",
+                extensionOf(format), optionText("until"), conversion.recipe.until);
   }
   const PassRecord* last = timeline.findPass(trimmedFor(conversion.recipe, format).until);
   if (last && last->info.name == kFusePass.name && keepsFreeBatch(conversion))
@@ -157,7 +178,8 @@ Result<int64_t> exportStep(const Conversion& conversion, int64_t step,
                            const std::filesystem::path& path, Outputs& outputs, const Task& task) {
   const std::string model = conversion.recipe.model.filename().string();
   if (TRY(formatOf(path)) != ModelFormat::Onnx) {
-    return fail("{}: a step is written as .onnx; only the last can be a .tflite.", path.string());
+    return fail("{}: a step is written as .onnx; only the last can have another format.",
+                path.string());
   }
   if (step < 0 || step > conversion.timeline.stepCount()) {
     return fail("{}: there is no step {}; the conversion has {}.", model, step,

@@ -31,7 +31,10 @@ Result<int64_t> exportStep(const Conversion& conversion, int64_t step,
 // A sentence for each input and output whose axes are in another order than the source's.
 std::vector<std::string> movedAxesOf(const Graph& graph);
 
-// The recipe without the passes whose results a file of this format would not hold.
+Result<void> checkTargetWrites(Target target, ModelFormat format);
+
+// The recipe without the passes whose results a file of this format would not hold. The first
+// target of one backend gives way to that of the format's.
 Recipe trimmedFor(Recipe recipe, ModelFormat format);
 
 }  // namespace lowerdeck

@@ -10,7 +10,9 @@ Result<Footprint> footprintOf(const Conversion& conversion) {
 
 std::optional<ArenaEstimate> arenaOf(const Conversion& conversion) {
   const Target target = microcontrollerTarget();
-  if (!target->backend().findBlockers(conversion.timeline, target).empty()) return std::nullopt;
+  if (conversion.recipe.deviceFormat() != target->backend().format() ||
+      !target->backend().findBlockers(conversion.timeline, target).empty())
+    return std::nullopt;
   return target->backend().estimateArena(conversion.timeline.result());
 }
 

@@ -18,11 +18,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 8> kKindNames{
-    "an ONNX model",         "the weights of an earlier export",
-    "a TFLite model",        "a recipe",
-    "a report of Lowerdeck", "an .npz",
-    "a file of a bundle",    "a picture"};
+constexpr std::array<std::string_view, 9> kKindNames{
+    "an ONNX model",  "the weights of an earlier export",
+    "a TFLite model", "an MNN model",
+    "a recipe",       "a report of Lowerdeck",
+    "an .npz",        "a file of a bundle",
+    "a picture"};
 
 bool isRecipe(const fs::path& path) {
   const Result<RecipeJson> json = parseJson(readText(path).value_or(""));
@@ -49,6 +50,8 @@ bool isOfKind(const fs::path& path, FileKind kind) {
     }
     case FileKind::Tflite:
       return start.size() >= 8 && start.substr(4, 4) == "TFL3";
+    case FileKind::Mnn:
+      return backendOf(ModelFormat::Mnn).read(path).has_value();
     case FileKind::Recipe:
       return isRecipe(path);
     case FileKind::Report:

@@ -10,7 +10,7 @@
 
 namespace lowerdeck {
 
-enum class FileKind { Onnx, OnnxData, Tflite, Recipe, Report, Arrays, CSource, Picture };
+enum class FileKind { Onnx, OnnxData, Tflite, Mnn, Recipe, Report, Arrays, CSource, Picture };
 
 // The files that one command writes. They appear together or not at all. Unless `overwrite` is set,
 // none replaces a file that the command reads, a write-protected file, or a file of another kind.

@@ -9,6 +9,8 @@
 #include "core/ops/onnx/onnx_op.h"
 #include "core/project/model_file.h"
 #include "core/tensor/element_gap.h"
+#include "core/tensor/quantize.h"
+#include "core/tensor/statistics.h"
 
 namespace lowerdeck {
 namespace {
@@ -172,10 +174,43 @@ Result<void> verifyOnnxConstants(const Graph& graph, const Graph& read, const Ta
   return {};
 }
 
+// The file leaves conversions to the runtime, and packs the weights anew.
+Result<void> verifyMnnWeights(const Graph& graph, const Graph& read, const Task& task) {
+  constexpr double kSameDb = 100;
+  const auto operatorsOf = [](const Graph& model) {
+    std::vector<const Node*> nodes = model.executionOrder();
+    std::erase_if(nodes, [](const Node* node) {
+      return node->isOneOf({OpKind::Quantize, OpKind::Dequantize});
+    });
+    return nodes;
+  };
+  const std::vector<const Node*> nodes = operatorsOf(graph);
+  const std::vector<const Node*> found = operatorsOf(read);
+  if (!std::ranges::equal(nodes, found, [](const Node* first, const Node* second) {
+        return first->op.name() == second->op.name();
+      })) {
+    return fail("it has other operators than were written.");
+  }
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    TRY(task.report(kVerifyingStage, static_cast<int64_t>(i), std::ssize(nodes)));
+    const Value* weights = graph.findValue(nodes[i]->input(1));
+    if (!graph.describe(*nodes[i]).filterAxis || !weights->constant) continue;
+    const Value& back = read.value(found[i]->input(1));
+    const Tensor written = realValues(weights->constant.load(), weights->type);
+    if (!back.constant || back.type.shape != weights->type.shape ||
+        difference(written.toFloats(), realValues(back.constant.load(), back.type).toFloats())
+                .sqnrDb() < kSameDb) {
+      return fail("constant '{}' came back with other values.", weights->name);
+    }
+  }
+  return {};
+}
+
 Result<void> verifyModel(const Graph& graph, const Graph& read, const Task& task) {
   const bool isOnnx = read.info().format == ModelFormat::Onnx;
   TRY(verifyPorts(graph, graph.inputs(), read, read.inputs()));
   TRY(verifyPorts(graph, graph.outputs(), read, read.outputs()));
+  if (read.info().format == ModelFormat::Mnn) return verifyMnnWeights(graph, read, task);
   return isOnnx ? verifyOnnxConstants(graph, read, task) : TfliteVerifier(graph, read).verify(task);
 }
 

@@ -214,7 +214,8 @@ Result<Recipe> recipeFor(const fs::path& modelOrRecipe) {
   if (formatOf(modelOrRecipe)) return Recipe{.model = modelOrRecipe};
   Result<Recipe> recipe = readRecipe(modelOrRecipe);
   if (!recipe && extensionOf(modelOrRecipe) != ".json") {
-    recipe.error().message += " It was read as a recipe; a model's name ends in .onnx or .tflite.";
+    recipe.error().message +=
+        " It was read as a recipe; a model's name ends in .onnx, .tflite or .mnn.";
   }
   return recipe;
 }

@@ -47,7 +47,11 @@ struct Recipe {
   BundleTests bundleTests = BundleTests::Seeded;
 
   IoType effectiveIoType() const {
+    if (!passes.target->backend().filesAreLowered()) return IoType::Float;
     return ioType.value_or(passes.target->microcontroller ? IoType::Quantized : IoType::Float);
+  }
+  bool packsWeights() const {
+    return quantize == Precision::Dynamic && passes.target->packsWeights;
   }
   ModelFormat deviceFormat() const { return passes.target->backend().format(); }
   // What the result is judged on: without samples of its own, the calibration data.
@@ -67,7 +71,7 @@ Result<Recipe> readRecipe(const std::filesystem::path& path);
 // JSON whose paths are relative to `path`. It keeps the schema that a file there names.
 Result<std::string> recipeText(const Recipe& recipe, const std::filesystem::path& path);
 
-// An .onnx or a .tflite gets the default recipe. Any other path is read as a recipe.
+// A model gets the default recipe. Any other path is read as a recipe.
 Result<Recipe> recipeFor(const std::filesystem::path& modelOrRecipe);
 
 }  // namespace lowerdeck

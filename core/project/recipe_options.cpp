@@ -128,6 +128,20 @@ Result<void> setPercentile(Recipe& recipe, Text text) {
   return {};
 }
 
+Result<void> setWeightBits(Recipe& recipe, Text text) {
+  const int bits = TRY(parseNumber<int>(text));
+  if (bits < 2 || bits > 8) return fail("{} is not from 2 to 8.", bits);
+  recipe.quantization.packing.bits = bits;
+  return {};
+}
+
+Result<void> setWeightBlock(Recipe& recipe, Text text) {
+  const int size = TRY(parseNumber<int>(text));
+  if (size < 0 || size % 16 != 0) return fail("{} is not 0 or a multiple of 16.", size);
+  recipe.quantization.packing.block = size;
+  return {};
+}
+
 Result<void> setLayerLimits(Recipe& recipe, Text text) {
   const auto [node, numbers] = TRY(splitNamed(text, "node", "NODE=-1,6"));
   const std::vector<float> limits = TRY(parseNumbers<float>(numbers));
@@ -296,7 +310,8 @@ const std::vector<RecipeOption>& recipeOptions() {
       field<&Recipe::labels>("labels", "Labels of the samples: .npy or text"),
       field<&Recipe::quantize>("quantize", "Default: none", {"Precision"}),
       field<kPasses, &PassOptions::target>(
-          "target", "Which operators may be written. Default: litert", {"Target"}),
+          "target", "Which operators may be written. Default: litert, or mnn for an .mnn output",
+          {"Target"}),
       field<&Recipe::repair>("repair", "auto (default) wins back what plain quantization loses",
                              {"Repairs", Conversion, {"Where they pay", "None"}}),
       field<&Recipe::integerOnly>("integer-only", "Forbids nodes that compute in float",
@@ -305,10 +320,20 @@ const std::vector<RecipeOption>& recipeOptions() {
           "weight-scales", "Default: per-channel",
           {"Weight scales", Quantization, {"per channel", "per tensor"}}),
       field<kQuantization, &Q::symmetry>(
-          "weight-symmetry", "Default: symmetric; asymmetric for --target neuropilot",
-          {"Symmetry",
-           Quantization,
-           {"asymmetric for NeuroPilot, else symmetric", "symmetric", "asymmetric"}}),
+          "weight-symmetry",
+          "Default: asymmetric for NeuroPilot and MNN's packed weights, else symmetric",
+          {"Symmetry", Quantization, {"as suits the target", "symmetric", "asymmetric"}}),
+      with(parsed(field<kQuantization, &Q::packing, &Packing::bits>(
+                      "weight-bits", "For an .mnn with --quantize dynamic. Default: 8",
+                      {"MNN's weight bits", Quantization}),
+                  setWeightBits, "2..8", R"({"type": "integer", "minimum": 2, "maximum": 8})"),
+           &RecipeOption::writesDefault, false),
+      with(parsed(field<kQuantization, &Q::packing, &Packing::block>(
+                      "weight-block",
+                      "Likewise: input channels that share a scale. Default: 0, for all",
+                      {"MNN's block size", Quantization}),
+                  setWeightBlock, "N", R"({"type": "integer", "minimum": 0, "multipleOf": 16})"),
+           &RecipeOption::writesDefault, false),
       field<kQuantization, &Q::ranges>(
           "ranges", "How activations get their ranges. Default: auto",
           {"Ranges from",

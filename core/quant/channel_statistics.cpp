@@ -25,15 +25,15 @@ struct StoredFilters {
   QuantParams quant;
   Tensor codes;
   std::optional<Tensor> floats;
+  Tensor reals = realsOf(codes, quant);
 
   int64_t channels() const { return codes.shape()[layout.axis]; }
   Tensor channelOf(const Tensor& tensor, int64_t channel) const {
     return sliceAxis(tensor, layout.axis, channel, 1);
   }
   ChannelWeights weightsOf(int64_t channel) const {
-    const QuantParams own{{quant.scale(channel)}, {quant.zeroPoint(channel)}};
     return {floats ? channelOf(*floats, channel).toFloats() : std::vector<float>(),
-            realsOf(channelOf(codes, channel), own).toFloats()};
+            channelOf(reals, channel).toFloats()};
   }
 };
 
@@ -63,7 +63,9 @@ std::optional<StoredFilters> loadFilters(const Graph& graph, const Node& node,
 // The channels whose scale is coarser than their float weights need.
 std::vector<bool> widenedChannels(const StoredFilters& filters, std::span<const RealRange> ranges) {
   std::vector<bool> widened(ranges.size());
-  if (!filters.floats || isFloat(filters.codes.element())) return widened;
+  if (!filters.floats || isFloat(filters.codes.element()) || filters.quant.inBlocks() ||
+      filters.quant.codes)
+    return widened;
   const bool isSymmetric =
       std::ranges::count(filters.quant.zeroPoints, 0) == std::ssize(filters.quant.zeroPoints);
   const FilterFormat format{
@@ -101,7 +103,7 @@ void addBiasAndMultipliers(const Graph& graph, const Node& node, const StoredFil
                            std::vector<ChannelStatistics>& channels) {
   const std::optional<QuantParams>& input = graph.type(node.input(filters.layout.data)).quant;
   const std::optional<QuantParams>& output = graph.type(node.output()).quant;
-  if (!input || !output) return;
+  if (!input || !output || filters.quant.inBlocks()) return;
   const Constant bias = graph.constant(node.input(filters.layout.bias));
   const Ints biasCodes = bias ? bias.load().toInts() : Ints();
   for (int64_t c = 0; c < std::ssize(channels); ++c) {
@@ -124,18 +126,20 @@ std::vector<ChannelStatistics> channelStatistics(const Graph& graph, NodeId node
                                                  const Graph& floatGraph) {
   const std::optional<StoredFilters> filters = loadFilters(graph, graph.node(node), floatGraph);
   if (!filters) return {};
-  const Tensor reals = filters->floats ? *filters->floats : realsOf(filters->codes, filters->quant);
+  const Tensor reals = filters->floats.value_or(filters->reals);
   const std::vector<float> magnitudes = largestMagnitudes(reals, filters->layout.axis);
   const std::vector<RealRange> ranges = channelRanges(reals, filters->layout.axis);
   const std::vector<bool> widened = widenedChannels(*filters, ranges);
   const float medianMagnitude = medianOf(magnitudes);
   const double medianScale = medianOf(filters->quant.scales);
 
+  const Shape& shape = filters->codes.shape();
   std::vector<ChannelStatistics> channels(filters->channels());
   for (int64_t c = 0; c < std::ssize(channels); ++c) {
     ChannelStatistics& channel = channels[c];
-    channel.scale = filters->quant.scale(c);
-    channel.zeroPoint = filters->quant.zeroPoint(c);
+    const int64_t pair = filters->quant.pairAt(shape, c * stridesOf(shape)[filters->layout.axis]);
+    channel.scale = filters->quant.scales[pair];
+    channel.zeroPoint = filters->quant.zeroPoints[pair];
     channel.timesMedian = channel.scale / medianScale;
     channel.codesUsed = distinctCount(filters->channelOf(filters->codes, c).toFloats());
     channel.range = ranges[c];

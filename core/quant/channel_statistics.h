@@ -21,7 +21,7 @@ std::string_view nameOf(ChannelNote note);  // "", "outlier", "near dead", "dead
 // One output channel of a quantized convolution or dense layer. float16 weights have scale 1, and
 // a layer with float activations has no integer bias and no multiplier.
 struct ChannelStatistics {
-  float scale = 0;
+  float scale = 0;  // Of its first block, if it has several.
   int64_t zeroPoint = 0;
   double timesMedian = 0;  // Its scale over the layer's median scale.
   int64_t codesUsed = 0;   // Different codes among its weights.

@@ -121,7 +121,7 @@ class CostCounter {
     }
     // A transposed convolution uses every weight once for each pixel of its input.
     if (node_.is(OpKind::TransposedConv))
-      return elementsPerIndex(node_.input(2), -1) * elementsOf(filters);
+      return elementsPerIndex(node_.input(node_.traits().filters->data), -1) * elementsOf(filters);
     if (op_ == "onnx.ConvTranspose")
       return elementsPerIndex(node_.input(0), 1) * elementsOf(filters);
     if (const auto* transposed = node_.as<nn::ConvTranspose>()) {

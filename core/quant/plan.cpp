@@ -6,6 +6,7 @@
 
 #include "core/kernels/reference/softmax.h"
 #include "core/measure/visible_range.h"
+#include "core/quant/packed_weights.h"
 #include "core/quant/ranges.h"
 #include "core/tensor/quantize.h"
 #include "core/tensor/statistics.h"
@@ -57,6 +58,11 @@ bool fitSymmetricCodes(const FloatFilters& filters) {
 Result<NodePlan> planWeightsOnly(const Graph& graph, const Node& node, const QuantizedForm& form) {
   if (form.scheme.weights != WeightType::Fp16) {
     const FloatFilters filters = TRY(floatFiltersOf(graph, node, form));
+    if (form.scheme.packing) {
+      return NodePlan{.form = form,
+                      .filters = FilterScales{
+                          packedCodesFor(filters.weights, filters.format.axis, form.scheme)}};
+    }
     return NodePlan{.form = form,
                     .filters = filterScalesOf(filters.ranges, {}, filters.format, std::nullopt)};
   }

@@ -42,6 +42,13 @@ void fallBack(const Graph& graph, const Node& node, Target target, QuantizedForm
     form.fallbacks.emplace_back("Float weights need float activations, so those stay float.");
     scheme.activations = ActivationType::Float;
   }
+  if (scheme.packing) return;
+  if (target->packsWeights && scheme.symmetry == WeightSymmetry::Asymmetric &&
+      form.hasIntegerActivations()) {
+    form.fallbacks.push_back(
+        fmt::format("In {}, int8 layers have symmetric weights.", target->title));
+    scheme.symmetry = WeightSymmetry::Symmetric;
+  }
   if (scheme.weights == WeightType::Int4 && scheme.activations != ActivationType::Int8) {
     form.fallbacks.emplace_back("int4 weights need int8 activations, so the weights are int8.");
     scheme.weights = WeightType::Int8;
@@ -141,6 +148,7 @@ Result<QuantizedForm> quantizedFormOf(const Graph& graph, const Node& node,
     TRY(completeIntegerForm(graph, node, target, form));
   } else if (form.scheme.weights != WeightType::Float && isTableLookup(graph, node)) {
     form.shrinksTable = true;
+    form.scheme.packing.reset();
     form.scheme.symmetry = WeightSymmetry::Symmetric;
     if (form.scheme.weights == WeightType::Int4) form.scheme.weights = WeightType::Int8;
   } else if (form.scheme.weights == WeightType::Float || !hasFloatWeights(graph, node)) {

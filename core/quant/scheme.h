@@ -38,6 +38,14 @@ struct RealRange {
   bool operator==(const RealRange&) const = default;
 };
 
+// The weights of a float layer, on a target that packs them.
+struct Packing {
+  int bits = 8;
+  int block = 0;  // Input channels that share a scale; 0 for all.
+
+  bool operator==(const Packing&) const = default;
+};
+
 // How one layer is quantized.
 struct LayerScheme {
   WeightType weights = WeightType::Int8;
@@ -46,6 +54,7 @@ struct LayerScheme {
   WeightSymmetry symmetry = WeightSymmetry::Symmetric;
   RangeMethod ranges = RangeMethod::Auto;
   std::optional<RealRange> limits;  // Of its output, in place of what `ranges` would give.
+  std::optional<Packing> packing;
 
   bool operator==(const LayerScheme&) const = default;
 };
@@ -66,6 +75,7 @@ struct LayerOverride {
 struct QuantizationOptions {
   WeightScales scales = WeightScales::PerChannel;
   std::optional<WeightSymmetry> symmetry;  // Unless it is given, it follows the target.
+  Packing packing;
   RangeMethod ranges = RangeMethod::Auto;
   double percentile = 99.99;  // The share of the values that RangeMethod::Percentile keeps.
   // By the name of a source node, for all that became of it. A lowered node's name is its source's

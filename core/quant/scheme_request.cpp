@@ -24,6 +24,8 @@ const LayerOverride& SchemeRequest::overrideOf(NodeId node) const {
 
 LayerScheme SchemeRequest::schemeWith(const LayerOverride& layer) const {
   LayerScheme scheme = typesOf(precision);
+  const bool packsAll = target->packsWeights && precision == Precision::Dynamic;
+  if (packsAll && options.packing.bits <= 4) scheme.weights = WeightType::Int4;
   if (layer.activations && layer.activations != scheme.activations) {
     scheme.activations = *layer.activations;
     scheme.weights =
@@ -33,11 +35,17 @@ LayerScheme SchemeRequest::schemeWith(const LayerOverride& layer) const {
   if (!layer.activations && isFloat(elementOf(scheme.weights))) {
     scheme.activations = ActivationType::Float;
   }
-  if (!layer.activations && scheme.weights == WeightType::Int4) {
+  if (!layer.activations && scheme.weights == WeightType::Int4 && !packsAll) {
     scheme.activations = ActivationType::Int8;
   }
+  if (target->packsWeights && scheme.activations == ActivationType::Float &&
+      isInteger(elementOf(scheme.weights))) {
+    scheme.packing = options.packing;
+    if (layer.weights || !packsAll)
+      scheme.packing->bits = rangeOf(elementOf(scheme.weights)).bits();
+  }
   const bool takesZeroPoints =
-      target->asymmetricWeights && scheme.activations == ActivationType::Int8;
+      scheme.packing || (target->asymmetricWeights && scheme.activations == ActivationType::Int8);
   scheme.symmetry = layer.symmetry.value_or(options.symmetry.value_or(
       takesZeroPoints ? WeightSymmetry::Asymmetric : WeightSymmetry::Symmetric));
   scheme.scales = layer.scales.value_or(options.scales);

@@ -101,18 +101,14 @@ Result<void> raise(Rewriter& rewriter, const RaiseOptions& options) {
                    [i](const Graph& graph) { return restoreOutput(graph, i); });
   }
   TRY(rewriter.run({kTransposeAsReshape}));
-  rewriter.finish();
-  for (const Declined& left : rewriter.timeline().passes().back().declined) {
-    return fail("node '{}': {}", left.nodeName, left.reason);
-  }
-  return {};
+  return rewriter.finishWhole();
 }
 
-Result<Graph> raised(const Graph& graph) {
+Result<Graph> raised(const Graph& graph, const RaiseOptions& options) {
   Timeline timeline(graph);
   const Task task;
   Rewriter rewriter(timeline, kRaisePass, task);
-  TRY(raise(rewriter));
+  TRY(raise(rewriter, options));
   return timeline.result();
 }
 

@@ -28,6 +28,6 @@ inline const Rule kTransposeAsReshape{
 Result<void> raise(Rewriter& rewriter, const RaiseOptions& options = {});
 
 // The graph after that pass. Fails with the reason if a node was left.
-Result<Graph> raised(const Graph& graph);
+Result<Graph> raised(const Graph& graph, const RaiseOptions& options = {});
 
 }  // namespace lowerdeck

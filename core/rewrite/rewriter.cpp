@@ -149,6 +149,13 @@ bool Rewriter::apply(const RuleInfo& rule, const std::function<Outcome(const Gra
   return true;
 }
 
+Result<void> Rewriter::finishWhole() {
+  finish();
+  const std::vector<Declined>& left = timeline_.passes().back().declined;
+  return left.empty() ? Result<void>()
+                      : fail("node '{}': {}", left.front().nodeName, left.front().reason);
+}
+
 void Rewriter::finish() {
   for (auto& [key, declined] : declined_) {
     if (graph().findNode(declined.node)) timeline_.addDeclined(std::move(declined));

@@ -47,6 +47,8 @@ class Rewriter {
   // Records the near misses whose nodes are still there. Call it last, and wherever later rules
   // must keep away from the nodes that were refused so far.
   void finish();
+  // The same for a pass that may leave nothing: it fails with the first near miss.
+  Result<void> finishWhole();
 
  private:
   Timeline& timeline_;

@@ -9,21 +9,22 @@ namespace lowerdeck {
 
 // Each is defined in its own folder, beside its rules. A pass fails only on a wrong option or when
 // it is cancelled: what it cannot do, it declines.
+Result<void> importModel(Rewriter& rewriter, const PassOptions& options);
 Result<void> tidy(Rewriter& rewriter, const PassOptions& options);
 Result<void> removeCasts(Rewriter& rewriter, const PassOptions& options);
 Result<void> mergeConvolutions(Rewriter& rewriter, const PassOptions& options);
 Result<void> mergeNormalizations(Rewriter& rewriter, const PassOptions& options);
 Result<void> fuse(Rewriter& rewriter, const PassOptions& options);
 Result<void> moveChannelsLast(Rewriter& rewriter, const PassOptions& options);
-inline Result<void> lower(Rewriter& rewriter, const PassOptions& options) {
-  return options.target->backend().lower(rewriter, options.target);
-}
+Result<void> lower(Rewriter& rewriter, const PassOptions& options);
 
 struct FloatPass {
   PassInfo info;
   Result<void> (*run)(Rewriter&, const PassOptions&);
 };
 
+// It comes first, for a file of a backend that is to be converted like an ONNX model.
+inline constexpr FloatPass kImportPass{{"import", "Import", "Import"}, importModel};
 inline constexpr PassInfo kFusePass{"fuse", "Fuse", "Fuse"};
 inline constexpr PassInfo kLowerPass{"lower", "Lower", "Lower"};
 // It needs samples, so it is not among the float passes; see rules/quantize.

@@ -10,6 +10,19 @@ Shape gridOf(const Shape& shape, const Shape& block) {
   return grid;
 }
 
+Tensor blockRowsOf(const Tensor& tensor, const Shape& block) {
+  const Shape grid = gridOf(tensor.shape(), block);
+  Shape pairs;
+  Permutation order(2 * block.size());
+  for (int64_t axis = 0; axis < tensor.rank(); ++axis) {
+    pairs.insert(pairs.end(), {grid[axis], block[axis]});
+    order[axis] = 2 * axis;
+    order[tensor.rank() + axis] = 2 * axis + 1;
+  }
+  return transpose(tensor.reshaped(pairs), order)
+      .reshaped({elementCount(grid), elementCount(block)});
+}
+
 QuantParams transposedBlocks(QuantParams quant, const Shape& shape,
                              const Permutation& permutation) {
   const auto moved = [grid = gridOf(shape, quant.block), &permutation](const auto& numbers) {

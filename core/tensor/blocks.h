@@ -9,6 +9,9 @@ namespace lowerdeck {
 // How many blocks lie along each axis.
 Shape gridOf(const Shape& shape, const Shape& block);
 
+// A matrix with a row for each block.
+Tensor blockRowsOf(const Tensor& tensor, const Shape& block);
+
 QuantParams transposedBlocks(QuantParams quant, const Shape& shape, const Permutation& permutation);
 
 // real = codes.reshaped(shape) * factors + terms, where both broadcast.

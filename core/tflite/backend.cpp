@@ -28,6 +28,7 @@ class TfliteBackend final : public Backend {
   std::span<const TargetInfo> targets() const override { return tfl::targets(); }
 
   ModelFormat format() const override { return ModelFormat::Tflite; }
+  std::string_view title() const override { return "TFLite"; }
   std::string_view extension() const override { return ".tflite"; }
   Result<Graph> read(const std::filesystem::path& path) const override { return readTflite(path); }
   Result<FileContents> layOut(const Graph& graph, Target target, bool isAsRead) const override {

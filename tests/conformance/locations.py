@@ -12,6 +12,7 @@ SHARED = ROOT.parent / "shared"
 CORPUS = SHARED / "corpus"
 CASES = SHARED / "cases"
 HARD_CASES = SHARED / "hard-cases"
+MNN_CORPUS = SHARED / "mnn-corpus"
 MORE_MODELS = SHARED / "more-models"
 
 

@@ -194,10 +194,11 @@ void MainWindow::addHelpMenu() {
   menu->addAction("&Keyboard Shortcuts", Qt::Key_F1, this,
                   [this] { showShortcutList(*menuBar()); });
   menu->addAction("&About Lowerdeck", this, [this] {
-    QMessageBox::about(this, "About Lowerdeck",
-                       "Lowerdeck " + QApplication::applicationVersion() +
-                           "\n\nConverts ONNX to TFLite one visible rewrite at a time.\n\n"
-                           "Built with Qt, QCustomPlot, ONNX and ONNX Runtime.");
+    QMessageBox::about(
+        this, "About Lowerdeck",
+        "Lowerdeck " + QApplication::applicationVersion() +
+            "\n\nConverts between ONNX, TFLite and MNN, one visible rewrite at a time.\n\n"
+            "Built with Qt, QCustomPlot, ONNX and ONNX Runtime.");
   });
   menu->addAction("About &Qt", qApp, &QApplication::aboutQt);
 }

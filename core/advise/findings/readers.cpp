@@ -91,7 +91,7 @@ FilterProfiles filterProfilesOf(const Conversion& conversion) {
     }
     profiles[node->id] =
         filterProfileOf(exactOperand(conversion, *node, FilterLayout::kFilters).load(),
-                        layout->axis, graph.type(filters).quant->perChannel());
+                        layout->axis, graph.type(filters).quant->scales.size() > 1);
   }
   return profiles;
 }

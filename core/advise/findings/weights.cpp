@@ -53,7 +53,7 @@ Suspect biasSuspect(const Screening& screening, const Node& node, const Ints& ch
 bool describeOutlierFilter(const Screening& screening, const Node& node, Finding& finding) {
   const auto profile = screening.profiles().find(node.id);
   if (profile == screening.profiles().end() ||
-      screening.graph().type(node.input(FilterLayout::kFilters)).quant->perChannel()) {
+      screening.graph().type(node.input(FilterLayout::kFilters)).quant->scales.size() > 1) {
     return false;
   }
   const std::vector<double>& peaks = profile->second.outputPeaks;

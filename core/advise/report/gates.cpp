@@ -28,7 +28,7 @@ GateResult checkAccuracy(double limit, const AccuracyEstimates& accuracy) {
 
 GateResult checkSize(int64_t limit, int64_t bytes) {
   return {"max-size", static_cast<double>(limit), static_cast<double>(bytes), bytes <= limit,
-          fmt::format("The .tflite has {} bytes; the most allowed is {}.", bytes, limit)};
+          fmt::format("The file has {} bytes; the most allowed is {}.", bytes, limit)};
 }
 
 }  // namespace

@@ -116,7 +116,8 @@ Result<Op> newOperator(const Graph& graph, const std::string& type) {
   const bool isOnnx = graph.info().format == ModelFormat::Onnx;
   if (std::ranges::count(types, type) == 0) {
     return fail("'{}' is not an operator that can be inserted into {}.{}", type,
-                isOnnx ? fmt::format("opset {}", opsetOf(graph)) : "a .tflite",
+                isOnnx ? fmt::format("opset {}", opsetOf(graph))
+                       : fmt::format("a {}", extensionOf(graph.info().format)),
                 suggestionFor(type, types));
   }
   return isOnnx ? Op(OnnxOp{.type = type, .opset = opsetOf(graph)})

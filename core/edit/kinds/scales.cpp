@@ -26,6 +26,8 @@ Result<void> checkScaleFits(const SetScale& edit, const TensorType& type) {
   if (edit.zeroPoint.value_or(0) != 0 && type.element == ElementType::Int16) {
     return fail("The kernels need the zero point of int16 to be 0.");
   }
+  if (type.quant->inBlocks())
+    return fail("The scales of '{}' go by blocks, and cannot be set.", edit.tensor);
   const int64_t count = std::ssize(type.quant->scales);
   if (edit.channel && count == 1) return fail("'{}' has one scale for all channels.", edit.tensor);
   if (edit.channel && (*edit.channel < 0 || *edit.channel >= count)) {

@@ -32,6 +32,10 @@ Result<std::string> storeAsCodes(Draft& draft, Value value, const Tensor& reals)
     return fail("'{}' is quantized, and holds only finite numbers.", value.name);
   }
   QuantParams quant = *value.type.quant;
+  if (quant.inBlocks() || quant.codes) {
+    draft.put(Value{value.id, value.name, {ElementType::Float32, value.type.shape}, reals});
+    return std::string(" They are now stored as float32.");
+  }
   const std::vector<float> factors = overshootOf(reals, value.type);
   const auto widened = std::ranges::count_if(factors, [](float factor) { return factor > 1; });
   if (widened == 0) {

@@ -50,9 +50,12 @@ Result<CheckedEdits> checkSourceEdit(const Conversion& known, Recipe recipe, con
   TRY(applySourceEdits(trial, &known, task));
   StepCheck effect = TRY(lastEffectOf(trial));
   const Graph& edited = trial.timeline.edited();
-  if (edited.info().format != ModelFormat::Onnx) {
+  if (edited.info().format == ModelFormat::Tflite) {
     TRY(backendOf(edited)
-            .layOut(edited, recipe.passes.target, /*isAsRead=*/false)
+            .layOut(edited,
+                    recipe.deviceFormat() == ModelFormat::Tflite ? recipe.passes.target
+                                                                 : defaultTarget(),
+                    /*isAsRead=*/false)
             .context("The model could no longer be written"));
   }
   followSourceEdit(recipe, edit, edited);

@@ -41,7 +41,7 @@ void forEachField(Kind& e, const Visit& visit) {
     visit("node", e.node, Required, "The node's name");
     visit("input", e.input, Optional, "The input that stands in for its output, from 0");
   } else if constexpr (std::is_same_v<T, InsertNode>) {
-    visit("op", e.op, Required, "The operator: Relu in an .onnx, RELU in a .tflite");
+    visit("op", e.op, Required, "The operator: Relu in an .onnx or .mnn, RELU in a .tflite");
     visit("name", e.name, Optional, "The new node's name");
     visit("after", e.after, Required, "The tensor that is its first input");
     visit("before", e.before, Optional, "The only node that is to read it; otherwise all do");

@@ -136,9 +136,10 @@ std::string recipeSchema() {
   RecipeJson& keys = schema["properties"];
   keys[kSchemaKey] = ofType("string");
   keys[kVersionKey] = {{"description", "The format version"}, {"const", kRecipeVersion}};
-  keys["model"] = {{"description", "An .onnx or a .tflite. Paths are relative to the recipe."},
-                   {"type", "string"},
-                   {"minLength", 1}};
+  keys["model"] = {
+      {"description", "An .onnx, a .tflite or an .mnn. Paths are relative to the recipe."},
+      {"type", "string"},
+      {"minLength", 1}};
   keys[kPreprocessingKey] = sectionSchema(Section::Preprocessing);
   keys[kLayersKey] = mapOf(sectionSchema(Section::Layer));
   keys[kEditsKey] = editsSchema();

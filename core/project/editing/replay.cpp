@@ -244,8 +244,9 @@ bool keepsFreeBatch(const Conversion& conversion) {
   const auto hasFreeBatch = [&](const Port& port) {
     return !edited.shape(port.value).empty() && edited.shape(port.value)[0] == kFreeDim;
   };
-  return recipe.quantize == Precision::Float && recipe.passes.inputShapes.empty() &&
-         recipe.passes.inputValues.empty() && std::ranges::any_of(recipe.edits, setsShapes) &&
+  return edited.info().format == ModelFormat::Onnx && recipe.quantize == Precision::Float &&
+         recipe.passes.inputShapes.empty() && recipe.passes.inputValues.empty() &&
+         std::ranges::any_of(recipe.edits, setsShapes) &&
          std::ranges::any_of(edited.inputs(), hasFreeBatch);
 }
 

@@ -111,12 +111,24 @@ class Repairer {
     Conversion plain = TRY(convert({}));
     const Repairs needed = plain.recipe.integerOnly ? int16InPlaceOfFloat(plain) : Repairs();
     if (!needed.widenings.empty()) plain = TRY(convert(needed));
-    if (!plain.calibration || !plain.blockers.empty()) return plain;
+    if (!plain.blockers.empty()) return plain;
     const Graph graph = unfixedGraphOf(plain);
     const Ints scored = quickSamplesOf(samples_, graph);
     chooseFittingSamples(scored, workOf(graph));
     scorer_ = TRY(Scorer::create(graph, samples_.subset(scored), task_));
     best_ = TRY(scoreOf(needed, std::move(plain)));
+    if (needsCalibration(lowered_.floatGraph, lowered_.schemes)) {
+      TRY(repairActivations());
+    } else if (best_->worstDb() < kExcellentDb) {
+      TRY(tryFixes({{canRound() ? FixKind::RoundWeights : FixKind::CorrectBias}}));
+    }
+    best_->conversion.fidelity = best_->fidelity;
+    return std::move(best_->conversion);
+  }
+
+ private:
+  Result<void> repairActivations() {
+    if (!best_->conversion.calibration) return {};
     if (best_->worstDb() < kExcellentDb) TRY(widenByStructure());
     if (best_->worstDb() < kExcellentDb) TRY(fix());
     if (best_->worstDb() < kGoodDb)
@@ -126,11 +138,9 @@ class Repairer {
          {Search{.mostShare = kCheapShare}, Search{}, Search{.floatWeights = true}}) {
       if (best_->worstDb() < kLostDb) TRY(widenCoarseValues(search));
     }
-    best_->conversion.fidelity = best_->fidelity;
-    return std::move(best_->conversion);
+    return {};
   }
 
- private:
   // Weights are fitted on other samples than those that score them, if there are enough.
   void chooseFittingSamples(const Ints& scored, double work) {
     constexpr double kFewest = 4;
@@ -358,7 +368,7 @@ class Repairer {
 
 Result<Conversion> quantizeAndRepair(const Conversion& lowered, const SampleSet* samples,
                                      const Task& task) {
-  if (!needsCalibration(lowered.floatGraph, lowered.schemes))
+  if (!lowered.recipe.packsWeights() && !needsCalibration(lowered.floatGraph, lowered.schemes))
     return quantizeWith(lowered, {}, {samples}, task);
   return Repairer(lowered, TRY(givenOrOpened(lowered, samples, task)), task).run();
 }

@@ -71,15 +71,22 @@ ColumnBlock blockOf(int64_t first, const Matrix& covariance, int64_t rows) {
   return block;
 }
 
-Vector nearestCodes(const Vector& wanted, const Grid& grid) {
-  return wanted.array().rint().max(grid.lowest.array()).min(grid.highest.array());
+// In steps.
+Vector nearestCodes(const Vector& wanted, const Grid& grid, int64_t column) {
+  const Vector factors = grid.factorsAt(column);
+  return (wanted.array() / factors.array())
+             .rint()
+             .max(grid.lowest.array())
+             .min(grid.highest.array()) *
+         factors.array();
 }
 
 // Both matrices are in steps and in the block's order. `misses` is weights less codes.
 void sweep(const ColumnBlock& block, const Grid& grid, Matrix& codes, Matrix& misses) {
   for (Eigen::Index j = codes.cols() - 1; j >= 0; --j) {
     const Vector pull = misses * block.covariance.col(j);
-    const Vector moved = nearestCodes(codes.col(j) + pull / block.covariance(j, j), grid);
+    const Vector moved = nearestCodes(codes.col(j) + pull / block.covariance(j, j), grid,
+                                      block.first + block.order[j]);
     misses.col(j) += codes.col(j) - moved;
     codes.col(j) = moved;
   }
@@ -135,14 +142,16 @@ Rounded roundInOrder(const Matrix& weights, const std::vector<ColumnBlock>& bloc
       const Vector own = weights.col(block.first + block.order[j]).cwiseQuotient(grid.steps);
       const Vector shares = block.upper.row(j).tail(done).transpose() / block.upper(j, j);
       const Vector wanted = own + misses.rightCols(done) * shares;
-      codes.col(j) = nearestCodes(wanted, grid);
+      codes.col(j) = nearestCodes(wanted, grid, block.first + block.order[j]);
       misses.col(j) = own - codes.col(j);
       rounded.errors +=
           ((wanted - codes.col(j)).cwiseProduct(grid.steps) * block.upper(j, j)).cwiseAbs2();
     }
     for (int pass = 0; pass < sweeps; ++pass) sweep(block, grid, codes, misses);
-    for (int64_t j = 0; j < width; ++j)
-      rounded.codes.col(block.first + block.order[j]) = codes.col(j);
+    for (int64_t j = 0; j < width; ++j) {
+      const int64_t column = block.first + block.order[j];
+      rounded.codes.col(column) = codes.col(j).cwiseQuotient(grid.factorsAt(column)).array().rint();
+    }
   }
   return rounded;
 }

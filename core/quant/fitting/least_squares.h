@@ -26,6 +26,11 @@ struct Grid {
   Vector steps;
   Vector lowest;
   Vector highest;
+  Matrix factors;  // Where an output has several scales: each weight's, in `steps`.
+
+  Vector factorsAt(int64_t column) const {
+    return factors.size() > 0 ? Vector(factors.col(column)) : Vector::Ones(steps.size());
+  }
 };
 
 struct Rounded {

@@ -35,23 +35,48 @@ struct GroupView {
     });
   }
 
+  // The blocks of an output cut its input channels.
+  int64_t pairOf(const QuantParams& quant, int64_t o, int64_t column) const {
+    const FilterChannels& channels = problem.channels;
+    const int64_t blocks = std::ssize(quant.scales) / channels.outputs;
+    return blocks == 0 ? 0
+                       : (first() + o) * blocks + column % channels.depth * blocks / channels.depth;
+  }
+
+  Matrix perWeight(const QuantParams& quant, const std::vector<float>& perPair) const {
+    return Matrix::NullaryExpr(size(), problem.channels.columns(), [&](int64_t o, int64_t column) {
+      return perPair[pairOf(quant, o, column)];
+    });
+  }
+
   Matrix realWeightsOf(const CodedLayer& layer) const {
+    const QuantParams& quant = layer.quant;
     Matrix weights = weightsOf(layer.codes);
-    for (int64_t o = 0; o < size(); ++o) {
-      weights.row(o).array() -= static_cast<float>(layer.quant.zeroPoint(first() + o));
-      weights.row(o) *= layer.quant.scale(first() + o);
-    }
+    for (int64_t o = 0; o < size(); ++o)
+      weights.row(o).array() -= static_cast<float>(quant.zeroPoints[pairOf(quant, o, 0)]);
+    weights.array() *= perWeight(quant, quant.scales).array();
+    if (!quant.offsets.empty()) weights += perWeight(quant, quant.offsets);
     return weights;
   }
 
   fitting::Grid gridOf(const QuantParams& quant) const {
-    IntegerRange codes = rangeOf(problem.format.element);
-    if (problem.format.symmetry == WeightSymmetry::Symmetric) codes.min = -codes.max;
+    IntegerRange codes = quant.codesIn(problem.format.element);
+    if (problem.format.symmetry == WeightSymmetry::Symmetric && !problem.pack)
+      codes.min = -codes.max;
     fitting::Grid grid{Vector(size()), Vector(size()), Vector(size())};
     for (int64_t o = 0; o < size(); ++o) {
-      grid.steps[o] = quant.scale(first() + o);
-      grid.lowest[o] = static_cast<float>(codes.min - quant.zeroPoint(first() + o));
-      grid.highest[o] = static_cast<float>(codes.max - quant.zeroPoint(first() + o));
+      const int64_t pair = pairOf(quant, o, 0);
+      grid.steps[o] = quant.scales[pair];
+      grid.lowest[o] = static_cast<float>(codes.min - quant.zeroPoints[pair]);
+      grid.highest[o] = static_cast<float>(codes.max - quant.zeroPoints[pair]);
+    }
+    if (std::ssize(quant.scales) > problem.channels.outputs) {
+      for (int64_t o = 0; o < size(); ++o) {
+        const auto own = quant.scales.begin() + pairOf(quant, o, 0);
+        grid.steps[o] =
+            *std::max_element(own, own + std::ssize(quant.scales) / problem.channels.outputs);
+      }
+      grid.factors = perWeight(quant, quant.scales).array().colwise() / grid.steps.array();
     }
     return grid;
   }
@@ -72,8 +97,9 @@ std::vector<float> spansToTry(const FitProblem& problem) {
   const bool few = problem.channels.columns() <= kFewColumns;
   const bool coarse = problem.format.element == ElementType::Int4;
   const int count = coarse ? (few ? 24 : 8) : (few ? 8 : 2);
-  const float widest = few ? 1.15F : 1;
-  const float narrowest = coarse ? 0.5F : 0.9F;
+  // Packed weights start from the span of least squared error.
+  const float widest = few || problem.pack ? 1.15F : 1;
+  const float narrowest = coarse ? (problem.pack ? 0.8F : 0.5F) : 0.9F;
   std::vector<float> spans;
   spans.reserve(count);
   for (int i = 0; i < count; ++i) {
@@ -91,13 +117,15 @@ class WeightFitter {
   Result<CodedLayer> run() {
     ranges_.resize(problem_.channels.outputs);
     TRY(forEachGroup(problem_, task_, [&](const GroupView& view) { regressGroup(view); }));
+    if (problem_.pack) packed_ = problem_.pack(regressedWeights());
     CodedLayer coded{std::vector<float>(problem_.weights.size()), quantFor(TRY(searchSpans()))};
     TRY(forEachGroup(problem_, task_, [&](const GroupView& view) {
       const Matrix codes = round(view, coded.quant, kSweeps).codes;
       for (int64_t o = 0; o < view.size(); ++o) {
         for (int64_t column = 0; column < codes.cols(); ++column) {
           coded.codes[problem_.channels.indexOf(view.first() + o, column)] =
-              codes(o, column) + static_cast<float>(coded.quant.zeroPoint(view.first() + o));
+              codes(o, column) +
+              static_cast<float>(coded.quant.zeroPoints[view.pairOf(coded.quant, o, column)]);
         }
       }
     }));
@@ -124,7 +152,24 @@ class WeightFitter {
     }
   }
 
+  std::vector<float> regressedWeights() const {
+    const FilterChannels& channels = problem_.channels;
+    std::vector<float> stored(problem_.weights.size());
+    for (int64_t o = 0; o < channels.outputs; ++o) {
+      const Matrix& weights = groups_[channels.groupOf(o)].weights;
+      for (int64_t column = 0; column < channels.columns(); ++column)
+        stored[channels.indexOf(o, column)] = weights(o % weights.rows(), column);
+    }
+    return stored;
+  }
+
   QuantParams quantFor(const std::vector<float>& spans) const {
+    if (packed_) {
+      QuantParams quant = *packed_;
+      for (size_t i = 0; i < quant.scales.size(); ++i)
+        quant.scales[i] *= spans[i * spans.size() / quant.scales.size()];
+      return quant;
+    }
     std::vector<RealRange> ranges = ranges_;
     for (size_t o = 0; o < ranges.size(); ++o) {
       ranges[o] = {ranges[o].min * spans[o], ranges[o].max * spans[o]};
@@ -134,7 +179,10 @@ class WeightFitter {
 
   fitting::Rounded round(const GroupView& view, const QuantParams& quant, int sweeps) const {
     const Regressed& group = groups_[view.group];
-    return fitting::roundInOrder(group.weights, group.blocks, view.gridOf(quant), sweeps);
+    return fitting::roundInOrder(quant.offsets.empty()
+                                     ? group.weights
+                                     : Matrix(group.weights - view.perWeight(quant, quant.offsets)),
+                                 group.blocks, view.gridOf(quant), sweeps);
   }
 
   // For each output, the span that rounds with the least error.
@@ -150,7 +198,7 @@ class WeightFitter {
         const GroupView view{problem_, group};
         errors.segment(view.first(), view.size()) = round(view, quant, 0).errors;
       }
-      if (!quant.perChannel()) errors.setConstant(errors.sum());
+      if (quant.scales.size() == 1) errors.setConstant(errors.sum());
       return Result<Merge>([&, index, errors] {
         for (int64_t o = 0; o < outputs; ++o) {
           if (errors[o] < least[o])
@@ -165,6 +213,7 @@ class WeightFitter {
   const Task& task_;
   std::vector<Regressed> groups_;
   std::vector<RealRange> ranges_;  // Of each output's regressed weights.
+  std::optional<QuantParams> packed_;
 };
 
 Vector meanOf(const Eigen::Map<const Matrix>& rows) {

@@ -23,6 +23,8 @@ struct FitProblem {
   FilterFormat format;
   std::optional<LayerScales> scales;  // Missing if its activations are float.
   LayerRows rows;
+  // For packed weights: gives the scales that suit these ones, in place of `format`.
+  std::function<QuantParams(const std::vector<float>&)> pack;
 };
 
 struct LayerFit {

@@ -45,6 +45,7 @@ class CandidateFinder {
       if (node->is(Div)) examineDivision(*node);
       if (node->isOneOf({Log, Pow})) examineCompression(*node);
       if (node->isOneOf({Rsqrt, Sqrt})) examineRoot(*node);
+      if (node->is(LayerNorm)) examineNormalization(*node, {node->id});
     }
     return std::move(found_);
   }
@@ -202,6 +203,11 @@ class CandidateFinder {
           (structure_.hasConstantOperand(node) || std::ranges::any_of(node.inputs, isSmall));
       return applies || node.isOneOf({Broadcast, Reshape}) ? Visit::Pass : Visit::Skip;
     });
+    examineNormalization(root, scaling);
+  }
+
+  // `scaling` are the nodes that apply it.
+  void examineNormalization(const Node& root, const NodeSet& scaling) {
     NodeSet nodes = scaling;
     NodeSet writers;
     const auto toWriters = [&](const Node& node) {

@@ -4,6 +4,7 @@
 
 #include "core/quant/fitting/lockstep.h"
 #include "core/quant/fitting/weight_fit.h"
+#include "core/quant/packed_weights.h"
 #include "core/quant/quantized_form.h"
 #include "core/rules/fixes/revision.h"
 #include "core/samples/sample_set.h"
@@ -145,7 +146,14 @@ Result<void> refitLayers(Rewriter& rewriter, const Graph& floatGraph, const Sche
     LayerRows rows =
         TRY(gatherRows(floatGraph, *node, exact, actual, graph.type(layer.input(data)),
                        request.fixes.fitsQuickly ? kRowsOfAQuickFit : kRowsOfAFit, quiet));
-    const FitProblem problem = problemOf(floatGraph, graph, node->id, std::move(rows));
+    FitProblem problem = problemOf(floatGraph, graph, node->id, std::move(rows));
+    const LayerScheme scheme = request.schemeWith(request.overrideOf(node->id));
+    if (scheme.packing && !problem.scales) {
+      problem.pack = [&](const std::vector<float>& weights) {
+        return packedCodesFor(Tensor::of(graph.shape(layer.input(kWeightInput)), weights),
+                              problem.format.axis, scheme);
+      };
+    }
     const FixKind kind = request.fixes.refits.at(node->id);
     const bool rounds = kind == FixKind::RoundWeights;
     const LayerFit fit = TRY(rounds ? fitWeights(problem, quiet) : fitBias(problem, quiet));

@@ -51,6 +51,8 @@ Result<std::string> permissionToChangeWeights(const Graph& graph, const Node& la
   constexpr int64_t kBalancedUsers = 4;
   const Constant weights = graph.constant(layer.input(1));
   if (!weights) return fail("The weights of '{}' are computed at run time.", layer.name);
+  if (graph.type(layer.input(1)).quant)
+    return fail("The weights of '{}' are packed, and keep their codes.", layer.name);
   const int64_t users = graph.useCount(layer.input(1));
   if (users == 1) return "";
   if (sharing == SharedWeights::Smallest ||

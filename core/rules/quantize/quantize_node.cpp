@@ -126,11 +126,13 @@ std::string channelsText(const Ints& channels) {
 std::string filtersText(const NodePlan& plan) {
   const FilterScales& filters = *plan.filters;
   const auto [finest, coarsest] = std::ranges::minmax(filters.weights.scales);
-  std::string text = filters.weights.perChannel()
+  std::string text = filters.weights.scales.size() > 1
                          ? fmt::format("its {} weight scales run from {:.3g} to {:.3g}",
                                        filters.weights.scales.size(), finest, coarsest)
                          : fmt::format("its weights have scale {:.3g}", finest);
-  if (plan.form.scheme.symmetry == WeightSymmetry::Asymmetric) {
+  if (!filters.weights.offsets.empty()) {
+    text += ", each with an offset";
+  } else if (plan.form.scheme.symmetry == WeightSymmetry::Asymmetric) {
     const auto [lowest, highest] = std::ranges::minmax(filters.weights.zeroPoints);
     text += lowest == highest ? fmt::format(", with zero point {}", lowest)
                               : fmt::format(", with zero points from {} to {}", lowest, highest);
@@ -169,10 +171,12 @@ std::string codesText(const NodePlan& plan, int64_t requantized) {
 // Ends the sentence "'conv1' ...".
 std::string outcomeText(const NodePlan& plan, int64_t requantized) {
   const std::string weights = nameOf(elementOf(plan.form.scheme.weights));
+  if (const std::optional<Packing>& packing = plan.form.scheme.packing)
+    return fmt::format("now has weights of {} bits: {}", packing->bits, filtersText(plan));
   if (!plan.form.hasIntegerActivations()) {
     return plan.filters ? fmt::format("now has {} weights, and quantizes its input as it runs: {}",
                                       weights, filtersText(plan))
-                        : "now has float16 weights, which a DEQUANTIZE widens to float32";
+                        : "now has float16 weights, which are widened to float32";
   }
   const std::string activations = nameOf(plan.form.activations());
   return fmt::format("is now {}{}: {}", activations,

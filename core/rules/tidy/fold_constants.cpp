@@ -52,8 +52,8 @@ Result<Constant> foldDirectly(const Graph& graph, const Node& node, const OnnxOp
     for (const ValueId input : node.inputs) parts.push_back(graph.constant(input).load());
     return Constant(concat(parts, TRY(axisOf(graph, node, 0))));
   }
-  if (type.element == ElementType::Int64 && node.inputs.size() == 2 &&
-      integerArithmetic(op.type, 1, 1)) {
+  if ((type.element == ElementType::Int64 || type.element == ElementType::Int32) &&
+      node.inputs.size() == 2 && integerArithmetic(op.type, 1, 1)) {
     Ints numbers = broadcastTo(first.load(), type.shape).toInts();
     const Ints others = broadcastTo(graph.constant(node.input(1)).load(), type.shape).toInts();
     for (size_t i = 0; i < numbers.size(); ++i) {
@@ -61,7 +61,7 @@ Result<Constant> foldDirectly(const Graph& graph, const Node& node, const OnnxOp
       if (!result) return Constant();
       numbers[i] = *result;
     }
-    return Constant(Tensor::of(type.shape, numbers));
+    return Constant(cast(Tensor::of(type.shape, numbers), type.element));
   }
   return Constant();
 }

@@ -16,6 +16,7 @@ Outcome upgradeOperator(const Graph& graph, const Node& node);
 Outcome foldShape(const Graph& graph, const Node& node);
 Outcome foldConstants(const Graph& graph, const Node& node);
 Outcome inlineIf(const Graph& graph, const Node& node);
+Outcome unrollLoop(const Graph& graph, const Node& node);
 Outcome spellAsReshape(const Graph& graph, const Node& node);
 Outcome checkMeaning(const Graph& graph, const Node& node);
 Outcome checkNode(const Graph& graph, const Node& node);

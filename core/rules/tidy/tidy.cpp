@@ -19,7 +19,7 @@ std::vector<Rule> tidyingRules() {
 Result<void> tidy(Rewriter& rewriter, const PassOptions& options) {
   TRY(rewriter.run({{{"check-meaning", "Check opset and attributes", "Check"}, checkMeaning}}));
   rewriter.finish();
-  TRY(fixInputs(rewriter, options));
+  if (!rewriter.timeline().findPass(kImportPass.info.name)) TRY(fixInputs(rewriter, options));
   TRY(rewriter.run(tidyingRules()));
   return rewriter.run({{{"check-node", "Check node", "Check"}, checkNode}});
 }

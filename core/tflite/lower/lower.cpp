@@ -7,6 +7,7 @@
 #include "core/tflite/lower/fuse_clamp.h"
 #include "core/tflite/lower/lower.h"
 #include "core/tflite/lower/missing_scales.h"
+#include "core/tflite/lower/packed_weights.h"
 
 namespace lowerdeck {
 
@@ -68,7 +69,14 @@ Result<void> lowerToTflite(Rewriter& rewriter, Target target) {
     rules.push_back(lowering::ruleFor(family, target));
   }
   TRY(rewriter.run(rules));
-  TRY(rewriter.run({{lowering::kComputeInFloat, lowering::computeInFloat}}));
+  if (!target->microcontroller && !target->packsWeights)
+    TRY(rewriter.run({{lowering::kUnpackWeights, lowering::unpackWeights}}));
+  const auto computeInFloat = [target](const Graph& graph, const Node& node) {
+    return target->packsWeights && lowering::hasPackedWeights(graph, node)
+               ? noMatch()
+               : lowering::computeInFloat(graph, node);
+  };
+  TRY(rewriter.run({{lowering::kComputeInFloat, computeInFloat}}));
   TRY(fitBoards(rewriter, target));
 
   for (size_t index = 0; index < rewriter.graph().outputs().size(); ++index) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
-#include <numbers>
 #include "core/base/text.h"
 #include "core/ops/nn/activation.h"
+#include "core/ops/onnx/formulas.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/tensor/quantize.h"
 #include "core/tflite/ops/operands.h"
@@ -39,35 +39,6 @@ inline const std::map<Builtin, BinaryMeaning>& binaryMeanings() {
       {Builtin::LOGICAL_OR, {"Or"}},
   };
   return meanings;
-}
-
-// The remainder with the divisor's sign. ONNX has that only for integers.
-inline ValueId spellFloorMod(Builder& builder, ValueId x, ValueId y) {
-  const ElementType element = builder.type(x).element;
-  if (!isFloat(element)) return addOnnx(builder, "Mod", {x, y});
-  const ValueId rest = addOnnx(builder, "Mod", {x, y}, {{"fmod", int64_t{1}}});
-  const ValueId sameSign = addOnnx(builder, "Mul", {rest, addOnnx(builder, "Sign", {y})});
-  const ValueId opposed = addOnnx(builder, "Less", {sameSign, builder.scalar(0, element)});
-  return addOnnx(builder, "Where", {opposed, addOnnx(builder, "Add", {rest, y}), rest});
-}
-
-inline ValueId spellFloorDiv(Builder& builder, ValueId x, ValueId y) {
-  if (isFloat(builder.type(x).element)) {
-    return addOnnx(builder, "Floor", {addOnnx(builder, "Div", {x, y})});
-  }
-  return addOnnx(builder, "Div", {addOnnx(builder, "Sub", {x, spellFloorMod(builder, x, y)}), y});
-}
-
-// atan(y / x), half a turn further where x is negative.
-inline ValueId spellAtan2(Builder& builder, ValueId y, ValueId x) {
-  const ValueId zero = builder.scalar(0);
-  const ValueId angle = addOnnx(builder, "Atan", {addOnnx(builder, "Div", {y, x})});
-  const ValueId halfTurn =
-      addOnnx(builder, "Where",
-              {addOnnx(builder, "Less", {y, zero}), builder.scalar(-std::numbers::pi),
-               builder.scalar(std::numbers::pi)});
-  const ValueId turned = addOnnx(builder, "Add", {angle, halfTurn});
-  return addOnnx(builder, "Where", {addOnnx(builder, "Less", {x, zero}), turned, angle});
 }
 
 inline ValueId spellBinary(Builder& builder, Builtin builtin, ValueId x, ValueId y) {

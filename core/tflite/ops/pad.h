@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/ops/onnx/formulas.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/tflite/ops/operands.h"
 
@@ -88,19 +89,7 @@ struct MirrorPad {
       return ValueIds{addOnnx(builder, "Pad", {inputs[0], builder.int64s(pads, "pads")},
                               {{"mode", std::string("reflect")}})};
     }
-    // ONNX's Pad has no such mode.
-    ValueId result = inputs[0];
-    const Shape shape = builder.shape(inputs[0]);
-    for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
-      const int64_t size = shape[axis];
-      Ints sources;
-      for (int64_t at = -pads[axis]; at < size + pads[axis + shape.size()]; ++at) {
-        sources.push_back(at < 0 ? -1 - at : std::min(at, 2 * size - 1 - at));
-      }
-      if (std::ssize(sources) == size) continue;
-      result = addOnnx(builder, "Gather", {result, builder.int64s(sources)}, {{"axis", axis}});
-    }
-    return ValueIds{result};
+    return ValueIds{spellSymmetricPad(builder, inputs[0], pads)};
   }
 };
 

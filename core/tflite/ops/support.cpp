@@ -88,7 +88,9 @@ Result<void> checkSupport(Target target, Builtin builtin, const Operands& inputs
   const TensorType& data = inputs[dataInputOf(builtin)]->type;
   TRY(checkWeights(target, builtin, inputs));
   const bool widensHalves = builtin == Builtin::DEQUANTIZE && data.element == ElementType::Float16;
-  if (!widensHalves && !hasKernel(target, builtin, data)) {
+  const bool widensNibbles = builtin == Builtin::DEQUANTIZE && data.element == ElementType::Int4 &&
+                             !target->microcontroller;
+  if (!widensHalves && !widensNibbles && !hasKernel(target, builtin, data)) {
     return fail("{} has no {} for {}.", runtime, nameOf(builtin), storageText(data));
   }
   if (std::ssize(inputs) > maxInputs(target, builtin)) {

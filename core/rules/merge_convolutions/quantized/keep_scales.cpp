@@ -1,6 +1,8 @@
 #include "core/backends/backends.h"
 #include "core/base/text.h"
 #include "core/graph/patch_builder.h"
+#include "core/ops/nn/conv.h"
+#include "core/ops/nn/dense.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/rules/merge_convolutions/quantized/given_scales.h"
 #include "core/rules/merge_convolutions/quantized/rules.h"
@@ -78,8 +80,11 @@ Outcome keepScalesOfActivation(const Graph& graph, const Node& node) {
 
 // An operator with a float result that reads quantized constants  =>  it reads float constants
 Outcome dequantizeConstants(const Graph& graph, const Node& node) {
+  // The weights that a file of a backend has packed stay so.
+  const bool keepsWeights =
+      graph.info().format != ModelFormat::Onnx && (node.as<nn::Conv>() || node.as<nn::Dense>());
   const auto isQuantizedConstant = [&](ValueId id) {
-    return graph.constant(id) && graph.type(id).quant;
+    return graph.constant(id) && graph.type(id).quant && !(keepsWeights && id == node.input(1));
   };
   const ValueIds reads = node.reads();
   const auto found = std::ranges::find_if(reads, isQuantizedConstant);

@@ -77,7 +77,7 @@ Result<void> checkWeights(const Graph& graph, const Node& layer) {
     return fail(
         "Its weights have a zero point, which TFLite's int8 kernels lack, so it stays float.");
   }
-  if (weights.quant->perChannel() && weights.quant->axis != 0) {
+  if (weights.quant->inBlocks() || (weights.quant->perChannel() && weights.quant->axis != 0)) {
     return fail("Its weights' scales are not along the output channels, so it stays float.");
   }
   if (layer.hasInput(2) && !graph.constant(layer.input(2))) {

@@ -1,0 +1,53 @@
+#include "core/ops/onnx/formulas.h"
+
+#include <numbers>
+
+namespace lowerdeck {
+
+// The remainder with the divisor's sign. ONNX has that only for integers.
+ValueId spellFloorMod(Builder& builder, ValueId x, ValueId y) {
+  const ElementType element = builder.type(x).element;
+  if (!isFloat(element)) return addOnnx(builder, "Mod", {x, y});
+  const ValueId rest = addOnnx(builder, "Mod", {x, y}, {{"fmod", int64_t{1}}});
+  const ValueId sameSign = addOnnx(builder, "Mul", {rest, addOnnx(builder, "Sign", {y})});
+  const ValueId opposed = addOnnx(builder, "Less", {sameSign, builder.scalar(0, element)});
+  return addOnnx(builder, "Where", {opposed, addOnnx(builder, "Add", {rest, y}), rest});
+}
+
+ValueId spellFloorDiv(Builder& builder, ValueId x, ValueId y) {
+  if (isFloat(builder.type(x).element)) {
+    return addOnnx(builder, "Floor", {addOnnx(builder, "Div", {x, y})});
+  }
+  return addOnnx(builder, "Div", {addOnnx(builder, "Sub", {x, spellFloorMod(builder, x, y)}), y});
+}
+
+// atan(y / x), half a turn further where x is negative.
+ValueId spellAtan2(Builder& builder, ValueId y, ValueId x) {
+  const ValueId zero = builder.scalar(0);
+  const ValueId angle = addOnnx(builder, "Atan", {addOnnx(builder, "Div", {y, x})});
+  const ValueId halfTurn =
+      addOnnx(builder, "Where",
+              {addOnnx(builder, "Less", {y, zero}), builder.scalar(-std::numbers::pi),
+               builder.scalar(std::numbers::pi)});
+  const ValueId turned = addOnnx(builder, "Add", {angle, halfTurn});
+  return addOnnx(builder, "Where", {addOnnx(builder, "Less", {x, zero}), turned, angle});
+}
+
+ValueId spellSymmetricPad(Builder& builder, ValueId input, const Ints& pads) {
+  ValueId result = input;
+  const Shape shape = builder.shape(input);
+  for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+    const int64_t size = shape[axis];
+    if (std::max(pads[axis], pads[axis + shape.size()]) > size)
+      throw OperandError("It mirrors more than there is.");
+    Ints sources;
+    for (int64_t at = -pads[axis]; at < size + pads[axis + shape.size()]; ++at) {
+      sources.push_back(at < 0 ? -1 - at : std::min(at, 2 * size - 1 - at));
+    }
+    if (std::ssize(sources) == size) continue;
+    result = addOnnx(builder, "Gather", {result, builder.int64s(sources)}, {{"axis", axis}});
+  }
+  return result;
+}
+
+}  // namespace lowerdeck
