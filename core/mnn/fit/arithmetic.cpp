@@ -55,7 +55,8 @@ Outcome fitUnary(Fitting& fit) {
   if (table.opType == Unary::SIGMOID || table.opType == Unary::TANH ||
       table.opType == Unary::HARDSWISH)
     table.tableInt8 = tableOf(table.opType, fit.type(x), output);
-  return fit.become(fit.compute(Operator::of(OpType::UnaryOp, table), {x}));
+  const Operator op = Operator::of(OpType::UnaryOp, table);
+  return fit.become(table.tableInt8.empty() ? fit.emit(op, {x}) : fit.compute(op, {x}));
 }
 
 // A Relu after it is an option of BinaryOp, and on codes so is any clamp.
@@ -161,9 +162,11 @@ Outcome fitClamp(Fitting& fit) {
   const auto [low, high] = TRY(clampRangeOf(fit.graph(), fit.node));
   const ValueId x = fit.input();
   if (!isFloat(fit.type(x).realElement())) return decline("MNN clamps only floats.");
+  const Operator relu = Operator::of(OpType::ReLU, schema::ReluT{});
   if (low == 0 && std::isinf(high))
-    return fit.become(fit.move(Operator::of(OpType::ReLU, schema::ReluT{}), {x}));
-  return fit.become(fit.move(Operator::of(OpType::ReLU6, schema::Relu6T{{}, low, high}), {x}));
+    return fit.become(fit.type(x).quant == fit.type(fit.node.output()).quant ? fit.move(relu, {x})
+                                                                             : fit.emit(relu, {x}));
+  return fit.become(fit.emit(Operator::of(OpType::ReLU6, schema::Relu6T{{}, low, high}), {x}));
 }
 
 Outcome fitLeakyRelu(Fitting& fit) {
@@ -221,7 +224,7 @@ Outcome fitReduce(Fitting& fit) {
       .strideX = 1,
       .strideY = 1,
       .type = function == MEAN ? schema::PoolType::AVEPOOL : schema::PoolType::MAXPOOL};
-  const ValueId pooled = fit.compute(Operator::of(OpType::Pooling, table), {x});
+  const ValueId pooled = fit.emit(Operator::of(OpType::Pooling, table), {x});
   return fit.become(fit.outputShape().size() == 4 ? pooled
                                                   : fit.reshape(pooled, fit.outputShape()));
 }

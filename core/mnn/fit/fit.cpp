@@ -1,7 +1,6 @@
 #include "core/mnn/fit/fit.h"
 
-#include <set>
-
+#include "core/mnn/fit/int8_borders.h"
 #include "core/mnn/ops/formats.h"
 
 namespace lowerdeck::mnn {
@@ -45,28 +44,6 @@ Outcome storeOutput(const Graph& graph, size_t index) {
                     nameOf(fit.type(value).element));
 }
 
-// A tensor has one scale. For another, it is multiplied by 1.
-Outcome separateScales(const Graph& graph, const Node& node) {
-  const ValueId tensor = tensorBehind(graph, node.input(0));
-  const auto differs = [&](ValueId id) {
-    return graph.type(id).quant && graph.type(id).quant != graph.type(node.output()).quant;
-  };
-  bool isTaken = differs(tensor);
-  for (ValueId id = node.input(0); id != tensor; id = graph.producer(id)->input(0))
-    isTaken |= differs(id);
-  for (const NodeId user : graph.users(tensor)) {
-    isTaken |=
-        user < node.id && graph.node(user).as<Conversion>() && differs(graph.node(user).output());
-  }
-  if (!node.is(OpKind::Quantize) || !isTaken) return noMatch();
-  Fitting fit(graph, node);
-  const ValueId one = fit.constant(Tensor::scalar(int8_t{127}), "one");
-  fit.setQuantization(one, ElementType::Int8, {{1.0F / 127}, {0}});
-  return fit.become(
-      fit.compute(Operator::of(OpType::BinaryOp, schema::BinaryOpT{{}, schema::Binary::MUL}),
-                  {node.input(0), one}));
-}
-
 // After an edit, an input may no longer have the format that its reader was made for.
 Outcome restoreFormats(const Graph& graph, const Node& node) {
   const Operator& op = *node.as<Operator>();
@@ -86,7 +63,7 @@ Outcome restoreFormats(const Graph& graph, const Node& node) {
 
 Outcome writeOperator(const Graph& graph, const Node& node) {
   if (node.as<Operator>()) return restoreFormats(graph, node);
-  if (node.as<Conversion>()) return separateScales(graph, node);
+  if (node.as<Conversion>()) return noMatch();
   // Their readers take these in.
   if (isTakenIn(graph, node) || (matchOnnx(node, "Cast") && graph.constant(node.input(0))))
     return noMatch();
@@ -125,6 +102,10 @@ Result<void> fitFile(Rewriter& rewriter) {
   }
   for (size_t i = 0; i < before.outputs().size(); ++i)
     rewriter.apply(kStoreOutput, [i](const Graph& graph) { return storeOutput(graph, i); });
+  const auto isEarlyInt8 = [](const Node* node) {
+    return node->as<Operator>() && node->as<Operator>()->type == OpType::FloatToInt8;
+  };
+  if (std::ranges::none_of(before.nodes(), isEarlyInt8)) TRY(rewriter.run(int8BorderRules()));
   return rewriter.finishWhole();
 }
 

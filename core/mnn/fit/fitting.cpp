@@ -27,6 +27,7 @@ ValueId Fitting::stored(ValueId id) {
 Format Fitting::formatOf(ValueId id) const {
   if (graph_.findValue(id)) return mnn::formatOf(graph_, id);
   const Node* own = producer(id);
+  if (own && own->as<Conversion>()) return formatOf(own->input(0));
   return own && own->as<Operator>() ? own->as<Operator>()->outputFormat(operandsOf(own->inputs))
                                     : Format::NCHW;
 }
@@ -65,7 +66,9 @@ ValueIds Fitting::alike(ValueIds ids) {
     return value(id).constant && type(id).sizeOrZero() == 1;
   };
   const auto canBePacked = [&](ValueId id) {
-    return type(id).rank() == 4 || (value(id).constant && type(id).rank() < 4);
+    if (!value(id).constant || type(id).rank() > 4) return type(id).rank() == 4;
+    // The runtime misreads a packed constant, unless it varies only along the channels.
+    return paddedToRank(shape(id), 4)[1] == type(id).sizeOrZero();
   };
   const bool packs =
       std::ranges::all_of(ids, canBePacked) &&
@@ -78,7 +81,12 @@ ValueIds Fitting::alike(ValueIds ids) {
   return ids;
 }
 
-ValueIds Fitting::emitMany(Operator op, const ValueIds& inputs, int outputCount) {
+ValueIds Fitting::emitMany(Operator op, ValueIds inputs, int outputCount) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (op.givesCodes || !type(inputs[i]).quant || (op.isConvolution() && i > 0)) continue;
+    inputs[i] =
+        value(inputs[i]).constant ? realConstant(inputs[i]) : add(Conversion{false}, {inputs[i]});
+  }
   // A constant is tagged like the data that it meets.
   const auto data = std::ranges::find_if(inputs, [&](ValueId id) { return !value(id).constant; });
   Format usual = data == inputs.end() ? Format::NCHW : formatOf(*data);
@@ -95,7 +103,8 @@ ValueIds Fitting::emitMany(Operator op, const ValueIds& inputs, int outputCount)
   return results;
 }
 
-ValueId Fitting::move(const Operator& op, const ValueIds& inputs) {
+ValueId Fitting::move(Operator op, const ValueIds& inputs) {
+  op.givesCodes = type(inputs[0]).quant.has_value();
   const ValueId result = emit(op, inputs);
   setQuantizationLike(result, inputs[0]);
   return result;
@@ -178,6 +187,12 @@ Outcome Fitting::become(const ValueIds& results) {
     }
     const ElementType element = graph_.type(old).realElement();
     const bool isSame = type(results[i]).realElement() == element;
+    if (graph_.type(old).quant && !type(results[i]).quant && !graph_.constant(node.input(0))) {
+      const ValueId codes = add(Conversion{}, {results[i]});
+      setQuantizationLike(codes, old);
+      replace(old, codes);
+      continue;
+    }
     if (!isSame && !graph_.findValue(results[i])) setName(results[i], graph_.value(old).name);
     replace(old,
             isSame ? results[i]

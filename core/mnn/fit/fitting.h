@@ -40,10 +40,11 @@ class Fitting : public PatchBuilder {
   // All packed if one is and all can be, and otherwise all plain.
   ValueIds alike(ValueIds ids);
 
-  ValueIds emitMany(Operator op, const ValueIds& inputs, int outputCount);
+  // Unless it gives codes, it reads floats.
+  ValueIds emitMany(Operator op, ValueIds inputs, int outputCount);
   ValueId emit(const Operator& op, const ValueIds& inputs) { return emitMany(op, inputs, 1)[0]; }
   // Its result has the codes of its first input, if that has any.
-  ValueId move(const Operator& op, const ValueIds& inputs);
+  ValueId move(Operator op, const ValueIds& inputs);
   // Its result has the codes of the old output, cut to the clamp.
   ValueId compute(Operator op, const ValueIds& inputs, Activation clamp = Activation::None);
 

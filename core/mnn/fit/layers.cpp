@@ -156,7 +156,14 @@ Outcome fitPool(Fitting& fit) {
                       .pads = narrowed(pool.window.onnxPads()),
                       .countType = schema::CountType::EXCLUDE_PADDING};
   if (pool.kind == nn::Pool::Kind::Average) table.type = schema::PoolType::AVEPOOL;
-  return fit.become(fit.move(Operator::of(OpType::Pooling, table), {fit.packed(data)}));
+  const ValueId pooled = fit.emit(Operator::of(OpType::Pooling, table), {fit.packed(data)});
+  std::optional<QuantParams> quant = fit.type(fit.node.output()).quant;
+  if (!quant) return fit.become(pooled);
+  // On x86 the runtime's int8 max pooling is wrong. Between unequal scales it pools in float.
+  quant->scales[0] *= 1 + 0x1p-20F;
+  const ValueId codes = fit.add(Conversion{}, {pooled});
+  fit.setQuantization(codes, ElementType::Int8, *quant);
+  return fit.become(codes);
 }
 
 // MNN normalizes the last axes, with a gamma and a beta for each of their elements.

@@ -148,6 +148,12 @@ ValueId spellStridedSlice(const Spelling& s) {
   const auto& slice = s.op.get<schema::StridedSliceParamT>();
   if (slice.fromType == 1)
     return s.add("Slice", {s.input(), s.list(1), s.list(2), s.listOr(3, {}), s.listOr(4, {})});
+  // Bounds that are computed count as they are, so no mask may need them.
+  const bool isComputed = !(s.isConstant(1) && s.isConstant(2)) &&
+                          (slice.beginMask | slice.endMask | slice.ellipsisMask |
+                           slice.newAxisMask | slice.shrinkAxisMask) == 0;
+  if (isComputed)
+    return s.add("Slice", {s.input(), s.list(1), s.list(2), ValueId::None, s.listOr(3, {})});
   const Ints begins = s.ints(1);
   const Ints limits = s.ints(2);
   const Ints strides = s.has(3) ? s.ints(3) : Ints(begins.size(), 1);

@@ -25,15 +25,18 @@ Outcome adoptConversion(const Graph& graph, const Node& node, const Backend& bac
 }  // namespace
 
 // Shapes are folded as it goes, since many operators can be spelled only once theirs are known.
-Result<void> importModel(Rewriter& rewriter, const PassOptions& options) {
-  TRY(fixInputs(rewriter, options));
-  const Backend& backend = backendOf(rewriter.graph().info().format);
+std::vector<Rule> importingRules(const Backend& backend) {
   std::vector<Rule> rules = tidyingRules();
   rules.push_back({{"unroll-loop", "Unroll Loop", "Unroll"}, unrollLoop});
   rules.push_back(raisingRule({.keepsMerged = true,
                                .quantize = backend.operatorOf(OpKind::Quantize),
                                .dequantize = backend.operatorOf(OpKind::Dequantize)}));
-  return rewriter.run(rules);
+  return rules;
+}
+
+Result<void> importModel(Rewriter& rewriter, const PassOptions& options) {
+  TRY(fixInputs(rewriter, options));
+  return rewriter.run(importingRules(backendOf(rewriter.graph().info().format)));
 }
 
 Result<void> lower(Rewriter& rewriter, const PassOptions& options) {

@@ -23,6 +23,8 @@ Outcome checkNode(const Graph& graph, const Node& node);
 
 // Other passes leave work for these too.
 std::vector<Rule> tidyingRules();
+// Those, and the ones that turn a backend's operators into ONNX's and the merged ones.
+std::vector<Rule> importingRules(const Backend& backend);
 inline const Rule kFoldConstants{{"fold-constants", "Fold constants", "Fold"}, foldConstants};
 inline const Rule kRemoveIdentity{{"remove-identity", "Remove identity", "Remove"}, removeIdentity};
 
