@@ -47,7 +47,7 @@ run_fuzz() {
   build address "$address" fuzzers lowerdeck-cli
   .venv/bin/python tests/fuzz/make_seeds.py build-address/bin/lowerdeck-cli build-address/work
   local reader
-  for reader in onnx tflite numpy recipe; do
+  for reader in onnx tflite mnn numpy recipe; do
     (cd build-address/work && "../bin/${reader}_fuzzer" "$reader" -artifact_prefix="$reader-" \
       -max_total_time="${FUZZ_SECONDS:-600}" -max_len=32000 -timeout=20)
   done

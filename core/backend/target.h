@@ -15,6 +15,8 @@ struct TargetInfo {
   bool microcontroller = false;
   // Float nodes are about as fast as integer ones, and may have int8 or float16 weights.
   bool runsFloat = false;
+  // Another MUL costs little time and memory, so a repair may add one.
+  bool hasCheapMuls = false;
   bool asymmetricWeights = false;
   // A float layer may have weights of 2 to 8 bits, with zero points and in blocks. They are
   // unpacked as the model is loaded, so its input is not rounded.

@@ -101,7 +101,7 @@ std::vector<std::string> freeBatchNotes(const Conversion& conversion) {
       notes.push_back(fmt::format(
           "Input '{}' has a free batch size, which {}.", port.name,
           keepsFreeBatch(conversion)
-              ? "is 1 in a .tflite; an .onnx keeps it, and is written without the passes"
+              ? "is 1 in a .tflite or .mnn; an .onnx keeps it, and is written without the passes"
               : fmt::format("is now 1; {} sets another", optionText("input-shape"))));
     }
   }
@@ -138,6 +138,9 @@ std::vector<std::string> floatStageNotes(const Conversion& conversion) {
   if (recipe.quantize == Precision::Float && !recipe.quantization.layers.empty()) {
     notes.emplace_back(fmt::format("The settings of single layers are unused, since {} is none.",
                                    optionText("quantize")));
+  }
+  if (recipe.packsWeights() && recipe.quantization.packing.bits < 8 && recipe.calibration.empty()) {
+    notes.push_back(fmt::format("So few bits lose much, and nothing measured it. With {} the weights are fitted to samples, and the result is checked.", optionText("calibration")));
   }
   if (recipe.quantize == Precision::Float && !recipe.fixes.empty()) {
     notes.emplace_back(

@@ -11,4 +11,8 @@
       <match type="string" offset="4" value="TFL3"/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-mnn">
+    <comment>MNN model</comment>
+    <glob pattern="*.mnn"/>
+  </mime-type>
 </mime-info>

@@ -6,7 +6,7 @@ target_link_libraries(fuzz_support PUBLIC core_project)
 lowerdeck_unity_by_folder(fuzz_support ${sources})
 
 add_custom_target(fuzzers)
-foreach(reader onnx tflite numpy recipe)
+foreach(reader onnx tflite mnn numpy recipe)
   if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
     add_executable(${reader}_fuzzer readers/${reader}.cpp)
     target_link_options(${reader}_fuzzer PRIVATE -fsanitize=fuzzer)

@@ -40,9 +40,10 @@ def write_node_tests(folder: Path) -> None:
 
 
 def write_conversions(program: Path, folder: Path) -> None:
+    """The folder has the name of the format."""
     for model in sorted(SHARED.glob("cases/*/model.onnx")):
         for scheme in ("none", "dynamic", "int8", "int16", "int4"):
-            output = folder / f"{model.parent.name}-{scheme}.tflite"
+            output = folder / f"{model.parent.name}-{scheme}.{folder.name}"
             options = ["--quantize", scheme, "--calibration", model.with_name("calibration.npz")]
             with contextlib.suppress(subprocess.CalledProcessError):  # Some cases are refusals.
                 command = [program, "convert", model, *options, "-o", output]
@@ -65,7 +66,8 @@ def main() -> None:
     parser.add_argument("program", type=Path, help="lowerdeck-cli")
     parser.add_argument("folder", type=Path)
     options = parser.parse_args()
-    seeds = {name: options.folder / name for name in ("onnx", "tflite", "numpy", "recipe")}
+    readers = ("onnx", "tflite", "mnn", "numpy", "recipe")
+    seeds = {name: options.folder / name for name in readers}
     for folder in seeds.values():
         folder.mkdir(parents=True, exist_ok=True)
 
@@ -77,6 +79,8 @@ def main() -> None:
     write_node_tests(seeds["onnx"])
     copy_small(list(SHARED.glob("corpus/tflite/*/*.tflite")), seeds["tflite"])
     write_conversions(options.program, seeds["tflite"])
+    copy_small(list(SHARED.glob("mnn-corpus/**/*.mnn")), seeds["mnn"])
+    write_conversions(options.program, seeds["mnn"])
     write_arrays(samples, seeds["numpy"])
     copy_small(list(ROOT.glob("tests/core/project/fixtures/*.json")), seeds["recipe"])
 

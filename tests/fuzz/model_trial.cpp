@@ -41,7 +41,7 @@ Result<void> tryModel(const Recipe& recipe) {
   const Conversion conversion = TRY(convert(source, recipe, {.threads = 1}));
   if (!isSmall(conversion.timeline.result())) return {};
   std::ignore = exportBytes(conversion, ModelFormat::Onnx);
-  TRY(exportBytes(conversion, ModelFormat::Tflite));
+  TRY(exportBytes(conversion, recipe.deviceFormat()));
   return runOnPattern(conversion.timeline.result());
 }
 

@@ -25,7 +25,7 @@ void padAxis(QCPAxis& axis, double least) {
 PointPlot::PointPlot(QWidget* parent) : Plot(parent) {
   plot().xAxis->setTicker(QSharedPointer<RoundTicker>::create(5, 0, " KB"));
   plot().yAxis->setTicker(QSharedPointer<RoundTicker>::create(4, 1, " dB"));
-  plot().xAxis->setLabel("size of the .tflite");
+  plot().xAxis->setLabel("size of the file");
   plot().yAxis->setRangeReversed(true);
   theme::onChange(this, [this] { draw(); });
   draw();

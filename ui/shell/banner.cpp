@@ -92,7 +92,7 @@ void Banner::showBlockers() {
 
   const QString count = qText(countText(std::ssize(conversion.blockers), "blocker"));
   const QString freeInput = freeInputText(conversion);
-  report("No .tflite yet, " + count + ". " +
+  report("No " + qText(extensionOf(conversion.recipe.deviceFormat())) + " yet, " + count + ". " +
          (freeInput.isEmpty() ? qText(first.message()) : freeInput));
   offer("Model options…", [this] { emit optionsRequested(); });
   if (first.node != NodeId::None && freeInput.isEmpty()) {

@@ -54,15 +54,15 @@ QString FileCommands::suggestedExportName() const {
                           recipe.until == kQuantizePass.name);
   // Never the source's own name, which the other format would then overwrite.
   const bool keepsTypes = recipe.quantize == Precision::Float &&
-                          document_.timeline().source().info().format == ModelFormat::Tflite;
+                          document_.timeline().source().info().format == recipe.deviceFormat();
   const QString sourceKind = recipe.edits.empty() ? "copy" : "edited";
   return suggestedName('_' + (keepsTypes ? sourceKind : precisionName(recipe.quantize)) +
-                       (isLowered ? ".tflite" : ".onnx"));
+                       qText(extensionOf(isLowered ? recipe.deviceFormat() : ModelFormat::Onnx)));
 }
 
 void FileCommands::chooseAndOpen() {
   QFileDialog* dialog = newDialog("Open a model or a recipe",
-                                  {"Models and recipes (*.onnx *.tflite *.json)", "All files (*)"},
+                                  {"Models and recipes (*.onnx *.tflite *.mnn *.json)", "All files (*)"},
                                   [this](const auto& path) { open(path); });
   dialog->setFileMode(QFileDialog::ExistingFile);
   dialog->open();
@@ -95,15 +95,15 @@ void FileCommands::saveTo(const std::filesystem::path& path, const Then& then, b
 }
 
 void FileCommands::chooseAndExport() {
-  const QString onnx = "ONNX (*.onnx)";
-  QFileDialog* dialog = newDialog("Export the model", {"TFLite (*.tflite)", onnx},
+  const QStringList filters{"TFLite (*.tflite)", "MNN (*.mnn)", "ONNX (*.onnx)"};
+  QFileDialog* dialog = newDialog("Export the model", filters,
                                   [this](const auto& path) { document_.exportTo(path); });
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   const QString suffix = QFileInfo(suggestedExportName()).suffix();
-  if (suffix == "onnx") dialog->selectNameFilter(onnx);
+  dialog->selectNameFilter(filters.filter("*." + suffix).front());
   dialog->setDefaultSuffix(suffix);
-  connect(dialog, &QFileDialog::filterSelected, dialog, [dialog, onnx](const QString& filter) {
-    dialog->setDefaultSuffix(filter == onnx ? "onnx" : "tflite");
+  connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) {
+    dialog->setDefaultSuffix(filter.section('.', -1).chopped(1));
   });
   dialog->selectFile(suggestedExportName());
   dialog->open();

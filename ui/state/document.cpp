@@ -239,12 +239,12 @@ void Document::exportTo(const std::filesystem::path& path) {
 }
 
 void Document::exportWith(const std::filesystem::path& path, Writer write) {
-  exportWith(path, std::move(write), recipe());
+  exportWith(path, std::move(write), trimmedFor(recipe(), ModelFormat::Tflite));
 }
 
 void Document::exportWith(const std::filesystem::path& path, Writer write, const Recipe& needed) {
   Pipeline pipeline = pipeline_;
-  if (!isComplete()) pipeline.setRecipe(needed);
+  if (!isComplete() || needed.passes.target != recipe().passes.target) pipeline.setRecipe(needed);
   startExport(path,
               [write = std::move(write), pipeline](Outputs& outputs, bool checksFloor,
                                                    const Task& task) -> Result<int64_t> {

@@ -81,7 +81,10 @@ class MnnWriter {
 
  private:
   Result<void> addNode(const Node& node) {
-    if (node.as<Conversion>()) return {};
+    if (node.as<Conversion>()) {
+      if (!graph_.constant(tensorBehind(graph_, node.output()))) indexOf(node.output());
+      return {};
+    }
     if (!node.as<Operator>()) return fail("{} cannot be written to an .mnn.", node.op.name());
     Operator op = *node.as<Operator>();
     if (op.type == OpType::While)

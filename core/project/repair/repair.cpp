@@ -270,8 +270,7 @@ class Repairer {
   }
 
   std::vector<Fix> rangeFixes() const {
-    // On a microcontroller, another MUL costs time and arena.
-    return {{.kind = FixKind::Equalize, .mul = !lowered_.recipe.passes.target->microcontroller},
+    return {{.kind = FixKind::Equalize, .mul = lowered_.recipe.passes.target->hasCheapMuls},
             {FixKind::NarrowRange},
             {FixKind::WidenRange}};
   }

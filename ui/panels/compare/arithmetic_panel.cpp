@@ -55,6 +55,10 @@ void addProductRows(TextTable& table, const ArithmeticTrace& trace) {
 }
 
 void addRescalingRows(TextTable& table, const ArithmeticTrace& trace) {
+  if (trace.factor) {
+    table.addRow(traceCells("× " + numberText(*trace.factor, 7) + " in float, rounded", trace.rescaled));
+    return;
+  }
   const int shift = trace.multiplier.shift;
   const QString times = "× " + integerText(trace.multiplier.value) + " / 2³¹";
   const QString left = shift > 0 ? QString("shift left by %1, ").arg(shift) : QString();

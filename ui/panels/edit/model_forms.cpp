@@ -52,7 +52,7 @@ Result<std::vector<double>> channelValuesIn(const QLineEdit& field) {
 void fillInputShapes(EditDialog& dialog) {
   const bool isOnnx = dialog.graph().info().format == ModelFormat::Onnx;
   dialog.addNote(isOnnx ? "A number fixes a dimension. A word, or ?, leaves it free."
-                        : "The dimensions of a .tflite are numbers.");
+                        : "In this format, dimensions are numbers.");
   std::map<std::string, QLineEdit*> fields;
   for (const Port& port : dialog.graph().inputs()) {
     fields[port.name] = dialog.addField(qText(port.name), dimensionsText(dialog.graph(), port));

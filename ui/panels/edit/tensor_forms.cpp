@@ -99,7 +99,7 @@ void addScaleRows(EditDialog& dialog, const std::string& name, const QuantParams
   dialog.startAt(scale);
   const auto showCurrent = [=] {
     const int64_t index = channel ? wholeNumberIn(*channel).value_or(-1) : 0;
-    const bool isOne = index >= 0 && index < std::ssize(quant.scales);
+    const bool isOne = !quant.inBlocks() && index >= 0 && index < std::ssize(quant.scales);
     scale->setText(isOne ? qText(edit::textOf(edit::numberOf(quant.scale(index)))) : "");
     zeroPoint->setText(isOne ? QString::number(quant.zeroPoint(index)) : "");
     scale->setModified(false);

@@ -78,7 +78,7 @@ void LayerFacts::showModel(const QuantizedModel& model) {
 
   modelHeader_->setNote(qText(countText(std::ssize(model.layers), "layer")));
   model_->clear();
-  if (model.fileBytes) model_->addRow({"Flash (.tflite file)", qText(bytesText(*model.fileBytes))});
+  if (model.fileBytes) model_->addRow({"Flash (the file)", qText(bytesText(*model.fileBytes))});
   addWeightRows(*model_, total);
   model_->addRow({"Multiply-adds", magnitudeText(static_cast<double>(total.multiplyAdds))});
   showArena(model);

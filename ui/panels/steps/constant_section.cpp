@@ -10,6 +10,7 @@
 #include "ui/panels/tensor/element_table.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
+#include "ui/panels/steps/scale_section.h"
 
 namespace lowerdeck {
 namespace {
@@ -48,13 +49,14 @@ ConstantSection::ConstantSection(JobRunner& jobs, QWidget* parent)
       statistics_(new FactTable("Statistics")),
       change_(new FactTable("Change")),
       table_(new ElementTable),
+      scales_(new ScaleSection),
       lane_(jobs) {
   header_->addControl(chooser_);
   // Qt leaves a default delegate behind at each switch of the theme.
   chooser_->setItemDelegate(new QStyledItemDelegate(chooser_));
   chooser_->setAccessibleName("Constant");
   chooser_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  fillWith(*this, stackOf({header_, statistics_, change_, table_}));
+  fillWith(*this, stackOf({header_, statistics_, change_, table_, scales_}));
   connect(chooser_, &QComboBox::activated, this, &ConstantSection::load);
   connect(table_, &ElementTable::activated, this,
           [this] { emit openRequested(chooser_->currentText()); });
@@ -87,6 +89,7 @@ void ConstantSection::load(int index) {
   shown_ = constants_.at(index);
   if (isShown) return;
   header_->setNote("Loading…");
+  scales_->setType(shown_->after.value.type);
   lane_.start(
       [constant = constants_.at(index)](const Task& task) { return loadConstant(constant, task); },
       [this](const Result<LoadedConstant>& result) {

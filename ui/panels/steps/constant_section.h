@@ -13,6 +13,7 @@ namespace lowerdeck {
 
 class ElementTable;
 class FactTable;
+class ScaleSection;
 class SectionHeader;
 
 // The statistics and the elements of one of a node's constants. It hides itself if there is none.
@@ -38,6 +39,7 @@ class ConstantSection : public QWidget {
   FactTable* statistics_;
   FactTable* change_;
   ElementTable* table_;
+  ScaleSection* scales_;
   SerialLane lane_;
 };
 

@@ -38,8 +38,8 @@ QString summaryText(const DiffReport& report) {
 DiffWindow::DiffWindow(JobRunner& jobs, Recipe recipe, QWidget* parent)
     : QDialog(parent, Qt::Window),
       recipe_(std::move(recipe)),
-      first_(new PathField("First file", recipe_.model, "An .onnx or a .tflite")),
-      second_(new PathField("Second file", {}, "An .onnx or a .tflite")),
+      first_(new PathField("First file", recipe_.model, "An .onnx, .tflite or .mnn")),
+      second_(new PathField("Second file", {}, "An .onnx, .tflite or .mnn")),
       samples_(new PathField("Samples", recipe_.samples, "Optional: finds where they part")),
       mean_(makeNumbersField("Mean", recipe_.preprocessing.mean)),
       std_(makeNumbersField("Std", recipe_.preprocessing.std)),
@@ -63,7 +63,7 @@ DiffWindow::DiffWindow(JobRunner& jobs, Recipe recipe, QWidget* parent)
 
 QWidget* DiffWindow::makeForm() {
   for (PathField* field : {first_, second_}) {
-    field->addBrowseButton("File…", QFileDialog::ExistingFile, "Models (*.onnx *.tflite)");
+    field->addBrowseButton("File…", QFileDialog::ExistingFile, "Models (*.onnx *.tflite *.mnn)");
   }
   samples_->addBrowseButton("Folder…", QFileDialog::Directory);
   samples_->addBrowseButton("File…", QFileDialog::ExistingFile,
