@@ -51,7 +51,7 @@ struct Recipe {
     return ioType.value_or(passes.target->microcontroller ? IoType::Quantized : IoType::Float);
   }
   bool packsWeights() const {
-    return quantize == Precision::Dynamic && passes.target->packsWeights;
+    return isPackable(quantize) && passes.target->packsWeights;
   }
   ModelFormat deviceFormat() const { return passes.target->backend().format(); }
   // What the result is judged on: without samples of its own, the calibration data.

@@ -49,6 +49,10 @@ void fallBack(const Graph& graph, const Node& node, Target target, QuantizedForm
         fmt::format("In {}, int8 layers have symmetric weights.", target->title));
     scheme.symmetry = WeightSymmetry::Symmetric;
   }
+  if (target->packsWeights && scheme.weights == WeightType::Int4) {
+    form.fallbacks.push_back(fmt::format("In {}, int8 layers have int8 weights.", target->title));
+    scheme.weights = WeightType::Int8;
+  }
   if (scheme.weights == WeightType::Int4 && scheme.activations != ActivationType::Int8) {
     form.fallbacks.emplace_back("int4 weights need int8 activations, so the weights are int8.");
     scheme.weights = WeightType::Int8;

@@ -23,6 +23,11 @@ constexpr bool needsSamples(Precision precision) {
          precision == Precision::Int4;
 }
 
+// On a target that packs weights, these two do so, and keep float activations.
+constexpr bool isPackable(Precision precision) {
+  return precision == Precision::Dynamic || precision == Precision::Int4;
+}
+
 enum class WeightType { Int4, Int8, Fp16, Float };
 enum class ActivationType { Int8, Int16, Float };
 enum class WeightScales { PerChannel, PerTensor };
@@ -75,12 +80,12 @@ struct LayerOverride {
 struct QuantizationOptions {
   WeightScales scales = WeightScales::PerChannel;
   std::optional<WeightSymmetry> symmetry;  // Unless it is given, it follows the target.
-  Packing packing;
   RangeMethod ranges = RangeMethod::Auto;
   double percentile = 99.99;  // The share of the values that RangeMethod::Percentile keeps.
   // By the name of a source node, for all that became of it. A lowered node's name is its source's
   // or else addresses it alone, so Node::name is always a valid key.
   std::map<std::string, LayerOverride> layers;
+  Packing packing;
 
   bool operator==(const QuantizationOptions&) const = default;
 };

@@ -24,8 +24,9 @@ const LayerOverride& SchemeRequest::overrideOf(NodeId node) const {
 
 LayerScheme SchemeRequest::schemeWith(const LayerOverride& layer) const {
   LayerScheme scheme = typesOf(precision);
-  const bool packsAll = target->packsWeights && precision == Precision::Dynamic;
-  if (packsAll && options.packing.bits <= 4) scheme.weights = WeightType::Int4;
+  const bool packsAll = target->packsWeights && isPackable(precision);
+  const int bits = precision == Precision::Int4 ? std::min(options.packing.bits, 4) : options.packing.bits;
+  if (packsAll) scheme = {bits <= 4 ? WeightType::Int4 : WeightType::Int8, ActivationType::Float};
   if (layer.activations && layer.activations != scheme.activations) {
     scheme.activations = *layer.activations;
     scheme.weights =
@@ -35,14 +36,12 @@ LayerScheme SchemeRequest::schemeWith(const LayerOverride& layer) const {
   if (!layer.activations && isFloat(elementOf(scheme.weights))) {
     scheme.activations = ActivationType::Float;
   }
-  if (!layer.activations && scheme.weights == WeightType::Int4 && !packsAll) {
-    scheme.activations = ActivationType::Int8;
+  if (!layer.activations && scheme.weights == WeightType::Int4) {
+    scheme.activations = target->packsWeights ? ActivationType::Float : ActivationType::Int8;
   }
   if (target->packsWeights && scheme.activations == ActivationType::Float &&
       isInteger(elementOf(scheme.weights))) {
-    scheme.packing = options.packing;
-    if (layer.weights || !packsAll)
-      scheme.packing->bits = rangeOf(elementOf(scheme.weights)).bits();
+    scheme.packing = {layer.weights || !packsAll ? rangeOf(elementOf(scheme.weights)).bits() : bits, options.packing.block};
   }
   const bool takesZeroPoints =
       scheme.packing || (target->asymmetricWeights && scheme.activations == ActivationType::Int8);

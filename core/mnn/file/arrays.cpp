@@ -7,6 +7,7 @@
 #include "core/graph/limits.h"
 #include "core/mnn/file/packed_weights.h"
 #include "core/tensor/quantize.h"
+#include <cmath>
 
 namespace lowerdeck::mnn {
 namespace {
@@ -81,11 +82,22 @@ void putLayer(Operator& op, const Operands& inputs, const TensorType& output) {
     conv.symmetricQuan->scale = weights.type.quant->scales;
     return;
   }
-  conv.quanParameter = packWeights(weights);
+  // The int8 kernels read only weights of 8 bits.
+  Value widened = weights;
+  if (output.quant && weights.type.quant) {
+    widened.constant = weights.constant.castTo(ElementType::Int8);
+    widened.type.quant->codes.reset();
+  }
+  conv.quanParameter = packWeights(widened);
   if (!conv.quanParameter) conv.weight = realsOf(&weights);
   conv.bias = inputs.size() > 2 ? realsOf(inputs[2]) : std::vector<float>(op.common().outputCount);
   if (!conv.quanParameter || !output.quant || !inputs[0]->type.quant) return;
   const QuantParams& data = *inputs[0]->type.quant;
+  // The depthwise kernel truncates the bias to whole steps, and a rounding error must not cost one.
+  if (op.type == OpType::ConvolutionDepthwise && inputs.size() > 2 && inputs[2]->type.quant) {
+    for (int64_t c = 0; c < std::ssize(conv.bias); ++c)
+      conv.bias[c] += std::copysign(inputs[2]->type.quant->scale(c) / 4, conv.bias[c]);
+  }
   conv.quanParameter->scaleIn = data.scale();
   conv.quanParameter->scaleOut = output.quant->scale();
   conv.symmetricQuan = std::make_unique<schema::QuantizedFloatParamT>();

@@ -44,7 +44,12 @@ std::vector<Attribute> attributesOf(const Window& window, bool padsToSame) {
 // The runtime takes a missing height or width as 1.
 template <class Layer>
 ValueId onImage(const Spelling& s, const Layer& layer) {
-  if (!s.type().ranked || s.rank() >= 4) return layer(s.input());
+  if (!s.type().ranked) {
+    const ValueId result = layer(s.add("Reshape", {s.input(), s.builder.int64s({0, 0, 0, kFreeDim})}));
+    const ValueId rank = s.add("Shape", {s.add("Shape", {s.input()})});
+    return s.add("Reshape", {result, s.add("Slice", {s.add("Shape", {result}), s.builder.int64s({0}), rank})});
+  }
+  if (s.rank() >= 4) return layer(s.input());
   const ValueId axes = s.builder.int64s(s.rank() == 3 ? Ints{3} : Ints{2, 3}, "axes");
   return s.add("Squeeze", {layer(s.add("Unsqueeze", {s.input(), axes})), axes});
 }

@@ -20,7 +20,9 @@ ScaleSection::ScaleSection(QWidget* parent)
   chooser_->setAccessibleName("Part of the scales");
   chooser_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   table_->setAccessibleName("Scales");
-  table_->setToolTip("A row for each channel, and a column for each block.\nreal = scale × (code − zero point) + offset");
+  table_->setToolTip(
+      "A row for each channel, and a column for each block.\nreal = scale × (code − zero point) + "
+      "offset");
   fillWith(*this, stackOf({header_, table_}));
   connect(chooser_, &QComboBox::activated, this, &ScaleSection::showPart);
   hide();
@@ -46,7 +48,8 @@ void ScaleSection::setType(const TensorType& type) {
 
 void ScaleSection::showPart(int index) {
   constexpr int kScaleRows = 6;
-  table_->elements().setSlice({parts_.at(index)}, TensorTableModel::Numbers::Stored, std::nullopt);
+  table_->elements().setSlice(TensorSlice::whole(parts_.at(index)),
+                              TensorTableModel::Numbers::Stored, std::nullopt);
   table_->fitRows(kScaleRows);
 }
 
