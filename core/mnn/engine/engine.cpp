@@ -47,11 +47,11 @@ struct OnCodes {
       if (const auto& quant = results[i].quant) {
         const ValueId steps =
             addOnnx(builder, "Mul", {outputs[i], builder.scalar(1 / quant->scale())});
-        outputs[i] =
-            rounded(builder,
-                    addOnnx(builder, "Add",
-                            {steps, builder.scalar(static_cast<double>(quant->zeroPoint()))}),
-                    quant->codesIn(ElementType::Int8));
+        outputs[i] = roundedExactly(
+            builder,
+            addOnnx(builder, "Add",
+                    {steps, builder.scalar(static_cast<double>(quant->zeroPoint()))}),
+            quant->codesIn(ElementType::Int8));
       }
     }
     return outputs;
@@ -71,7 +71,18 @@ struct OnCodes {
                     builder.scalar(static_cast<double>(zeroPoint), ElementType::Int8)});
   }
 
-  // QuantizeLinear rounds ties to even. A scale just below 1 moves them away from zero.
+  // Pixels often fall on ties, or a last place beside them.
+  static ValueId roundedExactly(Builder& builder, ValueId steps, IntegerRange range) {
+    const ValueId held = addOnnx(builder, "Clip",
+                                 {steps, builder.scalar(static_cast<double>(range.min)),
+                                  builder.scalar(static_cast<double>(range.max))});
+    const ValueId half =
+        addOnnx(builder, "Mul", {addOnnx(builder, "Sign", {held}), builder.scalar(0.5)});
+    return addCast(builder, addOnnx(builder, "Add", {held, half}), ElementType::Int8);
+  }
+
+  // Quicker: QuantizeLinear rounds ties to even, and a scale just below 1 moves them away from
+  // zero.
   static ValueId rounded(Builder& builder, ValueId steps, IntegerRange range) {
     const auto code = [&](int64_t number) {
       return builder.scalar(static_cast<double>(number), ElementType::Int8);

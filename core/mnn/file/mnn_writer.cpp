@@ -38,7 +38,14 @@ std::vector<uint8_t> withoutKnownWeights(const Graph& graph) {
 
 class MnnWriter {
  public:
-  explicit MnnWriter(const Graph& graph) : graph_(graph) {}
+  explicit MnnWriter(const Graph& graph) : graph_(graph) {
+    for (const Node* node : graph.nodes()) {
+      const auto* op = node->as<Operator>();
+      if (op && !op->get<schema::UnaryOpT>().tableInt8.empty() && node->hasInput(0) &&
+          graph.type(node->input(0)).quant)
+        tableInputs_.insert(keyOf(*graph.type(node->input(0)).quant));
+    }
+  }
 
   Result<FileContents> write() {
     int64_t bytes = 0;
@@ -95,8 +102,10 @@ class MnnWriter {
       inputs.push_back(operand(node.input(i), op.format(i)));
     std::vector<int32_t> outputs;
     for (const ValueId id : node.outputs) outputs.push_back(indexOf(id));
-    if (!op.get<schema::UnaryOpT>().tableInt8.empty() && scales_.contains(inputs.at(0)))
-      tableInputs_.insert(keyOf(scales_.at(inputs[0])));
+    if (auto* unary = op.parameters.AsUnaryOp(); unary && scales_.contains(outputs.at(0))) {
+      const auto lowest = static_cast<int8_t>(codesOf(scales_.at(outputs[0])).min);
+      for (int8_t& code : unary->tableInt8) code = std::max(code, lowest);
+    }
     addRecord(op, node.name, inputs, outputs);
     return {};
   }
@@ -159,14 +168,19 @@ class MnnWriter {
     return {quant.scale(), quant.zeroPoint()};
   }
 
+  // A table has no entry for the lowest code.
+  IntegerRange codesOf(const QuantParams& quant) const {
+    IntegerRange codes = quant.codesIn(ElementType::Int8);
+    if (tableInputs_.contains(keyOf(quant))) codes.min = std::max<int64_t>(codes.min, -127);
+    return codes;
+  }
+
   flatbuffers::Offset<flatbuffers::Vector<flatbuffers::Offset<schema::TensorDescribe>>>
   descriptions() {
     if (isEarlyInt8_ || scales_.empty()) return 0;
     std::vector<flatbuffers::Offset<schema::TensorDescribe>> all;
     for (const auto& [index, quant] : scales_) {
-      IntegerRange codes = quant.codesIn(ElementType::Int8);
-      // A table has no entry for the lowest code.
-      if (tableInputs_.contains(keyOf(quant))) codes.min = std::max<int64_t>(codes.min, -127);
+      const IntegerRange codes = codesOf(quant);
       const auto info = schema::CreateTensorQuantInfo(
           file_, quant.scale(), static_cast<float>(quant.zeroPoint()),
           static_cast<float>(codes.min), static_cast<float>(codes.max), schema::DataType::DT_INT8);

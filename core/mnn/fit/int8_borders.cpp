@@ -103,9 +103,12 @@ bool takesScale(const Graph& graph, const Node& node) {
   if (spreadsScales(*op)) return liesBetweenScales(graph, node);
   // The int8 kernels of the others compute in float, and round once.
   const bool wouldDiffer =
-      op->isOneOf({OpType::PReLU, OpType::Scale}) || op->get<schema::BinaryOpT>().activationType != 0 ||
+      op->isOneOf({OpType::LayerNorm, OpType::PReLU, OpType::Scale}) ||
+      op->get<schema::BinaryOpT>().activationType != 0 ||
       (op->isConvolution() && graph.type(node.input(1)).element != ElementType::Float32);
-  const auto hasScale = [&](ValueId id) { return !graph.constant(id) && graph.type(codesOf(graph, id)).quant; };
+  const auto hasScale = [&](ValueId id) {
+    return !graph.constant(id) && graph.type(codesOf(graph, id)).quant;
+  };
   return !wouldDiffer || std::ranges::none_of(node.inputs, hasScale);
 }
 

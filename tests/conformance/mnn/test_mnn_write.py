@@ -210,7 +210,8 @@ def test_the_runtime_keeps_our_mix_of_int8_and_float(seed, tmp_path):
     floats = run_mnn(export(source, tmp_path / "float.mnn"), inputs, ["y"])
     mixed = run_mnn(export(source, tmp_path / "mixed.mnn", *options, "--min-sqnr=-99"), inputs, ["y"])
 
-    promised = cli.report("compare", source, "--target", "mnn", *options)["outputs"][0]["sqnr_db"]
+    report = cli.report("compare", source, "--target", "mnn", "--io-layout", "source", *options)
+    promised = report["outputs"][0]["sqnr_db"]
     assert worst_db(floats, expected) > 70
     assert sqnr_db(mixed["y"], expected["y"]) > min(promised, 70) - 0.5
 
@@ -234,8 +235,10 @@ def test_none_of_the_usual_node_tests_is_wrong(tmp_path):
         return ""
 
     tests = [each.with_constant_parameters() for each in load_node_tests() if each.is_usual_float32()]
+    # MNN's Python module cannot hand over an empty result.
+    tests = [test for test in tests if all(each.size for each in test.expected.values())]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         faults = dict(zip((test.name for test in tests), pool.map(fault_of, tests), strict=True))
 
-    assert {name: fault for name, fault in faults.items() if fault} == {}
-    assert list(faults.values()).count("") >= 440
+    assert not (wrong := {name: fault for name, fault in faults.items() if fault}), f"{wrong}"
+    assert list(faults.values()).count("") >= 472
