@@ -12,7 +12,7 @@ void declareDiff(CLI::App& command, Arguments& arguments) {
   command.add_option("FIRST", arguments.input, "An .onnx, .tflite or .mnn file")
       ->required()
       ->type_name("");
-  command.add_option("SECOND", arguments.secondInput, "Another, of either format")
+  command.add_option("SECOND", arguments.secondInput, "Another, of any format")
       ->required()
       ->type_name("");
   addRecipeOption(command, arguments.recipe, "samples");
@@ -135,7 +135,7 @@ Result<ExitStatus> runDiff(const Arguments& arguments, Outputs&, Console& consol
 
 }  // namespace
 
-const Command kDiffCommand{"diff", "Lists what differs between two models, of either format",
+const Command kDiffCommand{"diff", "Lists what differs between two models, of any format",
                            declareDiff, runDiff};
 
 }  // namespace lowerdeck::cli

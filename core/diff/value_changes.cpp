@@ -171,7 +171,10 @@ std::optional<Change> constantChange(const std::string& name, const Value& first
 
 std::optional<Change> storageChange(const std::string& name, const TensorType& first,
                                     const TensorType& second) {
-  if (first.element == second.element && first.quant == second.quant) return std::nullopt;
+  // Only some formats say which codes a tensor may use.
+  std::optional<QuantParams> alike = first.quant;
+  if (alike && second.quant) alike->codes = second.quant->codes;
+  if (first.element == second.element && alike == second.quant) return std::nullopt;
   const bool bothReal = isFloat(first.realElement()) && isFloat(second.realElement());
   const bool sameElement = first.element == second.element;
   return Change{Change::Kind::Type,

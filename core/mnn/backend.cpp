@@ -60,8 +60,8 @@ class MnnBackend final : public Backend {
     return base_.fixedOutputOf(op, element);
   }
   std::vector<AttributeField> attributeFieldsOf(const Op& op) const override {
-    return op.as<Operator>() ? mnn::attributeFieldsOf(*op.as<Operator>())
-                             : std::vector<AttributeField>();
+    return op.as<Operator>() && !op.traits().opaque ? mnn::attributeFieldsOf(*op.as<Operator>())
+                                                    : std::vector<AttributeField>();
   }
   std::vector<OperandField> operandFieldsOf(const Op&) const override { return {}; }
   Result<Op> withAttribute(const Op& op, const std::string& name,

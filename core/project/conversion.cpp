@@ -109,7 +109,6 @@ std::vector<std::string> freeBatchNotes(const Conversion& conversion) {
 }
 
 std::vector<std::string> loweredSourceNotes(const Conversion& conversion) {
-  const Recipe& recipe = conversion.recipe;
   const Graph& source = conversion.timeline.edited();
   std::set<std::string> notes;
   for (const Node* node : source.nodes()) {
@@ -119,8 +118,6 @@ std::vector<std::string> loweredSourceNotes(const Conversion& conversion) {
     } else if (const std::string_view vendor = node->traits().vendor; !vendor.empty()) {
       notes.insert(fmt::format("{} is kept as it is; of the runtimes only {}'s has it.",
                                node->op.typeName(), vendor));
-    } else if (recipe.quantize != Precision::Float && source.type(node->output()).quant) {
-      notes.insert("Operators that came quantized keep their types and scales.");
     }
   }
   return {notes.begin(), notes.end()};
@@ -130,6 +127,12 @@ std::vector<std::string> floatStageNotes(const Conversion& conversion) {
   const Recipe& recipe = conversion.recipe;
   std::vector<std::string> notes = cameLowered(conversion.timeline) ? loweredSourceNotes(conversion)
                                                                     : freeBatchNotes(conversion);
+  const Graph& source = conversion.timeline.edited();
+  const auto givesCodes = [&](const Node* node) {
+    return node->output() != ValueId::None && source.type(node->output()).quant;
+  };
+  if (recipe.quantize != Precision::Float && std::ranges::any_of(source.nodes(), givesCodes))
+    notes.emplace_back("Operators that came quantized keep their types and scales.");
   if (recipe.quantize != Precision::Float && !conversion.awaitsQuantization()) {
     notes.push_back(conversion.blockers.empty()
                         ? fmt::format("Not quantized: the conversion stops after {}.", recipe.until)
@@ -140,7 +143,10 @@ std::vector<std::string> floatStageNotes(const Conversion& conversion) {
                                    optionText("quantize")));
   }
   if (recipe.packsWeights() && recipe.quantization.packing.bits < 8 && recipe.calibration.empty()) {
-    notes.push_back(fmt::format("So few bits lose much, and nothing measured it. With {} the weights are fitted to samples, and the result is checked.", optionText("calibration")));
+    notes.push_back(
+        fmt::format("So few bits lose much, and nothing measured it. With {} the weights are "
+                    "fitted to samples, and the result is checked.",
+                    optionText("calibration")));
   }
   if (recipe.quantize == Precision::Float && !recipe.fixes.empty()) {
     notes.emplace_back(
@@ -190,6 +196,11 @@ void checkIoType(Conversion& conversion) {
 
 void checkPacking(Conversion& conversion) {
   const Recipe& recipe = conversion.recipe;
+  if (recipe.quantize == Precision::Int16 && recipe.passes.target->packsWeights) {
+    conversion.blockers.push_back({.reason = fmt::format("{} has no int16. Choose int8 or dynamic.",
+                                                         recipe.passes.target->title),
+                                   .invalid = true});
+  }
   const Packing& packing = recipe.quantization.packing;
   if (packing == Packing() || recipe.packsWeights()) return;
   reportUnmatched(conversion,

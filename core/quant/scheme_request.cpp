@@ -25,7 +25,8 @@ const LayerOverride& SchemeRequest::overrideOf(NodeId node) const {
 LayerScheme SchemeRequest::schemeWith(const LayerOverride& layer) const {
   LayerScheme scheme = typesOf(precision);
   const bool packsAll = target->packsWeights && isPackable(precision);
-  const int bits = precision == Precision::Int4 ? std::min(options.packing.bits, 4) : options.packing.bits;
+  const int bits =
+      precision == Precision::Int4 ? std::min(options.packing.bits, 4) : options.packing.bits;
   if (packsAll) scheme = {bits <= 4 ? WeightType::Int4 : WeightType::Int8, ActivationType::Float};
   if (layer.activations && layer.activations != scheme.activations) {
     scheme.activations = *layer.activations;
@@ -41,13 +42,15 @@ LayerScheme SchemeRequest::schemeWith(const LayerOverride& layer) const {
   }
   if (target->packsWeights && scheme.activations == ActivationType::Float &&
       isInteger(elementOf(scheme.weights))) {
-    scheme.packing = {layer.weights || !packsAll ? rangeOf(elementOf(scheme.weights)).bits() : bits, options.packing.block};
+    scheme.packing = {layer.weights || !packsAll ? rangeOf(elementOf(scheme.weights)).bits() : bits,
+                      options.packing.block};
   }
+  scheme.scales = layer.scales.value_or(options.scales);
   const bool takesZeroPoints =
-      scheme.packing || (target->asymmetricWeights && scheme.activations == ActivationType::Int8);
+      (scheme.packing && scheme.scales == WeightScales::PerChannel) ||
+      (target->asymmetricWeights && scheme.activations == ActivationType::Int8);
   scheme.symmetry = layer.symmetry.value_or(options.symmetry.value_or(
       takesZeroPoints ? WeightSymmetry::Asymmetric : WeightSymmetry::Symmetric));
-  scheme.scales = layer.scales.value_or(options.scales);
   scheme.ranges = layer.ranges.value_or(options.ranges);
   scheme.limits = layer.limits;
   return scheme;

@@ -45,7 +45,7 @@ bool convertsCodes(const Op& op, const Operands& operands) {
 Raiser::View Raiser::viewOf(ValueId id) {
   const Node* node = producer(id);
   const OnnxOp* transpose = matchOnnx(node, "Transpose");
-  if (!transpose || transpose->getInts("perm").empty())
+  if (!transpose || transpose->getInts("perm").empty() || !type(node->input(0)).ranked)
     return {id, identityPermutation(type(id).rank())};
   if (graph_.findValue(id)) relyOn(*node);
   return {node->input(0), transpose->getInts("perm")};

@@ -150,5 +150,20 @@ TEST_F(DocumentTest, AnExportDuringAConversionHoldsTheNewRecipe) {
               must(readFile(scratch_ / "late.tflite")));
 }
 
+TEST_F(DocumentTest, AnExportAsMnnConvertsForThatTarget) {
+  openAndFinish();
+  document_.exportTo(scratch_ / "other.mnn");
+  finish();
+  Recipe recipe = document_.recipe();
+  recipe.passes.target = targetNamed("mnn");
+  document_.setRecipe(recipe);
+  finish();
+  document_.exportTo(scratch_ / "own.mnn");
+  finish();
+
+  EXPECT_TRUE(document_.evaluation());
+  EXPECT_TRUE(must(readFile(scratch_ / "other.mnn")) == must(readFile(scratch_ / "own.mnn")));
+}
+
 }  // namespace
 }  // namespace lowerdeck::test

@@ -33,6 +33,9 @@ SensitivityAnalysis::SensitivityAnalysis(Graph floatGraph, Graph graph)
 Result<SensitivityAnalysis> SensitivityAnalysis::create(const Conversion& conversion,
                                                         const Task& task) {
   SchemeRequest request{.precision = Precision::Int16, .options = {.ranges = RangeMethod::MinMax}};
+  if (conversion.schemes.target->packsWeights)
+    request = {
+        Precision::Dynamic, conversion.schemes.target, {.symmetry = WeightSymmetry::Symmetric}};
   request.knownRanges = conversion.schemes.knownRanges;
   for (const auto& [id, layer] : conversion.schemes.overrides) {
     if (layer.activations == ActivationType::Float)

@@ -17,8 +17,9 @@ struct Perturbation {
   NodeId int4Layer = NodeId::None;            // Its weights are rounded to 15 levels.
 };
 
-// A conversion's float graph with int16 activations. In int8 any change rounds all later layers
-// anew, and that noise hides its effect; here the effect stands alone.
+// A conversion's float graph with int16 activations, or float ones where the backend has no int16.
+// In int8 any change rounds all later layers anew, and that noise hides its effect; here the effect
+// stands alone.
 class SensitivityAnalysis {
  public:
   // For a conversion that was calibrated.

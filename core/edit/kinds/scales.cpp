@@ -27,7 +27,7 @@ Result<void> checkScaleFits(const SetScale& edit, const TensorType& type) {
     return fail("The kernels need the zero point of int16 to be 0.");
   }
   if (type.quant->inBlocks())
-    return fail("The scales of '{}' go by blocks, and cannot be set.", edit.tensor);
+    return fail("The scales of '{}' have offsets or blocks, and cannot be set.", edit.tensor);
   const int64_t count = std::ssize(type.quant->scales);
   if (edit.channel && count == 1) return fail("'{}' has one scale for all channels.", edit.tensor);
   if (edit.channel && (*edit.channel < 0 || *edit.channel >= count)) {

@@ -67,6 +67,7 @@ Result<Patch> store(Draft& draft, Value value, const Tensor& elements, std::stri
     reason += TRY(storeAsCodes(draft, std::move(value), elements));
   } else {
     value.type = {elements.element(), elements.shape(), value.type.quant};
+    if (value.type.quant) value.type.quant->codes.reset();
     value.constant = elements;
     draft.put(std::move(value));
   }

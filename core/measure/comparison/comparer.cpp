@@ -159,7 +159,8 @@ class Comparer::SampleRun {
       ++tally_.work.floatRuns;
       std::vector<Tensor> outputs =
           TRY(source.run(referenceInputs(models_, floats_)).context("{}", name_));
-      for (Tensor& output : outputs) output = ownCopyOf(output);
+      for (size_t i = 0; i < outputs.size(); ++i)
+        outputs[i] = ownCopyOf(inSourceOrder(outputs[i], models_.reference().outputs()[i]));
       return outputs;
     };
     return sample_ < comparer_.outputSamples_ ? keptOr(comparer_.keys_.expected, compute)

@@ -52,7 +52,8 @@ std::vector<Tensor> referenceInputs(const ComparedModels& models, const Captured
     const TensorType& type = graph.type(input.value);
     const auto port = std::ranges::find(ports, input.name, &Port::name);
     const Tensor tensor =
-        port != ports.end()
+        models.dequantized ? floats.at(input.value)
+        : port != ports.end()
             ? inSourceOrder(floats.at(port->value), *port)
             : Tensor::of<double>(Shape(type.rank(), 1), {models.inputValues.at(input.name)});
     inputs.push_back(cast(tensor, type.element));

@@ -2,12 +2,12 @@
 
 #include <cstring>
 
+#include <cmath>
 #include <numeric>
 #include "core/base/data_file.h"
 #include "core/graph/limits.h"
 #include "core/mnn/file/packed_weights.h"
 #include "core/tensor/quantize.h"
-#include <cmath>
 
 namespace lowerdeck::mnn {
 namespace {
@@ -56,6 +56,10 @@ Result<std::vector<Value>> takeLayer(Operator& op, size_t dataInputs) {
   if (op.isOneOf({OpType::ConvInt8, OpType::DepthwiseConvInt8}) && conv.symmetricQuan &&
       !conv.quanParameter)
     return takeEarlyLayer(*conv.symmetricQuan, pattern);
+  if (op.isOneOf({OpType::ConvInt8, OpType::DepthwiseConvInt8}))
+    return fail(
+        "it is an int8 layer of the early form with weights of the current one, which is not "
+        "known.");
   conv.symmetricQuan.reset();
   if (dataInputs > (op.common().hasOutputShape ? 2 : 1)) return std::vector<Value>();
   Value weights;

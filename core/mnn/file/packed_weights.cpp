@@ -58,7 +58,7 @@ Result<Codes> decode(const schema::IDSTQuanT& packed, const std::vector<float>& 
   const int64_t count = TRY(checkedElementCount(shape));
   std::vector<uint32_t> gaps;
   if (packed.type == kSparse) {
-    TRY(checkDenseBytes(count));
+    TRY(checkDenseBytes(4 * count));
     const int64_t listed = TRY(reader.littleEndian(4));
     const int64_t gapBits = TRY(reader.littleEndian(1));
     gaps = TRY(reader.list(listed, gapBits));

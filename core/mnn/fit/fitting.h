@@ -74,6 +74,8 @@ Routes layerRoutes();
 Routes arithmeticRoutes();
 Routes movementRoutes();
 
+// Whether it is minus infinity, or the code that stands for it.
+bool isLowestConstant(const Graph& graph, ValueId id);
 // Whether it is a Pad that the convolution or pool after it does itself.
 bool isTakenIn(const Graph& graph, const Node& pad);
 

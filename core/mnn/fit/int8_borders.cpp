@@ -84,6 +84,26 @@ Outcome guardReader(const Graph& graph, const Node& node) {
                     node.name);
 }
 
+// On x86 the runtime's int8 max pooling is wrong. Between unequal scales it pools in float.
+Outcome poolInFloat(const Graph& graph, const Node& node) {
+  const auto* op = node.as<Operator>();
+  std::optional<QuantParams> quant = graph.type(node.output()).quant;
+  if (!op || op->type != OpType::Pooling ||
+      op->get<schema::PoolT>().type != schema::PoolType::MAXPOOL || !quant)
+    return noMatch();
+  Fitting fit(graph, node);
+  Operator pool = *op;
+  pool.givesCodes = false;
+  const ValueId codes =
+      fit.add(Conversion{}, {fit.rewrite(pool, {fit.add(Conversion{false}, node.inputs)})});
+  quant->scales[0] *= 1 + 0x1p-20F;
+  fit.setQuantization(codes, ElementType::Int8, *quant);
+  fit.replace(node.output(), codes);
+  return fit.finish(Claim::Rounding,
+                    "'{}' gets a scale of its own, since MNN's int8 max pooling is wrong on x86.",
+                    node.name);
+}
+
 // A tensor has one scale. For another, it is multiplied by 1.
 Outcome requantize(const Graph& graph, const Node& node, ValueId codes) {
   Fitting fit(graph, node);
@@ -143,7 +163,7 @@ Outcome guardQuantize(const Graph& graph, const Node& node) {
 
 std::vector<Rule> int8BorderRules() {
   constexpr RuleInfo kBorder{"int8-border", "Keep float apart from int8", "Border at"};
-  return {{kBorder, guardReader}, {kBorder, guardQuantize}};
+  return {{kBorder, poolInFloat}, {kBorder, guardReader}, {kBorder, guardQuantize}};
 }
 
 }  // namespace lowerdeck::mnn

@@ -156,14 +156,9 @@ Outcome fitPool(Fitting& fit) {
                       .pads = narrowed(pool.window.onnxPads()),
                       .countType = schema::CountType::EXCLUDE_PADDING};
   if (pool.kind == nn::Pool::Kind::Average) table.type = schema::PoolType::AVEPOOL;
-  const ValueId pooled = fit.emit(Operator::of(OpType::Pooling, table), {fit.packed(data)});
-  std::optional<QuantParams> quant = fit.type(fit.node.output()).quant;
-  if (!quant) return fit.become(pooled);
-  // On x86 the runtime's int8 max pooling is wrong. Between unequal scales it pools in float.
-  quant->scales[0] *= 1 + 0x1p-20F;
-  const ValueId codes = fit.add(Conversion{}, {pooled});
-  fit.setQuantization(codes, ElementType::Int8, *quant);
-  return fit.become(codes);
+  const Operator op = Operator::of(OpType::Pooling, table);
+  return fit.become(pool.kind == nn::Pool::Kind::Max ? fit.move(op, {fit.packed(data)})
+                                                     : fit.emit(op, {fit.packed(data)}));
 }
 
 // MNN normalizes the last axes, with a gamma and a beta for each of their elements.
@@ -265,6 +260,14 @@ Outcome fitResize(Fitting& fit) {
 
 }  // namespace
 
+bool isLowestConstant(const Graph& graph, ValueId id) {
+  if (!graph.constant(id) || graph.constant(id).size() != 1) return false;
+  const TensorType& type = graph.type(id);
+  const float lowest = type.quant ? static_cast<float>(rangeOf(type.element).min)
+                                  : std::numeric_limits<float>::lowest();
+  return graph.constant(id).load().toFloats()[0] <= lowest;
+}
+
 bool isTakenIn(const Graph& graph, const Node& pad) {
   const Node* reader = matchOnnx(pad, "Pad") ? graph.soleUser(pad.output()) : nullptr;
   const Ints pads = constantInts(graph, pad.input(1)).value_or(Ints());
@@ -274,11 +277,8 @@ bool isTakenIn(const Graph& graph, const Node& pad) {
     return false;
   }
   if (!pad.hasInput(2)) return reader->as<nn::Conv>() != nullptr;
-  // Among codes, the lowest one stands for minus infinity.
-  const bool isLowest =
-      graph.type(pad.input(2)).quant ||
-      constantScalar(graph, pad.input(2)).value_or(0) <= std::numeric_limits<float>::lowest();
-  return isLowest && reader->as<nn::Pool>() && reader->as<nn::Pool>()->kind == nn::Pool::Kind::Max;
+  return isLowestConstant(graph, pad.input(2)) && reader->as<nn::Pool>() &&
+         reader->as<nn::Pool>()->kind == nn::Pool::Kind::Max;
 }
 
 Routes layerRoutes() {

@@ -24,7 +24,8 @@ Outcome fitPad(Fitting& fit) {
   const schema::PadParamT table{
       {},
       amounts.mode == "reflect" ? schema::PadValueMode::REFLECT : schema::PadValueMode::CONSTANT};
-  return fit.become(fit.move(Operator::of(OpType::Padding, table), inputs));
+  const Operator op = Operator::of(OpType::Padding, table);
+  return fit.become(amounts.value == 0 ? fit.move(op, inputs) : fit.emit(op, inputs));
 }
 
 // A table of codes is stored as int8, and only the rows that are looked up are widened.
@@ -33,6 +34,8 @@ Outcome fitGather(Fitting& fit) {
   const Value table = fit.value(fit.input());
   if (!table.constant || !table.type.quant)
     return fit.become(fit.gather(table.id, fit.input(1), axis));
+  if (table.type.quant->scales.size() > 1 || table.type.element != ElementType::Int8)
+    return fit.become(fit.gather(fit.realConstant(table.id), fit.input(1), axis));
   const ValueId codes = fit.gather(fit.constant(table.constant, "table"), fit.input(1), axis);
   ValueId rows = fit.emit(
       Operator::of(OpType::Cast,

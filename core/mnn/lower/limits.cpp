@@ -1,6 +1,7 @@
 #include "core/mnn/lower/limits.h"
 
 #include "core/backend/blockers.h"
+#include "core/mnn/fit/fitting.h"
 #include "core/mnn/lower/lowered.h"
 
 namespace lowerdeck::mnn {
@@ -21,7 +22,8 @@ Result<void> checkQuantizable(const Graph& graph, const Node& node, ElementType 
   }
   if (activations != ElementType::Int8) return fail("MNN has no {} kernels.", nameOf(activations));
   const Node* reader = graph.soleUser(node.output());
-  const bool padsForPool = node.is(PadWithValue) && reader && reader->is(MaxPool);
+  const bool padsForPool = node.is(PadWithValue) && reader && reader->is(MaxPool) &&
+                           isLowestConstant(graph, node.input(2));
   if (isLayer || padsForPool ||
       node.isOneOf({Add, Concat, DepthToSpace, HardSwish, MaxPool, Mul, Pad, Relu, Relu6, Reshape,
                     ResizeBilinear, ResizeNearest, Sigmoid, Slice, StridedSlice, Sub, Tanh,

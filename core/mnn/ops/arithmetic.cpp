@@ -119,9 +119,11 @@ ValueId spellArgExtreme(const Spelling& s) {
 }
 
 ValueIds spellTopK(const Spelling& s) {
-  if (s.op.parameters.type != schema::OpParameter::NONE || s.has(2))
-    Spelling::refuse("Only the largest along the last axis are known.");
-  const ValueIds top = s.builder.addMany(OnnxOp{"TopK"}, {s.input(), s.list(1)}, 2);
+  const Ints axis = s.has(2) ? s.ints(2) : Ints{-1};
+  if (axis.size() != 1) Spelling::refuse("It takes one axis.");
+  const OnnxOp op{"TopK",
+                  {{"axis", axis[0]}, {"largest", int64_t{s.op.get<schema::TopKV2T>().largest}}}};
+  const ValueIds top = s.builder.addMany(op, {s.input(), s.list(1)}, 2);
   return {top[0], s.asInt32(top[1])};
 }
 
@@ -200,6 +202,9 @@ Meanings arithmeticMeanings() {
       {ArgMin, {Is::Pool, spellArgExtreme}},
       {TopKV2, {Is::Pool, spellTopK}},
       {Cast, {Is::Conversion, spellCast}},
+      {CastLike,
+       {Is::Conversion,
+        +[](const Spelling& s) { return addCast(s.builder, s.input(), s.type(1).realElement()); }}},
       {Select, {Is::Arithmetic, spellSelect}}};
 }
 

@@ -44,10 +44,13 @@ std::vector<Attribute> attributesOf(const Window& window, bool padsToSame) {
 // The runtime takes a missing height or width as 1.
 template <class Layer>
 ValueId onImage(const Spelling& s, const Layer& layer) {
+  if (s.op.format() == Format::NHWC) Spelling::refuse("Its input is tagged NHWC, and not packed.");
   if (!s.type().ranked) {
-    const ValueId result = layer(s.add("Reshape", {s.input(), s.builder.int64s({0, 0, 0, kFreeDim})}));
+    const ValueId result =
+        layer(s.add("Reshape", {s.input(), s.builder.int64s({0, 0, 0, kFreeDim})}));
     const ValueId rank = s.add("Shape", {s.add("Shape", {s.input()})});
-    return s.add("Reshape", {result, s.add("Slice", {s.add("Shape", {result}), s.builder.int64s({0}), rank})});
+    return s.add("Reshape",
+                 {result, s.add("Slice", {s.add("Shape", {result}), s.builder.int64s({0}), rank})});
   }
   if (s.rank() >= 4) return layer(s.input());
   const ValueId axes = s.builder.int64s(s.rank() == 3 ? Ints{3} : Ints{2, 3}, "axes");
@@ -226,6 +229,10 @@ ValueId spellInterp(const Spelling& s) {
   if (interp.resizeType < 1 || interp.resizeType > 4 || interp.ctm < Grid::NotSet ||
       interp.ctm > Grid::MAX)
     Spelling::refuse("Its kind of interpolation is not known.");
+  if (s.op.format() == Format::NHWC ||
+      (interp.ctm == Grid::TensorflowHalfPixels && interp.resizeType != 1))
+    Spelling::refuse(
+        "It is known only on packed channels, and with TensorFlow's half pixels only as nearest.");
   Grid grid = interp.ctm;
   if (grid == Grid::NotSet) {
     grid = interp.alignCorners ? Grid::AlignCorners : Grid::Asymmetric;

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "core/base/text.h"
+#include "core/graph/limits.h"
 #include "core/mnn/ops/spelling.h"
 #include "core/ops/onnx/formulas.h"
 
@@ -27,13 +28,20 @@ ValueId spellConvertTensor(const Spelling& s) {
 ValueId spellReshape(const Spelling& s) {
   const auto& reshape = s.op.get<schema::ReshapeT>();
   const auto reshaped = [&](ValueId data, ValueId shape) {
-    return s.builder.addMover(OnnxOp{"Reshape"},
-                              {data, shape == ValueId::None ? s.builder.int64s({}) : shape});
+    const ValueId result = s.builder.addMover(
+        OnnxOp{"Reshape"}, {data, shape == ValueId::None ? s.builder.int64s({}) : shape});
+    const TensorType& to = s.builder.type(result);
+    if (s.type().hasStaticShape() && to.hasStaticShape() &&
+        s.type().sizeOrZero() != to.sizeOrZero())
+      Spelling::refuse("It cannot reshape {} to {}.", shapeText(s.type().shape),
+                       shapeText(to.shape));
+    return result;
   };
   if (s.op.format() != Format::NC4HW4 || reshape.dimType != Format::NHWC)
     return reshaped(s.input(), s.listOr(1, reshape.dims));
   Shape dims(reshape.dims.begin(), reshape.dims.end());
   const int64_t rank = s.has(1) ? elementCount(s.fixedShape(1)) : std::ssize(dims);
+  if (rank > kMaxRank) Spelling::refuse("It gives {} axes.", rank);
   if (dims.size() > 2) dims = permuted(dims, toChannelsLast(std::ssize(dims)));
   return channelsFirst(
       s,
@@ -55,6 +63,7 @@ ValueId spellFlatten(const Spelling& s) {
 ValueId spellTranspose(const Spelling& s) {
   const std::vector<int32_t>& dims = s.op.get<schema::PermuteT>().dims;
   Permutation order = s.has(1) ? s.ints(1) : Ints(dims.begin(), dims.end());
+  if (order.empty()) return s.add("Transpose", {s.input()});
   for (int64_t& axis : order) axis = Spelling::must(normalizeAxis(axis, std::ssize(order)));
   if (!isPermutation(order) || (s.type().ranked && s.rank() != std::ssize(order)))
     Spelling::refuse("[{}] is no order of its axes.", listText(order));

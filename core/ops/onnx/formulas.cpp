@@ -34,17 +34,20 @@ ValueId spellAtan2(Builder& builder, ValueId y, ValueId x) {
 }
 
 ValueId spellSymmetricPad(Builder& builder, ValueId input, const Ints& pads) {
+  constexpr int64_t kLongestAxis = 1 << 24;
   ValueId result = input;
   const Shape shape = builder.shape(input);
   for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
     const int64_t size = shape[axis];
     if (std::max(pads[axis], pads[axis + shape.size()]) > size)
       throw OperandError("It mirrors more than there is.");
+    if (pads[axis] == 0 && pads[axis + shape.size()] == 0) continue;
+    if (size > kLongestAxis || std::min(pads[axis], pads[axis + shape.size()]) < -size)
+      throw OperandError("Its axis is too long, or it cuts off more than there is.");
     Ints sources;
     for (int64_t at = -pads[axis]; at < size + pads[axis + shape.size()]; ++at) {
       sources.push_back(at < 0 ? -1 - at : std::min(at, 2 * size - 1 - at));
     }
-    if (std::ssize(sources) == size) continue;
     result = addOnnx(builder, "Gather", {result, builder.int64s(sources)}, {{"axis", axis}});
   }
   return result;

@@ -19,7 +19,7 @@ from test_corpus import ALL
 
 import cli
 from exports import assert_steps_are_proven, export
-from locations import MNN_CORPUS, require
+from locations import CORPUS, HARD_CASES, MNN_CORPUS, require
 from mnn_runtime import convert_with_mnn, dump_mnn, run_mnn
 from runtimes import run_litert_default, run_litert_reference, run_onnx_runtime
 from tflite_builder import save_model
@@ -133,6 +133,51 @@ def test_subgraphs_convert(name, tmp_path):
     assert worst_db(run_litert_default(tflite, inputs), expected) >= SAME_DB
 
 
+@pytest.mark.parametrize("name", ["int8-topk-after-joined-head", "layout-patch-tokens"])
+def test_other_files_of_its_converter_convert(name, tmp_path):
+    source = convert_with_mnn(require(HARD_CASES / name / "model.onnx"), tmp_path / "source.mnn")
+    inputs = {key: each[None] for key, each in np.load(HARD_CASES / name / "inputs.npz").items()}
+
+    actual = run_litert_default(export(source, tmp_path / "m.tflite"), inputs)
+
+    assert worst_db(actual, run_mnn(source, inputs, actual)) >= SAME_DB
+
+
+def test_a_shape_that_only_the_data_decides_opens(tmp_path):
+    source = require(HARD_CASES / "masked-assignment/model.onnx")
+
+    assert "(not run)" in cli.succeed("inspect", convert_with_mnn(source, tmp_path / "m.mnn"))
+
+
+@pytest.mark.parametrize("target", ["litert", "mnn"])
+@pytest.mark.parametrize(("variant", "low", "high"), [("w4_asym", 100, 999), ("int8_kl", 15, 60)])
+def test_compare_measures_the_rounding_of_activations(variant, low, high, target):
+    samples = require(CORPUS / "samples/digits/calibration_x.npy")
+
+    report = cli.report("compare", mnist(variant).path, "--samples", samples, "--target", target)
+
+    assert report["reference"] == "dequantized"
+    assert low < report["outputs"][0]["sqnr_db"] < high
+
+
+def test_an_edited_int8_file_pools_negative_codes_right(tmp_path):
+    file = mnist("int8_kl")
+    edit = '{"edit": "set-attributes", "node": "Plus112_Output_0", "attributes": {"relu": 0}}'
+
+    path = export(file.path, tmp_path / "m.mnn", "--edit", edit)
+
+    ours = cli.run_model(path, file.arrays("inputs"))
+    assert worst_db(run_mnn(path, file.arrays("inputs"), ours), ours) > 30
+
+
+def test_an_input_shape_that_breaks_a_reshape_is_refused(tmp_path):
+    edit = '{"edit": "set-input-shapes", "shapes": {"Input3": [2, 1, 28, 28]}}'
+
+    said = cli.refusal("convert", mnist("float").path, "--edit", edit, "-o", tmp_path / "m.mnn")
+
+    assert "cannot reshape" in said
+
+
 def test_an_unchanged_file_keeps_its_bytes(tmp_path):
     source = mnist("pruned_w4_asym").path
 
@@ -194,9 +239,9 @@ def test_damaged_files_get_an_error_and_no_crash(tmp_path):
         assert call.returncode in (0, 1) and "Internal" not in call.stderr, call.stderr
 
 
-def test_diff_finds_what_packing_changed():
-    same = cli.call("diff", mnist("float").path, mnist("float_external").path)
-    other = cli.call("diff", mnist("float").path, mnist("w4_sym").path)
+def test_diff_finds_what_packing_changed(tmp_path):
+    int8 = mnist("int8_kl").path
 
-    assert same.returncode == 0, same.stdout + same.stderr
-    assert "int4" in other.stdout
+    assert cli.report("diff", mnist("float").path, mnist("float_external").path)["same"]
+    assert "int4" in cli.succeed("diff", mnist("float").path, mnist("w4_sym").path)
+    assert "changed" not in cli.succeed("diff", int8, export(int8, tmp_path / "m.tflite"))

@@ -123,6 +123,16 @@ def test_samples_make_four_bits_better(tmp_path):
     assert fashion_db(export(FASHION.path, tmp_path / "m.mnn", *options)) > fashion_db(blind) + 3
 
 
+def test_a_tuned_recipe_writes_a_file_that_is_no_worse(tmp_path):
+    options = ["--target", "mnn", "--quantize", "int8", *FASHION.samples.calibration_options()]
+    plain = export(FASHION.path, tmp_path / "plain.mnn", *options, "--repair", "none")
+
+    cli.succeed("tune", FASHION.path, *options, "-o", tmp_path / "tuned.json")
+
+    cli.succeed("convert", tmp_path / "tuned.json", "-o", tmp_path / "tuned.mnn")
+    assert fashion_db(tmp_path / "tuned.mnn") > fashion_db(plain)
+
+
 def test_a_float_mnn_is_quantized(tmp_path):
     file = mnist("w8_asym")
     samples = require(CORPUS / "samples/digits/calibration_x.npy")
@@ -143,6 +153,7 @@ def test_a_float_mnn_is_quantized(tmp_path):
         ("--target micro", "m.mnn", "whose files end in .tflite"),
         ("--target mnn", "m.tflite", "whose files end in .mnn"),
         ("--quantize dynamic --weight-bits 4", "m.tflite", "--weight-bits needs an .mnn"),
+        ("--quantize int16", "m.mnn", "MNN has no int16"),
         ("--weight-bits 4", "m.mnn", "Add --quantize dynamic"),
         ("--quantize dynamic --io-type quantized", "m.mnn", "only floats"),
     ],
@@ -163,6 +174,7 @@ BLOCKS = [
     "{y}0 = ReduceMean<axes=[3]>({z}) {y} = Add({x}, {y}0)",
     "{y}0 = Concat<axis=1>({x}, {z}) {y} = Conv({y}0, wide)",
     "{y}0 = Add({x}, {z}) {y} = Relu({y}0)",
+    "{y}0 = Pad({x}, rim, one) {y} = MaxPool<kernel_shape=[3,3]>({y}0)",
     "{y} = Sub({x}, {z})",
     "{y} = Mul({x}, b)",
     "{y} = Transpose<perm=[0,2,1,3]>({x})",
@@ -181,7 +193,8 @@ def random_model(random: np.random.Generator) -> onnx.ModelProto:
         lines.append(BLOCKS[index].format(x=names[-2], y=names[-1], z=random.choice(names[:-1])))
     model = onnx.parser.parse_model(
         f"""<ir_version: 8, opset_import: ["" : 17]> g (float[1,8,8,8] x) => (float[1,8,8,8] y)
-        <float zero = {{0}}, float six = {{6}}, float[4] two = {{1, 1, 2, 2}}>
+        <float zero = {{0}}, float six = {{6}}, float one = {{1}},
+         float[4] two = {{1, 1, 2, 2}}, int64[8] rim = {{0, 0, 1, 1, 0, 0, 1, 1}}>
         {{ {" ".join(lines)} last = Add({names[-1]}, x) y = Conv(last, w) }}"""
     )
     shapes = {"w": (8, 8, 1, 1), "b": (8,), "d": (8, 1, 3, 3), "g": (8, 4, 2, 2)}
