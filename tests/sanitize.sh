@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Builds with Clang's sanitizers and runs what they watch. With no argument it does all three.
+# Builds with Clang's sanitizers and runs what they watch. With no argument it does all.
 #
-#   tests/sanitize.sh [address] [thread] [fuzz]
+#   tests/sanitize.sh [core] [address] [thread] [fuzz]
 #
-# address  the GoogleTest suites and window tests under ASan and UBSan
+# core     the GoogleTest suites under ASan and UBSan, as in CI
+# address  those and the window tests
 # thread   the tests of jobs and parallel samples under TSan
 # fuzz     each reader under libFuzzer, ASan and UBSan, for FUZZ_SECONDS (default 600)
 set -euo pipefail
@@ -29,6 +30,11 @@ export LSAN_OPTIONS=suppressions=$PWD/tests/known_leaks.txt
 
 # One build serves the tests and the fuzzers.
 address=address,undefined,fuzzer-no-link
+
+run_core() {
+  build address "$address" core_suites
+  ctest --test-dir build-address --parallel 2 --output-on-failure --no-tests=error -E '^ui$'
+}
 
 run_address() {
   build address "$address" all
@@ -56,11 +62,12 @@ run_fuzz() {
 (($#)) || set -- address thread fuzz
 for part in "$@"; do
   case $part in
+    core) run_core ;;
     address) run_address ;;
     thread) run_thread ;;
     fuzz) run_fuzz ;;
     *)
-      echo "Usage: tests/sanitize.sh [address] [thread] [fuzz]" >&2
+      echo "Usage: tests/sanitize.sh [core] [address] [thread] [fuzz]" >&2
       exit 2
       ;;
   esac

@@ -10,10 +10,6 @@
 namespace lowerdeck {
 namespace {
 
-Tensor inSourceOrder(const Tensor& tensor, const Port& port) {
-  return port.permutation.empty() ? tensor : transpose(tensor, inverseOf(port.permutation));
-}
-
 bool isRowOfScores(const Tensor& output) {
   return output.size() > 1 && std::ranges::count(output.shape(), output.size()) == 1;
 }
@@ -32,6 +28,10 @@ bool isAllNan(const Tensor& tensor) {
 }
 
 }  // namespace
+
+Tensor inSourceOrder(const Tensor& tensor, const Port& port) {
+  return port.permutation.empty() ? tensor : transpose(tensor, inverseOf(port.permutation));
+}
 
 void Tally::merge(const Tally& other) {
   for (const auto list : {&Tally::outputs, &Tally::local, &Tally::accumulated}) {

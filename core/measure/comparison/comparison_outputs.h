@@ -28,4 +28,6 @@ Result<void> measureOutputs(const Graph& graph, std::span<const TensorMetric> me
                             std::span<const Tensor> inputs, std::span<const Tensor> expected,
                             std::span<const Tensor> actual, Tally& tally);
 
+Tensor inSourceOrder(const Tensor& tensor, const Port& port);
+
 }  // namespace lowerdeck

@@ -162,7 +162,7 @@ def test_compare_measures_the_rounding_of_activations(variant, low, high, target
 
 def test_an_edited_int8_file_pools_negative_codes_right(tmp_path):
     file = mnist("int8_kl")
-    edit = '{"edit": "set-attributes", "node": "Plus112_Output_0", "attributes": {"relu": 0}}'
+    edit = '{"edit": "set-attributes", "node": "Plus112_Output_0", "attributes": {"relu": false}}'
 
     path = export(file.path, tmp_path / "m.mnn", "--edit", edit)
 
