@@ -325,13 +325,13 @@ const std::vector<RecipeOption>& recipeOptions() {
           {"Symmetry", Quantization, {"as suits the target", "symmetric", "asymmetric"}}),
       with(parsed(field<kQuantization, &Q::packing, &Packing::bits>(
                       "weight-bits", "For an .mnn with --quantize dynamic. Default: 8",
-                      {"MNN's weight bits", Quantization}),
+                      {"Bits, for MNN", Quantization}),
                   setWeightBits, "2..8", R"({"type": "integer", "minimum": 2, "maximum": 8})"),
            &RecipeOption::writesDefault, false),
       with(parsed(field<kQuantization, &Q::packing, &Packing::block>(
                       "weight-block",
                       "Likewise: input channels that share a scale. Default: 0, for all",
-                      {"MNN's block size", Quantization}),
+                      {"Block, for MNN", Quantization}),
                   setWeightBlock, "N", R"({"type": "integer", "minimum": 0, "multipleOf": 16})"),
            &RecipeOption::writesDefault, false),
       field<kQuantization, &Q::ranges>(

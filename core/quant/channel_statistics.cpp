@@ -8,6 +8,7 @@
 #include "core/tensor/movement.h"
 #include "core/tensor/quantize.h"
 #include "core/tensor/statistics.h"
+#include <cmath>
 
 namespace lowerdeck {
 namespace {
@@ -139,7 +140,9 @@ std::vector<ChannelStatistics> channelStatistics(const Graph& graph, NodeId node
     ChannelStatistics& channel = channels[c];
     const int64_t pair = filters->quant.pairAt(shape, c * stridesOf(shape)[filters->layout.axis]);
     channel.scale = filters->quant.scales[pair];
-    channel.zeroPoint = filters->quant.zeroPoints[pair];
+    // An offset is shown as the nearest code.
+    const double steps = -filters->quant.realOf(pair, 0) / double{channel.scale};
+    channel.zeroPoint = std::llround(std::clamp(steps, -1e9, 1e9));
     channel.timesMedian = channel.scale / medianScale;
     channel.codesUsed = distinctCount(filters->channelOf(filters->codes, c).toFloats());
     channel.range = ranges[c];

@@ -3,7 +3,7 @@
     python tests/measurements/against_mnn.py [int8] [weights] [speed]
 
 int8     default int8, against the best of its quantizer's three methods
-weights  4-bit weights, against the best of its converter's files that is no larger than 1.02 of ours
+weights  4-bit weights, against the best of its converter's files up to 1.02 times our size
 speed    the time of our float and int8 files, over that of its own
 
 SQNR is against ONNX Runtime on the test samples, which calibration does not see. The status is 1 if

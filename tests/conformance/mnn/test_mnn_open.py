@@ -15,13 +15,13 @@ from mnn_files import (
     save_mnn,
     worst_db,
 )
-from test_corpus import ALL
 
 import cli
 from exports import assert_steps_are_proven, export
 from locations import CORPUS, HARD_CASES, MNN_CORPUS, require
 from mnn_runtime import convert_with_mnn, dump_mnn, run_mnn
 from runtimes import run_litert_default, run_litert_reference, run_onnx_runtime
+from test_corpus import ALL
 from tflite_builder import save_model
 from tflite_file import read_tflite
 
@@ -36,7 +36,9 @@ def test_no_file_is_missing():
 @pytest.mark.parametrize("file", WITH_FLOAT_ACTIVATIONS, ids=str)
 def test_it_runs_and_converts_to_both_formats(file, tmp_path):
     inputs, expected = file.arrays("inputs"), file.arrays("expected")
-    tflite, onnx = (export(file.path, tmp_path / n, *file.options()) for n in ("m.tflite", "m.onnx"))
+    tflite, onnx = (
+        export(file.path, tmp_path / n, *file.options()) for n in ("m.tflite", "m.onnx")
+    )
 
     assert worst_db(cli.run_model(file.path, inputs), expected) >= SAME_DB
     assert worst_db(run_litert_default(tflite, inputs), expected) >= SAME_DB
@@ -109,7 +111,9 @@ def test_packed_weights_stay_packed(variant, element, target, tmp_path):
 
 
 def test_the_step_says_what_an_offset_costs():
-    assert "no offset that is not a whole number of steps" in cli.succeed("steps", mnist("w4_asym").path)
+    assert "no offset that is not a whole number of steps" in cli.succeed(
+        "steps", mnist("w4_asym").path
+    )
 
 
 def test_inspect_gives_each_blocks_scale_and_offset():
@@ -187,7 +191,9 @@ def test_an_unchanged_file_keeps_its_bytes(tmp_path):
 def test_external_weights_move_into_the_file(tmp_path):
     file = mnist("w4_asym_external")
 
-    actual = run_mnn(export(file.path, tmp_path / "m.mnn"), file.arrays("inputs"), file.arrays("expected"))
+    actual = run_mnn(
+        export(file.path, tmp_path / "m.mnn"), file.arrays("inputs"), file.arrays("expected")
+    )
 
     assert worst_db(actual, file.arrays("expected")) > 100
 
@@ -236,7 +242,8 @@ def test_damaged_files_get_an_error_and_no_crash(tmp_path):
 
         call = cli.call("convert", path, "-o", tmp_path / "m.tflite")
 
-        assert call.returncode in (0, 1) and "Internal" not in call.stderr, call.stderr
+        assert call.returncode in (0, 1), call.stderr
+        assert "Internal" not in call.stderr
 
 
 def test_diff_finds_what_packing_changed(tmp_path):

@@ -6,18 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import onnx
 import pytest
-import test_cases
 from mnn_files import mnist, worst_db
-from test_corpus import FLOAT, FLOAT16, QUANTIZED
-from test_node_tests import check_output, load_node_tests
 
 import cli
+import test_cases
 from closeness import assert_float_close, sqnr_db
 from exports import export
 from locations import CORPUS, require
 from mnn_runtime import dump_mnn, run_mnn
 from models import FASHION
 from runtimes import run_litert_reference, run_onnx_runtime
+from test_corpus import FLOAT, FLOAT16, QUANTIZED
+from test_node_tests import check_output, load_node_tests
 from tflite_file import read_tflite
 
 
@@ -51,7 +51,9 @@ def test_quantized_models_stay_int8_and_agree_with_litert(subject, tmp_path):
 
     assert path.stat().st_size < 1.1 * subject.path.stat().st_size
     assert worst_db(actual, expected) > 15
-    assert [each.argmax() for each in actual.values()] == [each.argmax() for each in expected.values()]
+    assert [each.argmax() for each in actual.values()] == [
+        each.argmax() for each in expected.values()
+    ]
 
 
 def test_a_tflite_converts(conversions, tmp_path):
@@ -221,7 +223,9 @@ def test_the_runtime_keeps_our_mix_of_int8_and_float(seed, tmp_path):
     expected = run_onnx_runtime(source, inputs)
 
     floats = run_mnn(export(source, tmp_path / "float.mnn"), inputs, ["y"])
-    mixed = run_mnn(export(source, tmp_path / "mixed.mnn", *options, "--min-sqnr=-99"), inputs, ["y"])
+    mixed = run_mnn(
+        export(source, tmp_path / "mixed.mnn", *options, "--min-sqnr=-99"), inputs, ["y"]
+    )
 
     report = cli.report("compare", source, "--target", "mnn", "--io-layout", "source", *options)
     promised = report["outputs"][0]["sqnr_db"]
@@ -247,7 +251,9 @@ def test_none_of_the_usual_node_tests_is_wrong(tmp_path):
             return str(error)
         return ""
 
-    tests = [each.with_constant_parameters() for each in load_node_tests() if each.is_usual_float32()]
+    tests = [
+        each.with_constant_parameters() for each in load_node_tests() if each.is_usual_float32()
+    ]
     # MNN's Python module cannot hand over an empty result.
     tests = [test for test in tests if all(each.size for each in test.expected.values())]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

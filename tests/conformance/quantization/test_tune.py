@@ -234,7 +234,7 @@ def test_ctrl_c_stops_it_with_status_130(case):
         while not catches(process, signal.SIGINT):
             os.sched_yield()
         process.send_signal(signal.SIGINT)
-        with open(reading) as errors:
+        with os.fdopen(reading) as errors:
             assert "Cancelled" in errors.read()
 
     assert process.returncode == INTERRUPTED

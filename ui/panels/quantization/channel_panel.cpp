@@ -121,8 +121,8 @@ void ChannelPanel::showChannels() {
                             .arg(qText(layer_.name), qText(shapeText(layer_.filterShape)),
                                  symmetric ? "symmetric" : "asymmetric"));
   const Target target = conversion_->recipe.passes.target;
-  zeroHeader_->setNote(!symmetric                  ? ""
-                       : target->asymmetricWeights ? "all 0"
+  zeroHeader_->setNote(!symmetric ? (target->packsWeights ? "of each first block, rounded" : "")
+                       : target->asymmetricWeights || target->packsWeights ? "all 0"
                                                    : "all 0, as this target requires");
   zeroPoints_->setFixedHeight(symmetric ? 36 : 80);
   scales_->setData(std::move(scales));
