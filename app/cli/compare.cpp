@@ -28,6 +28,9 @@ void declareCompare(CLI::App& command, Arguments& arguments) {
                "Exits with 3 if the SQNR of an output or a part is lower, in dB");
   declareLimit(command, "--max-accuracy-drop", gates.maxAccuracyDrop, "%",
                "Exits with 3 if top-1 drops by more percentage points");
+  declareNamedLimits(command, "--min-metric", gates.minMetrics,
+                     "Exits with 3 if a metric of the task is lower; repeatable");
+  declareNamedLimits(command, "--max-metric", gates.maxMetrics, "Likewise if it is higher");
   declareSizeLimit(command, "--max-size", gates.maxFlashBytes,
                    "Exits with 3 if the file is larger: bytes, KB or MB");
   declareConversion(command, arguments);
@@ -50,6 +53,25 @@ Json changedJson(const Evaluation& evaluation) {
     ++index;
   }
   return changed;
+}
+
+Json taskJson(const Comparison& comparison) {
+  Json json{{"kind", comparison.task ? Json(nameOf(*comparison.task)) : Json()},
+            {"guessed", comparison.isTaskGuessed},
+            {"metrics", Json::object()}};
+  for (const TaskMetric& metric : comparison.metrics)
+    json["metrics"][metric.name] = {{"float", metric.inFloat}, {"converted", metric.converted}};
+  return json;
+}
+
+Json perSampleJson(const Evaluation& evaluation) {
+  Json list = Json::array();
+  for (const SampleScore& score : evaluation.comparison.scores) {
+    list.push_back({{"sample", evaluation.samples.name(std::ssize(list))},
+                    {"score", score.score},
+                    {"sqnr_db", score.sqnrDb}});
+  }
+  return list;
 }
 
 Json arenaJson(const ArenaEstimate& arena, const Graph& graph) {
@@ -119,6 +141,8 @@ Json comparisonJson(const Report& report) {
             {"accuracy", accuracyJson(comparison)},
             {"agreement", comparison.answers.empty() ? Json() : Json(agreementOf(comparison))},
             {"changed", changedJson(evaluation)},
+            {"task", taskJson(comparison)},
+            {"per_sample", perSampleJson(evaluation)},
             {"layers", Json::array()},
             {"findings", Json::array()},
             {"findings_samples", findings.sampleCount},

@@ -30,6 +30,21 @@ CLI::Option* declareLimit(CLI::App& command, const std::string& name, std::optio
   return command.add_option_function<std::string>(name, read, help)->type_name("NUMBER");
 }
 
+void declareNamedLimits(CLI::App& command, const std::string& name,
+                        std::map<std::string, double>& limits, const std::string& help) {
+  const auto read = [&limits, name](const std::string& text) {
+    const size_t equals = text.find('=');
+    const auto limit = equals == text.npos
+                           ? std::nullopt
+                           : figureIn(text.substr(equals + 1), {{"", 1}, {"db", 1}});
+    if (!limit) throw CLI::ValidationError(name, fmt::format("'{}' is not like ap=0.9.", text));
+    limits[text.substr(0, equals)] = *limit;
+  };
+  command.add_option_function<std::string>(name, read, help)
+      ->type_name("NAME=NUMBER")
+      ->trigger_on_parse();
+}
+
 CLI::Option* declareSizeLimit(CLI::App& command, const std::string& name,
                               std::optional<int64_t>& bytes, const std::string& help) {
   const auto read = [&bytes, name](const std::string& text) {

@@ -44,6 +44,8 @@ inline constexpr auto kChoices<Repair> = choices("auto", "none");
 template <>
 inline constexpr auto kChoices<BundleTests> = choices("seeded", "samples");
 template <>
+inline constexpr auto kChoices<TaskKind> = kTaskNames;
+template <>
 inline constexpr auto kChoices<Resize> = choices("stretch", "crop", "letterbox");
 template <>
 inline constexpr auto kChoices<Interpolation> = choices("bilinear", "nearest", "bicubic");

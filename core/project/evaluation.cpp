@@ -12,7 +12,10 @@ ComparedModels comparedModels(const Conversion& conversion) {
   const bool dequantized = source.info().format != ModelFormat::Onnx && hasReducedPrecision(source);
   return {conversion.timeline,
           dequantized ? dequantizedModel(conversion.floatGraph) : conversion.floatGraph,
-          conversion.recipe.passes.inputValues, conversion.recipe.rounding, dequantized};
+          conversion.recipe.passes.inputValues,
+          conversion.recipe.rounding,
+          dequantized,
+          conversion.recipe.task};
 }
 
 Result<Evaluation> evaluate(const Conversion& conversion, const Task& task, ResultCache* kept) {

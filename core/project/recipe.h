@@ -8,6 +8,7 @@
 #include "core/base/result.h"
 #include "core/edit/edit.h"
 #include "core/kernels/rounding.h"
+#include "core/measure/tasks/task_kind.h"
 #include "core/quant/fix.h"
 #include "core/quant/scheme.h"
 #include "core/rules/options.h"
@@ -45,14 +46,13 @@ struct Recipe {
   // Entries that name what the model lacks are left out with a note, where they would be errors.
   bool skipUnmatched = false;
   BundleTests bundleTests = BundleTests::Seeded;
+  std::optional<TaskKind> task;  // Unless it is given, it is guessed.
 
   IoType effectiveIoType() const {
     if (!passes.target->backend().filesAreLowered()) return IoType::Float;
     return ioType.value_or(passes.target->microcontroller ? IoType::Quantized : IoType::Float);
   }
-  bool packsWeights() const {
-    return isPackable(quantize) && passes.target->packsWeights;
-  }
+  bool packsWeights() const { return isPackable(quantize) && passes.target->packsWeights; }
   ModelFormat deviceFormat() const { return passes.target->backend().format(); }
   // What the result is judged on: without samples of its own, the calibration data.
   const std::filesystem::path& effectiveSamples() const {

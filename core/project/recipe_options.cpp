@@ -308,6 +308,12 @@ const std::vector<RecipeOption>& recipeOptions() {
       field<&Recipe::samples>("samples", "Data that judges the result; class folders give labels",
                               {"Samples", Samples}),
       field<&Recipe::labels>("labels", "Labels of the samples: .npy or text"),
+      field<&Recipe::task>(
+          "task", "How the outputs are judged. Default: guessed, where that is safe",
+          {"Task",
+           Conversion,
+           {"Guessed from the outputs", "Classify", "Detect boxes", "Segment",
+            "Restore pictures or sound", "Embed", "Decide frame by frame", "Predict tokens"}}),
       field<&Recipe::quantize>("quantize", "Default: none", {"Precision"}),
       field<kPasses, &PassOptions::target>(
           "target", "Which operators may be written. Default: litert, or mnn for an .mnn output",

@@ -31,7 +31,10 @@ TEST_F(MicroscopeTest, AClickedValueShowsItsArithmetic) {
   openThreeFilters();
   show("Compare");
   auto& samples = find<QAbstractItemView>("Sample list");
-  clickRow(samples, samples.model()->index(1, 0));
+  clickRow(samples,
+           samples.model()
+               ->match(samples.model()->index(0, 0), Qt::DisplayRole, "00022", 1, Qt::MatchContains)
+               .front());
   auto& channel = find<QSpinBox>("Channel");
   channel.selectAll();
   QTest::keyClicks(&channel, "2\r");

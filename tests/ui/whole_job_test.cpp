@@ -74,9 +74,9 @@ class WholeJobTest : public StepsTest {
     EXPECT_NEAR(find<QLabel>("int8 top-1").text().chopped(1).toDouble(), floatTop1, 1);
     EXPECT_EQ(find<MapPlot>("difference").mapData().rows, 28);
 
-    const std::vector<SampleAnswers>& answers = document_.evaluation()->comparison.answers;
-    const auto changed = std::ranges::find_if(answers, &SampleAnswers::changed);
-    const int64_t first = changed == answers.end() ? 0 : changed - answers.begin();
+    const Comparison& comparison = document_.evaluation()->comparison;
+    const int64_t first = comparison.samplesWorstFirst().front();
+    EXPECT_EQ(comparison.answers[first].changed(), comparison.changedAnswers() > 0);
     EXPECT_EQ(find<QListView>("Sample list").currentIndex().data().toString().toStdString(),
               document_.evaluation()->samples.name(first));
   }

@@ -29,11 +29,8 @@ void SampleListModel::setSamples(std::shared_ptr<const Evaluation> evaluation, O
   wanted_.clear();
   samples_.resize(evaluation_ ? evaluation_->samples.size() : 0);
   std::iota(samples_.begin(), samples_.end(), 0);
-  if (order == Order::ChangedFirst) {
-    std::ranges::stable_partition(samples_, [this](int64_t sample) {
-      return answersOf(sample) && answersOf(sample)->changed();
-    });
-  }
+  if (order == Order::WorstFirst && evaluation_)
+    samples_ = evaluation_->comparison.samplesWorstFirst();
   endResetModel();
 }
 
@@ -62,8 +59,9 @@ QVariant SampleListModel::data(const QModelIndex& index, int role) const {
     }
     case kAnswerRole:
       return answerText(sample);
-    case kChangedRole:
-      return answersOf(sample) && answersOf(sample)->changed();
+    case kHarmedRole:
+      return evaluation_->comparison.scores[sample].isHarmed ||
+             (!evaluation_->comparison.task && answersOf(sample) && answersOf(sample)->changed());
     default:
       return {};
   }
@@ -76,7 +74,7 @@ const SampleAnswers* SampleListModel::answersOf(int64_t sample) const {
 
 QString SampleListModel::answerText(int64_t sample) const {
   const SampleAnswers* answers = answersOf(sample);
-  if (!answers) return {};
+  if (!answers) return qText(evaluation_->comparison.scores[sample].text);
   const SampleSet& samples = evaluation_->samples;
   return qText(samples.className(answers->floatAnswer)) + " → " +
          qText(samples.className(answers->convertedAnswer));

@@ -22,9 +22,9 @@ class SampleListModel : public QAbstractListModel {
   Q_OBJECT
 
  public:
-  enum class Order { ChangedFirst, ByName };
-  static constexpr int kAnswerRole = Qt::UserRole;       // "daisy → tulips"
-  static constexpr int kChangedRole = Qt::UserRole + 1;  // The two answers differ.
+  enum class Order { WorstFirst, ByName };
+  static constexpr int kAnswerRole = Qt::UserRole;      // "daisy → tulips", or its score
+  static constexpr int kHarmedRole = Qt::UserRole + 1;  // The conversion made it worse.
 
   explicit SampleListModel(JobRunner& jobs, QObject* parent = nullptr);
 

@@ -26,6 +26,24 @@ GateResult checkAccuracy(double limit, const AccuracyEstimates& accuracy) {
                       limit)};
 }
 
+Result<GateResult> checkMetric(const std::string& name, double limit, bool isLeast,
+                               const Comparison& comparison) {
+  const std::string option = isLeast ? "min-metric" : "max-metric";
+  const auto metric = std::ranges::find(comparison.metrics, name, &TaskMetric::name);
+  if (!comparison.task)
+    return fail("--{} needs a task, and none could be guessed. Give --task.", option);
+  if (metric == comparison.metrics.end()) {
+    std::vector<std::string> names;
+    for (const TaskMetric& known : comparison.metrics) names.push_back(known.name);
+    return fail("--{}: there is no '{}'. On these samples, {} has {}.", option, name,
+                nameOf(*comparison.task), names.empty() ? "no metric" : listText(names));
+  }
+  const double value = metric->converted;
+  return GateResult{option + " " + name, limit, value, isLeast ? value >= limit : value <= limit,
+                    fmt::format("{} is {}; the {} allowed is {}.", metric->title,
+                                metric->textOf(value), isLeast ? "least" : "most", limit)};
+}
+
 GateResult checkSize(int64_t limit, int64_t bytes) {
   return {"max-size", static_cast<double>(limit), static_cast<double>(bytes), bytes <= limit,
           fmt::format("The file has {} bytes; the most allowed is {}.", bytes, limit)};
@@ -53,6 +71,10 @@ Result<std::vector<GateResult>> checkGates(const Gates& gates, const Comparison&
           "Check the preprocessing and the labels.");
     }
     results.push_back(checkAccuracy(*gates.maxAccuracyDrop, *accuracy));
+  }
+  for (const auto* limits : {&gates.minMetrics, &gates.maxMetrics}) {
+    for (const auto& [name, limit] : *limits)
+      results.push_back(TRY(checkMetric(name, limit, limits == &gates.minMetrics, comparison)));
   }
   if (gates.maxFlashBytes) results.push_back(checkSize(*gates.maxFlashBytes, footprint.flashBytes));
   return results;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "core/measure/comparison/comparison.h"
 #include "core/project/footprint.h"
 
@@ -14,6 +15,8 @@ struct Gates {
   std::optional<double> minSqnrDb;        // For each output, and each of its parts.
   std::optional<double> maxAccuracyDrop;  // Of top-1, in percentage points.
   std::optional<int64_t> maxFlashBytes;
+  std::map<std::string, double> minMetrics;  // Of the task, by name.
+  std::map<std::string, double> maxMetrics;
 };
 
 struct GateResult {

@@ -147,6 +147,18 @@ std::string arenaHtml(const Report& report) {
   return noteHtml("What is alive in TFLite Micro's arena while each operator runs.") + svgOf(chart);
 }
 
+std::string worstSamplesHtml(const Evaluation& evaluation) {
+  constexpr size_t kMostListed = 10;
+  Cells rows;
+  for (const int64_t index : evaluation.comparison.samplesWorstFirst()) {
+    const SampleScore& score = evaluation.comparison.scores[index];
+    rows.push_back({evaluation.samples.name(index), evaluation.comparison.task ? score.text : "",
+                    sqnrText(score.sqnrDb)});
+    if (rows.size() == kMostListed) break;
+  }
+  return tableOf({"sample", "", "SQNR"}, rows, "<<>");
+}
+
 std::string changedHtml(const Evaluation& evaluation) {
   const SampleSet& samples = evaluation.samples;
   Cells rows;
@@ -176,6 +188,7 @@ std::string htmlOf(const Report& report) {
   const std::string body = noteHtml(setting) + sectionHtml("Gates", gatesHtml(report.gates)) +
                            sectionHtml("Summary", summaryHtml(report)) +
                            sectionHtml("Findings", findingsHtml(report)) +
+                           sectionHtml("Worst samples", worstSamplesHtml(report.evaluation)) +
                            sectionHtml("Error per layer", layersHtml(report)) +
                            sectionHtml("Memory", arenaHtml(report)) +
                            sectionHtml("Changed answers", changedHtml(report.evaluation));

@@ -58,9 +58,24 @@ std::string sqnrText(double sqnrDb) {
   return sqnrDb >= Difference::kMaxSqnrDb ? "exact" : fmt::format("{:.1f} dB", sqnrDb);
 }
 
+std::string taskText(const Comparison& comparison) {
+  if (!comparison.task) return "not known";
+  return std::string(nameOf(*comparison.task)) + (comparison.isTaskGuessed ? ", guessed" : "");
+}
+
 std::vector<Property> summaryOf(const Report& report) {
   const Comparison& comparison = report.evaluation.comparison;
-  std::vector<Property> facts = accuracyFacts(comparison);
+  std::vector<Property> facts{{"Task", taskText(comparison)}};
+  std::ranges::copy(accuracyFacts(comparison), std::back_inserter(facts));
+  if (comparison.answers.empty()) {
+    for (const TaskMetric& metric : comparison.metrics)
+      facts.push_back({metric.title, metric.textOf(metric.converted)});
+    if (comparison.sampleCount > 1) {
+      const int64_t worst = comparison.samplesWorstFirst().front();
+      facts.push_back({"Worst sample", report.evaluation.samples.name(worst) + ": " +
+                                           comparison.scores[worst].text});
+    }
+  }
   if (!comparison.answers.empty()) {
     facts.push_back({"Answers changed",
                      fmt::format("{} of {}", comparison.changedAnswers(), comparison.sampleCount)});

@@ -26,6 +26,9 @@ std::vector<Property> summaryOf(const Report& report);
 // a line of its own, with its effect and the options that apply it.
 std::vector<Property> detailsOf(const Report& report, size_t finding);
 
+// "detect, guessed"
+std::string taskText(const Comparison& comparison);
+
 // "39.8 dB", or "exact" where there is no error.
 std::string sqnrText(double sqnrDb);
 

@@ -56,6 +56,7 @@ class Comparer::SampleRun {
     TRY(measureOutputs(models_.timeline.result(), comparer_.outputMetrics_, inputs(), expected,
                        actual, tally_)
             .context("{}", name_));
+    TRY(judgeOutputs(models_, comparer_.samples_.hasLabels(), inputs(), expected, actual, tally_));
     if (comparer_.kept_) comparer_.kept_->keepTensors(sample_, std::move(toKeep_));
     return std::move(tally_);
   }

@@ -76,6 +76,37 @@ void scoreAnswers(const SampleSet& samples, int64_t classCount, Comparison& comp
   comparison.accuracy = {right.floatTop1 / count, right.convertedTop1 / count};
 }
 
+void scoreTask(const ComparedModels& models, Tally& total, Comparison& comparison) {
+  for (const double sqnrDb : total.sampleSqnrsDb)
+    comparison.scores.push_back({sqnrDb, sqnrDb, fmt::format("SQNR {:.1f} dB", sqnrDb)});
+  if (total.judged.empty() ||
+      std::ranges::count(total.judged, total.judged[0].first,
+                         &std::pair<TaskKind, TaskSample>::first) != comparison.sampleCount)
+    return;
+  comparison.task = total.judged[0].first;
+  comparison.isTaskGuessed = !models.task;
+  if (comparison.task != TaskKind::Classify) {
+    comparison.answers.clear();
+    comparison.accuracy.reset();
+  }
+  Ints labels;
+  for (const SampleAnswers& answers : comparison.answers) {
+    if (answers.label) labels.push_back(*answers.label);
+  }
+  std::vector<TaskSample> samples;
+  for (size_t i = 0; i < total.judged.size(); ++i) {
+    const TaskSample& sample = samples.emplace_back(std::move(total.judged[i].second));
+    SampleScore& score = comparison.scores[i];
+    score = {score.sqnrDb, sample.score, sample.text, sample.isHarmed};
+    if (!labels.empty() && comparison.answers[i].convertedAnswer == labels[i])
+      score = {score.sqnrDb, 1};
+  }
+  comparison.metrics = taskMetricsOf(*comparison.task, samples, labels, total.firstOutput);
+  if (comparison.task == TaskKind::Detect && comparison.metrics[0].name != "ap")
+    comparison.notes.emplace_back(
+        "No AP: the float model detects nothing. Check the samples and the preprocessing.");
+}
+
 Comparison comparisonOf(const ComparedModels& models, const Comparer& comparer,
                         const SampleSet& samples, Tally total) {
   const std::vector<LayerPair>& layers = comparer.layers();
@@ -104,7 +135,9 @@ Comparison comparisonOf(const ComparedModels& models, const Comparer& comparer,
                                  sourceNamesOf(timeline, node), sqnrOf(total.local[i]),
                                  sqnrOf(total.accumulated[i])});
   }
-  scoreAnswers(samples, total.classCount, comparison);
+  if (models.task.value_or(TaskKind::Classify) == TaskKind::Classify)
+    scoreAnswers(samples, total.classCount, comparison);
+  scoreTask(models, total, comparison);
   return comparison;
 }
 
@@ -135,6 +168,16 @@ std::vector<OutputComparison> Comparison::outputsAndParts() const {
 
 int64_t Comparison::changedAnswers() const {
   return std::ranges::count_if(answers, &SampleAnswers::changed);
+}
+
+Ints Comparison::samplesWorstFirst() const {
+  Ints order = identityPermutation(std::ssize(scores));
+  std::ranges::stable_sort(order, {}, [&](int64_t i) {
+    // A changed answer comes first, whatever the task.
+    const bool isChanged = !answers.empty() && answers[i].changed();
+    return std::tuple(!scores[i].isHarmed, !isChanged, scores[i].score, scores[i].sqnrDb);
+  });
+  return order;
 }
 
 Result<Comparison> compareModels(const ComparedModels& models, const SampleSet& samples,

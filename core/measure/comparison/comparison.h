@@ -9,6 +9,7 @@
 #include "core/kernels/rounding.h"
 #include "core/measure/comparison/result_cache.h"
 #include "core/measure/parts.h"
+#include "core/measure/tasks/task_metrics.h"
 #include "core/rewrite/timeline.h"
 #include "core/samples/sample_set.h"
 
@@ -23,6 +24,7 @@ struct ComparedModels {
   Rounding rounding = Rounding::Double;
   // The source is not a float model, so floatGraph is its dequantizedModel() and stands in for it.
   bool dequantized = false;
+  std::optional<TaskKind> task;  // Unless it is given, it is guessed.
 
   const Graph& reference() const { return dequantized ? floatGraph : timeline.edited(); }
 };
@@ -73,6 +75,14 @@ struct ComparisonWork {
   int64_t nodeRuns = 0;   // Of single nodes of the result.
 };
 
+// One sample's outputs against the float model's.
+struct SampleScore {
+  double sqnrDb = 0;  // Of its worst output or part.
+  double score = 0;   // The task's, or else the SQNR. Higher is better.
+  std::string text;   // Empty for a classifier, which has its answers.
+  bool isHarmed = false;
+};
+
 struct Comparison {
   int64_t sampleCount = 0;
   // There is no float source: "float" means the dequantized model, which has the weights' error
@@ -83,12 +93,17 @@ struct Comparison {
   // By sample. Empty unless the first output is one row of class scores.
   std::vector<SampleAnswers> answers;
   std::optional<Accuracy> accuracy;  // Needs answers and labels.
+  std::optional<TaskKind> task;
+  bool isTaskGuessed = false;
+  std::vector<TaskMetric> metrics;
+  std::vector<SampleScore> scores;  // By sample.
   std::vector<std::string> notes;
   ComparisonWork work;
 
   // Each output, followed by its parts, as outputs that have none.
   std::vector<OutputComparison> outputsAndParts() const;
   int64_t changedAnswers() const;
+  Ints samplesWorstFirst() const;
   // Whether always giving the most common label would do as well as the float model.
   bool isNoBetterThanGuessing() const;
 };

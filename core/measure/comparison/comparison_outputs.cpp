@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/option_text.h"
 #include "core/base/text.h"
 #include "core/measure/whole_outputs.h"
 #include "core/tensor/movement.h"
 
 namespace lowerdeck {
 namespace {
-
-bool isRowOfScores(const Tensor& output) {
-  return output.size() > 1 && std::ranges::count(output.shape(), output.size()) == 1;
-}
 
 int64_t topClass(const std::vector<float>& scores) {
   return std::ranges::max_element(scores) - scores.begin();
@@ -40,6 +37,9 @@ void Tally::merge(const Tally& other) {
   }
   answers.insert(answers.end(), other.answers.begin(), other.answers.end());
   classCount = other.classCount;
+  sampleSqnrsDb.insert(sampleSqnrsDb.end(), other.sampleSqnrsDb.begin(), other.sampleSqnrsDb.end());
+  judged.insert(judged.end(), other.judged.begin(), other.judged.end());
+  firstOutput = other.firstOutput;
   work.floatRuns += other.work.floatRuns;
   work.nodeRuns += other.work.nodeRuns;
 }
@@ -69,6 +69,7 @@ Result<void> measureOutputs(const Graph& graph, std::span<const TensorMetric> me
     return fail("the source model gives nothing but NaN. Check the sample and the weights.");
   }
   const std::vector<WholeOutput> wholes = wholeOutputs(graph, actual);
+  double& worstDb = tally.sampleSqnrsDb.emplace_back(Difference::kMaxSqnrDb);
   for (size_t i = 0; i < expected.size(); ++i) {
     const bool real = isFloat(expected[i].element());
     const Port& port = graph.outputs()[wholes[i].port];
@@ -89,11 +90,29 @@ Result<void> measureOutputs(const Graph& graph, std::span<const TensorMetric> me
           wholes[i].name, countText(lost, "number"));
     }
     tally.outputs.push_back(metrics[i].measure(inputs, expected[i], output));
-    if (i == 0 && real && isRowOfScores(output)) {
+    worstDb = std::min(worstDb, metrics[i].worstSqnrDb(tally.outputs.back()));
+    if (i == 0 && real && isRowOfScores(output.shape())) {
       tally.answers.push_back({topClass(reference), topClass(converted)});
       tally.classCount = output.size();
     }
   }
+  return {};
+}
+
+Result<void> judgeOutputs(const ComparedModels& models, bool hasLabels,
+                          std::span<const Tensor> inputs, std::span<const Tensor> expected,
+                          std::span<const Tensor> actual, Tally& tally) {
+  const std::optional<TaskKind> kind =
+      models.task ? models.task : guessTask(models.floatGraph, expected, hasLabels);
+  if (!kind) return {};
+  std::vector<Tensor> outputs;
+  for (const WholeOutput& whole : wholeOutputs(models.timeline.result(), actual))
+    outputs.push_back(whole.tensor.reshaped(expected[outputs.size()].shape()));
+  TaskSample sample =
+      TRY(judgeSample(*kind, {models.floatGraph, inputs, expected, outputs})
+              .context("{} does not suit the model", optionText("task", nameOf(*kind))));
+  tally.judged.emplace_back(*kind, std::move(sample));
+  tally.firstOutput = expected[0].shape();
   return {};
 }
 

@@ -14,6 +14,10 @@ struct Tally {
   std::vector<TensorErrors> accumulated;
   std::vector<SampleAnswers> answers;
   int64_t classCount = 0;
+  std::vector<double> sampleSqnrsDb;
+  // By sample: its task, and what that made of it. A guess counts only if all samples agree.
+  std::vector<std::pair<TaskKind, TaskSample>> judged;
+  Shape firstOutput;
   ComparisonWork work;
 
   void merge(const Tally& other);
@@ -27,6 +31,11 @@ std::vector<Tensor> referenceInputs(const ComparedModels& models, const Captured
 Result<void> measureOutputs(const Graph& graph, std::span<const TensorMetric> metrics,
                             std::span<const Tensor> inputs, std::span<const Tensor> expected,
                             std::span<const Tensor> actual, Tally& tally);
+
+// Adds what the task makes of the sample. It fails only for a task that the user chose.
+Result<void> judgeOutputs(const ComparedModels& models, bool hasLabels,
+                          std::span<const Tensor> inputs, std::span<const Tensor> expected,
+                          std::span<const Tensor> actual, Tally& tally);
 
 Tensor inSourceOrder(const Tensor& tensor, const Port& port);
 

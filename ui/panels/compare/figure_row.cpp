@@ -3,6 +3,7 @@
 #include <QHBoxLayout>
 
 #include "core/advise/report/accuracy.h"
+#include "core/base/text.h"
 #include "ui/theme/labels.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
@@ -17,7 +18,6 @@ FigureRow::FigureRow(QWidget* parent) : QWidget(parent) {
     figure = {new PlainLabel({}, theme::bodyFont(), theme::kMuted),
               new PlainLabel({}, theme::figureFont()),
               new PlainLabel({}, theme::smallFont(), theme::kMuted)};
-    figure.interval->setToolTip("The 95% confidence interval, and the number of samples");
     row->addWidget(stackOf({figure.caption, figure.value, figure.interval}), 0, Qt::AlignTop);
   }
   row->addStretch();
@@ -36,7 +36,18 @@ void FigureRow::showComparison(const Comparison& comparison, const QString& prec
     shown.emplace_back(precision + " top-1", percentText(comparison.accuracy->convertedTop1));
   }
   if (comparison.answers.empty()) {
-    shown.emplace_back("Samples", integerText(comparison.sampleCount));
+    shown.emplace_back("Task", comparison.task ? qText(nameOf(*comparison.task)) : "not known");
+    intervals << (comparison.task && !comparison.isTaskGuessed ? "as chosen"
+                  : comparison.task                            ? "guessed; see Options"
+                                                               : "choose it in Options");
+    for (const TaskMetric& metric : comparison.metrics) {
+      if (shown.size() + 1 == figures_.size() || metric.name == "ap50") continue;
+      const bool countsBoxes = metric.name == "boxes_kept";
+      shown.emplace_back(qText(metric.title),
+                         qText(metric.textOf(metric.converted) +
+                               (countsBoxes ? " of " + metric.textOf(metric.inFloat) : "")));
+      intervals << qText("on " + countText(comparison.sampleCount, "sample"));
+    }
   } else {
     shown.emplace_back("Answers changed", integerText(comparison.changedAnswers()) + " of " +
                                               integerText(comparison.sampleCount));
@@ -54,6 +65,8 @@ void FigureRow::showComparison(const Comparison& comparison, const QString& prec
     figures_[i].value->setText(shown[i].second);
     figures_[i].value->setAccessibleName(shown[i].first);
     figures_[i].interval->setText(intervals.value(static_cast<int>(i)));
+    figures_[i].interval->setToolTip(
+        comparison.accuracy ? "The 95% confidence interval, and the number of samples" : "");
     figures_[i].interval->setVisible(std::cmp_less(i, intervals.size()));
   }
 }

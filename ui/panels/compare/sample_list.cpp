@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <QPainterPath>
 
+#include <QScopedValueRollback>
 #include "ui/theme/section_header.h"
 #include "ui/theme/theme.h"
 
@@ -41,7 +42,7 @@ class SampleDelegate : public QStyledItemDelegate {
                       QSize(kPictureSide, kPictureSide));
     paintThumbnail(*painter, frame, index.data(Qt::DecorationRole).value<QImage>());
 
-    const bool changed = index.data(SampleListModel::kChangedRole).toBool();
+    const bool isHarmed = index.data(SampleListModel::kHarmedRole).toBool();
     const QString answer = index.data(SampleListModel::kAnswerRole).toString();
     const int left = frame.right() + 10;
     QRect line(left, frame.center().y() - (answer.isEmpty() ? 8 : 17),
@@ -53,7 +54,7 @@ class SampleDelegate : public QStyledItemDelegate {
       line.translate(0, line.height());
     };
     write(index.data().toString(), theme::kText);
-    write(answer, changed ? theme::kBad : theme::kMuted);
+    write(answer, isHarmed ? theme::kBad : theme::kMuted);
   }
 };
 
@@ -63,7 +64,7 @@ SampleList::SampleList(JobRunner& jobs, QWidget* parent)
     : QWidget(parent),
       model_(new SampleListModel(jobs, this)),
       order_(new ChoiceBox<SampleListModel::Order>(
-          "Order of samples", {{"changed first", SampleListModel::Order::ChangedFirst},
+          "Order of samples", {{"worst first", SampleListModel::Order::WorstFirst},
                                {"in order", SampleListModel::Order::ByName}})),
       view_(new QListView) {
   view_->setAccessibleName("Sample list");
@@ -79,13 +80,19 @@ SampleList::SampleList(JobRunner& jobs, QWidget* parent)
 
   connect(view_->selectionModel(), &QItemSelectionModel::currentChanged, this,
           &SampleList::currentChanged);
+  connect(view_->selectionModel(), &QItemSelectionModel::currentChanged, this, [this] {
+    if (!isFilling_ && current() >= 0) chosen_ = evaluation_->samples.name(current());
+  });
   connect(order_, &QComboBox::currentIndexChanged, this, [this] { fill(current()); });
 }
 
 void SampleList::setEvaluation(std::shared_ptr<const Evaluation> evaluation) {
   evaluation_ = std::move(evaluation);
-  order_->setVisible(evaluation_ && !evaluation_->comparison.answers.empty());
-  fill(-1);
+  int64_t kept = -1;
+  for (int64_t index = 0; evaluation_ && index < evaluation_->samples.size(); ++index) {
+    if (evaluation_->samples.name(index) == chosen_) kept = index;
+  }
+  fill(kept);
 }
 
 int64_t SampleList::current() const {
@@ -94,6 +101,7 @@ int64_t SampleList::current() const {
 }
 
 void SampleList::fill(int64_t current) {
+  const QScopedValueRollback filling(isFilling_, true);
   model_->setSamples(evaluation_, order_->value());
   view_->setCurrentIndex(current >= 0 ? model_->indexOf(current) : model_->index(0));
 }

@@ -9,7 +9,7 @@ class QListView;
 
 namespace lowerdeck {
 
-// The judged samples: a picture, a name, and the float and converted answers.
+// The judged samples: a picture, a name, and the answers or the score.
 class SampleList : public QWidget {
   Q_OBJECT
 
@@ -31,6 +31,8 @@ class SampleList : public QWidget {
   SampleListModel* model_;
   ChoiceBox<SampleListModel::Order>* order_;
   QListView* view_;
+  std::string chosen_;  // The name of the last sample that the user chose. It outlasts a fix.
+  bool isFilling_ = false;
 };
 
 }  // namespace lowerdeck
