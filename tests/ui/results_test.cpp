@@ -16,7 +16,7 @@ using testing::HasSubstr;
 
 TEST_F(ResultsTest, EmptyWorkspacesSayWhatToDo) {
   show("Quantization");
-  EXPECT_THAT(visibleText(), HasSubstr("Open an ONNX model"));
+  EXPECT_THAT(visibleText(), HasSubstr("Open an .onnx"));
   open(demoPath("fashion.onnx"));
   EXPECT_TRUE(button("Quantize to int8").isEnabled());
   show("Compare");

@@ -119,7 +119,8 @@ def test_a_detectors_ap_is_that_of_pycocotools(shape, function, decode, tmp_path
     size = shape[0] * shape[1]
     text = f"""(float[1,3,{SIDE},{SIDE}] x) => (float[1,{shape[0]},{shape[1]}] y)
         <int64[3] s = {{1, {shape[0]}, {shape[1]}}}> {{
-        c = Conv<strides=[{SIDE},{SIDE}], dilations=[21,21]>(x, w) r = Reshape(c, s) y = {function}(r) }}"""
+        c = Conv<strides=[{SIDE},{SIDE}], dilations=[21,21]>(x, w)
+        r = Reshape(c, s) y = {function}(r) }}"""
     inputs = {"x": normal(0, 5, 1, 3, SIDE, SIDE)}
     trial = Trial(tmp_path, text, {"w": normal(1, size, 3, 4, 4, scale=0.2)}, inputs)
 
@@ -147,7 +148,8 @@ def test_a_mask_has_the_iou_of_all_samples_together(tmp_path):
 
 
 def dense_trial(folder, columns: int, last: str, *options) -> Trial:
-    text = f"""(float[1,12,8] x, float[1,12] attention_mask) => (float[1,12,{columns}] y, float[1,12] z)
+    text = f"""(float[1,12,8] x, float[1,12] attention_mask)
+        => (float[1,12,{columns}] y, float[1,12] z)
         {{ m = MatMul(x, w) y = {last}(m) z = Neg(attention_mask) }}"""
     mask = (np.arange(12) < np.arange(2, 42)[:, None, None] % 12 + 1).astype(np.float32)
     inputs = {"x": normal(0, 40, 1, 12, 8), "attention_mask": mask}
