@@ -199,7 +199,7 @@ RecipeJson jsonOf(const T& value) {
 // Makes the option a choice of T. `put` gets the value, and what stands before an "=".
 template <class T, class Put>
 void offerChoices(RecipeOption& option, const Put& put) {
-  for (const T& value : valuesOf<T>()) option.words.push_back(*spelledOut(jsonOf(value)));
+  for (const auto& value : valuesOf<T>()) option.words.push_back(*spelledOut(jsonOf<T>(value)));
   const bool isNamed = option.kind == RecipeOption::Kind::PerLayer;
   option.valueName = (isNamed ? "NODE=" : "") + listText(option.words, "|");
   option.set = [=, words = option.words](Recipe& recipe, Text text) -> Result<void> {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "core/kernels/products.h"
 #include "core/quant/layers.h"
 #include "core/quant/scales.h"
 #include "core/tensor/movement.h"
 #include "core/tensor/quantize.h"
 #include "core/tensor/statistics.h"
-#include <cmath>
 
 namespace lowerdeck {
 namespace {

@@ -7,6 +7,13 @@
 namespace lowerdeck {
 namespace {
 
+// Whether a Transpose gives the value, and the raiser can read past it.
+bool isKnownTranspose(const Graph& graph, ValueId id) {
+  const Node* node = graph.producer(id);
+  const OnnxOp* op = matchOnnx(node, "Transpose");
+  return op && !isIdentity(op->getInts("perm")) && graph.type(node->input(0)).ranked;
+}
+
 // A backend's node  =>  its spelling, on the data as it lay before any Transpose
 Outcome raiseNode(const Graph& graph, const Node& node, const RaiseOptions& options,
                   TransposedConstants& shared) {
@@ -14,8 +21,7 @@ Outcome raiseNode(const Graph& graph, const Node& node, const RaiseOptions& opti
   const bool converts = convertsCodes(node.op, graph.operands(node));
   const bool unpacks = converts && node.is(OpKind::Dequantize) && graph.constant(node.input(0)) &&
                        !graph.isOutput(node.output());
-  if (converts && !unpacks && !matchOnnx(graph.producer(node.input(0)), "Transpose"))
-    return noMatch();
+  if (converts && !unpacks && !isKnownTranspose(graph, node.input(0))) return noMatch();
 
   Raiser patch(graph, node, options.keepsMerged, shared);
   if (unpacks) {

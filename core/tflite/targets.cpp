@@ -9,9 +9,17 @@ namespace {
 
 // A microcontroller has TFLite Micro's kernels, and any other target LiteRT's.
 constexpr auto kTargets = std::to_array<TargetInfo>({
-    {.name = "litert", .title = "LiteRT", .backend = backend, .runsFloat = true, .hasCheapMuls = true},
+    {.name = "litert",
+     .title = "LiteRT",
+     .backend = backend,
+     .runsFloat = true,
+     .hasCheapMuls = true},
     {.name = "micro", .title = "TFLite Micro", .backend = backend, .microcontroller = true},
-    {.name = "neuropilot", .title = "NeuroPilot", .backend = backend, .hasCheapMuls = true, .asymmetricWeights = true},
+    {.name = "neuropilot",
+     .title = "NeuroPilot",
+     .backend = backend,
+     .hasCheapMuls = true,
+     .asymmetricWeights = true},
 });
 
 }  // namespace

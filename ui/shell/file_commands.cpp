@@ -61,9 +61,10 @@ QString FileCommands::suggestedExportName() const {
 }
 
 void FileCommands::chooseAndOpen() {
-  QFileDialog* dialog = newDialog("Open a model or a recipe",
-                                  {"Models and recipes (*.onnx *.tflite *.mnn *.json)", "All files (*)"},
-                                  [this](const auto& path) { open(path); });
+  QFileDialog* dialog =
+      newDialog("Open a model or a recipe",
+                {"Models and recipes (*.onnx *.tflite *.mnn *.json)", "All files (*)"},
+                [this](const auto& path) { open(path); });
   dialog->setFileMode(QFileDialog::ExistingFile);
   dialog->open();
 }

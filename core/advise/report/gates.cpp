@@ -34,6 +34,7 @@ Result<GateResult> checkMetric(const std::string& name, double limit, bool isLea
     return fail("--{} needs a task, and none could be guessed. Give --task.", option);
   if (metric == comparison.metrics.end()) {
     std::vector<std::string> names;
+    names.reserve(comparison.metrics.size());
     for (const TaskMetric& known : comparison.metrics) names.push_back(known.name);
     return fail("--{}: there is no '{}'. On these samples, {} has {}.", option, name,
                 nameOf(*comparison.task), names.empty() ? "no metric" : listText(names));

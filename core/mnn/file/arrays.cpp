@@ -185,6 +185,7 @@ Result<void> ExternalData::fill(schema::OpParameterUnion& parameters, const std:
 
 std::vector<std::filesystem::path> ExternalData::files() const {
   std::vector<std::filesystem::path> paths;
+  paths.reserve(files_.size());
   for (const auto& [path, file] : files_) paths.push_back(absolute(path));
   return paths;
 }

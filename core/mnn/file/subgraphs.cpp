@@ -43,6 +43,7 @@ Result<ValueId> ScopeReader::addScalar(ValueId number, ElementType to) {
 Result<void> ScopeReader::readIf(const schema::OpT& record) {
   const schema::IfParamT& table = *record.main.AsIfParam();
   std::vector<Tagged> given;
+  given.reserve(record.inputIndexes.size());
   for (const int32_t index : record.inputIndexes) given.push_back(TRY(tensor(index)));
   if (given.empty()) return fail("it has no condition.");
   std::vector<Body> bodies;

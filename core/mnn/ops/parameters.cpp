@@ -40,7 +40,7 @@ struct Field {
 void collectFields(flatbuffers::Table& table, const flatbuffers::TypeTable& layout,
                    std::vector<Field>& fields) {
   using namespace flatbuffers;
-  for (voffset_t i = 0; i < layout.num_elems; ++i) {
+  for (voffset_t i = 0; i < static_cast<voffset_t>(layout.num_elems); ++i) {
     const TypeCode code = layout.type_codes[i];
     const voffset_t slot = FieldIndexToOffset(i);
     const TypeTable* inner =

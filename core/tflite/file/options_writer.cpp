@@ -61,6 +61,7 @@ WrittenOptions writeOptions(flatbuffers::FlatBufferBuilder& file, tfl::Builtin b
   const auto write = [&](const tfl::OptionTable& options) -> Result<void> {
     if (options.tag == 0) return {};
     std::vector<StoredOption> slots;
+    slots.reserve(options.slots.size());
     for (const tfl::Option& option : options.slots) {
       slots.push_back(std::visit(SlotWriter{file, graph, node, namesEveryBias}, option.place));
     }

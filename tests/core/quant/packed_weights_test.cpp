@@ -11,13 +11,17 @@ using testing::FloatNear;
 using testing::Pointwise;
 
 LayerScheme packedScheme(WeightSymmetry symmetry, Packing packing) {
-  return {.weights = WeightType::Int4, .activations = ActivationType::Float, .symmetry = symmetry, .packing = packing};
+  return {.weights = WeightType::Int4,
+          .activations = ActivationType::Float,
+          .symmetry = symmetry,
+          .packing = packing};
 }
 
 TEST(PackedWeights, AnOffsetReachesWeightsThatLieFarFromZero) {
   const Tensor weights = Tensor::of<float>({1, 4}, {10, 10.5F, 11, 11.5F});
 
-  const QuantParams quant = packedCodesFor(weights, 0, packedScheme(WeightSymmetry::Asymmetric, {2}));
+  const QuantParams quant =
+      packedCodesFor(weights, 0, packedScheme(WeightSymmetry::Asymmetric, {2}));
 
   EXPECT_THAT(quant.scales, Pointwise(FloatNear(1e-5F), {0.5F}));
   EXPECT_THAT(quant.offsets, Pointwise(FloatNear(1e-5F), {11.0F}));
@@ -27,7 +31,8 @@ TEST(PackedWeights, AnOffsetReachesWeightsThatLieFarFromZero) {
 TEST(PackedWeights, SymmetricCodesUseTheLowestOneToo) {
   const Tensor weights = Tensor::of<float>({2, 2}, {-8, 3, -16, 6});
 
-  const QuantParams quant = packedCodesFor(weights, 0, packedScheme(WeightSymmetry::Symmetric, {4}));
+  const QuantParams quant =
+      packedCodesFor(weights, 0, packedScheme(WeightSymmetry::Symmetric, {4}));
 
   EXPECT_THAT(quant.scales, Pointwise(FloatNear(1e-5F), {1.0F, 2.0F}));
   EXPECT_FALSE(quant.inBlocks());

@@ -56,7 +56,8 @@ void addProductRows(TextTable& table, const ArithmeticTrace& trace) {
 
 void addRescalingRows(TextTable& table, const ArithmeticTrace& trace) {
   if (trace.factor) {
-    table.addRow(traceCells("× " + numberText(*trace.factor, 7) + " in float, rounded", trace.rescaled));
+    table.addRow(
+        traceCells("× " + numberText(*trace.factor, 7) + " in float, rounded", trace.rescaled));
     return;
   }
   const int shift = trace.multiplier.shift;

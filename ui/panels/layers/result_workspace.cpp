@@ -12,8 +12,7 @@ namespace {
 
 // Empty if the conversion has finished.
 QString whyUnfinished(const Document& document) {
-  if (!document.isOpen())
-    return "Open an .onnx, .tflite or .mnn file, or drop one on this window.";
+  if (!document.isOpen()) return "Open an .onnx, .tflite or .mnn file, or drop one on this window.";
   if (document.isConverting()) return "Converting… The steps so far are in the Steps workspace.";
   const std::optional<Problem>& problem = document.problem();
   const bool stopped = problem && problem->stage <= Problem::Stage::Quantize;

@@ -122,8 +122,9 @@ void ChannelPanel::showChannels() {
                                  symmetric ? "symmetric" : "asymmetric"));
   const Target target = conversion_->recipe.passes.target;
   zeroHeader_->setNote(!symmetric ? (target->packsWeights ? "of each first block, rounded" : "")
-                       : target->asymmetricWeights || target->packsWeights ? "all 0"
-                                                   : "all 0, as this target requires");
+                       : target->asymmetricWeights || target->packsWeights
+                           ? "all 0"
+                           : "all 0, as this target requires");
   zeroPoints_->setFixedHeight(symmetric ? 36 : 80);
   scales_->setData(std::move(scales));
   zeroPoints_->setData(std::move(zeroPoints));

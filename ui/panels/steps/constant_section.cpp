@@ -7,10 +7,10 @@
 #include "ui/panels/steps/constant_digest.h"
 #include "ui/panels/steps/fact_table.h"
 #include "ui/panels/steps/node_tensors.h"
+#include "ui/panels/steps/scale_section.h"
 #include "ui/panels/tensor/element_table.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
-#include "ui/panels/steps/scale_section.h"
 
 namespace lowerdeck {
 namespace {
