@@ -2,7 +2,7 @@
 
     python tests/measurements/against_mnn.py [int8] [weights] [speed]
 
-int8     default int8, against the best of its quantizer's three methods
+int8     default int8, against the files of its quantizer in the corpus
 weights  4-bit weights, against the best of its converter's files up to 1.02 times our size
 speed    the time of our float and int8 files, over that of its own
 
@@ -14,7 +14,6 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
@@ -26,6 +25,7 @@ from fidelity import MODELS, source_inputs, splits_of
 
 import cli
 from closeness import sqnr_db
+from locations import MNN_CORPUS
 from mnn_runtime import convert_with_mnn, quantize_with_mnn, race_mnn, run_mnn
 from models import FLOWERS, PPOCR, Model
 from runtimes import run_onnx_runtime
@@ -52,7 +52,7 @@ def theirs(model: Model, path: Path, *options: str) -> Path:
     return convert_with_mnn(path.with_suffix(".onnx"), path, *options)
 
 
-def their_int8(model: Model, folder: Path, method: str) -> Path:
+def their_int8(model: Model, folder: Path) -> Path:
     pictures, flat = model.samples, folder / model.name
     flat.mkdir(exist_ok=True)
     for index, path in enumerate(sorted(pictures.calibration.rglob("*.[jp]*g"))):
@@ -64,7 +64,7 @@ def their_int8(model: Model, folder: Path, method: str) -> Path:
         "normal": [1 / pictures.std] * 3,
         "height": model.input_shape[2],
         "width": model.input_shape[3],
-        "feature_quantize_method": method,
+        "feature_quantize_method": "KL",
     }
     return quantize_with_mnn(theirs(model, folder / "float.mnn"), folder / "theirs.mnn", settings)
 
@@ -80,10 +80,9 @@ class Judge:
 
 def int8(folder: Path) -> Iterator[bool]:
     for model in (FLOWERS, PPOCR):
-        judge, peers = Judge(model), {}
-        for method in ("KL", "ADMM", "EMA"):
-            with suppress(AssertionError):  # Some crash on some models.
-                peers[method] = round(judge(their_int8(model, folder, method)), 1)
+        judge = Judge(model)
+        files = sorted((MNN_CORPUS / "converted" / model.name).glob("int8_*/model.mnn"))
+        peers = {path.parent.name: round(judge(path), 1) for path in files}
         options = ["--quantize", "int8", *model.samples.calibration_options()]
         own = judge(ours(model, folder / "ours.mnn", *options))
         print(f"int8, {model}: {own:.1f} dB; MNN's quantizer: {peers}", flush=True)
@@ -125,7 +124,7 @@ def speed(folder: Path) -> Iterator[bool]:
     for model in (FLOWERS, PPOCR):
         options = ["--quantize", "int8", *model.samples.calibration_options()]
         own = ours(model, folder / "a.mnn", *options)
-        yield race(model, "int8", own, their_int8(model, folder, "KL"))
+        yield race(model, "int8", own, their_int8(model, folder))
 
 
 def main() -> int:
