@@ -162,8 +162,8 @@ void WindowTest::answerFileDialog(const std::filesystem::path& path) {
   auto* dialog = qobject_cast<QFileDialog*>(&front());
   CHECK(dialog != nullptr);
   auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
-  // Typing would race with the completions, which are read in the background.
-  name->setText(QString::fromStdString(path.string()));
+  retype(*name, path.string());
+  // Return would go to the list of completions, whenever that opens.
   QMetaObject::invokeMethod(dialog, "accept");
   if (dialog->isVisible())
     throw std::runtime_error("The file dialog does not accept " + path.string());
