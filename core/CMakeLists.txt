@@ -17,7 +17,9 @@ target_compile_definitions(core_kernels PRIVATE
 lowerdeck_module(drawing HOT USES core/base)
 lowerdeck_module(ops USES ${ir} PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
 lowerdeck_module(onnx USES ${ir} core/ops PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
-lowerdeck_module(samples HOT USES ${ir} core/ops core/onnx PRIVATE_LINKS Qt6::Gui PkgConfig::libzip)
+lowerdeck_module(samples HOT USES ${ir} core/ops core/onnx
+  PRIVATE_LINKS Qt6::Gui PkgConfig::icu PkgConfig::libzip PkgConfig::sound
+    nlohmann_json::nlohmann_json)
 lowerdeck_module(rewrite USES ${ir})
 lowerdeck_module(raise USES ${ir} core/ops core/rewrite)
 lowerdeck_module(run USES ${ir} core/ops core/onnx core/rewrite core/raise
@@ -46,7 +48,7 @@ lowerdeck_schema(core_mnn mnn/file/mnn.fbs --gen-object-api --reflect-names)
 lowerdeck_module(backends USES ${common} core/backend core/tflite core/mnn)
 
 list(APPEND common core/backend core/backends)
-lowerdeck_module(measure HOT USES ${common})
+lowerdeck_module(measure HOT USES ${common} PRIVATE_LINKS Eigen3::Eigen)
 lowerdeck_module(quant HOT USES ${common} core/measure PRIVATE_LINKS Eigen3::Eigen)
 list(APPEND common core/measure core/quant)
 lowerdeck_module(rules USES ${common})

@@ -34,6 +34,7 @@ struct Arguments {
   RecipeArguments recipe;
   Gates gates;
   bool skipFindings = false;
+  bool reportSamples = false;
   bool tryFixes = false;
   TuningGoal goal;
   size_t point = 0;  // Counted from 1; 0 leaves the choice to the goal.

@@ -4,7 +4,6 @@
 #include "app/cli/limits.h"
 #include "app/cli/score_json.h"
 #include "app/cli/table.h"
-#include "core/advise/findings/findings.h"
 #include "core/advise/findings/remedies.h"
 #include "core/advise/report/accuracy.h"
 #include "core/advise/report/report.h"
@@ -17,8 +16,13 @@ namespace {
 
 void declareCompare(CLI::App& command, Arguments& arguments) {
   declareJson(command, arguments);
-  command.add_option("--report", arguments.report, "Also writes an HTML page")
-      ->type_name("OUT.html");
+  CLI::Option* report =
+      command.add_option("--report", arguments.report, "Also writes an HTML page")
+          ->type_name("OUT.html");
+  command
+      .add_flag("--report-samples", arguments.reportSamples,
+                "Puts the worst samples' pictures into that page")
+      ->needs(report);
   CLI::Option* skip = command.add_flag("--no-findings", arguments.skipFindings,
                                        "Does not look for the error's causes");
   command.add_flag("--try-fixes", arguments.tryFixes, "Measures each fix that a finding offers")
@@ -53,15 +57,6 @@ Json changedJson(const Evaluation& evaluation) {
     ++index;
   }
   return changed;
-}
-
-Json taskJson(const Comparison& comparison) {
-  Json json{{"kind", comparison.task ? Json(nameOf(*comparison.task)) : Json()},
-            {"guessed", comparison.isTaskGuessed},
-            {"metrics", Json::object()}};
-  for (const TaskMetric& metric : comparison.metrics)
-    json["metrics"][metric.name] = {{"float", metric.inFloat}, {"converted", metric.converted}};
-  return json;
 }
 
 Json perSampleJson(const Evaluation& evaluation) {
@@ -102,7 +97,8 @@ Json accuracyJson(const Comparison& comparison) {
 
 Json offersJson(const std::vector<Offer>& offers) {
   Json list = Json::array();
-  for (const auto& [fix, effect] : offers) {
+  for (const Offer& offer : offers) {
+    const auto& [fix, effect] = offer;
     Json json = fixJson(effect && *effect ? (*effect)->fix : fix);
     if (effect && *effect) {
       json["before"] = scoreJson((*effect)->before);
@@ -110,6 +106,7 @@ Json offersJson(const std::vector<Offer>& offers) {
     } else if (effect) {
       json["refusal"] = effect->error().message;
     }
+    json["recommended"] = &offer == recommendedOf(offers);
     list.push_back(std::move(json));
   }
   return list;
@@ -123,7 +120,11 @@ Json findingJson(const Finding& finding, const std::vector<Offer>& offers) {
           {"input", finding.input.empty() ? Json() : Json(finding.input)},
           {"samples", finding.samples},
           {"text", finding.text},
-          {"error_share", finding.blame.share()},
+          {"error_share", finding.blame.share},
+          {"error_share_range", {finding.blame.low, finding.blame.high}},
+          {"error_share_certain", finding.blame.isCertain()},
+          {"axis", finding.axis},
+          {"harm", nameOf(finding.harm)},
           {"error_removed", finding.blame.removed},
           {"error_alone", finding.blame.alone},
           {"fixes", offersJson(offers)}};
@@ -141,12 +142,14 @@ Json comparisonJson(const Report& report) {
             {"accuracy", accuracyJson(comparison)},
             {"agreement", comparison.answers.empty() ? Json() : Json(agreementOf(comparison))},
             {"changed", changedJson(evaluation)},
-            {"task", taskJson(comparison)},
+            {"task", taskJson(comparison.task)},
             {"per_sample", perSampleJson(evaluation)},
             {"layers", Json::array()},
             {"findings", Json::array()},
             {"findings_samples", findings.sampleCount},
             {"gates", Json::array()}};
+  json["task"]["guessed"] = comparison.isTaskGuessed;
+  json["task"]["harm"] = nameOf(comparison.harm());
   for (const OutputComparison& output : comparison.outputs) {
     Json parts = Json::array();
     for (const PartComparison& part : output.parts) {
@@ -193,12 +196,17 @@ std::string findingsText(const Report& report) {
   if (report.findings.sampleCount == 0) return "";
   std::string text = fmt::format("Findings\n  {}\n", searchText(report.findings));
   for (size_t index = 0; const Finding& finding : report.findings.list) {
-    text += fmt::format("  {}. {} ({}), {}\n     {}\n", index + 1, titleOf(finding.cause),
+    text += fmt::format("  {}. {} ({}), {}\n     {}\n", index + 1, titleOf(finding),
                         nameOf(finding.cause), shareText(finding), finding.text);
     for (const auto& [name, detail] : detailsOf(report, index++)) {
       text += fmt::format("     {}: {}\n", name, detail);
     }
   }
+  const auto isUntried = [](const std::vector<Offer>& offers) {
+    return !offers.empty() && !offers[0].effect;
+  };
+  if (std::ranges::any_of(report.offers, isUntried))
+    text += "  --try-fixes measures the fixes, and says which of them help.\n";
   return text + "\n";
 }
 
@@ -214,26 +222,6 @@ std::string summaryText(const Report& report) {
                      tableText(rows, "<<"));
 }
 
-// The figures and the gates hold without findings, so a search that fails gives only a note.
-Result<Findings> findingsOrNote(const Conversion& conversion, const Evaluation& evaluation,
-                                Console& console) {
-  Result<Findings> findings = findCauses(conversion, evaluation, console.task());
-  if (findings || findings.error().cancelled) return findings;
-  const std::string note = "There are no findings: " + findings.error().message;
-  console.notes({&note, 1});
-  return Findings{.omission = note};
-}
-
-Result<void> measureOffers(const Conversion& conversion, std::vector<Offer>& offers,
-                           const Task& task) {
-  for (Offer& offer : offers) {
-    Result<FixEffect> effect = measureFix(conversion, offer.fix, task);
-    if (!effect && effect.error().cancelled) return Failure(effect.error());
-    offer.effect = std::move(effect);
-  }
-  return {};
-}
-
 Result<ExitStatus> runCompare(const Arguments& arguments, Outputs& outputs, Console& console) {
   const Job job = TRY(openJob(arguments, outputs));
   if (!arguments.report.empty()) TRY(outputs.claim(arguments.report, FileKind::Report));
@@ -243,14 +231,12 @@ Result<ExitStatus> runCompare(const Arguments& arguments, Outputs& outputs, Cons
   Report report{conversion, evaluation, TRY(footprintOf(conversion))};
   report.gates = TRY(checkGates(arguments.gates, evaluation.comparison, report.footprint));
   report.findings.omission = "They were not looked for.";
-  if (!arguments.skipFindings)
-    report.findings = TRY(findingsOrNote(conversion, evaluation, console));
-  for (const Finding& finding : report.findings.list) {
-    report.offers.push_back(remediesFor(conversion, finding));
-    if (arguments.tryFixes) TRY(measureOffers(conversion, report.offers.back(), console.task()));
-  }
+  if (!arguments.skipFindings) TRY(addFindings(report, arguments.tryFixes, console.task()));
+  if (report.findings.omission.starts_with("There are no"))
+    console.notes({&report.findings.omission, 1});
   if (!arguments.report.empty())
-    TRY(outputs.add(arguments.report, FileKind::Report, FileContents(htmlOf(report))));
+    TRY(outputs.add(arguments.report, FileKind::Report,
+                    FileContents(TRY(htmlOf(report, arguments.reportSamples)))));
   TRY(commitWithRecipe(outputs, job.recipe, arguments.recipe));
   TRY(arguments.json ? console.printJson(comparisonJson(report))
                      : console.print(layersText(evaluation.comparison.layers) +

@@ -16,8 +16,7 @@ void declareDiff(CLI::App& command, Arguments& arguments) {
       ->required()
       ->type_name("");
   addRecipeOption(command, arguments.recipe, "samples");
-  command.get_option("--samples")
-      ->description("Runs both, to find the first tensor where they part");
+  command.get_option("--samples")->description("Runs both, to find the first tensor that differs");
   addPreprocessingOptions(command, arguments.recipe);
   addRecipeOption(command, arguments.recipe, "rounding");
   addThreadsOption(command, arguments.recipe);

@@ -12,7 +12,9 @@ namespace {
 
 void declareRun(CLI::App& command, Arguments& arguments) {
   declareModel(command, arguments);
-  command.add_option("--inputs", arguments.runInputs, "Arrays by input name, an .npy or pictures")
+  command
+      .add_option("--inputs", arguments.runInputs,
+                  "Arrays by input name, an .npy, pictures or sound")
       ->required()
       ->type_name("IN.npz");
   command.add_option("-o,--output", arguments.output, "The file to write")
@@ -28,24 +30,29 @@ void declareRun(CLI::App& command, Arguments& arguments) {
         if (name == "fast" || name == "reference") return std::string();
         return "'" + name + "' is not supported; choose fast or reference.";
       });
-  addRecipeOption(command, arguments.recipe, "rounding");
+  for (const char* name : {"rounding", "input-shape", "input-value"})
+    addRecipeOption(command, arguments.recipe, name);
   addPreprocessingOptions(command, arguments.recipe);
   addOverwriteOption(command, arguments.recipe);
   addThreadsOption(command, arguments.recipe);
 }
 
 Result<ExitStatus> runRun(const Arguments& arguments, Outputs& outputs, Console& console) {
-  const Graph model = TRY(openModel(arguments.input));
-  const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
-  const SampleSet samples =
-      TRY(openChecked(recipe.sourceAt(arguments.runInputs), model, console.task()));
-  outputs.protect(recipe, model);
-  outputs.protect(samples.files());
-  TRY(outputs.claim(arguments.output, FileKind::Arrays));
-  console.notes(samples.notes());
+  const Graph source = TRY(openModel(arguments.input));
+  Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
+  recipe.until = "tidy";
+  const bool fixesInputs = !recipe.passes.inputShapes.empty() || !recipe.passes.inputValues.empty();
+  const Graph model =
+      fixesInputs ? TRY(convertFloat(source, recipe, console.task())).floatGraph : source;
   const InferenceOptions options{
       recipe.rounding, arguments.allTensors,
       arguments.kernels == "fast" ? KernelSet::Fast : KernelSet::Reference};
+  const SampleSet samples =
+      TRY(openChecked(recipe.sourceAt(arguments.runInputs), model, console.task(), options));
+  outputs.protect(recipe, source);
+  outputs.protect(samples.files());
+  TRY(outputs.claim(arguments.output, FileKind::Arrays));
+  console.notes(samples.notes());
   const std::vector<NamedTensor> results = TRY(
       runModel(model, samples, options, console.task()).context("{}", arguments.input.string()));
   const std::string file = TRY(writeNpz(results).context("{}", arguments.output.string()));

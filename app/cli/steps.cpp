@@ -38,7 +38,10 @@ int64_t countOf(const Checks& checks, Verdict verdict) {
 }
 
 Json passJson(const Timeline& timeline, const PassRecord& pass, const Checks& checks) {
-  Json json{{"name", pass.info.name}, {"steps", Json::array()}, {"declined", Json::array()}};
+  Json json{{"name", pass.info.name},
+            {"summary", pass.info.summary},
+            {"steps", Json::array()},
+            {"declined", Json::array()}};
   for (int64_t index = pass.begin; index < pass.end; ++index) {
     const Step& step = timeline.step(index);
     json["steps"].push_back({{"number", index + 1},
@@ -84,8 +87,8 @@ std::string passText(const Timeline& timeline, const PassRecord& pass, const Che
     add("-", "", declined.rule.name,
         fmt::format("Left '{}' alone: {}", declined.nodeName, declined.reason));
   }
-  return fmt::format("{}: {}\n{}\n", pass.info.title, countText(pass.end - pass.begin, "step"),
-                     tableText(rows, "><<<"));
+  return fmt::format("{}: {}\n{}\n{}\n", pass.info.title, countText(pass.end - pass.begin, "step"),
+                     pass.info.summary, tableText(rows, "><<<"));
 }
 
 std::string stepsText(const Conversion& conversion, const Checks& checks, bool checked) {

@@ -5,6 +5,7 @@
 #include "app/cli/score_json.h"
 #include "app/cli/table.h"
 #include "core/advise/fixes/fix_effect.h"
+#include "core/advise/report/effect_text.h"
 #include "core/advise/tuning/verdict.h"
 #include "core/base/text.h"
 #include "core/project/fix_json.h"
@@ -28,6 +29,8 @@ void declareTune(CLI::App& command, Arguments& arguments) {
   declareSizeLimit(command, "--max-arena", goal.maxArena, "The largest arena in TFLite Micro");
   declareLimit(command, "--min-sqnr", goal.minSqnrDb, "dB",
                "The least SQNR of each output, on held-back samples");
+  declareNamedLimits(command, "--min-metric", goal.minMetrics,
+                     "Likewise for a metric of the task; repeatable");
   command.add_option("--point", arguments.point, "Writes this line of the table of size and error")
       ->check(CLI::PositiveNumber.description(""))
       ->type_name("N")
@@ -60,6 +63,7 @@ Json tuningJson(const Tuning& tuning, const TuningGoal& goal,
     json["trials"].push_back({{"title", trial.title},
                               {"sqnr_db", trial.sqnrDb},
                               {"gain_db", trial.gainDb},
+                              {"metric", trial.metric ? Json(*trial.metric) : Json()},
                               {"accepted", trial.accepted}});
   }
   for (const TuningPoint& point : tuning.points) json["points"].push_back(pointJson(point));
@@ -72,17 +76,19 @@ Json tuningJson(const Tuning& tuning, const TuningGoal& goal,
 std::string decibels(double sqnrDb) { return fmt::format("{:.1f} dB", sqnrDb); }
 
 std::string trialsText(const Tuning& tuning) {
-  Rows rows{{"SQNR", "Mean gain", "", "Fix"},
-            {decibels(tuning.start.score.sqnrDb), "", "", "As given"}};
+  const TaskResult& task = tuning.start.score.task;
+  Rows rows{{metricName(task), "SQNR", "Mean gain", "", "Fix"},
+            {task.mainText(), decibels(tuning.start.score.sqnrDb), "", "", "As given"}};
   for (const Trial& trial : tuning.trials) {
-    rows.push_back({decibels(trial.sqnrDb), fmt::format("{:+.1f} dB", trial.gainDb),
+    rows.push_back({trial.metric && task.main() ? task.main()->textOf(*trial.metric) : "",
+                    decibels(trial.sqnrDb), fmt::format("{:+.1f} dB", trial.gainDb),
                     trial.accepted ? "kept" : "rejected", trial.title});
   }
   const bool inTurns = tuning.folds > 1;
   return fmt::format("Learned from {}{}, and judged on the {} held back{}:\n{}",
                      countText(tuning.learningSamples, "calibration sample"),
                      inTurns ? " at a time" : "", tuning.start.score.sampleCount,
-                     inTurns ? " in turn" : "", tableText(rows, ">><<"));
+                     inTurns ? " in turn" : "", tableText(rows, ">>><<"));
 }
 
 // Sizes run down the page, and a bar shows each one's SQNR.
@@ -90,7 +96,8 @@ std::string pointsText(const Tuning& tuning) {
   constexpr double kLongestBar = 24;
   double highest = 1;
   for (const TuningPoint& point : tuning.points) highest = std::max(highest, point.score.sqnrDb);
-  Rows rows{{"", "Types", "Flash", "Arena", "int16 bytes", "SQNR", ""}};
+  Rows rows{{"", "Types", "Flash", "Arena", "int16 bytes", metricName(tuning.start.score.task),
+             "SQNR", ""}};
   for (const TuningPoint& point : tuning.points) {
     const Footprint& footprint = point.score.footprint;
     const auto bar = static_cast<size_t>(kLongestBar * std::max(point.score.sqnrDb, 0.0) / highest);
@@ -98,9 +105,10 @@ std::string pointsText(const Tuning& tuning) {
                     point.title, bytesText(footprint.flashBytes),
                     footprint.arena ? bytesText(footprint.arena->totalBytes()) : "-",
                     fmt::format("{:.0f}%", 100 * point.mixture.int16Bytes),
-                    decibels(point.score.sqnrDb), std::string(bar, '#')});
+                    point.score.task.mainText(), decibels(point.score.sqnrDb),
+                    std::string(bar, '#')});
   }
-  return "\nSize against error; --point picks another line:\n" + tableText(rows, "><>>>><");
+  return "\nSize against error; --point picks another line:\n" + tableText(rows, "><>>>>><");
 }
 
 std::string verdictText(const TuningVerdict& verdict) {
@@ -108,9 +116,12 @@ std::string verdictText(const TuningVerdict& verdict) {
   std::string text = fmt::format("On the {} of --samples: {} before, {} after",
                                  countText(after.sampleCount, "sample"), decibels(before.sqnrDb),
                                  decibels(after.sqnrDb));
-  if (before.accuracy && after.accuracy) {
-    text += fmt::format("; top-1 {:.2f}% before, {:.2f}% after", 100 * *before.accuracy,
-                        100 * *after.accuracy);
+  if (before.accuracy() && after.accuracy()) {
+    text += fmt::format("; top-1 {:.2f}% before, {:.2f}% after", 100 * *before.accuracy(),
+                        100 * *after.accuracy());
+  } else if (after.task.main()) {
+    text += fmt::format("; {} {} before, {} after", metricName(after.task), before.task.mainText(),
+                        after.task.mainText());
   }
   return text + ".\n";
 }

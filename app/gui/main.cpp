@@ -2,6 +2,7 @@
 #include <QStandardPaths>
 #include <cstdio>
 
+#include <QFileInfo>
 #include "app/gui/arguments.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -120,6 +121,8 @@ ExitStatus run(int argc, char** argv) try {
   MainWindow window(document);
   if (!arguments.isBatch()) {
     new WindowMemory(window, document, preferencesPath());
+    const QString last = readPreferences(preferencesPath()).recentFiles.value(0);
+    if (arguments.file.empty() && QFileInfo::exists(last)) window.offerLastWork(last.toStdString());
     const QString data = QStandardPaths::writableLocation(QStandardPaths::AppDataLocation);
     window.startRecovery((data + "/recovery").toStdString());
   }

@@ -49,6 +49,8 @@ void addPreprocessingOptions(CLI::App& command, RecipeArguments& arguments) {
   for (const RecipeOption& option : recipeOptions()) {
     if (option.section == Section::Preprocessing) declare(command, arguments, option);
   }
+  for (const char* name : {"sample-rate", "hop", "state"})
+    addRecipeOption(command, arguments, name);
 }
 
 void addThreadsOption(CLI::App& command, RecipeArguments& arguments) {

@@ -35,8 +35,10 @@ struct BoardNotice {
   std::string_view text;
 };
 
-inline constexpr PassInfo kFitFilePass{"write", "Write", "Write"};
-inline constexpr PassInfo kFloatWeightsPass{"float-weights", "Float weights", "Weights"};
+inline constexpr PassInfo kFitFilePass{"write", "Write", "Write",
+                                       "Fits the operators to the file's format."};
+inline constexpr PassInfo kFloatWeightsPass{"float-weights", "Float weights", "Weights",
+                                            "Turns packed weights back into float ones."};
 
 // An operator set, with its file format, the passes that lead to it, and its engine.
 class Backend {

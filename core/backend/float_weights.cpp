@@ -1,7 +1,7 @@
 #include "core/backend/float_weights.h"
 
 #include "core/graph/patch_builder.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/tensor/real_constant.h"
 
 namespace lowerdeck {

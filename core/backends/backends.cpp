@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/mnn/backend.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/tflite/backend.h"
 
 namespace lowerdeck {

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "core/base/option_text.h"
-#include "core/run/region_inputs.h"
+#include "core/project/samples/checked_samples.h"
+#include "core/run/checks/region_inputs.h"
 #include "core/samples/sample_set.h"
 
 namespace lowerdeck {
@@ -33,7 +34,7 @@ Result<std::vector<TestInput>> testInputsOf(const Conversion& conversion, const 
                 optionText("calibration"));
 
   const SampleSet samples =
-      TRY(SampleSet::open(recipe.sourceAt(path), graph, task)).spread(kMostTestInputs);
+      TRY(openSamples(recipe.sourceAt(path), graph, task)).spread(kMostTestInputs);
   std::vector<TestInput> inputs;
   for (int64_t index = 0; index < samples.size(); ++index) {
     std::vector<Tensor> tensors = TRY(samples.load(index));

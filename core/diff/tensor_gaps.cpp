@@ -115,7 +115,7 @@ class GapMeter {
   }
 
   Result<TensorGaps> measure(const SampleSource& source, Rounding rounding, const Task& task) {
-    const SampleSet samples = TRY(openSamples(source, task));
+    const SampleSet samples = TRY(openForBoth(source, task));
     for (const int side : {0, 1}) {
       ValueIds wanted;
       for (const ValuePair& pair : pairs_) wanted.push_back(pair.values[side]);
@@ -142,7 +142,7 @@ class GapMeter {
   }
 
   // For the model that they fit. One with float inputs is tried first, so that it gets them whole.
-  Result<SampleSet> openSamples(const SampleSource& source, const Task& task) {
+  Result<SampleSet> openForBoth(const SampleSource& source, const Task& task) {
     const Graph& first = sides_[0].graph;
     const auto isCodes = [&](const Port& port) { return first.type(port.value).quant.has_value(); };
     leader_ = std::ranges::any_of(first.inputs(), isCodes) ? 1 : 0;

@@ -7,7 +7,7 @@
 #include "core/base/text.h"
 #include "core/edit/pixels.h"
 #include "core/edit/retype.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/samples/input_slot.h"
 #include "core/tensor/quantize.h"
 #include "core/tensor/statistics.h"

@@ -5,7 +5,7 @@
 
 #include "core/edit/edit.h"
 #include "core/kernels/rounding.h"
-#include "core/run/step_check.h"
+#include "core/run/checks/step_check.h"
 #include "core/samples/sample_set.h"
 
 namespace lowerdeck {

@@ -34,7 +34,13 @@ std::vector<Difference> Fidelity::totalsOf(std::vector<Difference> SampleErrors:
   return totals;
 }
 
+std::optional<double> Fidelity::accuracy() const {
+  return task.hasTruth && task.kind == TaskKind::Classify ? std::optional(task.main()->converted)
+                                                          : std::nullopt;
+}
+
 void Fidelity::summarize() {
+  task.summarize();
   const std::vector<Difference> totals = totalsOf(&SampleErrors::outputs);
   sampleCount = std::ssize(errors);
   sqnrDb = meanSqnrDb(totals);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/measure/tasks/task_metrics.h"
 #include "core/tensor/statistics.h"
 
 namespace lowerdeck {
@@ -26,13 +27,16 @@ struct Fidelity {
   double sqnrDb = 0;
   // The same, but before a final softmax or sigmoid. On few samples it is much steadier.
   double logitSqnrDb = 0;
-  std::optional<double> accuracy;    // Top-1 as a fraction. It needs labels and a row of scores.
+  TaskResult task;
   std::vector<PartScore> outputs;    // Named as the entries of `errors`.
   std::vector<PartScore> parts;      // Those of them that are parts.
   std::vector<SampleErrors> errors;  // In the order of the samples.
   std::string failure;               // Why a sample could not run, if one could not.
 
-  // Works out the figures from `errors`.
+  // Top-1 as a fraction. It needs labels and a row of scores.
+  std::optional<double> accuracy() const;
+  Harm harm() const { return task.harm(worst().sqnrDb); }
+  // Works out the figures from `errors` and the task's samples.
   void summarize();
   // Of those that the samples gave any signal.
   PartScore worst() const;

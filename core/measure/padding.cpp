@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 
 namespace lowerdeck {
 namespace {

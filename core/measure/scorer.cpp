@@ -3,19 +3,10 @@
 #include <algorithm>
 
 #include "core/backends/backends.h"
-#include "core/tensor/quantize.h"
+#include "core/measure/states.h"
 
 namespace lowerdeck {
 namespace {
-
-// A sample of the float graph, as the converted graph takes it.
-std::vector<Tensor> inputsFor(const Graph& graph, std::vector<Tensor> inputs) {
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const TensorType& type = graph.type(graph.inputs()[i].value);
-    if (inputs[i].element() == ElementType::Float32) inputs[i] = storedValues(inputs[i], type);
-  }
-  return inputs;
-}
 
 Readouts zeroed(Readouts readouts) {
   for (std::vector<Tensor>* tensors : {&readouts.outputs, &readouts.logits}) {
@@ -24,18 +15,11 @@ Readouts zeroed(Readouts readouts) {
   return readouts;
 }
 
-// Nothing unless the output is one row of scores that has a place for the label.
-std::optional<bool> answersRightly(const Tensor& output, std::optional<int64_t> label) {
-  const bool isRow = output.size() > 1 && std::ranges::count(output.shape(), output.size()) == 1;
-  if (!isRow || !label || *label >= output.size()) return std::nullopt;
-  const std::span<const float> scores = output.data<float>();
-  return std::ranges::max_element(scores) - scores.begin() == *label;
-}
-
 }  // namespace
 
 Scorer::Scorer(const Graph& floatGraph, SampleSet samples)
-    : reader_(floatGraph),
+    : floatGraph_(floatGraph),
+      reader_(floatGraph),
       samples_(std::move(samples)),
       expected_(samples_.size()),
       metrics_(TensorMetric::ofOutputs(floatGraph, Padding(floatGraph))) {}
@@ -68,11 +52,16 @@ Result<Scorer> Scorer::create(const Graph& floatGraph, const SampleSet& samples,
   return scorer;
 }
 
+bool Scorer::isState(size_t output) const {
+  return output > 0 && samples_.source().streaming.feedsBack(reader_.nameOf(output));
+}
+
 SampleErrors Scorer::errorsOf(int64_t sample, std::span<const Tensor> inputs,
                               const Readouts& actual) const {
   const Readouts& expected = expected_[sample];
   SampleErrors errors;
   for (size_t i = 0; i < metrics_.size(); ++i) {
+    if (isState(i)) continue;
     const TensorErrors found = metrics_[i].measure(inputs, expected.outputs[i], actual.outputs[i]);
     for (const Part& part : parts_[i]) {
       errors.outputs.push_back(found.of(part));
@@ -90,30 +79,33 @@ SampleErrors Scorer::errorsOf(int64_t sample, std::span<const Tensor> inputs,
 Result<Fidelity> Scorer::score(const Graph& converted, Rounding rounding, const Task& task) const {
   const Engine engine = TRY(deviceEngine(converted, reader_.valuesIn(converted), {rounding}));
   Fidelity fidelity{.errors = std::vector<SampleErrors>(samples_.size())};
-  std::vector<std::optional<bool>> answers(samples_.size());
+  fidelity.task.samples.resize(samples_.size());
+  StateTrack track;
+  if (!samples_.source().streaming.states.empty())
+    track = TRY(carryStates(converted, TRY(deviceEngine(converted, {rounding})), samples_, task));
+  const SampleSet carried = samples_.withConvertedStates(std::move(track));
   TRY(forEachInOrder(task, "Scoring", samples_.size(), [&](int64_t index) -> Result<Merge> {
     const std::vector<Tensor> inputs =
         index < std::ssize(inputs_) ? inputs_[index] : TRY(samples_.load(index));
-    const Result<Captured> kept = engine.capture(inputsFor(converted, inputs));
+    const Result<Captured> kept =
+        engine.capture(inputsFor(converted, samples_, inputs, carried.convertedStates(index)));
     // A rounded index may lie outside its table, say. Such a sample has lost all its outputs.
     const Readouts actual = kept ? reader_.read(converted, [&](ValueId id) { return kept->at(id); })
                                  : zeroed(expected_[index]);
-    answers[index] = answersRightly(actual.outputs.at(0), samples_.label(index));
+    fidelity.task.samples[index] = TRY(judgeSample(
+        {floatGraph_, samples_, index, inputs, expected_[index].outputs, actual.outputs}));
     fidelity.errors[index] = errorsOf(index, inputs, actual);
     if (kept) return Merge();
     return Merge([&, message = kept.error().message] { fidelity.failure = message; });
   }));
   for (size_t i = 0; i < parts_.size(); ++i) {
+    if (isState(i)) continue;
     if (parts_[i].empty()) fidelity.outputs.push_back({reader_.nameOf(i)});
     for (const Part& part : parts_[i]) {
       fidelity.parts.push_back(fidelity.outputs.emplace_back(part.nameIn(reader_.nameOf(i))));
     }
   }
   fidelity.summarize();
-  if (std::ranges::all_of(answers, &std::optional<bool>::has_value)) {
-    fidelity.accuracy = static_cast<double>(std::ranges::count(answers, std::optional(true))) /
-                        static_cast<double>(answers.size());
-  }
   return fidelity;
 }
 

@@ -20,9 +20,12 @@ class Scorer {
 
  private:
   Scorer(const Graph& floatGraph, SampleSet samples);
+  // Such an output counts only by what it does to the others in later frames.
+  bool isState(size_t output) const;
   SampleErrors errorsOf(int64_t sample, std::span<const Tensor> inputs,
                         const Readouts& actual) const;
 
+  Graph floatGraph_;
   ReadoutReader reader_;
   SampleSet samples_;
   std::vector<std::vector<Tensor>> inputs_;  // Of the first samples.

@@ -23,4 +23,11 @@ std::vector<WholeOutput> wholeOutputs(const Graph& graph, std::span<const Tensor
   return wholes;
 }
 
+std::vector<Tensor> wholeTensors(const Graph& graph, std::span<const Tensor> outputs) {
+  std::vector<Tensor> tensors;
+  for (WholeOutput& whole : wholeOutputs(graph, outputs))
+    tensors.push_back(std::move(whole.tensor));
+  return tensors;
+}
+
 }  // namespace lowerdeck

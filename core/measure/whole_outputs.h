@@ -17,5 +17,6 @@ struct WholeOutput {
 // A graph's outputs as its source gives them: real numbers in place of codes, the source's axis
 // order, and the parts of a split output joined again.
 std::vector<WholeOutput> wholeOutputs(const Graph& graph, std::span<const Tensor> outputs);
+std::vector<Tensor> wholeTensors(const Graph& graph, std::span<const Tensor> outputs);
 
 }  // namespace lowerdeck

@@ -48,7 +48,7 @@ inline constexpr auto kChoices<TaskKind> = kTaskNames;
 template <>
 inline constexpr auto kChoices<Resize> = choices("stretch", "crop", "letterbox");
 template <>
-inline constexpr auto kChoices<Interpolation> = choices("bilinear", "nearest", "bicubic");
+inline constexpr auto kChoices<Interpolation> = choices("bilinear", "nearest", "bicubic", "opencv");
 
 inline std::string spellingOf(Target target) { return std::string(target->name); }
 

@@ -13,7 +13,7 @@
 #include "core/rules/passes.h"
 #include "core/rules/quantize/overrides.h"
 #include "core/rules/quantize/quantize.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/samples/sample_set.h"
 
 namespace lowerdeck {
@@ -298,7 +298,8 @@ Result<Conversion> quantizeWith(Conversion conversion, const Repairs& repairs,
   Rewriter rewriter(conversion.timeline, kQuantizePass, task, repairSkipsOf(recipe));
   if (recipe.quantize != Precision::Float) TRY(quantizeLayers(conversion, rewriter, samples));
   TRY(recipe.passes.target->backend().fitTarget(rewriter, recipe.passes.target));
-  if (recipe.effectiveIoType() == IoType::Quantized) TRY(quantizePorts(rewriter));
+  if (recipe.effectiveIoType() == IoType::Quantized)
+    TRY(quantizePorts(rewriter, recipe.streaming.states));
   rewriter.finish();
   collectBlockers(conversion);
   return conversion;
@@ -326,8 +327,8 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
 bool calibratesAlike(const Recipe& first, const Recipe& second) {
   return first.model == second.model && first.passes == second.passes &&
          first.until == second.until && first.calibration == second.calibration &&
-         first.preprocessing == second.preprocessing && editFloatsAlike(first, second) &&
-         splitsOf(first) == splitsOf(second);
+         first.preprocessing == second.preprocessing && first.streaming == second.streaming &&
+         editFloatsAlike(first, second) && splitsOf(first) == splitsOf(second);
 }
 
 Result<std::vector<StepCheck>> checkConversion(const Conversion& conversion, const Task& task) {

@@ -12,7 +12,7 @@
 #include "core/quant/scheme_request.h"
 #include "core/quant/widening/widening.h"
 #include "core/rewrite/timeline.h"
-#include "core/run/step_check.h"
+#include "core/run/checks/step_check.h"
 
 namespace lowerdeck {
 

@@ -1,9 +1,12 @@
 #include "core/project/evaluation.h"
 
+#include "core/backends/backends.h"
 #include "core/base/option_text.h"
 #include "core/measure/dequantized_model.h"
+#include "core/measure/states.h"
 #include "core/project/export.h"
 #include "core/project/samples/checked_samples.h"
+#include "core/run/float/float_engine.h"
 
 namespace lowerdeck {
 
@@ -12,21 +15,28 @@ ComparedModels comparedModels(const Conversion& conversion) {
   const bool dequantized = source.info().format != ModelFormat::Onnx && hasReducedPrecision(source);
   return {conversion.timeline,
           dequantized ? dequantizedModel(conversion.floatGraph) : conversion.floatGraph,
-          conversion.recipe.passes.inputValues,
-          conversion.recipe.rounding,
-          dequantized,
-          conversion.recipe.task};
+          conversion.recipe.passes.inputValues, conversion.recipe.rounding, dequantized};
 }
 
 Result<Evaluation> evaluate(const Conversion& conversion, const Task& task, ResultCache* kept) {
   TRY(exportedGraph(conversion, conversion.recipe.deviceFormat()));
   const Recipe& recipe = conversion.recipe;
   if (recipe.effectiveSamples().empty()) {
-    return fail("Comparing needs samples. Give {} a folder of pictures, an .npy or an .npz.",
+    return fail("Comparing needs samples. Give {} pictures, sound, an .npy or an .npz.",
                 optionText("samples"));
   }
   SampleSet samples = TRY(openChecked(recipe.judgingSource(), conversion, task));
-  Comparison comparison = TRY(compareModels(comparedModels(conversion), samples, task, kept));
+  const ComparedModels models = comparedModels(conversion);
+  if (!recipe.streaming.states.empty()) {
+    const Graph& result = conversion.timeline.result();
+    if (models.dequantized) {
+      samples = samples.withStates(
+          TRY(carryStates(models.floatGraph, TRY(floatEngine(models.floatGraph)), samples, task)));
+    }
+    samples = samples.withConvertedStates(
+        TRY(carryStates(result, TRY(deviceEngine(result, {recipe.rounding})), samples, task)));
+  }
+  Comparison comparison = TRY(compareModels(models, samples, task, kept));
   std::vector<std::string>& notes = comparison.notes;
   notes.insert(notes.begin(), samples.notes().begin(), samples.notes().end());
   if (comparison.againstDequantized) {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/backends/backends.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/tensor/movement.h"
 
 namespace lowerdeck {

@@ -7,8 +7,8 @@
 #include "core/base/task.h"
 #include "core/kernels/kernel_set.h"
 #include "core/kernels/rounding.h"
-#include "core/run/step_check.h"
-#include "core/samples/npz.h"
+#include "core/run/checks/step_check.h"
+#include "core/samples/arrays/npz.h"
 #include "core/samples/sample_set.h"
 
 namespace lowerdeck {

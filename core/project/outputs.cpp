@@ -9,8 +9,9 @@
 #include "core/base/byte_source.h"
 #include "core/project/model_file.h"
 #include "core/project/recipe_json.h"
-#include "core/samples/array_samples.h"
-#include "core/samples/picture.h"
+#include "core/samples/arrays/array_samples.h"
+#include "core/samples/pictures/picture.h"
+#include "core/samples/sample_folder.h"
 #include "core/samples/text_table.h"
 
 namespace lowerdeck {
@@ -77,7 +78,7 @@ bool isWriteProtected(const fs::path& path) {
 }  // namespace
 
 void Outputs::protect(const Recipe& recipe, const Graph& source) {
-  protect({recipe.model, recipe.calibration, recipe.samples, recipe.labels});
+  protect({recipe.model, recipe.calibration, recipe.samples, recipe.labels, recipe.classNames});
   protect(source.info().dataFiles);
   for (const Edit& edit : recipe.edits) {
     if (const auto* replace = std::get_if<edit::ReplaceConstant>(&edit)) protect({replace->file});
@@ -95,7 +96,7 @@ bool Outputs::isRead(const fs::path& file) const {
                                [&](const auto& read) { return equivalent(path, read, absent); });
   };
   if (isListed(file)) return true;
-  if (!hasPictureExtension(file) && !holdsArrays(file)) return false;
+  if (!sampleKindOf(file)) return false;
   for (fs::path folder = absolute(file); folder != folder.parent_path();) {
     folder = folder.parent_path();
     if (isListed(folder)) return true;

@@ -110,7 +110,7 @@ Result<SampleSet> givenOrOpened(const Conversion& conversion, const SampleSet* s
 Result<SampleSet> openCalibration(const Conversion& conversion, const Task& task) {
   const Recipe& recipe = conversion.recipe;
   if (recipe.calibration.empty()) {
-    return fail("{} needs calibration samples. Give {} a folder of pictures, an .npy or an .npz.",
+    return fail("{} needs calibration samples. Give {} pictures, sound, an .npy or an .npz.",
                 needsSamples(recipe.quantize) ? spellingOf(recipe.quantize)
                 : needsCalibration(conversion.floatGraph, conversion.schemes)
                     ? "A layer with integer activations"

@@ -141,7 +141,7 @@ std::string readableText(const Json& json, const std::string& indent = "") {
 }  // namespace
 
 SampleSource Recipe::sourceAt(const fs::path& path) const {
-  SampleSource source{path, {}, preprocessing};
+  SampleSource source{path, {}, preprocessing, streaming, {}, task};
   Preprocessing& given = source.preprocessing;
   for (const Edit& edit : edits) {
     const auto* bake = std::get_if<edit::BakePreprocessing>(&edit);
@@ -156,6 +156,7 @@ SampleSource Recipe::sourceAt(const fs::path& path) const {
 SampleSource Recipe::judgingSource() const {
   SampleSource source = sourceAt(effectiveSamples());
   source.labels = labels;
+  source.classNames = classNames;
   return source;
 }
 

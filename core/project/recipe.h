@@ -8,11 +8,11 @@
 #include "core/base/result.h"
 #include "core/edit/edit.h"
 #include "core/kernels/rounding.h"
-#include "core/measure/tasks/task_kind.h"
 #include "core/quant/fix.h"
 #include "core/quant/scheme.h"
 #include "core/rules/options.h"
 #include "core/samples/sample_source.h"
+#include "core/samples/task_kind.h"
 
 namespace lowerdeck {
 
@@ -41,6 +41,8 @@ struct Recipe {
   std::filesystem::path samples;      // Judges the result.
   std::filesystem::path labels;       // Of the samples that judge.
   Preprocessing preprocessing;
+  Streaming streaming;
+  std::filesystem::path classNames;
 
   std::vector<Edit> edits;  // In the order in which they were made.
   // Entries that name what the model lacks are left out with a note, where they would be errors.

@@ -121,6 +121,14 @@ Result<void> setInputValue(Recipe& recipe, Text text) {
   return {};
 }
 
+Result<void> setState(Recipe& recipe, Text text) {
+  const size_t equals = text.find('=');
+  if (equals == text.npos || equals == 0 || equals + 1 == text.size())
+    return fail("'{}' is not an input and an output, like state=stateN.", text);
+  recipe.streaming.states[std::string(text.substr(0, equals))] = text.substr(equals + 1);
+  return {};
+}
+
 Result<void> setPercentile(Recipe& recipe, Text text) {
   const double share = TRY(parseNumber<double>(text));
   if (share <= 50 || share > 100) return fail("{} is not above 50 and at most 100.", text);
@@ -279,6 +287,22 @@ RecipeOption with(RecipeOption option, T RecipeOption::* member, std::type_ident
   return option;
 }
 
+// A whole number up to `most`, which is left out of a recipe while it is 0.
+template <auto... Members>
+RecipeOption countField(std::string name, std::string help, OptionControl control, int most) {
+  RecipeOption option = field<Members...>(std::move(name), std::move(help), std::move(control));
+  option.set = [most](Recipe& recipe, Text text) -> Result<void> {
+    const int count = TRY(parseNumber<int>(text));
+    if (count < 0 || count > most) return fail("{} is not from 0 to {}.", count, most);
+    (recipe.*....*Members) = count;
+    return {};
+  };
+  option.valueName = "N";
+  option.schema = fmt::format(R"({{"type": "integer", "minimum": 0, "maximum": {}}})", most);
+  option.writesDefault = false;
+  return option;
+}
+
 std::string perChannelSchema(Text item) {
   return fmt::format(R"({{"anyOf": [{0}, {{"type": "null"}},
       {{"type": "array", "items": {0}, "minItems": 1, "maxItems": 1}},
@@ -303,11 +327,25 @@ const std::vector<RecipeOption>& recipeOptions() {
   static const std::vector<RecipeOption> kOptions{
       field<&Recipe::model>("model", "Replays a recipe on another model, such as a retrained one"),
       field<&Recipe::calibration>("calibration",
-                                  "Data that sets the ranges: a folder of pictures, .npy or .npz",
+                                  "Data that sets the ranges: pictures, sound, .npy or .npz",
                                   {"Calibration", Samples}),
       field<&Recipe::samples>("samples", "Data that judges the result; class folders give labels",
                               {"Samples", Samples}),
-      field<&Recipe::labels>("labels", "Labels of the samples: .npy or text"),
+      field<&Recipe::labels>(
+          "labels", "The truth: classes in .npy or text, COCO JSON, or a folder of paired files",
+          {"Labels", Samples}),
+      field<&Recipe::classNames>("class-names", "A text file with one name on each line",
+                                 {"Class names", Samples}),
+      countField<&Recipe::streaming, &Streaming::sampleRate>(
+          "sample-rate", "Resamples sound to so many hertz", {"Sample rate", Samples}, 768'000),
+      countField<&Recipe::streaming, &Streaming::hop>(
+          "hop", "Cuts sound into frames that start so many values apart", {"Hop", Samples},
+          1 << 30),
+      with(parsed(field<&Recipe::streaming, &Streaming::states>(
+                      "state", "Feeds an output back to an input, frame by frame; repeatable",
+                      {"State", Samples}),
+                  setState, "INPUT=OUTPUT", R"({"type": "string"})"),
+           &RecipeOption::writesDefault, false),
       field<&Recipe::task>(
           "task", "How the outputs are judged. Default: guessed, where that is safe",
           {"Task",
@@ -413,7 +451,11 @@ const std::vector<RecipeOption>& recipeOptions() {
                                                  {"Channels"}),
            &RecipeOption::writesDefault, true),
       field<kPictures, &Preprocessing::resize>("resize", "Default: stretch"),
-      field<kPictures, &Preprocessing::interpolation>("interpolation", "Default: bilinear"),
+      countField<kPictures, &Preprocessing::shorterSide>(
+          "crop-from", "With --resize crop: first gives the shorter side N pixels, as torchvision",
+          {"Crop from", Samples}, 1 << 14),
+      field<kPictures, &Preprocessing::interpolation>("interpolation",
+                                                      "Default: bilinear, as Pillow's"),
       parsed(field<kPictures, &Preprocessing::padValue>(
                  "pad-value", "The pixel value around a letterbox. Default: 0"),
              setPadValue, "0..255", R"({"type": "integer", "minimum": 0, "maximum": 255})"),

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include "core/backends/backends.h"
+#include "core/measure/states.h"
 #include "core/quant/calibration_extremes.h"
 #include "core/quant/scales.h"
 #include "core/samples/sample_set.h"
@@ -167,7 +168,7 @@ Result<Calibration> calibrateIn(const Graph& graph, const SampleSet& samples, co
 
   Calibration calibration{.notes = samples.notes()};
   TRY(forEachInOrder(task, "Calibrating", samples.size(), [&](int64_t index) -> Result<Merge> {
-    const std::vector<Tensor> inputs = TRY(samples.load(index));
+    const std::vector<Tensor> inputs = inputsFor(graph, samples, TRY(samples.load(index)), {});
     SampleStatistics statistics = TRY(measureSample(graph, engine, inputs, detail)
                                           .context("calibration sample {}", samples.name(index)));
     return Merge([&, sample = std::move(statistics)] { mergeSample(sample, calibration); });

@@ -87,9 +87,12 @@ T medianOf(std::vector<T> values) {
   return *middle;
 }
 
-int64_t distinctCount(std::vector<float> codes) {
-  std::ranges::sort(codes);
-  return std::unique(codes.begin(), codes.end()) - codes.begin();
+double reachOf(const Tensor& codes, IntegerRange range) {
+  const int64_t middle = (range.min + range.max + 1) / 2;
+  float farthest = 0;
+  for (const float code : codes.toFloats())
+    farthest = std::max(farthest, std::abs(code - static_cast<float>(middle)));
+  return std::min(farthest / static_cast<double>(std::max<int64_t>(range.max - middle, 1)), 1.0);
 }
 
 ChannelNote noteOf(float magnitude, float medianMagnitude, bool isWidened) {
@@ -144,7 +147,9 @@ std::vector<ChannelStatistics> channelStatistics(const Graph& graph, NodeId node
     const double steps = -filters->quant.realOf(pair, 0) / double{channel.scale};
     channel.zeroPoint = std::llround(std::clamp(steps, -1e9, 1e9));
     channel.timesMedian = channel.scale / medianScale;
-    channel.codesUsed = distinctCount(filters->channelOf(filters->codes, c).toFloats());
+    if (!isFloat(filters->codes.element()))
+      channel.rangeUsed = reachOf(filters->channelOf(filters->codes, c),
+                                  filters->quant.codesIn(filters->codes.element()));
     channel.range = ranges[c];
     if (filters->floats && magnitudes[c] > 0) {
       const ChannelWeights weights = filters->weightsOf(c);

@@ -24,7 +24,7 @@ struct ChannelStatistics {
   float scale = 0;  // Of its first block, if it has several.
   int64_t zeroPoint = 0;
   double timesMedian = 0;  // Its scale over the layer's median scale.
-  int64_t codesUsed = 0;   // Different codes among its weights.
+  double rangeUsed = 0;    // How far its codes go from the middle of their range, from 0 to 1.
   int64_t bias = 0;        // As stored.
   // The device rescales its sums by multiplier * 2^(shift - 31).
   int32_t multiplier = 0;

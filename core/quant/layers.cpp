@@ -14,7 +14,7 @@ TensorScale tensorScaleOf(const Value& value) {
   const QuantParams& quant = *value.type.quant;
   const RealRange range = codedRangeOf(quant, value.type.element);
   return {.value = value.id,
-          .floatValue = value.derivation ? value.derivation->from : ValueId::None,
+          .floatValue = value.derivation ? value.derivation->from : value.id,
           .element = value.type.element,
           .scale = quant.scale(),
           .zeroPoint = quant.zeroPoint(),

@@ -6,7 +6,8 @@
 // Transpose that the one before it left, so that those between channel-last layers cancel.
 namespace lowerdeck {
 
-inline constexpr PassInfo kRaisePass{"raise", "Raise", "Raise"};
+inline constexpr PassInfo kRaisePass{"raise", "Raise", "Raise",
+                                     "Turns the device's operators back into ONNX's."};
 
 struct RaiseOptions {
   // Whether nn.* operators stay whole, for another lowering. Otherwise only ONNX's are left.

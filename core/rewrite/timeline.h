@@ -14,10 +14,11 @@ struct PassInfo {
   std::string_view name;        // "channels-last": stable, for --until and JSON
   std::string_view title;       // "Channels last"
   std::string_view shortTitle;  // For the scrubber.
+  std::string_view summary;     // What it does, in a line.
 };
 
 // The user's edits. It comes first, and only if there are some.
-inline constexpr PassInfo kEditPass{"edit", "Edit", "Edit"};
+inline constexpr PassInfo kEditPass{"edit", "Edit", "Edit", "Makes your edits."};
 
 struct Step {
   RuleInfo rule;

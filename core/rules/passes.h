@@ -24,19 +24,36 @@ struct FloatPass {
 };
 
 // It comes first, for a file of a backend that is to be converted like an ONNX model.
-inline constexpr FloatPass kImportPass{{"import", "Import", "Import"}, importModel};
-inline constexpr PassInfo kFusePass{"fuse", "Fuse", "Fuse"};
-inline constexpr PassInfo kLowerPass{"lower", "Lower", "Lower"};
+inline constexpr FloatPass kImportPass{
+    {"import", "Import", "Import", "Turns the file's operators into ONNX's."}, importModel};
+inline constexpr PassInfo kFusePass{
+    "fuse", "Fuse", "Fuse",
+    "Folds normalizations, scales, biases and activations into the layers beside them."};
+inline constexpr PassInfo kLowerPass{"lower", "Lower", "Lower",
+                                     "Replaces each operator with those that the target has."};
 // It needs samples, so it is not among the float passes; see rules/quantize.
-inline constexpr PassInfo kQuantizePass{"quantize", "Quantize", "Quantize"};
+inline constexpr PassInfo kQuantizePass{
+    "quantize", "Quantize", "Quantize",
+    "Gives each layer its narrower types, with scales and zero points."};
 
 inline constexpr std::array<FloatPass, 7> kFloatPasses{{
-    {{"tidy", "Tidy", "Tidy"}, tidy},
-    {{"remove-casts", "Remove casts", "Casts"}, removeCasts},
-    {{"merge-convolutions", "Merge convolutions", "Convolutions"}, mergeConvolutions},
-    {{"merge-normalizations", "Merge normalizations", "Norms"}, mergeNormalizations},
+    {{"tidy", "Tidy", "Tidy",
+      "Fixes the shapes, computes what is constant and removes what does nothing."},
+     tidy},
+    {{"remove-casts", "Remove casts", "Casts",
+      "Removes changes of type that the results do not need."},
+     removeCasts},
+    {{"merge-convolutions", "Merge convolutions", "Convolutions",
+      "Makes one layer of each convolution or matrix product and its weights. Fuse folds in its "
+      "neighbours later."},
+     mergeConvolutions},
+    {{"merge-normalizations", "Merge normalizations", "Norms",
+      "Makes one node of each normalization that is spelled out in several."},
+     mergeNormalizations},
     {kFusePass, fuse},
-    {{"channels-last", "Channels last", "Channels last"}, moveChannelsLast},
+    {{"channels-last", "Channels last", "Channels last",
+      "Moves the channels to the last axis (NHWC), as the device's kernels take them."},
+     moveChannelsLast},
     {kLowerPass, lower},
 }};
 

@@ -15,7 +15,8 @@ enum class Resize {
   Letterbox,  // Keeps the aspect, fits the input, and pads both ends of the shorter axis.
 };
 
-enum class Interpolation { Bilinear, Nearest, Bicubic };
+// The first three are Pillow's. OpenCV's bilinear does not average when it shrinks.
+enum class Interpolation { Bilinear, Nearest, Bicubic, OpenCv };
 
 // Pictures become (pixel - mean) / std, with pixels in 0..255. Arrays are taken as they are.
 struct Preprocessing {
@@ -27,6 +28,7 @@ struct Preprocessing {
   Resize resize = Resize::Stretch;
   Interpolation interpolation = Interpolation::Bilinear;
   int padValue = 0;      // The pixel value around a letterbox.
+  int shorterSide = 0;   // If not 0, a crop is cut from the picture at this size.
   bool trusted = false;  // It stands, whatever the model shows.
 
   bool isStated() const { return !mean.empty() || !std.empty(); }

@@ -7,9 +7,10 @@
 #include <array>
 #include <map>
 #include "core/base/text.h"
-#include "core/samples/array_samples.h"
+#include "core/samples/arrays/array_samples.h"
 #include "core/samples/extension.h"
-#include "core/samples/picture.h"
+#include "core/samples/pictures/picture.h"
+#include "core/samples/sound/sound.h"
 
 namespace lowerdeck {
 namespace {
@@ -17,8 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct FolderContents {
-  std::vector<fs::path> pictures;
-  std::vector<fs::path> arrays;
+  std::map<SampleKind, std::vector<fs::path>> samples;
   std::vector<fs::path> skipped;
   std::array<std::set<std::string>, 2> folders;  // The names at the top, and those below them.
 };
@@ -49,15 +49,16 @@ Result<FolderContents> walkFolder(const fs::path& root, const fs::path& labelFil
     TRY(task.report("Listing samples"));
     const fs::path relative = entry->path().lexically_relative(root);
     const bool isShown = !isHidden(relative.filename());
-    if (std::error_code absent; fs::equivalent(*entry, labelFile, absent)) continue;
-    if (isShown && holdsArrays(*entry)) {
-      contents.arrays.push_back(relative);
+    const std::optional<SampleKind> kind = isShown ? sampleKindOf(*entry) : std::nullopt;
+    if (std::error_code absent; fs::equivalent(*entry, labelFile, absent)) {
+      // Neither a sample nor worth a note.
+    } else if (kind) {
+      contents.samples[*kind].push_back(relative);
     } else if (isShown && entry->is_directory() && canList(*entry) && !leadsBack(root, relative)) {
       if (entry.depth() < 2) contents.folders[entry.depth()].insert(relative.filename().string());
       continue;
     } else {
-      const bool isPicture = isShown && !entry->is_directory() && hasPictureExtension(relative);
-      (isPicture ? contents.pictures : contents.skipped).push_back(relative);
+      contents.skipped.push_back(relative);
     }
     entry.disable_recursion_pending();
   }
@@ -143,26 +144,33 @@ void labelByFolder(const std::vector<fs::path>& files, int64_t depth,
 
 }  // namespace
 
-Result<SampleFolder> listSamples(const fs::path& folder, SampleFolder::Kind preferred,
+std::optional<SampleKind> sampleKindOf(const fs::path& path) {
+  if (holdsArrays(path)) return SampleKind::Arrays;
+  if (std::error_code ignored; is_directory(path, ignored)) return std::nullopt;
+  if (hasPictureExtension(path)) return SampleKind::Pictures;
+  return hasSoundExtension(path) ? std::optional(SampleKind::Sound) : std::nullopt;
+}
+
+Result<SampleFolder> listSamples(const fs::path& folder, SampleKind preferred,
                                  const fs::path& labelFile, int64_t classCount, const Task& task) {
-  using enum SampleFolder::Kind;
-  auto [pictures, arrays, skipped, folders] = TRY(walkFolder(folder, labelFile, task));
-  const bool takesArrays = preferred == Arrays ? !arrays.empty() : pictures.empty();
-  std::vector<fs::path>& files = takesArrays ? arrays : pictures;
-  std::ranges::copy(takesArrays ? pictures : arrays, std::back_inserter(skipped));
-  std::ranges::sort(skipped);
-  if (files.empty()) {
+  constexpr std::array kKindNames{"a picture", "an array", "sound"};
+  auto [samples, skipped, folders] = TRY(walkFolder(folder, labelFile, task));
+  if (samples.empty()) {
+    std::ranges::sort(skipped);
     return fail(
-        "the folder has no pictures or arrays{}. Give PNG, JPEG, BMP or WebP files, .npy or .npz "
-        "files, or test_data_set folders.",
+        "the folder has no pictures, sound or arrays{}. Give PNG, JPEG, BMP or WebP files, WAV or "
+        "FLAC files, .npy or .npz files, or test_data_set folders.",
         skipped.empty() ? "" : ", only " + firstFewText(skipped));
   }
+  SampleFolder result{.kind = samples.contains(preferred) ? preferred : samples.rbegin()->first};
+  std::vector<fs::path> files = std::move(samples.extract(result.kind).mapped());
+  for (const auto& [kind, others] : samples) std::ranges::copy(others, std::back_inserter(skipped));
+  std::ranges::sort(skipped);
   sortSamples(files);
-  SampleFolder result{.kind = takesArrays ? Arrays : Pictures};
   for (const fs::path& file : files) result.names.push_back(file.generic_string());
   if (!skipped.empty()) {
     result.notes.push_back(fmt::format("skipped what is hidden or not {}: {}.",
-                                       takesArrays ? "an array" : "a picture",
+                                       kKindNames.at(static_cast<size_t>(result.kind)),
                                        firstFewText(skipped)));
   }
   const bool areSplits = std::ranges::all_of(folders[0], namesASplit);

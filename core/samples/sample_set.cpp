@@ -1,182 +1,126 @@
 #include "core/samples/sample_set.h"
 
 #include <algorithm>
+#include <map>
 
-#include <cmath>
 #include "core/base/option_text.h"
-#include "core/base/text.h"
-#include "core/samples/array_samples.h"
-#include "core/samples/labels.h"
-#include "core/samples/picture_layout.h"
-#include "core/samples/sample_folder.h"
+#include "core/samples/state_pairs.h"
 
 namespace lowerdeck {
+
+namespace fs = std::filesystem;
+
+// Some of the inputs, and the files that they are read from.
+struct SampleFeed {
+  std::shared_ptr<const SampleFiles> files;
+  Ints inputs;
+
+  // A single sample serves all.
+  const SamplePlace& placeAt(int64_t index) const {
+    return files->places[files->places.size() == 1 ? 0 : index];
+  }
+};
+
 namespace {
 
-Picture asRgb(Picture picture) {
-  if (picture.channels == 3) return picture;
-  Picture rgb{picture.width, picture.height, 3};
-  for (const uint8_t grey : picture.pixels) rgb.pixels.insert(rgb.pixels.end(), 3, grey);
-  return rgb;
+Result<SampleFeed> openFeed(const SampleSource& source, const Graph& graph, const Ints& inputs,
+                            const Task& task) {
+  SampleFiles files{.source = source, .classCount = classCountOf(graph)};
+  for (const int64_t input : inputs) files.ports.emplace_back(graph, graph.inputs()[input]);
+  files.layout = PictureLayout::of(files.ports[0], graph.info().format);
+  TRY(files.open(task));
+  return SampleFeed{std::make_shared<const SampleFiles>(std::move(files)), inputs};
 }
 
-// A file that cannot be read gives some fingerprint, and an error when it is loaded.
-Fingerprint fileFingerprint(const std::filesystem::path& path) {
-  std::error_code ignored;
-  Fingerprint all = fingerprintOf(absolute(path, ignored).native(), file_size(path, ignored),
-                                  last_write_time(path, ignored).time_since_epoch().count());
-  for (const auto& entry : std::filesystem::directory_iterator(path, ignored)) {
-    if (entry.is_regular_file(ignored)) all = fingerprintOf(all, fileFingerprint(entry));
+// Empty unless there is one. A folder's name cannot have all the characters that an input's can.
+fs::path folderForInput(const fs::path& parent, std::string input) {
+  std::ranges::replace(input, '/', '_');
+  for (std::error_code ignored; !is_directory(parent / input, ignored);) {
+    if (input.find(':') == input.npos) return {};
+    std::ranges::replace(input, ':', '_');
   }
-  return all;
+  return parent / input;
+}
+
+Result<void> checkPaired(const SampleFiles& first, const SampleFiles& other) {
+  const auto isPair = [](const SamplePlace& a, const SamplePlace& b) {
+    return a.index == b.index &&
+           fs::path(a.fileName).replace_extension() == fs::path(b.fileName).replace_extension();
+  };
+  const auto [left, right] = std::ranges::mismatch(first.places, other.places, isPair);
+  const bool endsFirst = left == first.places.end();
+  if (other.places.size() == 1 || (endsFirst && right == other.places.end())) return {};
+  const bool isMissing =
+      !endsFirst && (right == other.places.end() || left->fileName < right->fileName);
+  return fail("{}: it has nothing named like '{}'. The folders of all inputs need the same names.",
+              (isMissing ? other : first).source.path.string(), (isMissing ? left : right)->name());
+}
+
+// What a user who gave too little for the inputs may have overlooked.
+std::string hintsFor(const Graph& graph, const SampleSource& source) {
+  std::string hints;
+  const StatePairs pairs = suggestStatePairs(graph);
+  if (source.streaming.states.empty() && !pairs.empty()) {
+    hints = " If outputs are fed back, give";
+    for (const auto& [input, output] : pairs)
+      hints += " " + optionText("state", fmt::format("{}={}", input, output));
+    hints += ".";
+  }
+  for (const Port& port : graph.inputs()) {
+    if (!graph.type(port.value).ranked || !graph.shape(port.value).empty()) continue;
+    hints += fmt::format(" {} makes '{}' a constant.",
+                         optionText("input-value", port.name + "=..."), port.name);
+  }
+  return hints;
+}
+
+Result<std::vector<SampleFeed>> openFeeds(const SampleSource& source, const Graph& graph,
+                                          const Task& task) {
+  Ints inputs = identityPermutation(std::ssize(graph.inputs()));
+  std::erase_if(
+      inputs, [&](int64_t i) { return source.streaming.states.contains(graph.inputs()[i].name); });
+  const auto folderOf = [&](int64_t i) {
+    return folderForInput(source.path, graph.inputs()[i].name);
+  };
+  if (inputs.size() == 1 || std::ranges::count(inputs, fs::path(), folderOf) > 0) {
+    Result<SampleFeed> feed = openFeed(source, graph, inputs, task);
+    if (!feed && inputs.size() > 1) feed.error().message += hintsFor(graph, source);
+    return std::vector{TRY(std::move(feed))};
+  }
+  std::vector<SampleFeed> feeds;
+  for (const int64_t input : inputs) {
+    SampleSource own = source;
+    own.path = folderOf(input);
+    feeds.push_back(TRY(openFeed(own, graph, {input}, task)));
+  }
+  std::ranges::stable_partition(
+      feeds, [](const SampleFeed& feed) { return feed.files->places.size() > 1; });
+  for (const SampleFeed& feed : feeds) TRY(checkPaired(*feeds[0].files, *feed.files));
+  return feeds;
 }
 
 }  // namespace
 
-struct SamplePlace {
-  std::filesystem::path file;
-  int64_t index = 0;  // Among the file's samples.
-  // Opening may unpack a whole file, so one of many samples stays open. Files of one sample each
-  // could be too many for that.
-  std::shared_ptr<const ArraySamples> kept;
-  Fingerprint opened = 0;  // Of the kept file, when it was read.
-};
-
 struct SampleSet::State {
-  SampleSource source;
   std::vector<InputSlot> ports;
-  Result<PictureLayout> layout;  // Of the first input.
-  bool arePictures = false;
-  std::vector<std::string> names;
-  std::vector<SamplePlace> places;
-  int64_t classCount = 0;
-  Labelings labelings;
+  std::vector<SampleFeed> feeds;  // The first names the samples.
+  Ints indices;                   // In the whole set.
+  Truth truth;
+  std::shared_ptr<const StateTrack> states = std::make_shared<StateTrack>();
+  std::shared_ptr<const StateTrack> convertedStates = states;
   std::vector<std::string> notes;
 
-  void note(const std::string& text) { notes.push_back(source.path.string() + ": " + text); }
+  const SampleFiles& files() const { return *feeds[0].files; }
+  const SamplePlace& placeAt(int64_t index) const { return files().places[indices.at(index)]; }
 
-  Result<void> openPath(const Task& task) {
-    const std::filesystem::path& path = source.path;
-    std::error_code error;
-    const std::filesystem::file_status status = std::filesystem::status(path, error);
-    if (error) return fail("{}: {}.", path.string(), error.message());
-    if (holdsArrays(path)) {
-      TRY(addArrays(path, path.filename().string(), /*alone=*/true));
-    } else if (is_directory(status)) {
-      TRY(openFolder(task));
-    } else if (hasPictureExtension(path)) {
-      arePictures = true;
-      add({path}, path.filename().string());
-    } else {
-      return fail("{}: samples are a folder of pictures or arrays, an .npy or an .npz.",
-                  path.string());
+  // One tensor for each port, in its axis order but of any element type. States are left empty.
+  Result<std::vector<Tensor>> read(int64_t index) const {
+    std::vector<Tensor> inputs(ports.size());
+    for (const SampleFeed& feed : feeds) {
+      const std::vector<Tensor> some = TRY(feed.files->read(feed.placeAt(indices.at(index))));
+      for (size_t i = 0; i < some.size(); ++i) inputs[feed.inputs[i]] = some[i];
     }
-    if (arePictures) return checkTakesPictures().context("{}", path.string());
-    return checkArraysAreReady().context("{}", path.string());
-  }
-
-  // A recipe may normalize pictures of one set and have ready arrays as the other. But raw pixels
-  // in an array would pass for those.
-  Result<void> checkArraysAreReady() {
-    if (source.preprocessing.keepsPixels() && !source.preprocessing.bgr) return {};
-    note("arrays are taken as they are; mean, std and the like apply only to pictures.");
-    if (!layout || !isFloat(ports[0].type.element) || source.preprocessing.keepsPixels()) return {};
-    const std::vector<float> values = TRY(read(places[0]))[0].toFloats();
-    const auto isPixel = [](float v) { return v >= 0 && v <= 255 && v == std::floor(v); };
-    const auto [darkest, brightest] = std::ranges::minmax(values);
-    if (!std::ranges::all_of(values, isPixel) || brightest < 32) return {};
-    return fail(
-        "the arrays hold whole numbers from {} to {}, like pixels, but {} apply only to pictures. "
-        "Normalize the arrays yourself or, if they are ready, leave {} and {} out.",
-        darkest, brightest, source.preprocessing.text(), optionText("mean"), optionText("std"));
-  }
-
-  Result<void> openFolder(const Task& task) {
-    using enum SampleFolder::Kind;
-    const auto preferred = ports.size() == 1 && layout ? Pictures : Arrays;
-    SampleFolder listed = TRY(listSamples(source.path, preferred, source.labels, classCount, task)
-                                  .context("{}", source.path.string()));
-    arePictures = listed.kind == Pictures;
-    labelings = listed.labelings;
-    for (Labeling& labeling : labelings) labeling.labels.clear();
-    for (const std::string& text : listed.notes) note(text);
-    for (size_t i = 0; i < listed.names.size(); ++i) {
-      TRY(task.report("Listing samples"));
-      const std::filesystem::path file = source.path / listed.names[i];
-      if (arePictures) {
-        add({file}, listed.names[i]);
-      } else {
-        TRY(addArrays(file, listed.names[i], /*alone=*/false));
-      }
-      for (size_t way = 0; way < labelings.size(); ++way) {
-        labelings[way].labels.resize(names.size(), listed.labelings[way].labels[i]);
-      }
-    }
-    return {};
-  }
-
-  void add(SamplePlace place, std::string name) {
-    places.push_back(std::move(place));
-    names.push_back(std::move(name));
-  }
-
-  Result<void> addArrays(const std::filesystem::path& file, const std::string& name, bool alone) {
-    const Fingerprint opened = fileFingerprint(file);
-    const auto arrays = std::make_shared<const ArraySamples>(TRY(ArraySamples::open(file, ports)));
-    if (alone) {
-      for (const std::string& text : arrays->notes) note(text);
-    } else if (arrays->count == 1) {
-      add({file}, name);
-      return {};
-    }
-    for (int64_t index = 0; index < arrays->count; ++index) {
-      add({file, index, arrays, opened}, fmt::format("{}[{}]", name, index));
-    }
-    return {};
-  }
-
-  // A quantized input's range tells what it takes, if only one preset fills it.
-  Result<void> inferPreprocessing() {
-    constexpr double kFills = 0.97;
-    const TensorType& input = ports[0].type;
-    if (!isFloat(input.realElement())) return {};
-    std::vector<std::string> all;
-    std::vector<const Normalization*> filling;
-    for (const Normalization& preset : normalizations()) {
-      const Preprocessing tried = preset.appliedTo(source.preprocessing);
-      if (!layout->check(tried)) continue;
-      all.push_back(preset.name);
-      if (input.quant && rangeOverlap(tried, input) > kFills) filling.push_back(&preset);
-    }
-    if (filling.size() != 1) {
-      return fail(
-          "it is not stated how pictures become the values of input '{}'. Give {} one of {}; or "
-          "give {} and {}.",
-          ports[0].name, optionText("normalize"), listText(all), optionText("mean"),
-          optionText("std"));
-    }
-    source.preprocessing = filling[0]->appliedTo(source.preprocessing);
-    note(fmt::format("pictures are normalized as '{}' ({}), which is the range of input '{}'.",
-                     filling[0]->name, filling[0]->description, ports[0].name));
-    return {};
-  }
-
-  Result<void> checkTakesPictures() {
-    if (ports.size() > 1) return needsAnNpz(ports);
-    if (!layout) return Failure(layout.error());
-    return source.preprocessing.isStated() ? layout->check(source.preprocessing)
-                                           : inferPreprocessing();
-  }
-
-  // One tensor for each port, in its axis order but of any element type.
-  Result<std::vector<Tensor>> read(const SamplePlace& place) const {
-    if (place.kept) return place.kept->sample(place.index);
-    if (arePictures) {
-      const Picture picture = TRY(layout->read(place.file, source.preprocessing));
-      return std::vector{layout->toTensor(picture, source.preprocessing)};
-    }
-    const ArraySamples arrays = TRY(ArraySamples::open(place.file, ports));
-    return arrays.sample(0);  // A file of several would have been kept.
+    return inputs;
   }
 };
 
@@ -194,123 +138,150 @@ SampleSet::SampleSet(State state) : state_(std::make_shared<const State>(std::mo
 Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph,
                                   const Task& task) {
   if (graph.inputs().empty()) return fail("{}: the model has no inputs.", source.path.string());
-  State state{.source = source, .classCount = classCountOf(graph)};
+  TRY(checkStatePairs(graph, source.streaming.states));
+  State state{.feeds = TRY(openFeeds(source, graph, task))};
   for (const Port& port : graph.inputs()) state.ports.emplace_back(graph, port);
-  state.layout = PictureLayout::of(state.ports[0], graph.info().format);
-  TRY(state.openPath(task));
-  if (!source.labels.empty()) {
-    Labelings given = TRY(readLabels(source.labels, state.names, state.classCount));
-    // Class folders that agree with it give the classes their names.
-    for (Labeling& labeling : given) {
-      const auto same = std::ranges::find(state.labelings, labeling.labels, &Labeling::labels);
-      if (same != state.labelings.end() && labeling.classNames.empty() &&
-          std::ssize(same->classNames) == state.classCount) {
-        labeling.classNames = same->classNames;
-      }
-    }
-    state.labelings = std::move(given);
-  }
+  for (const SampleFeed& feed : state.feeds)
+    std::ranges::copy(feed.files->notes, std::back_inserter(state.notes));
+  state.indices = identityPermutation(std::ssize(state.files().places));
+  state.truth = TRY(Truth::read(state.files()));
   return SampleSet(std::move(state));
 }
 
 SampleSet SampleSet::subset(const Ints& indices) const {
   CHECK(!indices.empty());
-  const auto chosen = [&]<class T>(const std::vector<T>& all) {
-    std::vector<T> some;
-    some.reserve(indices.size());
-    for (const int64_t index : indices) some.push_back(all.at(index));
-    return some;
-  };
   State state = *state_;
-  state.names = chosen(state.names);
-  state.places = chosen(state.places);
-  for (Labeling& labeling : state.labelings) labeling.labels = chosen(labeling.labels);
+  state.indices.clear();
+  for (const int64_t index : indices) state.indices.push_back(indexInWhole(index));
   return SampleSet(std::move(state));
 }
 
-SampleSet SampleSet::spread(int64_t count) const {
-  if (count >= size()) return *this;
-  Ints indices(count);
-  for (int64_t i = 0; i < count; ++i) indices[i] = i * size() / count;
-  return subset(indices);
+SampleSet SampleSet::spread(int64_t count) const { return subset(spreadIndices(size(), count)); }
+
+SampleSet SampleSet::whole() const {
+  State state = *state_;
+  state.indices = identityPermutation(std::ssize(state.files().places));
+  return SampleSet(std::move(state));
+}
+
+int64_t SampleSet::indexInWhole(int64_t index) const { return state_->indices.at(index); }
+
+SampleSet SampleSet::withStates(StateTrack track) const {
+  State state = *state_;
+  state.states = std::make_shared<const StateTrack>(std::move(track));
+  return SampleSet(std::move(state));
+}
+
+SampleSet SampleSet::withConvertedStates(StateTrack track) const {
+  State state = *state_;
+  state.convertedStates = std::make_shared<const StateTrack>(std::move(track));
+  return SampleSet(std::move(state));
+}
+
+States SampleSet::convertedStates(int64_t index) const {
+  return state_->convertedStates->empty() ? States()
+                                          : state_->convertedStates->at(indexInWhole(index));
+}
+
+Stream SampleSet::streamAt(int64_t index) const {
+  const auto originOf = [&](int64_t sample) {
+    const fs::path& file = state_->placeAt(sample).file;
+    return arePictures() ? file.parent_path() : file;
+  };
+  Stream stream{index, index + 1};
+  while (stream.begin > 0 && originOf(stream.begin - 1) == originOf(index)) --stream.begin;
+  while (stream.end < size() && originOf(stream.end) == originOf(index)) ++stream.end;
+  return stream;
 }
 
 std::optional<SampleSet> SampleSet::normalizedAs(const Normalization& normalization) const {
   CHECK(arePictures());
   State state = *state_;
-  state.source.preprocessing = normalization.appliedTo(state.source.preprocessing);
-  if (!state.layout->check(state.source.preprocessing)) return std::nullopt;
+  for (SampleFeed& feed : state.feeds) {
+    SampleFiles files = *feed.files;
+    if (files.kind != SampleKind::Pictures) continue;
+    files.source.preprocessing = normalization.appliedTo(files.source.preprocessing);
+    if (!files.layout->check(files.source.preprocessing)) return std::nullopt;
+    feed.files = std::make_shared<const SampleFiles>(std::move(files));
+  }
   return SampleSet(std::move(state));
 }
 
 SampleSet SampleSet::labelledAs(size_t labeling) const {
   State state = *state_;
-  state.labelings = {state_->labelings.at(labeling)};
-  state.note(fmt::format(
-      "the labels can be read in {} ways. The float model agrees most with this one: {}.",
-      state_->labelings.size(), state.labelings[0].reading));
+  const Labelings& all = state_->truth.labelings;
+  state.truth.labelings = {all.at(labeling)};
+  state.notes.push_back(fmt::format(
+      "{}: the labels can be read in {} ways. The float model agrees most with this one: {}.",
+      source().path.string(), all.size(), all[labeling].reading));
   return SampleSet(std::move(state));
 }
 
-int64_t SampleSet::size() const { return std::ssize(state_->names); }
+int64_t SampleSet::size() const { return std::ssize(state_->indices); }
 
-std::string SampleSet::name(int64_t index) const { return state_->names.at(index); }
+std::string SampleSet::name(int64_t index) const { return state_->placeAt(index).name(); }
 
 Result<std::vector<Tensor>> SampleSet::load(int64_t index) const {
-  CHECK(index >= 0 && index < size());
-  std::vector<Tensor> inputs = TRY(state_->read(state_->places[index]));
+  std::vector<Tensor> inputs = TRY(state_->read(index));
   for (size_t i = 0; i < inputs.size(); ++i) {
-    inputs[i] = TRY(state_->ports[i].withPortType(inputs[i]).context("{}", name(index)));
+    const InputSlot& port = ports()[i];
+    if (source().streaming.states.contains(port.name)) {
+      Shape shape = port.type.shape;
+      std::ranges::replace(shape, kFreeDim, 1);
+      inputs[i] = !state_->states->empty() ? state_->states->at(indexInWhole(index)).at(i)
+                                           : Tensor(ElementType::Float32, shape);
+    }
+    inputs[i] = TRY(port.withPortType(inputs[i]).context("{}", name(index)));
   }
   return inputs;
 }
 
 std::optional<Picture> SampleSet::preview(int64_t index) const {
-  CHECK(index >= 0 && index < size());
-  const State& state = *state_;
-  if (!state.layout) return std::nullopt;
-  const SamplePlace& place = state.places[index];
-  if (state.arePictures) {
-    Result<Picture> picture = state.layout->read(place.file, state.source.preprocessing);
-    return picture ? std::optional(asRgb(std::move(*picture))) : std::nullopt;
-  }
-  const Result<std::vector<Tensor>> sample = state.read(place);
-  return sample ? std::optional(asRgb(state.layout->toPicture(sample->front()))) : std::nullopt;
+  return state_->files().preview(state_->placeAt(index));
 }
 
-bool SampleSet::arePictures() const { return state_->arePictures; }
+Result<std::vector<float>> SampleSet::soundOf(int64_t index) const {
+  return TRY(state_->files().read(state_->placeAt(index)))[0].toFloats();
+}
 
-const Preprocessing& SampleSet::preprocessing() const { return state_->source.preprocessing; }
+bool SampleSet::arePictures() const { return state_->files().kind == SampleKind::Pictures; }
 
-std::vector<std::filesystem::path> SampleSet::files() const {
-  std::vector<std::filesystem::path> paths;
-  for (const SamplePlace& place : state_->places) {
-    if (place.index == 0) paths.push_back(place.file);
+int64_t SampleSet::sampleRate() const { return state_->files().rate; }
+
+const SampleSource& SampleSet::source() const { return state_->files().source; }
+
+const std::vector<InputSlot>& SampleSet::ports() const { return state_->ports; }
+
+std::vector<fs::path> SampleSet::files() const {
+  std::vector<fs::path> paths;
+  for (const SampleFeed& feed : state_->feeds) {
+    for (const SamplePlace& place : feed.files->places) {
+      if (place.index.value_or(0) == 0) paths.push_back(place.file);
+    }
   }
   return paths;
 }
 
 Result<Fingerprint> SampleSet::contentsOf(int64_t index) const {
-  const SamplePlace& place = state_->places.at(index);
-  if (arePictures()) return fingerprintOf(TRY(readFile(place.file)));
+  if (arePictures()) return fingerprintOf(TRY(readFile(state_->placeAt(index).file)));
   Fingerprint all = 0;
-  for (const Tensor& input : TRY(state_->read(place))) all = fingerprintOf(all, input.bytes());
+  for (const Tensor& input : TRY(state_->read(index))) all = fingerprintOf(all, input.bytes());
   return all;
 }
 
 Result<bool> SampleSet::isBlank() const {
   constexpr int kNoiseLevels = 2;  // JPEG moves a flat colour that far.
   for (int64_t index = 0; index < size(); ++index) {
-    const SamplePlace& place = state_->places[index];
     if (arePictures()) {
-      const std::vector<uint8_t> pixels = TRY(readPicture(place.file, 3)).pixels;
+      const std::vector<uint16_t> pixels = TRY(readPicture(state_->placeAt(index).file, 3)).pixels;
       for (size_t i = 0; i < pixels.size(); ++i) {
         if (std::abs(pixels[i] - pixels[i % 3]) > kNoiseLevels) return false;
       }
       continue;
     }
     int64_t longest = 0;
-    for (const Tensor& input : TRY(state_->read(place))) {
+    for (const Tensor& input : TRY(state_->read(index))) {
+      if (input.bytes().empty()) continue;
       const std::vector<float> values = input.toFloats();
       if (std::ranges::adjacent_find(values, std::not_equal_to()) != values.end()) return false;
       longest = std::max(longest, input.size());
@@ -320,40 +291,65 @@ Result<bool> SampleSet::isBlank() const {
   return true;
 }
 
-const Labelings& SampleSet::labelings() const { return state_->labelings; }
+Labelings SampleSet::labelings() const {
+  Labelings labelings = state_->truth.labelings;
+  for (Labeling& labeling : hasBoxes() ? std::span<Labeling>() : labelings) {
+    const Ints all = std::exchange(labeling.labels, {});
+    for (const int64_t index : state_->indices) labeling.labels.push_back(all[index]);
+  }
+  return labelings;
+}
 
-bool SampleSet::hasLabels() const { return !labelings().empty(); }
+bool SampleSet::hasLabels() const { return !state_->truth.labelings.empty() && !hasBoxes(); }
 
 std::optional<int64_t> SampleSet::label(int64_t index) const {
-  return hasLabels() ? std::optional(labelings()[0].labels.at(index)) : std::nullopt;
+  if (!hasLabels()) return std::nullopt;
+  return state_->truth.labelings[0].labels[indexInWhole(index)];
 }
 
 const std::vector<std::string>& SampleSet::classNames() const {
   static const std::vector<std::string> kNone;
-  return hasLabels() ? labelings()[0].classNames : kNone;
+  return state_->truth.labelings.empty() ? kNone : state_->truth.labelings[0].classNames;
 }
 
 std::string SampleSet::className(int64_t label) const {
-  return label >= 0 && label < std::ssize(classNames()) ? classNames()[label]
-                                                        : std::to_string(label);
+  const std::vector<std::string>& given = state_->truth.classNames;
+  const std::vector<std::string>& names = given.empty() ? classNames() : given;
+  return label >= 0 && label < std::ssize(names) ? names[label] : std::to_string(label);
+}
+
+bool SampleSet::hasBoxes() const { return state_->truth.boxes != nullptr; }
+
+bool SampleSet::hasTrueOutputs() const { return state_->truth.pairs != nullptr; }
+
+Result<std::optional<Detections>> SampleSet::boxesOf(int64_t index) const {
+  return state_->truth.boxesOf(state_->files(), indexInWhole(index));
+}
+
+Result<std::optional<TrueOutput>> SampleSet::trueOutputOf(int64_t index,
+                                                          const OutputForm& form) const {
+  return state_->truth.outputOf(state_->files(), indexInWhole(index), form);
 }
 
 bool SampleSet::isStacked() const {
-  if (size() != 1) return size() > 1;
-  const auto& kept = state_->places.front().kept;
-  return kept && std::ranges::any_of(kept->arrays, &SampleArray::stacked);
+  const SamplePlace& first = state_->placeAt(0);
+  return size() > 1 || first.sound ||
+         (first.arrays && std::ranges::any_of(first.arrays->arrays, &SampleArray::stacked));
 }
 
 Fingerprint SampleSet::fingerprint() const {
-  const auto& [mean, std, bgr, resize, interpolation, padValue, trusted] = preprocessing();
-  Fingerprint all =
-      state_->arePictures ? fingerprintOf(mean, std, bgr, resize, interpolation, padValue) : 0;
-  for (const SamplePlace& place : state_->places) {
-    all = fingerprintOf(all, place.kept ? place.opened : fileFingerprint(place.file), place.index);
-  }
+  Fingerprint all = fingerprintOf(state_->indices, statePairsText(source().streaming.states));
+  for (const SampleFeed& feed : state_->feeds) all = fingerprintOf(all, feed.files->fingerprint());
   return all;
 }
 
 const std::vector<std::string>& SampleSet::notes() const { return state_->notes; }
+
+Ints spreadIndices(int64_t available, int64_t wanted) {
+  Ints indices(std::min(wanted, available));
+  for (int64_t i = 0; i < std::ssize(indices); ++i)
+    indices[i] = i * available / std::ssize(indices);
+  return indices;
+}
 
 }  // namespace lowerdeck

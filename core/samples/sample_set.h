@@ -6,17 +6,26 @@
 #include <string>
 #include <vector>
 
-#include "core/base/fingerprint.h"
-#include "core/base/task.h"
 #include "core/graph/graph.h"
-#include "core/samples/labeling.h"
-#include "core/samples/picture.h"
-#include "core/samples/sample_source.h"
+#include "core/samples/truth/truth.h"
 
 namespace lowerdeck {
 
 // The length of the first output if that is one row of class scores, and otherwise 0.
 int64_t classCountOf(const Graph& graph);
+
+// At most `wanted` of the numbers below `available`, evenly spaced from 0.
+Ints spreadIndices(int64_t available, int64_t wanted);
+
+// What the state inputs hold, by their index: real numbers, in the port's axis order.
+using States = std::map<size_t, Tensor>;
+using StateTrack = std::vector<States>;  // By sample of a whole set.
+
+// Samples that follow each other in time: the frames of a file, or the pictures of a folder.
+struct Stream {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
 
 // Inputs for one graph, loaded a sample at a time. Copies are cheap, and any thread may use them.
 class SampleSet {
@@ -36,6 +45,15 @@ class SampleSet {
   SampleSet labelledAs(size_t labeling) const;
   // At most `count` of them, from all over the set.
   SampleSet spread(int64_t count) const;
+  // The set that this one was taken from, and where a sample stands in that.
+  SampleSet whole() const;
+  int64_t indexInWhole(int64_t index) const;
+  // load() gives the float model's states. Until they are known, they are zeros.
+  SampleSet withStates(StateTrack track) const;
+  SampleSet withConvertedStates(StateTrack track) const;
+  States convertedStates(int64_t index) const;  // Empty unless they were given.
+  // The one that a sample belongs to.
+  Stream streamAt(int64_t index) const;
 
   int64_t size() const;
   // "daisy/0012.png", or "test.npy[12]"
@@ -45,8 +63,15 @@ class SampleSet {
   // The first input in RGB at the model's size, or nothing if it is not shaped like a picture.
   std::optional<Picture> preview(int64_t index) const;
 
+  // The values of the first input, of samples that are sound.
+  Result<std::vector<float>> soundOf(int64_t index) const;
+
   bool arePictures() const;
-  const Preprocessing& preprocessing() const;  // The one in effect.
+  int64_t sampleRate() const;  // 0 unless they are sound.
+  // With the preprocessing and the hop that are in effect.
+  const SampleSource& source() const;
+  const Preprocessing& preprocessing() const { return source().preprocessing; }
+  const std::vector<InputSlot>& ports() const;
   // The files that the samples are read from.
   std::vector<std::filesystem::path> files() const;
   // Equal for samples of equal contents, wherever they lie.
@@ -55,17 +80,22 @@ class SampleSet {
   Result<bool> isBlank() const;
 
   // The first is in effect.
-  const Labelings& labelings() const;
+  Labelings labelings() const;
   bool hasLabels() const;
   std::optional<int64_t> label(int64_t index) const;
   // By label. Empty unless the classes were given by name.
   const std::vector<std::string>& classNames() const;
-  // The name of the class folder, or else the number.
+  // From the file of class names or from the labels, or else the number.
   std::string className(int64_t label) const;
+  // With boxes, labelings() are the ways to number their categories.
+  bool hasBoxes() const;
+  bool hasTrueOutputs() const;
+  Result<std::optional<Detections>> boxesOf(int64_t index) const;
+  Result<std::optional<TrueOutput>> trueOutputOf(int64_t index, const OutputForm& form) const;
 
   // False for arrays that hold just one sample, with no axis that counts samples.
   bool isStacked() const;
-  // It changes when the files or their preprocessing do. Labels play no part.
+  // It changes when the files, their preprocessing or the state pairs do. Labels play no part.
   Fingerprint fingerprint() const;
   // What the user should know, such as files that were skipped.
   const std::vector<std::string>& notes() const;

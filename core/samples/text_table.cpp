@@ -1,9 +1,10 @@
 #include "core/samples/text_table.h"
 
-#include <QTextStream>
 #include <algorithm>
 #include <charconv>
 
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
 #include "core/base/files.h"
 
 namespace lowerdeck {
@@ -32,15 +33,6 @@ std::vector<std::string> splitCells(std::string_view line, char separator) {
   return cells;
 }
 
-// Removes the first line from `text`, whether it ends in LF, CRLF or CR.
-std::string_view takeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  if (text.starts_with('\r')) text.remove_prefix(1);
-  if (text.starts_with('\n')) text.remove_prefix(1);
-  return line;
-}
-
 // Words with no number and no file among them are one cell: the name of a class.
 char separatorOf(std::string_view line) {
   for (const char separator : {'\t', ';', ','}) {
@@ -55,7 +47,22 @@ char separatorOf(std::string_view line) {
 }  // namespace
 
 Result<std::string> readText(const std::filesystem::path& path) {
-  return QTextStream(QByteArray::fromStdString(TRY(readFile(path)))).readAll().toStdString();
+  const std::string bytes = TRY(readFile(path));
+  if (bytes.size() > INT32_MAX) return fail("{}: a text file has at most 2 GB.", path.string());
+  const auto size = static_cast<int32_t>(bytes.size());
+  int32_t mark = 0;
+  UErrorCode status = U_ZERO_ERROR;
+  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+  std::string text;
+  return icu::UnicodeString(bytes.data() + mark, size - mark, encoding).toUTF8String(text);
+}
+
+std::string_view takeLine(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  if (text.starts_with('\r')) text.remove_prefix(1);
+  if (text.starts_with('\n')) text.remove_prefix(1);
+  return line;
 }
 
 Result<std::vector<TextRow>> parseTextTable(std::string_view text) {

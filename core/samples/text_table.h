@@ -20,6 +20,9 @@ struct TextRow {
 // decoded becomes U+FFFD. Errors start with the path.
 Result<std::string> readText(const std::filesystem::path& path);
 
+// Removes the first line from `text`, whether it ends in LF, CRLF or CR.
+std::string_view takeLine(std::string_view& text);
+
 // Splits text at tabs, semicolons, commas or spaces: the first of these that its last row has.
 // Cells may be quoted. Blank rows, "#" comments and empty cells at a row's end are left out.
 Result<std::vector<TextRow>> parseTextTable(std::string_view text);

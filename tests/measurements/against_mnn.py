@@ -19,7 +19,7 @@ from pathlib import Path
 
 import onnx
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "conformance"))
+sys.path[:0] = map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*"))
 
 from fidelity import MODELS, source_inputs, splits_of
 

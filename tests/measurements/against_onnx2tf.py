@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "conformance"))
+sys.path[:0] = map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*"))
 
 import cli
 from models import FLOWERS
@@ -55,7 +55,7 @@ def main(program: Path, model: Path = FLOWERS.path) -> None:
         for source in node["first"]["sources"]
     }
     print(f"{len(lined_up)} of {len(convolutions)} convolutions line up, with equal weights.")
-    print(f"Nodes: {report['counts']}. They part at: {report['parting']}.")
+    print(f"Nodes: {report['counts']}. First to differ: {report['parting']}.")
     if len(lined_up) < LEAST_SHARE * len(convolutions):
         sys.exit(1)
 

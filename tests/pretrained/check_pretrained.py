@@ -20,7 +20,7 @@ import transformers
 from ai_edge_litert.interpreter import Interpreter
 from PIL import Image
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "conformance"))
+sys.path[:0] = map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*"))
 
 from onnx_runtime import onnxruntime
 

@@ -5,8 +5,8 @@
 
 #include "core/onnx/onnx_reader.h"
 #include "core/rules/passes.h"
-#include "core/run/float_engine.h"
-#include "core/run/step_check.h"
+#include "core/run/checks/step_check.h"
+#include "core/run/float/float_engine.h"
 #include "core/tensor/movement.h"
 #include "core/tensor/statistics.h"
 

@@ -4,7 +4,7 @@
 #include "core/rules/passes.h"
 #include "core/rules/quantize/overrides.h"
 #include "core/rules/quantize/quantize.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "core/samples/sample_set.h"
 
 namespace lowerdeck::test {

@@ -18,7 +18,7 @@ constexpr std::array<ChannelHeading, 9> kChannelHeadings{{
     {"channel", "The output channel"},
     {"scale", "What one step of its weights stands for"},
     {"zero point", "The code that stands for 0"},
-    {"codes", "How many different codes its weights have"},
+    {"range used", "How far its largest weight goes towards the last code. 100% is best."},
     {"bias", "As stored, in steps of input scale × weight scale"},
     {"multiplier", "The device rescales its sums by multiplier × 2^(shift − 31)"},
     {"shift", "The device rescales its sums by multiplier × 2^(shift − 31)"},
@@ -41,7 +41,7 @@ ChannelCell channelCell(const ChannelStatistics& channel, const QModelIndex& ind
     return channel.multiplier == 0 && channel.bias == 0 ? ChannelCell{"–"} : integer(value);
   };
   const auto column = static_cast<Column>(index.column());
-  if (!coded && column >= Column::Scale && column <= Column::CodesUsed) return {"–"};
+  if (!coded && column >= Column::Scale && column <= Column::RangeUsed) return {"–"};
   switch (column) {
     case Column::Channel:
       return integer(index.row());
@@ -49,8 +49,8 @@ ChannelCell channelCell(const ChannelStatistics& channel, const QModelIndex& ind
       return {numberText(channel.scale), channel.scale};
     case Column::ZeroPoint:
       return integer(channel.zeroPoint);
-    case Column::CodesUsed:
-      return integer(channel.codesUsed);
+    case Column::RangeUsed:
+      return {percentText(channel.rangeUsed, 0), channel.rangeUsed};
     case Column::Bias:
       return ifRescaled(channel.bias);
     case Column::Multiplier:

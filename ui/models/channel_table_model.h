@@ -12,7 +12,7 @@ class ChannelTableModel : public QAbstractTableModel {
   Q_OBJECT
 
  public:
-  enum class Column { Channel, Scale, ZeroPoint, CodesUsed, Bias, Multiplier, Shift, Sqnr, Note };
+  enum class Column { Channel, Scale, ZeroPoint, RangeUsed, Bias, Multiplier, Shift, Sqnr, Note };
   static constexpr int kSortRole = Qt::UserRole;  // A cell as a number.
 
   using QAbstractTableModel::QAbstractTableModel;

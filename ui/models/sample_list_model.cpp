@@ -4,15 +4,49 @@
 #include <numeric>
 
 #include "ui/theme/text.h"
+#include "ui/theme/theme.h"
 
 namespace lowerdeck {
 
+namespace {
+
+// On a scale of the root, so that quiet sound shows too.
+QImage waveformOf(const std::vector<float>& sound, int side) {
+  QImage image(side, side, QImage::Format_ARGB32);
+  image.fill(Qt::transparent);
+  const int64_t size = std::ssize(sound);
+  for (int x = 0; x < side; ++x) {
+    const int64_t first = x * size / side;
+    const auto [low, high] = std::minmax_element(
+        sound.begin() + first, sound.begin() + std::max((x + 1) * size / side, first + 1));
+    const auto rowOf = [&](float value) {
+      const float height = std::copysign(std::sqrt(std::fmin(std::abs(value), 1.0F)), value);
+      return qRound((1 - height) / 2 * static_cast<float>(side - 1));
+    };
+    for (int y = rowOf(std::max(*high, 0.0F)); y <= rowOf(std::min(*low, 0.0F)); ++y)
+      image.setPixel(x, y, 0xFF000000 | theme::kBar.light);
+  }
+  return image;
+}
+
+}  // namespace
+
+QImage imageOf(const Picture& rgb) {
+  const std::vector<uint8_t> bytes(rgb.pixels.begin(), rgb.pixels.end());
+  return QImage(bytes.data(), static_cast<int>(rgb.width), static_cast<int>(rgb.height),
+                3 * rgb.width, QImage::Format_RGB888)
+      .copy();
+}
+
 QImage thumbnailOf(const SampleSet& samples, int64_t sample, int side) {
+  if (samples.sampleRate() > 0) {
+    const Result<std::vector<float>> sound = samples.soundOf(sample);
+    return sound ? waveformOf(*sound, side) : QImage();
+  }
   const std::optional<Picture> picture = samples.preview(sample);
-  if (!picture) return {};
-  const QImage image(picture->pixels.data(), static_cast<int>(picture->width),
-                     static_cast<int>(picture->height), 3 * picture->width, QImage::Format_RGB888);
-  return image.scaled(side, side, Qt::KeepAspectRatio, Qt::SmoothTransformation).copy();
+  return picture
+             ? imageOf(*picture).scaled(side, side, Qt::KeepAspectRatio, Qt::SmoothTransformation)
+             : QImage();
 }
 
 SampleListModel::SampleListModel(JobRunner& jobs, QObject* parent)
@@ -60,8 +94,7 @@ QVariant SampleListModel::data(const QModelIndex& index, int role) const {
     case kAnswerRole:
       return answerText(sample);
     case kHarmedRole:
-      return evaluation_->comparison.scores[sample].isHarmed ||
-             (!evaluation_->comparison.task && answersOf(sample) && answersOf(sample)->changed());
+      return evaluation_->comparison.scores[sample].isHarmed;
     default:
       return {};
   }

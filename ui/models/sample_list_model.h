@@ -13,7 +13,10 @@
 
 namespace lowerdeck {
 
-// A sample at most `side` pixels wide and high; null if it is no picture. Any thread may call it.
+QImage imageOf(const Picture& rgb);
+
+// A sample at most `side` pixels wide and high; null if it is no picture or sound. Any thread may
+// call it.
 QImage thumbnailOf(const SampleSet& samples, int64_t sample, int side);
 
 // The samples of an evaluation, with their answers. Pictures are decoded in the background, once

@@ -18,7 +18,10 @@ StepStatus statusFor(Verdict verdict, double sqnrDb, const QString& detail) {
       return {"✗ failed", "✗ " + detail, theme::kBad};
     case Verdict::Lossy:
       if (sqnrDb >= Difference::kMaxSqnrDb) return {"exact", "= " + detail, theme::kGood};
-      return {"≈ " + decibelText(sqnrDb), "≈ " + detail, theme::kWarning};
+      return {
+          "≈ " + decibelText(sqnrDb),
+          "≈ " + detail + " That is this step alone; Compare measures whole layers on all samples.",
+          theme::kWarning};
     case Verdict::Unchecked:
       break;
   }

@@ -11,8 +11,7 @@ namespace {
 constexpr int kPointReach = 16;  // In pixels.
 
 QString pointText(const PlotPoint& point) {
-  return QString("%1\n%2 KB · %3")
-      .arg(point.name, numberText(point.kilobytes), decibelText(point.sqnrDb));
+  return QString("%1\n%2 KB · %3").arg(point.name, numberText(point.kilobytes), point.valueText);
 }
 
 void padAxis(QCPAxis& axis, double least) {
@@ -24,14 +23,16 @@ void padAxis(QCPAxis& axis, double least) {
 
 PointPlot::PointPlot(QWidget* parent) : Plot(parent) {
   plot().xAxis->setTicker(QSharedPointer<RoundTicker>::create(5, 0, " KB"));
-  plot().yAxis->setTicker(QSharedPointer<RoundTicker>::create(4, 1, " dB"));
+  plot().yAxis->setTicker(QSharedPointer<RoundTicker>::create(4, 0));
   plot().xAxis->setLabel("size of the file");
   plot().yAxis->setRangeReversed(true);
   theme::onChange(this, [this] { draw(); });
   draw();
 }
 
-void PointPlot::setData(std::vector<PlotPoint> points, const PlotPoint& reference, int picked) {
+void PointPlot::setData(const QString& valueName, std::vector<PlotPoint> points,
+                        const std::optional<PlotPoint>& reference, int picked) {
+  plot().yAxis->setLabel(valueName);
   points_ = std::move(points);
   reference_ = reference;
   picked_ = picked;
@@ -43,33 +44,33 @@ void PointPlot::draw() {
   plot().clearGraphs();
   plot().yAxis->grid()->setPen(QPen(theme::kGrid()));
   for (QCPAxis* axis : {plot().xAxis, plot().yAxis}) axis->setVisible(!points_.empty());
-  QCPRange sizes(reference_.kilobytes, reference_.kilobytes);
-  QCPRange errors(reference_.sqnrDb, reference_.sqnrDb);
+  const PlotPoint first = points_.empty() ? PlotPoint() : points_.front();
+  QCPRange sizes(first.kilobytes, first.kilobytes);
+  QCPRange errors(first.value, first.value);
   const auto addPoint = [&](const PlotPoint& point, const QCPScatterStyle& style) {
     QCPGraph* graph = plot().addGraph();
-    graph->addData(point.kilobytes, point.sqnrDb);
+    graph->addData(point.kilobytes, point.value);
     graph->setScatterStyle(style);
     sizes.expand(point.kilobytes);
-    errors.expand(point.sqnrDb);
+    errors.expand(point.value);
   };
   for (const PlotPoint& point : points_) {
     addPoint(point, {QCPScatterStyle::ssDisc, theme::kBar(), 9});
   }
-  if (!points_.empty()) {
-    addPoint(reference_, {QCPScatterStyle::ssCircle, theme::kMuted(), 9});
+  if (reference_) addPoint(*reference_, {QCPScatterStyle::ssCircle, theme::kMuted(), 9});
+  if (picked_ >= 0)
     addPoint(points_.at(picked_), {QCPScatterStyle::ssDisc, theme::kHighlight(), 15});
-  }
   // An axis refuses a range without width.
   plot().xAxis->setRange(sizes.lower * 0.999, sizes.upper * 1.001 + 0.001);
-  plot().yAxis->setRange(errors.lower - 0.1, errors.upper + 0.1);
+  plot().yAxis->setRange(errors.lower - 1e-4, errors.upper + 1e-4);
   padAxis(*plot().xAxis, sizes.upper / 100);
-  padAxis(*plot().yAxis, 1);
+  padAxis(*plot().yAxis, std::abs(errors.upper) / 100);
   plot().replot();
 }
 
 QPoint PointPlot::pixelOf(const PlotPoint& point) const {
   return QPointF(plot().xAxis->coordToPixel(point.kilobytes),
-                 plot().yAxis->coordToPixel(point.sqnrDb))
+                 plot().yAxis->coordToPixel(point.value))
       .toPoint();
 }
 
@@ -86,8 +87,9 @@ int PointPlot::indexAt(QPoint position) const {
 
 QString PointPlot::hoverTextAt(QPoint position) const {
   if (const int index = indexAt(position); index >= 0) return pointText(points_[index]);
-  const bool isNear = (pixelOf(reference_) - position).manhattanLength() <= kPointReach;
-  return isNear && !points_.empty() ? pointText(reference_) : QString();
+  const bool isNear =
+      reference_ && (pixelOf(*reference_) - position).manhattanLength() <= kPointReach;
+  return isNear ? pointText(*reference_) : QString();
 }
 
 void PointPlot::clickAt(QPoint position) {
@@ -95,10 +97,10 @@ void PointPlot::clickAt(QPoint position) {
 }
 
 QString PointPlot::csv() const {
-  QString text = "model,\"size, KB\",\"SQNR, dB\"\n";
+  QString text = "model,\"size, KB\"," + csvText(plot().yAxis->label()) + '\n';
   for (const PlotPoint& point : points_) {
     text += QString("%1,%2,%3\n")
-                .arg(csvText(point.name), csvNumber(point.kilobytes), csvNumber(point.sqnrDb));
+                .arg(csvText(point.name), csvNumber(point.kilobytes), csvNumber(point.value));
   }
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <optional>
 #include "ui/plots/plot.h"
 
 namespace lowerdeck {
@@ -9,18 +10,21 @@ namespace lowerdeck {
 struct PlotPoint {
   QString name;
   double kilobytes = 0;
-  double sqnrDb = 0;
+  double value = 0;
+  QString valueText;
 };
 
-// Size against error, for a choice among models. As in the other plots, higher is a larger error.
+// Size against accuracy, for a choice among models. As in the other plots, higher is a larger
+// error.
 class PointPlot : public Plot {
   Q_OBJECT
 
  public:
   explicit PointPlot(QWidget* parent = nullptr);
 
-  // `reference` is drawn hollow, and cannot be picked. `picked` is an index into the points.
-  void setData(std::vector<PlotPoint> points, const PlotPoint& reference, int picked);
+  // `reference` is drawn hollow, and cannot be picked. `picked` is an index into the points, or -1.
+  void setData(const QString& valueName, std::vector<PlotPoint> points,
+               const std::optional<PlotPoint>& reference, int picked);
   int picked() const { return picked_; }
   QPoint positionOf(int index) const;
 
@@ -37,7 +41,7 @@ class PointPlot : public Plot {
   void draw();
 
   std::vector<PlotPoint> points_;
-  PlotPoint reference_;
+  std::optional<PlotPoint> reference_;
   int picked_ = -1;
 };
 

@@ -16,6 +16,7 @@
 #include "ui/plots/view_export.h"
 #include "ui/shell/banner.h"
 #include "ui/shell/demo.h"
+#include "ui/shell/desktop/manual.h"
 #include "ui/shell/desktop/recent_menu.h"
 #include "ui/shell/desktop/shortcut_list.h"
 #include "ui/shell/file_commands.h"
@@ -28,6 +29,7 @@
 #include "ui/shell/tool_bar.h"
 #include "ui/state/document.h"
 #include "ui/theme/keyboard.h"
+#include "ui/theme/notice_bar.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
 
@@ -97,6 +99,7 @@ void MainWindow::addFeatureActions() {
   addToMenu(Menu::File, steps_->exportActions(), Enabled::ByItself);
   addToMenu(Menu::View, steps_->viewActions(), Enabled::ByItself);
   addToMenu(Menu::Step, steps_->stepActions(), Enabled::ByItself);
+  addToMenu(Menu::Tools, {makeReportAction(document_, *files_, this)}, Enabled::ByItself);
   addToMenu(Menu::Tools, {makeDiffAction(document_, this)}, Enabled::ByItself);
   addToMenu(Menu::Tools, {makeBoardAction(document_, this)}, Enabled::WithModel);
 }
@@ -134,6 +137,17 @@ void MainWindow::addWorkspaces() {
 
 void MainWindow::startRecovery(const std::filesystem::path& folder) {
   editing_->startRecovery(folder);
+}
+
+void MainWindow::offerLastWork(const std::filesystem::path& file) {
+  auto* bar = new NoticeBar("Last work");
+  static_cast<QBoxLayout*>(centralWidget()->layout())->insertWidget(0, bar);
+  bar->say("↺", theme::kAccent, "Last time you worked on " + qText(file.string()) + '.');
+  bar->offer("Open it", [this, file] { files_->open(file); });
+  bar->offerHiding();
+  connect(&document_, &Document::opened, bar, [this, bar] {
+    if (document_.recipePath() != demoRecipePath()) bar->hide();
+  });
 }
 
 void MainWindow::addFileMenu() {
@@ -191,6 +205,7 @@ void MainWindow::addViewAndStepMenus() {
 
 void MainWindow::addHelpMenu() {
   QMenu* menu = menuOf(Menu::Help);
+  menu->addAction("&Manual", this, [this] { showManual(this); });
   menu->addAction("&Keyboard Shortcuts", Qt::Key_F1, this,
                   [this] { showShortcutList(*menuBar()); });
   menu->addAction("&About Lowerdeck", this, [this] {

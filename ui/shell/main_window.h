@@ -31,6 +31,7 @@ class MainWindow : public QMainWindow {
   QSplitter* columnsIn(Workspace workspace) const;
   // Keeps unsaved work in the folder, and offers what a crash has left there.
   void startRecovery(const std::filesystem::path& folder);
+  void offerLastWork(const std::filesystem::path& file);
 
  signals:
   // By the user, in the View menu.

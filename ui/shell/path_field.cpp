@@ -52,7 +52,11 @@ std::filesystem::path PathField::path() const {
 }
 
 void PathField::setStatus(const QString& text, bool isError) {
-  status_->setText(text);
+  // The path stands above already, and has no place to break a line.
+  const QString own = qText(path().string());
+  status_->setText(own.isEmpty() ? text : QString(text).remove(own + ": ").remove(own + '/'));
+  status_->setMinimumHeight(0);
+  status_->setMinimumHeight(status_->heightForWidth(std::max(width(), 400)));
   status_->setColor(isError ? theme::kBad : theme::kMuted);
   status_->setVisible(!text.isEmpty());
 }

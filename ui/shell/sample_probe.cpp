@@ -10,14 +10,17 @@ namespace lowerdeck {
 Result<SampleProbe> probeSamples(const SampleSource& source, const Graph& graph, const Task& task) {
   if (source.path.empty()) return SampleProbe();
   const Result<SampleSet> labelled = SampleSet::open(source, graph, task);
+  SampleSource bare = source;
+  bare.labels.clear();
+  bare.classNames.clear();
   const SampleSet samples =
-      TRY(labelled || source.labels.empty()
-              ? labelled
-              : SampleSet::open({source.path, {}, source.preprocessing}, graph, task));
+      TRY(labelled || bare == source ? labelled : SampleSet::open(bare, graph, task));
 
   SampleProbe probe{qText(countText(samples.size(), "sample"))};
   if (!labelled) probe.labelProblem = qText(labelled.error().message);
-  if (!samples.classNames().empty()) {
+  if (samples.hasBoxes() || samples.hasTrueOutputs()) {
+    probe.summary += samples.hasBoxes() ? ", with true boxes" : ", each with its truth";
+  } else if (!samples.classNames().empty()) {
     probe.summary +=
         ", labelled by " + qText(countText(std::ssize(samples.classNames()), "class folder"));
   } else if (samples.hasLabels()) {

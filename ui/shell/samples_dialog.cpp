@@ -5,8 +5,10 @@
 #include <QFormLayout>
 #include <QLineEdit>
 
+#include <QPushButton>
 #include "core/project/recipe_options.h"
 #include "core/project/samples/checked_samples.h"
+#include "core/samples/state_pairs.h"
 #include "ui/models/scheme_names.h"
 #include "ui/shell/path_field.h"
 #include "ui/shell/sample_probe.h"
@@ -27,6 +29,8 @@ std::string valueOf(const QLineEdit& field) {
   const QString text = field.text().trimmed();
   return (text.isEmpty() ? field.placeholderText() : text).toStdString();
 }
+
+QString countOrNothing(int count) { return count > 0 ? QString::number(count) : QString(); }
 
 void showProbe(PathField& field, const Result<SampleProbe>& probe) {
   field.setStatus(probe ? probe->summary : qText(probe.error().message), !probe);
@@ -50,7 +54,24 @@ SamplesDialog::SamplesDialog(Document& document, Precision precision, QWidget* p
       lane_(document.jobs()),
       rankLane_(document.jobs()) {
   addSources();
-  addPreprocessing();
+  const auto addRows = [this](bool shown, void (SamplesDialog::*add)()) {
+    const int first = form().rowCount();
+    (this->*add)();
+    for (int row = first; row < form().rowCount(); ++row) form().setRowVisible(row, shown);
+  };
+  // Only what the model could take is asked for.
+  const Graph& graph = document.conversion()->floatGraph;
+  const bool takesPictures = std::ranges::any_of(graph.inputs(), [&](const Port& port) {
+    return !graph.type(port.value).ranked ||
+           (graph.type(port.value).rank() >= 3 &&
+            (!isStatic(graph.shape(port.value))
+                 ? graph.type(port.value).rank() == 4
+                 : PictureLayout::of(InputSlot(graph, port), graph.info().format).has_value()));
+  });
+  addRows(takesPictures || document.recipe().preprocessing.isStated(),
+          &SamplesDialog::addPreprocessing);
+  addRows(!takesPictures || graph.inputs().size() > 1 || document.recipe().streaming != Streaming(),
+          &SamplesDialog::addStreaming);
   addPreview();
   setMinimumWidth(720);
   connect(&document, &Document::conversionChanged, this, &SamplesDialog::edited);
@@ -71,20 +92,24 @@ PathField* SamplesDialog::addPath(const QString& label, const std::filesystem::p
 
 void SamplesDialog::addSources() {
   const Recipe& recipe = document().recipe();
-  addHeading("Data: a folder of pictures, an .npy or an .npz");
+  addHeading("Data: a folder or a file of pictures, sound or arrays");
   const auto addData = [this](const QString& label, const auto& path, const QString& hint) {
     PathField* field = addPath(label, path, hint);
     field->addBrowseButton("Folder…", QFileDialog::Directory);
     field->addBrowseButton("File…", QFileDialog::ExistingFile,
-                           "Arrays (*.npy *.npz);;All files (*)");
+                           "Arrays and sound (*.npy *.npz *.wav *.flac);;All files (*)");
     return field;
   };
   calibration_ = addData("Calibration", recipe.calibration, "Sets the activations' ranges");
   samples_ = addData("Samples", recipe.samples,
                      "Judge the result; without them the calibration data does");
   labels_ =
-      addPath("Labels", recipe.labels, "Optional: an .npy or a text file. Class folders need none");
+      addPath("Labels", recipe.labels, "Optional: classes, COCO JSON, or a folder of paired files");
+  labels_->addBrowseButton("Folder…", QFileDialog::Directory);
   labels_->addBrowseButton("File…", QFileDialog::ExistingFile);
+  classNames_ =
+      addPath("Class names", recipe.classNames, "Optional: a text file with one on each line");
+  classNames_->addBrowseButton("File…", QFileDialog::ExistingFile);
 }
 
 void SamplesDialog::addPreprocessing() {
@@ -112,12 +137,39 @@ void SamplesDialog::addPreprocessing() {
   interpolation_ = addChoice<Interpolation>("Interpolation",
                                             {{"Bilinear", Interpolation::Bilinear},
                                              {"Nearest", Interpolation::Nearest},
-                                             {"Bicubic", Interpolation::Bicubic}},
+                                             {"Bicubic", Interpolation::Bicubic},
+                                             {"Bilinear, as OpenCV", Interpolation::OpenCv}},
                                             now.interpolation);
   padValue_ = addField("Pad value", QString::number(now.padValue), "0");
+  cropFrom_ = addField("Crop from", countOrNothing(now.shorterSide),
+                       "Optional: the shorter side before the crop, such as 256");
   trusted_ = addChoice<bool>("If contradicted", {{"Stop", false}, {"Keep this mean and std", true}},
                              now.trusted);
   trusted_->setToolTip("What happens if the model clearly works better with another preset");
+}
+
+void SamplesDialog::addStreaming() {
+  const Streaming& now = document().recipe().streaming;
+  addHeading("Sound and frames");
+  sampleRate_ = addField("Sample rate", countOrNothing(now.sampleRate),
+                         "In hertz. Without it, that of the files");
+  hop_ = addField("Hop", countOrNothing(now.hop),
+                  "From one frame's start to the next. Without it, a file is one sample");
+  states_ = addField("State", qText(statePairsText(now.states)),
+                     "Outputs that are fed back: INPUT=OUTPUT, …");
+  const QString suggested =
+      qText(statePairsText(suggestStatePairs(document().conversion()->floatGraph)));
+  if (suggested.isEmpty()) return;
+  auto* use = new QPushButton("Use these");
+  use->setAutoDefault(false);
+  connect(use, &QPushButton::clicked, this, [this, suggested] { states_->setText(suggested); });
+  auto* row = new QWidget;
+  auto* layout = new QHBoxLayout(row);
+  layout->setContentsMargins({});
+  layout->addWidget(
+      new ElidedLabel("These look like state: " + suggested, theme::bodyFont(), theme::kMuted), 1);
+  layout->addWidget(use);
+  addRow({}, row);
 }
 
 void SamplesDialog::takePreset() {
@@ -174,6 +226,19 @@ Result<Recipe> SamplesDialog::readForm() const {
   TRY(readNormalization(*mean_, *std_, recipe));
   recipe.preprocessing.trusted = trusted_->value();
   TRY(setOption(recipe, "pad-value", valueOf(*padValue_)).context("Pad value"));
+  recipe.classNames = classNames_->path();
+  for (const auto& [option, field] :
+       {std::pair("crop-from", cropFrom_), std::pair("sample-rate", sampleRate_),
+        std::pair("hop", hop_)}) {
+    const std::string text = field->text().trimmed().toStdString();
+    TRY(setOption(recipe, option, text.empty() ? "0" : text)
+            .context("{}", field->accessibleName().toStdString()));
+  }
+  recipe.streaming.states.clear();
+  for (const QString& pair : states_->text().split(',', Qt::SkipEmptyParts)) {
+    const QString text = pair.trimmed().replace(QRegularExpression(R"(\s*=\s*)"), "=");
+    if (!text.isEmpty()) TRY(setOption(recipe, "state", text.toStdString()).context("State"));
+  }
   recipe.preprocessing.bgr = bgr_->value();
   recipe.preprocessing.resize = resize_->value();
   recipe.preprocessing.interpolation = interpolation_->value();
@@ -182,6 +247,7 @@ Result<Recipe> SamplesDialog::readForm() const {
 
 void SamplesDialog::edited() {
   padValue_->setEnabled(resize_->value() == Resize::Letterbox);
+  cropFrom_->setEnabled(resize_->value() == Resize::Crop);
   const std::optional<Recipe> recipe = validate();
   if (!recipe) return lane_.drop();
   preset_->setValue(nullptr);

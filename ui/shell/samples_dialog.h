@@ -15,7 +15,7 @@ struct SampleProbe;
 // Sets the recipe's mean and std. With both fields empty, they are not stated.
 Result<void> readNormalization(const QLineEdit& mean, const QLineEdit& std, Recipe& recipe);
 
-// The samples that calibrate and those that judge, and how pictures become inputs.
+// The samples that calibrate and those that judge, and how pictures and sound become inputs.
 class SamplesDialog : public RecipeDialog {
   Q_OBJECT
 
@@ -32,6 +32,7 @@ class SamplesDialog : public RecipeDialog {
   PathField* addPath(const QString& label, const std::filesystem::path& path, const QString& hint);
   void addSources();
   void addPreprocessing();
+  void addStreaming();
   void addPreview();
   void takePreset();
   void rankPresets(const Recipe& recipe);
@@ -41,6 +42,7 @@ class SamplesDialog : public RecipeDialog {
   PathField* calibration_ = nullptr;
   PathField* samples_ = nullptr;
   PathField* labels_ = nullptr;
+  PathField* classNames_ = nullptr;
   ChoiceBox<const Normalization*>* preset_ = nullptr;
   PlainLabel* ranking_ = nullptr;
   ChoiceBox<bool>* trusted_ = nullptr;
@@ -50,6 +52,10 @@ class SamplesDialog : public RecipeDialog {
   ChoiceBox<Resize>* resize_ = nullptr;
   ChoiceBox<Interpolation>* interpolation_ = nullptr;
   QLineEdit* padValue_ = nullptr;
+  QLineEdit* cropFrom_ = nullptr;
+  QLineEdit* sampleRate_ = nullptr;
+  QLineEdit* hop_ = nullptr;
+  QLineEdit* states_ = nullptr;
   std::vector<QLabel*> pictures_;
   PlainLabel* values_ = nullptr;
   JobRunner::Lane lane_;

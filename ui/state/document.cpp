@@ -93,6 +93,9 @@ void Document::startFrom(ConversionPtr source) {
   kept_ = std::make_shared<ResultCache>();
   checks_.clear();
   evaluation_ = nullptr;
+  runs_.clear();
+  sampleRecipe_.reset();
+  sample_ = 0;
   problem_.reset();
   selection_ = nullptr;
   channel_.reset();
@@ -194,19 +197,38 @@ void Document::startJudging() {
   const bool hasSamples = !recipe().samples.empty() || !recipe().calibration.empty();
   if (evaluation_ || isComparing() || !isComplete() || !hasSamples) return;
   if (!exportedGraph(*conversion_, recipe().deviceFormat())) return;
+  using Judged = std::pair<std::shared_ptr<const Evaluation>, RunFigures>;
   compareLane_.start(
-      [conversion = conversion_, kept = kept_](const Task& task) {
-        return shared(evaluate(*conversion, task, kept.get()));
+      [conversion = conversion_, kept = kept_](const Task& task) -> Result<Judged> {
+        const auto evaluation = TRY(shared(evaluate(*conversion, task, kept.get())));
+        return Judged(evaluation, TRY(RunFigures::of(*conversion, *evaluation)));
       },
-      [this](const Result<std::shared_ptr<const Evaluation>>& result) {
+      [this](const Result<Judged>& result) {
         if (result) {
-          evaluation_ = *result;
+          adoptEvaluation(result->first, result->second);
         } else {
           record(Problem::Stage::Compare, result.error());
         }
         emit evaluationChanged();
         emit activityChanged();
       });
+}
+
+void Document::adoptEvaluation(std::shared_ptr<const Evaluation> evaluation, RunFigures figures) {
+  evaluation_ = std::move(evaluation);
+  const std::optional<Recipe> earlier = std::exchange(sampleRecipe_, figures.recipe);
+  const bool hasSample = earlier && earlier->judgingSource() == figures.recipe.judgingSource() &&
+                         sample_ < evaluation_->samples.size();
+  isSampleChosen_ &= hasSample;
+  if (!isSampleChosen_ && !(hasSample && earlier->quantize == figures.recipe.quantize))
+    sample_ = evaluation_->comparison.samplesWorstFirst().front();
+  const auto same = std::ranges::find(runs_, figures.recipe, &RunFigures::recipe);
+  (same == runs_.end() ? runs_.emplace_back() : *same) = std::move(figures);
+}
+
+void Document::chooseSample(int64_t sample) {
+  isSampleChosen_ = true;
+  if (std::exchange(sample_, sample) != sample) emit sampleChanged();
 }
 
 void Document::show(ConversionPtr conversion) {

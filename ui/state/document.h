@@ -11,6 +11,7 @@
 #include "core/project/evaluation.h"
 #include "core/project/outputs.h"
 #include "core/project/pipeline.h"
+#include "core/project/run_figures.h"
 #include "ui/state/cursor.h"
 #include "ui/state/job_runner.h"
 #include "ui/state/recipe_history.h"
@@ -74,6 +75,9 @@ class Document : public QObject {
   // Of conversion(); null while it is not known.
   const std::shared_ptr<const Evaluation>& evaluation() const { return evaluation_; }
 
+  // One for each recipe that was compared since the model was read, in that order.
+  const std::vector<RunFigures>& runs() const { return runs_; }
+
   // conversion() and what follows from it belong to an earlier recipe.
   bool isStale() const {
     return isOpen() && conversion_ != source_ && conversion_->recipe != recipe();
@@ -107,6 +111,9 @@ class Document : public QObject {
   // An output channel of the selected node. Selecting another node clears it.
   std::optional<int> channel() const { return channel_; }
   void selectChannel(int channel);
+  // One of the judged samples. Until the user chooses, it is the worst, and a fix leaves it.
+  int64_t sample() const { return sample_; }
+  void chooseSample(int64_t sample);
 
  signals:
   // Another model. It comes before the conversionChanged() that shows its source.
@@ -120,6 +127,7 @@ class Document : public QObject {
   void cursorChanged();
   void selectionChanged();
   void channelChanged();
+  void sampleChanged();
   // A stage started or ended, or problem() changed.
   void activityChanged();
 
@@ -143,6 +151,7 @@ class Document : public QObject {
   void startNextStage();
   void startJudging();
   void show(ConversionPtr conversion);
+  void adoptEvaluation(std::shared_ptr<const Evaluation> evaluation, RunFigures figures);
   void placeCursor(const Cursor& cursor);
   void record(Problem::Stage stage, Error error);
 
@@ -162,6 +171,7 @@ class Document : public QObject {
   std::vector<StepCheck> checks_;
   std::shared_ptr<const Evaluation> evaluation_;
   std::shared_ptr<ResultCache> kept_;  // What one evaluation leaves to the next.
+  std::vector<RunFigures> runs_;
   std::optional<Problem> problem_;
 
   Cursor cursor_;
@@ -169,6 +179,9 @@ class Document : public QObject {
   Graph after_;
   NodePtr selection_;
   std::optional<int> channel_;
+  int64_t sample_ = 0;
+  bool isSampleChosen_ = false;
+  std::optional<Recipe> sampleRecipe_;  // The last one that the sample was shown with.
 };
 
 }  // namespace lowerdeck

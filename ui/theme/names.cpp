@@ -1,6 +1,7 @@
 #include "ui/theme/names.h"
 
 #include <QFontMetrics>
+#include <QRegularExpression>
 #include <QStringList>
 
 namespace lowerdeck {
@@ -13,14 +14,21 @@ QString elidedName(const QString& name, const QFontMetrics& metrics, int width) 
   if (parts.size() < 2 || name.contains(' '))
     return metrics.elidedText(name, Qt::ElideMiddle, width);
 
-  // A last part without a number mostly names the kind of operator, so it is the first to go.
-  const bool endsInKind = parts.size() > 2 && !parts.back().back().isDigit();
-  const QString kind = endsInKind ? '/' + parts.takeLast() : QString();
-  QString kept = parts.takeLast();
-  while (parts.size() > 1 && fits("…/" + parts.back() + '/' + kept))
-    kept.prepend(parts.takeLast() + '/');
-  kept.prepend("…/");
-  return fits(kept + kind) ? kept + kind : metrics.elidedText(kept, Qt::ElideLeft, width);
+  // Counters tell rows apart, so they stay. What comes before the first one is the same for many.
+  static const QRegularExpression kCounter(R"((^|[_.\-])\d|[a-z]{2}\d+$)");
+  const auto counts = [](const QString& part) { return part.contains(kCounter); };
+  const auto text = [&] { return "…/" + parts.join('/'); };
+  if (!name.startsWith('/') || !counts(parts.front())) parts.removeFirst();
+  while (!fits(text()) && parts.size() > 1 && !counts(parts.front())) parts.removeFirst();
+  if (fits(text())) return text();
+  // The last part mostly names the kind of operator.
+  static const QRegularExpression kNumbered(R"([_.\-]\d)");
+  if (parts.size() > 1 && !parts.back().contains(kNumbered)) parts.removeLast();
+  QString shortened = text();
+  for (int letters = 8; letters > 0 && !fits(shortened); --letters)
+    shortened = text().replace(
+        QRegularExpression(QString("([A-Za-z]{%1})[A-Za-z]{3,}").arg(letters)), "\\1…");
+  return fits(shortened) ? shortened : metrics.elidedText(shortened, Qt::ElideLeft, width);
 }
 
 }  // namespace lowerdeck

@@ -22,6 +22,14 @@ class NameDelegate : public QStyledItemDelegate {
              const QModelIndex& index) const override {
     QStyleOptionViewItem cell = option;
     initStyleOption(&cell, index);
+    // Where rows cannot be picked, a name may use the room that the value beside it leaves.
+    const auto* table = static_cast<const QTreeView*>(cell.widget);
+    if (table->selectionMode() == QAbstractItemView::NoSelection &&
+        index.model()->columnCount() == 2) {
+      const int value =
+          cell.fontMetrics.horizontalAdvance(index.siblingAtColumn(1).data().toString());
+      cell.rect.adjust(0, 0, std::max(table->columnWidth(1) - value - theme::kMargin, 0), 0);
+    }
     if (cell.text.contains('/'))
       cell.text =
           elidedName(cell.text, cell.fontMetrics, cell.rect.width() - 2 * theme::kMargin - 2);
@@ -47,6 +55,7 @@ TextTable::TextTable(const QStringList& headings, Height height, QWidget* parent
   }
   if (height == Height::FitRows) {
     setFocusPolicy(Qt::NoFocus);
+    setStyleSheet("QTreeView::item:hover { background: none; }");
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     connect(model(), &QAbstractItemModel::modelReset, this, &QWidget::updateGeometry);

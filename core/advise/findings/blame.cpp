@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
 #include "core/measure/readouts.h"
 #include "core/tensor/movement.h"
 #include "core/tensor/statistics.h"
@@ -92,12 +93,29 @@ class Yardstick {
   std::vector<const Node*> lastNodes_;  // The join or the softmax; null for a plain output.
 };
 
-double relativeErrorOf(const Differences& differences) {
-  double sum = 0;
-  for (const auto& [signal, noise, largest] : differences) {
-    if (signal > 0 && std::isfinite(noise / signal)) sum += noise / signal;
+// By sample. Each output counts against its signal in all samples.
+using Errors = std::vector<double>;
+
+Errors relativeErrorsOf(const std::vector<Differences>& samples) {
+  Differences totals;
+  for (const Differences& sample : samples) addDifferences(totals, sample);
+  Errors errors(samples.size());
+  for (size_t i = 0; i < totals.size(); ++i) {
+    if (totals[i].signal == 0 || !std::isfinite(totals[i].noise / totals[i].signal)) continue;
+    for (size_t k = 0; k < samples.size(); ++k) errors[k] += samples[k][i].noise / totals[i].signal;
   }
-  return sum;
+  return errors;
+}
+
+double totalOf(const Errors& errors) { return std::reduce(errors.begin(), errors.end()); }
+
+// Twice the standard error of the ratio of their totals.
+double uncertaintyOf(const Errors& part, const Errors& whole) {
+  const double ratio = totalOf(part) / totalOf(whole);
+  const auto count = static_cast<double>(part.size());
+  double squares = 0;
+  for (size_t k = 0; k < part.size(); ++k) squares += std::pow(part[k] - ratio * whole[k], 2);
+  return 2 * std::sqrt(squares * count / std::max(count - 1, 1.0)) / totalOf(whole);
 }
 
 enum class Trial { PartAlone, PartExact };
@@ -127,16 +145,15 @@ struct Trials {
   }
 
   // The output's error for each part.
-  Result<std::vector<double>> run(Trial trial, const std::vector<ErrorSource>& parts) const {
-    std::vector<Differences> totals(parts.size());
+  Result<std::vector<Errors>> run(Trial trial, const std::vector<ErrorSource>& parts) const {
+    std::vector byPart(parts.size(), std::vector<Differences>(chosen.size()));
     TRY(forEachInOrder(task, "Finding causes", std::ssize(chosen), [&](int64_t i) -> Result<Merge> {
-      std::vector<Differences> measured = TRY(runSample(chosen[i], trial, parts));
-      return Merge([&totals, more = std::move(measured)] {
-        for (size_t part = 0; part < more.size(); ++part) addDifferences(totals[part], more[part]);
-      });
+      const std::vector<Differences> measured = TRY(runSample(chosen[i], trial, parts));
+      for (size_t part = 0; part < parts.size(); ++part) byPart[part][i] = measured[part];
+      return Merge();
     }));
-    std::vector<double> errors(parts.size());
-    std::ranges::transform(totals, errors.begin(), relativeErrorOf);
+    std::vector<Errors> errors(parts.size());
+    std::ranges::transform(byPart, errors.begin(), relativeErrorsOf);
     return errors;
   }
 };
@@ -150,21 +167,26 @@ Result<void> measureBlame(const Screening& screening, const MixedEngine& engine,
   std::ranges::transform(suspects, parts.begin(), &Suspect::part);
   if (std::ranges::all_of(parts, &ErrorSource::isEmpty)) return {};
   const Trials trials{engine, Yardstick(screening), samples, chosen, task};
-  const std::vector<double> alone = TRY(trials.run(Trial::PartAlone, parts));
+  const std::vector<Errors> alone = TRY(trials.run(Trial::PartAlone, parts));
 
-  const double worst = std::ranges::max(alone);
+  const double worst = totalOf(std::ranges::max(alone, {}, totalOf));
   for (size_t i = 0; i < parts.size(); ++i) {
-    if (alone[i] < kLeastBelievedShare * worst) parts[i] = {};
+    if (totalOf(alone[i]) < kLeastBelievedShare * worst) parts[i] = {};
   }
   parts.emplace_back();  // With nothing exact, it is the whole error.
-  const std::vector<double> left = TRY(trials.run(Trial::PartExact, parts));
-  const double whole = left.back();
+  const std::vector<Errors> left = TRY(trials.run(Trial::PartExact, parts));
+  const double whole = totalOf(left.back());
   for (size_t i = 0; i < suspects.size() && whole > 0; ++i) {
     Blame& blame = suspects[i].finding.blame;
     // Saturating outputs can make a part's error alone exceed the whole. The worst then counts
     // as 1.
-    blame.alone = alone[i] / std::max(whole, worst);
-    if (blame.alone >= kLeastBelievedShare) blame.removed = std::max(1 - left[i] / whole, 0.0);
+    blame.alone = totalOf(alone[i]) / std::max(whole, worst);
+    const bool isBelieved = blame.alone >= kLeastBelievedShare;
+    if (isBelieved) blame.removed = std::max(1 - totalOf(left[i]) / whole, 0.0);
+    const double doubt = isBelieved ? uncertaintyOf(left[i], left.back()) : 0;
+    blame.share = (blame.alone + blame.removed) / 2;
+    blame.low = std::max(std::min(blame.alone, blame.removed - doubt), 0.0);
+    blame.high = std::min(std::max(blame.alone, blame.removed + doubt), 1.0);
   }
   return {};
 }

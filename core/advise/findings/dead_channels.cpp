@@ -32,15 +32,15 @@ void screenMagnified(Screening& screening, ValueId value, const Reader& reader) 
   if (reader.sharesScales) screening.include(suspect, *reader.node);
   const double span = survey.channels[channels[0]].span();
   const bool one = channels.size() == 1;
+  suspect.finding.channels = channels;
   suspect.finding.text =
       fmt::format("{} of {} {}, yet '{}' weighs {} {} as heavily as the median channel{}.",
-                  channelsText(channels), screening.placeText(value),
+                  channelsText(suspect.finding), screening.placeText(value),
                   span == 0 ? (one ? "is always 0" : "are always 0")
                             : (one ? "has only " : "have as few as ") + codesText(survey, span),
                   reader.node->name, one ? "it" : "them up to",
                   timesText(reader.peaks[channels[0]] / usualPeak),
                   reader.sharesScales ? ", which leaves its other weights few codes" : "");
-  suspect.finding.channels = std::move(channels);
   screening.add(std::move(suspect));
 }
 
@@ -77,16 +77,16 @@ void screenHarmless(Screening& screening, const Node& node, const FilterProfile&
   if (channels.empty() || std::ranges::any_of(screening.suspects(), isReported)) return;
   Suspect suspect = screening.suspectAt(Cause::DeadChannel, node.output());
   const bool one = channels.size() == 1;
+  suspect.finding.channels = channels;
   suspect.finding.text =
       fmt::format("{} of '{}' {} the same value for every sample{}. Pruning {} would save flash.",
-                  channelsText(channels), node.name, one ? "gives" : "give",
+                  channelsText(suspect.finding), node.name, one ? "gives" : "give",
                   lacksWeights ? ", since the weights are all but zero" : "", one ? "it" : "them");
   // It has no error to be ranked by. Of several layers, the clearest case is named.
   const double share =
       static_cast<double>(channels.size()) / static_cast<double>(profile.outputPeaks.size());
   suspect.severity = kOrdinarySeverity * (share + (lacksWeights ? 1 : 0)) / 3;
   suspect.noteworthy = true;
-  suspect.finding.channels = std::move(channels);
   screening.add(std::move(suspect));
 }
 

@@ -12,8 +12,8 @@ struct CauseNames {
   std::string_view title;
 };
 
-constexpr std::array<CauseNames, 10> kCauseNames{{
-    {"outlier-channel", "One channel sets the range"},
+constexpr std::array<CauseNames, 11> kCauseNames{{
+    {"outlier-channel", "One {} sets the range"},
     {"outlier-sample", "One sample sets the range"},
     {"shared-scale", "Unlike ranges share a scale"},
     {"clipping", "Values are clipped"},
@@ -23,16 +23,25 @@ constexpr std::array<CauseNames, 10> kCauseNames{{
     {"saturated-activation", "An activation saturates"},
     {"calibration-mismatch", "Calibration does not fit"},
     {"dead-channel", "Dead channel"},
+    {"spread-loss", "The loss is spread over many layers"},
 }};
 
 }  // namespace
 
 std::string_view nameOf(Cause cause) { return kCauseNames.at(static_cast<size_t>(cause)).name; }
-std::string_view titleOf(Cause cause) { return kCauseNames.at(static_cast<size_t>(cause)).title; }
+
+std::string titleOf(const Finding& finding) {
+  if (finding.isMask) return "A mask sets the range";
+  return fmt::format(fmt::runtime(kCauseNames.at(static_cast<size_t>(finding.cause)).title),
+                     finding.axis);
+}
 
 std::string shareText(const Finding& finding) {
-  const double percent = 100 * finding.blame.share();
-  return percent < 1 ? "under 1% of the error" : fmt::format("{:.0f}% of the error", percent);
+  const Blame& blame = finding.blame;
+  if (!blame.isCertain())
+    return fmt::format("uncertain share, {:.0f}% to {:.0f}%", 100 * blame.low, 100 * blame.high);
+  return blame.share < 0.01 ? "under 1% of the error"
+                            : fmt::format("about {:.0f}% of the error", 100 * blame.share);
 }
 
 std::string searchText(const Findings& findings) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/ids.h"
+#include "core/measure/tasks/task_metrics.h"
 #include "core/tensor/shape.h"
 
 namespace lowerdeck {
@@ -21,17 +22,22 @@ enum class Cause {
   SaturatedActivation,
   CalibrationMismatch,
   DeadChannel,
+  SpreadLoss,
 };
-std::string_view nameOf(Cause cause);   // "outlier-channel"
-std::string_view titleOf(Cause cause);  // "One channel sets the range"
+std::string_view nameOf(Cause cause);  // "outlier-channel"
 
 // How much of the output's squared error comes from one part of a model, as fractions from 0 to 1.
 struct Blame {
   double removed = 0;  // What goes away when the part is made exact.
   double alone = 0;    // What it causes in an otherwise exact model.
 
-  // Where two parts each ruin the output, making one of them exact removes nothing.
-  double share() const { return (removed + alone) / 2; }
+  // The mean of the two: where two parts each ruin the output, making one exact removes nothing.
+  // The shares of all findings add up to 1 at most.
+  double share = 0;
+  double low = 0;  // What a fix may gain, by both trials and by how much the samples disagree.
+  double high = 0;
+
+  bool isCertain() const { return high - low <= 0.2; }
 };
 
 struct Finding {
@@ -47,9 +53,15 @@ struct Finding {
   std::vector<std::string> samples;  // The calibration samples that are to blame.
   std::string text;                  // What is wrong, in a sentence or two.
   Blame blame;
+  std::string_view axis = "channel";  // What `channels` count.
+  bool isMask = false;                // A mask widens the range.
+  Harm harm = Harm::None;             // To the task.
 };
 
-// "62% of the error", or "under 1% of the error"
+// "One channel sets the range"
+std::string titleOf(const Finding& finding);
+
+// "about 62% of the error", or "uncertain share, 20% to 90%"
 std::string shareText(const Finding& finding);
 
 struct Findings {

@@ -14,6 +14,7 @@ using findings::Suspect;
 constexpr int64_t kMostSearchedNodes = 5000;  // Each needs a session of the float engine.
 constexpr size_t kMostFurtherSuspects = 6;
 constexpr double kLeastListedShare = 0.05;
+constexpr double kMostlyExplained = 0.4;
 
 // A sample costs as much here as some tens do in the comparison. So a larger model gets fewer, and
 // so does a shorter comparison.
@@ -30,13 +31,6 @@ int64_t affordableSampleCount(const Graph& graph, int64_t compared) {
   }
   const int64_t usual = std::max(compared / kComparedPerSample, kSteadyCount);
   return std::clamp<int64_t>(std::clamp(usual, kLeastBudget / cost, kMostBudget / cost), 2, 64);
-}
-
-// Spread evenly, and so over the classes.
-Ints chooseSamples(int64_t available, int64_t wanted) {
-  Ints chosen(std::min(wanted, available));
-  for (int64_t i = 0; i < std::ssize(chosen); ++i) chosen[i] = i * available / std::ssize(chosen);
-  return chosen;
 }
 
 // The worst of each cause, and then those that promise most. An early error counts for more: on the
@@ -70,7 +64,7 @@ std::vector<Suspect> likeliestOf(const Graph& graph, std::vector<Suspect> suspec
 bool costsEnough(const Suspect& suspect, const findings::Screening& screening) {
   constexpr double kTimesAnEvenShare = 8;
   const auto parts = static_cast<double>(screening.origins().size() + screening.profiles().size());
-  const double share = suspect.finding.blame.share();
+  const double share = suspect.finding.blame.share;
   return share >= kLeastListedShare && (suspect.isSevere() || share >= kTimesAnEvenShare / parts);
 }
 
@@ -100,11 +94,20 @@ std::set<NodeId> giversOf(const findings::Screening& screening, const findings::
   return nodes;
 }
 
+Finding completed(const findings::Screening& screening, Suspect suspect) {
+  const Conversion& conversion = screening.conversion();
+  suspect.finding.involved =
+      layersAmong(conversion, nodesAround(screening.graph(), suspect.part.values));
+  suspect.finding.givers = layersAmong(conversion, giversOf(screening, suspect.part));
+  suspect.finding.weighted = layersAmong(conversion, suspect.part.weights);
+  return std::move(suspect.finding);
+}
+
 Result<std::vector<Finding>> listFindings(const findings::Screening& screening,
                                           const findings::MixedEngine& engine,
                                           std::vector<Suspect> suspects, const Task& task) {
   std::ranges::stable_sort(suspects, {}, [](const Suspect& suspect) {
-    const double share = suspect.finding.blame.share();
+    const double share = suspect.finding.blame.share;
     return std::pair(share >= kLeastListedShare ? -share : 0, suspect.finding.cause);
   });
   std::vector<Finding> list;
@@ -115,14 +118,27 @@ Result<std::vector<Finding>> listFindings(const findings::Screening& screening,
         !TRY(explainWideRanges(screening, engine, suspect, task))) {
       continue;
     }
-    suspect.finding.involved =
-        layersAmong(screening.conversion(), nodesAround(screening.graph(), suspect.part.values));
-    suspect.finding.givers = layersAmong(screening.conversion(), giversOf(screening, suspect.part));
-    suspect.finding.weighted = layersAmong(screening.conversion(), suspect.part.weights);
-    list.push_back(std::move(suspect.finding));
+    list.push_back(completed(screening, std::move(suspect)));
   }
-  std::ranges::stable_sort(list, std::greater(), [](const Finding& f) { return f.blame.share(); });
   return list;
+}
+
+// Worst first. Errors that partly cancel would add up to more than all, so none of them is certain.
+void rank(std::vector<Finding>& list, Harm harm) {
+  constexpr double kLargeShare = 0.25;
+  std::ranges::stable_sort(list, std::greater(), [](const Finding& f) { return f.blame.share; });
+  double total = 0;
+  for (const Finding& finding : list) total += finding.blame.share;
+  for (Finding& finding : list) {
+    Blame& blame = finding.blame;
+    if (total > 1) {
+      blame.low = std::max(std::min(blame.low, blame.share - (total - 1)), 0.0);
+      blame.share /= total;
+    }
+    if (blame.share < kLeastListedShare) continue;
+    const bool isMain = &finding == list.data() || blame.share >= kLargeShare;
+    finding.harm = isMain ? harm : std::min(harm, Harm::Some);
+  }
 }
 
 }  // namespace
@@ -140,7 +156,7 @@ Result<Findings> findCauses(const Conversion& conversion, const Evaluation& eval
                 kMostSearchedNodes);
   }
   const SampleSet& samples = evaluation.samples;
-  const Ints chosen = chooseSamples(samples.size(), affordableSampleCount(graph, samples.size()));
+  const Ints chosen = spreadIndices(samples.size(), affordableSampleCount(graph, samples.size()));
   const MixedEngine engine = TRY(MixedEngine::create(conversion, task));
   const Survey survey = TRY(surveyValues(conversion, engine, samples, chosen, task));
 
@@ -152,8 +168,20 @@ Result<Findings> findCauses(const Conversion& conversion, const Evaluation& eval
   }
   std::vector<Suspect> suspects = likeliestOf(graph, screening.suspects());
   TRY(measureBlame(screening, engine, samples, chosen, suspects, task));
-  return Findings{TRY(listFindings(screening, engine, std::move(suspects), task)),
-                  std::ssize(chosen)};
+  std::vector<Finding> list = TRY(listFindings(screening, engine, std::move(suspects), task));
+  const Harm harm = evaluation.comparison.harm();
+  double explained = 0;
+  for (const Finding& finding : list) explained += finding.blame.share;
+  if (harm != Harm::None && explained < kMostlyExplained) {
+    std::vector<Suspect> kinds = suspectKindsOfLayer(screening, engine);
+    TRY(measureBlame(screening, engine, samples, chosen, kinds, task));
+    const auto worst = std::ranges::max_element(
+        kinds, {}, [](const Suspect& kind) { return kind.finding.blame.share; });
+    if (worst != kinds.end() && worst->finding.blame.share > explained)
+      list.push_back(completed(screening, std::move(*worst)));
+  }
+  rank(list, harm);
+  return Findings{std::move(list), std::ssize(chosen)};
 }
 
 }  // namespace lowerdeck

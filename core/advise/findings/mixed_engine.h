@@ -7,7 +7,7 @@
 
 #include "core/backends/backends.h"
 #include "core/project/conversion.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 
 namespace lowerdeck::findings {
 

@@ -79,10 +79,13 @@ Suspect outlierSuspectAt(const Screening& screening, ValueId value, const Ints& 
   Suspect suspect = screening.suspectAt(Cause::OutlierChannel, value);
   suspect.finding.channels = outliers;
   suspect.finding.text = fmt::format(
-      "{} of {} {} {} as wide as the median channel, which is left {}.{}", channelsText(outliers),
+      "{} of {} {} {} as wide as the median {}, which is left {}.{}", channelsText(suspect.finding),
       screening.placeText(value), outliers.size() == 1 ? "is" : "are up to",
-      timesText(survey.channels[outliers[0]].span() / survey.typicalSpan()),
+      timesText(survey.channels[outliers[0]].span() / survey.typicalSpan()), suspect.finding.axis,
       codesText(survey, survey.typicalSpan()), foldedNormalizationText(screening, suspect.finding));
+  suspect.finding.isMask = holdsMask(survey.reached);
+  if (suspect.finding.isMask)
+    suspect.finding.text = maskText(screening, value, survey.typicalSpan());
   return suspect;
 }
 

@@ -6,6 +6,7 @@
 #include "core/advise/findings/screening.h"
 #include "core/base/text.h"
 #include "core/measure/visible_range.h"
+#include "core/project/samples/checked_samples.h"
 #include "core/tensor/statistics.h"
 
 namespace lowerdeck::findings {
@@ -135,7 +136,7 @@ void screenClipping(Screening& screening) {
         "The codes of {} span {}, but its values reach {}, and {:.3g}% of them are cut off. {} {} "
         "most.",
         screening.placeText(value), rangeText(survey.codes), rangeText(survey.range()),
-        100 * survey.shareOf(survey.clipped), channelsText(suspect.finding.channels),
+        100 * survey.shareOf(survey.clipped), channelsText(suspect.finding),
         suspect.finding.channels.size() == 1 ? "loses" : "lose");
     suspect.finding.text += whoCutItText(screening.conversion(), suspect.finding);
     screening.include(suspect, value);
@@ -147,7 +148,8 @@ Result<bool> explainWideRanges(const Screening& screening, const MixedEngine& en
                                Suspect& suspect, const Task& task) {
   const Conversion& conversion = screening.conversion();
   const Recipe& recipe = conversion.recipe;
-  const SampleSet samples = TRY(SampleSet::open(recipe.calibrationSource(), conversion.floatGraph));
+  const SampleSet samples =
+      TRY(openSamples(recipe.calibrationSource(), conversion.floatGraph, task));
   const ValueId value = suspect.unexplained;
   const std::vector<double> spans = TRY(spansOfSamples(screening, engine, samples, value, task));
   const double usual = medianOf(spans);

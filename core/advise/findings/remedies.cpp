@@ -59,6 +59,7 @@ std::vector<FixKind> kindsAgainst(Cause cause) {
     case Cause::WeightRounding:
     case Cause::BiasOverflow:
     case Cause::CalibrationMismatch:
+    case Cause::SpreadLoss:
       break;
   }
   return {};
@@ -85,7 +86,7 @@ Fix finerActivationsFor(const Conversion& conversion, const Finding& finding) {
   const Graph& graph = conversion.floatGraph;
   const LayerChoices choices = layerChoices(graph, finding.node, conversion.schemes);
   const bool int16Helps =
-      choices.scheme.activations == ActivationType::Int8 &&
+      !finding.isMask && choices.scheme.activations == ActivationType::Int8 &&
       choices.activations.at(static_cast<size_t>(ActivationType::Int16)).refusal.empty();
   return typesFix(namesOf(graph, finding.involved.empty() ? finding.weighted : finding.involved),
                   std::nullopt, int16Helps ? ActivationType::Int16 : ActivationType::Float);
@@ -102,14 +103,15 @@ void addLaterGivers(const Graph& graph, const Finding& finding, Fix& fix) {
 // Those that change no type.
 std::vector<Fix> directFixesFor(const Conversion& conversion, const Finding& finding) {
   // A sample that widens many ranges is not undone by narrowing one.
-  if (finding.cause == Cause::OutlierSample && finding.givers.size() > 1) return {};
+  if ((finding.cause == Cause::OutlierSample && finding.givers.size() > 1) || finding.isMask)
+    return {};
   const std::vector<Fix> possible = fixesAt(conversion, finding.node);
   std::vector<Fix> fixes;
   for (const FixKind kind : kindsAgainst(finding.cause)) {
     const auto fix = std::ranges::find(possible, kind, &Fix::kind);
     if (!finding.input.empty()) {
       if (kind == FixKind::SearchRange) fixes.push_back({kind, {finding.input}});
-    } else if (fix != possible.end()) {
+    } else if (fix != possible.end() && (kind != FixKind::Equalize || finding.axis == "channel")) {
       fixes.push_back(*fix);
       if (kind == FixKind::Equalize && finding.cause == Cause::OutlierChannel) {
         addLaterGivers(conversion.floatGraph, finding, fixes.back());
@@ -129,14 +131,15 @@ std::vector<Fix> fixesFor(const Conversion& conversion, const Finding& finding) 
   std::vector<Fix> fixes = directFixesFor(conversion, finding);
   if (finding.involved.empty() && cause != Cause::BiasOverflow) {
     std::ranges::move(weightFixesFor(conversion, finding), std::back_inserter(fixes));
-  } else if (cause != Cause::Clipping && finding.involved.size() <= kMostLayersOfARemedy) {
+  } else if (cause == Cause::SpreadLoss ||
+             (cause != Cause::Clipping && finding.involved.size() <= kMostLayersOfARemedy)) {
     fixes.push_back(finerActivationsFor(conversion, finding));
   }
   return fixes;
 }
 
-bool isInEffect(const Recipe& recipe, const Fix& fix) {
-  return std::ranges::any_of(recipe.fixes, [&](const Fix& applied) {
+bool isInEffect(std::span<const Fix> fixes, const Fix& fix) {
+  return std::ranges::any_of(fixes, [&](const Fix& applied) {
     const bool doesTheSame = applied.kind == fix.kind || (applied.kind == FixKind::RoundWeights &&
                                                           fix.kind == FixKind::CorrectBias);
     // For a layer that it names, equalizing adds a MUL that it might not add otherwise.
@@ -208,12 +211,26 @@ std::vector<Fix> wholeModelFixes(const Conversion& conversion) {
   return fixes;
 }
 
+const Offer* recommendedOf(std::span<const Offer> offers) {
+  const Offer* best = nullptr;
+  const auto merit = [](const Offer* offer) {
+    const FixEffect& effect = **offer->effect;
+    return std::tuple(compareAtTask(effect.before.task, effect.after.task),
+                      offer->fix.kind != FixKind::SetTypes, effect.gainDb());
+  };
+  for (const Offer& offer : offers) {
+    if (offer.helps() && (!best || merit(&offer) > merit(best))) best = &offer;
+  }
+  return best;
+}
+
 std::vector<Offer> remediesFor(const Conversion& conversion, const Finding& finding) {
   const bool hasPart = !finding.involved.empty() || !finding.weighted.empty();
   if (!hasPart || !floatNodeOf(conversion, finding.node)) return {};
   std::vector<Offer> offers;
   for (Fix& fix : fixesFor(conversion, finding)) {
-    if (!isInEffect(conversion.recipe, fix)) offers.push_back({std::move(fix)});
+    if (!isInEffect(conversion.recipe.fixes, fix) && !isInEffect(conversion.repairs.fixes, fix))
+      offers.push_back({std::move(fix)});
   }
   return offers;
 }
@@ -231,7 +248,7 @@ std::string shortTitleOf(const Fix& fix) {
     case FixKind::SearchRange:
       return "Search the range";
     case FixKind::RoundWeights:
-      return "Round for the output";
+      return "Fit the weights";
     case FixKind::CorrectBias:
       return "Correct the bias";
     case FixKind::SetTypes:

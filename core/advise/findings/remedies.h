@@ -13,10 +13,16 @@ namespace lowerdeck {
 struct Offer {
   Fix fix;
   std::optional<Result<FixEffect>> effect;  // Missing until it has been measured.
+
+  bool helps() const { return effect && *effect && (*effect)->helps(); }
 };
 
+// Of those that were measured to help: one that clearly helps the task, and then one that changes
+// no type, since wider types cost memory and time. Null if there is none.
+const Offer* recommendedOf(std::span<const Offer> offers);
+
 // The fixes that are worth measuring for a finding, likeliest first. None if the cause lies in the
-// data or the model alone, or if the layer came quantized. Those that the recipe has are left out.
+// data or the model alone, or if the layer came quantized. Those that are in effect are left out.
 std::vector<Offer> remediesFor(const Conversion& conversion, const Finding& finding);
 
 // Every fix that a node of the conversion's result might take.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/measure/last_axis.h"
 #include "core/quant/scale_rules.h"
 #include "core/rewrite/lineage.h"
 
@@ -131,6 +132,7 @@ Suspect Screening::suspectAt(Cause cause, ValueId value) const {
   const Node* node = graph().producer(first);
   const auto port = std::ranges::find(graph().inputs(), first, &Port::value);
   Finding finding{.cause = cause, .input = port == graph().inputs().end() ? "" : port->name};
+  finding.axis = lastAxisNameOf(graph(), value);
   for (; !graph().producer(first) && value != ValueId::None && !graph().users(value).empty();
        value = node->output()) {
     node = &graph().node(graph().users(value).front());
@@ -167,11 +169,13 @@ std::vector<double> scoresOf(const ValueSurvey& survey,
   return scores;
 }
 
-std::string channelsText(const Ints& channels) {
+std::string channelsText(const Finding& finding) {
   constexpr size_t kMostNamed = 4;
-  if (channels.size() == 1) return fmt::format("Channel {}", channels[0]);
+  const Ints& channels = finding.channels;
+  const char* noun = finding.axis == "channel" ? "Channel" : "Position";
+  if (channels.size() == 1) return fmt::format("{} {}", noun, channels[0]);
   const size_t listed = std::min(channels.size(), kMostNamed) - 1;
-  return fmt::format("Channels {} and {}", listText(std::span(channels).first(listed)),
+  return fmt::format("{}s {} and {}", noun, listText(std::span(channels).first(listed)),
                      channels.size() > kMostNamed ? fmt::format("{} more", channels.size() - listed)
                                                   : std::to_string(channels.back()));
 }
@@ -185,9 +189,23 @@ std::string rangeText(RealRange range) {
 }
 
 std::string codesText(const ValueSurvey& survey, double span) {
-  const double all = std::round(spanOf(survey.codes) / survey.step) + 1;
+  const auto all = static_cast<double>(survey.codeCount);
   return fmt::format("{:.0f} of {:.0f} codes", std::min(std::round(span / survey.step) + 1, all),
                      all);
+}
+
+bool holdsMask(RealRange range) {
+  constexpr float kMildestMask = -1000;
+  return range.min <= kMildestMask * std::max(range.max / 10, 1.0F);
+}
+
+std::string maskText(const Screening& screening, ValueId value, double span) {
+  const ValueSurvey& survey = screening.at(value);
+  return fmt::format(
+      "A mask takes {} down to {:.3g}, which leaves the scores {}. Keep that layer in float, as "
+      "the "
+      "repairs do.",
+      screening.placeText(value), survey.reached.min, codesText(survey, span));
 }
 
 std::string timesText(double ratio) { return fmt::format("{:.{}f}×", ratio, ratio < 10 ? 1 : 0); }

@@ -79,12 +79,17 @@ Ints indicesFrom(const std::vector<double>& scores, double least);
 // One score for each channel.
 std::vector<double> scoresOf(const ValueSurvey& survey,
                              const std::function<double(const ChannelSurvey&)>& score);
-// "Channel 17", "Channels 3 and 17" or "Channels 3, 17, 5 and 9 more"
-std::string channelsText(const Ints& channels);
+// "Channel 17", "Positions 3 and 17" or "Channels 3, 17, 5 and 9 more"
+std::string channelsText(const Finding& finding);
 // "-1.2 to 31"
 std::string rangeText(RealRange range);
 // "8 of 256 codes", for values that span this much.
 std::string codesText(const ValueSurvey& survey, double span);
+// Whether it reaches as far below 0 as only a mask does, which shuts out some of a softmax's
+// inputs.
+bool holdsMask(RealRange range);
+// For a value with a mask in it, whose other numbers span this much.
+std::string maskText(const Screening& screening, ValueId value, double span);
 // "31×"
 std::string timesText(double ratio);
 
@@ -97,6 +102,9 @@ void screenDeadChannels(Screening& screening);
 void screenCalibration(Screening& screening);
 void screenClipping(Screening& screening);
 void screenWeights(Screening& screening);
+
+// One suspect for the weights and one for the outputs of each kind of layer. They claim nothing.
+std::vector<Suspect> suspectKindsOfLayer(const Screening& screening, const MixedEngine& engine);
 
 // Runs the calibration samples to see which of them made the ranges wide, and completes the
 // finding. It gives false if none stands out and they are like the judged ones.

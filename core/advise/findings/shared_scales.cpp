@@ -84,10 +84,13 @@ Suspect sharedScaleSuspect(const Screening& screening, const Node& node,
   Suspect suspect = screening.suspectAt(Cause::SharedScale, node.output());
   suspect.finding.channels = joinedChannelsOf(screening.graph(), node, narrowest.value);
   suspect.finding.text = fmt::format(
-      "'{}' {} {}, which spans {}, {} {}, which spans only {}. Its median channel is left {}.",
+      "'{}' {} {}, which spans {}, {} {}, which spans only {}. Its median {} is left {}.",
       node.name, joins ? "joins" : "adds", screening.placeText(unlike.wide.value),
       rangeText(unlike.wide.range), joins ? "with" : "to", screening.placeText(narrowest.value),
-      rangeText(narrowest.range), codesText(output, narrowest.typicalSpan));
+      rangeText(narrowest.range), suspect.finding.axis, codesText(output, narrowest.typicalSpan));
+  suspect.finding.isMask = !joins && holdsMask(output.reached);
+  if (suspect.finding.isMask)
+    suspect.finding.text = maskText(screening, node.output(), narrowest.typicalSpan);
   screening.include(suspect, node.output());
   for (const JoinedInput& input : unlike.narrow) {
     if (joins) screening.include(suspect, screening.originOf(input.value));

@@ -29,6 +29,7 @@ SurveySite surveySiteOf(const Conversion& conversion, const Value& value, NodeId
   blank.step = quant.scale();
   blank.codes = codedRangeOf(quant, value.type.element);
   blank.calibrated = blank.codes;
+  blank.codeCount = rangeOf(value.type.element).max - rangeOf(value.type.element).min + 1;
   site.visible = {visibleRangeOf(conversion.timeline.result(), value.id)};
   const auto origin = traceTo(conversion.timeline, value.id, conversion.floatGraph);
   if (!origin || !conversion.calibration) return site;

@@ -29,8 +29,9 @@ struct ChannelSurvey {
 
 struct ValueSurvey {
   std::vector<ChannelSurvey> channels;
-  int64_t rows = 0;                 // The values seen in each channel.
-  RealRange codes;                  // What the lowest and highest code stand for.
+  int64_t rows = 0;  // The values seen in each channel.
+  RealRange codes;   // What the lowest and highest code stand for.
+  int64_t codeCount = 0;
   double step = 0;                  // 0 for a float value.
   RealRange calibrated;             // The extremes in calibration; `codes` if there was none.
   RealRange reached;                // The extremes, including what no reader can tell apart.

@@ -43,7 +43,7 @@ Suspect biasSuspect(const Screening& screening, const Node& node, const Ints& ch
   suspect.finding.text = fmt::format(
       "{} of '{}' {} a bias too large for the accumulator at the scale that the weights need. The "
       "scale is wider instead, which leaves the largest weight code {:.0f}.{}",
-      channelsText(channels), node.name, channels.size() == 1 ? "has" : "have",
+      channelsText(suspect.finding), node.name, channels.size() == 1 ? "has" : "have",
       screening.profiles().at(node.id).outputPeaks[first] / quant.scale(first),
       setsRange ? " That bias also sets the range of the output." : "");
   return suspect;
@@ -64,7 +64,7 @@ bool describeOutlierFilter(const Screening& screening, const Node& node, Finding
   finding.channels = indicesFrom(peaks, std::max(kOutlierFilter * usual, largest / 2));
   finding.text = fmt::format(
       "{} of '{}' {} weights up to {} as large as the median channel's, and all share one scale.",
-      channelsText(finding.channels), node.name, finding.channels.size() == 1 ? "has" : "have",
+      channelsText(finding), node.name, finding.channels.size() == 1 ? "has" : "have",
       timesText(largest / usual));
   return true;
 }
@@ -90,9 +90,9 @@ bool describeMeanShift(const ValueSurvey& survey, const Node& node, Finding& fin
   finding.cause = Cause::MeanShift;
   finding.channels = indicesFrom(shifts, largest / 2);
   finding.text = fmt::format(
-      "Rounding the weights of '{}' shifts channel {} by {} on average. Such shifts are {:.0f}% of "
+      "Rounding the weights of '{}' shifts {} {} by {} on average. Such shifts are {:.0f}% of "
       "the error that its weights make.",
-      node.name, finding.channels[0],
+      node.name, finding.axis, finding.channels[0],
       survey.step > 0 ? fmt::format("{:.1f} steps", largest / survey.step)
                       : fmt::format("{:.3g}", largest),
       100 * share);
@@ -107,11 +107,11 @@ void describeRounding(const Screening& screening, const Node& node, Suspect& sus
       node.inputs, [&](ValueId id) { return graph.constant(id) && graph.type(id).quant; });
   Finding& finding = suspect.finding;
   finding.channels = indicesFrom(errors, std::ranges::max(errors) / 2);
-  finding.text = fmt::format(
-      "Rounding the {} of '{}' to {} puts its output off by {:.1f}%. {} {} most.",
-      screening.profiles().contains(node.id) ? "weights" : "constant", node.name,
-      nameOf(graph.type(*constant).element), 100 * std::sqrt(suspect.severity),
-      channelsText(finding.channels), finding.channels.size() == 1 ? "suffers" : "suffer");
+  finding.text =
+      fmt::format("Rounding the {} of '{}' to {} puts its output off by {:.1f}%. {} {} most.",
+                  screening.profiles().contains(node.id) ? "weights" : "constant", node.name,
+                  nameOf(graph.type(*constant).element), 100 * std::sqrt(suspect.severity),
+                  channelsText(finding), finding.channels.size() == 1 ? "suffers" : "suffer");
 }
 
 }  // namespace

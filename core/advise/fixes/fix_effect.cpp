@@ -60,6 +60,21 @@ Result<void> checkChangesTheFile(const Conversion& before, const Conversion& aft
 
 }  // namespace
 
+double FixEffect::gainDb() const {
+  if (fix.kind != FixKind::SplitOutput || before.parts.empty()) return after.sqnrDb - before.sqnrDb;
+  const auto worst = std::ranges::min_element(before.parts, {}, &PartScore::sqnrDb);
+  return after.parts.at(worst - before.parts.begin()).sqnrDb - worst->sqnrDb;
+}
+
+bool FixEffect::helps() const {
+  constexpr double kVisibleDb = 0.05;
+  const bool hasMetric = before.task.main() && after.task.main();
+  const double change =
+      hasMetric ? after.task.main()->converted - before.task.main()->converted : 0;
+  return change >= 0 &&
+         gainDb() > (compareAtTask(before.task, after.task) > 0 ? -kVisibleDb : kVisibleDb);
+}
+
 Result<FixEffect> measureFix(const Conversion& quantized, const Fix& fix, const Task& task) {
   const Recipe& recipe = quantized.recipe;
   if (!quantized.isQuantized() || recipe.quantize == Precision::Float) {

@@ -24,6 +24,11 @@ struct FixEffect {
   Score before;
   Score after;
   std::vector<std::string> steps;  // The sentence of each step that it makes or changes.
+
+  // In SQNR. A split is made for the part that is worst off, so it counts by that one.
+  double gainDb() const;
+  // It makes neither the task's metric nor the SQNR worse, and one of them better.
+  bool helps() const;
 };
 
 // Converts again with the fix, and judges both on the recipe's samples, or else on its calibration

@@ -6,7 +6,7 @@
 #include "core/backends/backends.h"
 #include "core/measure/readouts.h"
 #include "core/project/conversion.h"
-#include "core/run/step_check.h"
+#include "core/run/checks/step_check.h"
 #include "core/samples/sample_set.h"
 
 namespace lowerdeck {

@@ -9,11 +9,11 @@
 namespace lowerdeck {
 namespace {
 
-FigureChange gainOf(std::string before, std::string after, double gain) {
-  const double shown = std::round(gain * 10) / 10;
+FigureChange gainOf(std::string before, std::string after, double gain, int decimals = 1) {
+  const double shown = std::round(gain * std::pow(10, decimals)) / std::pow(10, decimals);
   if (shown == 0) return {std::move(before), std::move(after), "0"};
   return {std::move(before), std::move(after),
-          fmt::format("{}{:.1f}", shown > 0 ? "+" : "−", std::abs(shown)), shown};
+          fmt::format("{}{:.{}f}", shown > 0 ? "+" : "−", std::abs(shown), decimals), shown};
 }
 
 FigureChange bytesChange(int64_t before, int64_t after) {
@@ -43,11 +43,21 @@ FigureChange partChange(const Score& before, const Score& after, size_t part) {
   return decibelChange(before.parts.at(part).sqnrDb, after.parts.at(part).sqnrDb);
 }
 
-FigureChange accuracyChange(const Score& before, const Score& after) {
-  if (!before.accuracy || !after.accuracy) return {};
-  return gainOf(top1Text(*before.accuracy, before.sampleCount),
-                top1Text(*after.accuracy, after.sampleCount),
-                100 * (*after.accuracy - *before.accuracy));
+FigureChange metricChange(const Score& before, const Score& after) {
+  const TaskMetric* old = before.task.main();
+  const TaskMetric* now = after.task.main();
+  if (!old || !now) return {};
+  const double gain = now->converted - old->converted;
+  if (after.task.kind == TaskKind::Classify) {
+    return gainOf(top1Text(old->converted, before.sampleCount),
+                  top1Text(now->converted, after.sampleCount), 100 * gain);
+  }
+  return gainOf(old->textOf(old->converted), now->textOf(now->converted), gain, now->decimals());
+}
+
+std::string metricName(const TaskResult& task) {
+  if (task.kind == TaskKind::Classify) return task.hasTruth ? "top-1" : "same answer";
+  return task.main() ? task.main()->title : "";
 }
 
 FigureChange flashChange(const Score& before, const Score& after) {
@@ -71,8 +81,9 @@ std::string effectText(const Score& before, const Score& after) {
     text += fmt::format(", in '{}' {} dB", after.parts[part].name,
                         partChange(before, after, part).change);
   }
-  if (const FigureChange top1 = accuracyChange(before, after); !top1.change.empty()) {
-    text += fmt::format(", top-1 {} points", top1.change);
+  if (const FigureChange metric = metricChange(before, after); !metric.change.empty()) {
+    text += fmt::format(", {} {}{}", metricName(after.task), metric.change,
+                        after.task.kind == TaskKind::Classify ? " points" : "");
   }
   text += ", flash " + flashChange(before, after).change;
   if (const FigureChange arena = arenaChange(before, after); !arena.change.empty()) {

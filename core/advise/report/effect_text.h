@@ -16,7 +16,10 @@ struct FigureChange {
 
 FigureChange sqnrChange(const Score& before, const Score& after);
 FigureChange partChange(const Score& before, const Score& after, size_t part);
-FigureChange accuracyChange(const Score& before, const Score& after);  // In points.
+// Of the task's main metric. Top-1 is in points.
+FigureChange metricChange(const Score& before, const Score& after);
+// "top-1", "AP", or "same answer" for a classifier without labels. Empty if there is no metric.
+std::string metricName(const TaskResult& task);
 FigureChange flashChange(const Score& before, const Score& after);
 FigureChange arenaChange(const Score& before, const Score& after);
 

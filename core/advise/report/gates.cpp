@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/advise/report/accuracy.h"
+#include "core/base/option_text.h"
 #include "core/base/text.h"
 
 namespace lowerdeck {
@@ -29,16 +30,7 @@ GateResult checkAccuracy(double limit, const AccuracyEstimates& accuracy) {
 Result<GateResult> checkMetric(const std::string& name, double limit, bool isLeast,
                                const Comparison& comparison) {
   const std::string option = isLeast ? "min-metric" : "max-metric";
-  const auto metric = std::ranges::find(comparison.metrics, name, &TaskMetric::name);
-  if (!comparison.task)
-    return fail("--{} needs a task, and none could be guessed. Give --task.", option);
-  if (metric == comparison.metrics.end()) {
-    std::vector<std::string> names;
-    names.reserve(comparison.metrics.size());
-    for (const TaskMetric& known : comparison.metrics) names.push_back(known.name);
-    return fail("--{}: there is no '{}'. On these samples, {} has {}.", option, name,
-                nameOf(*comparison.task), names.empty() ? "no metric" : listText(names));
-  }
+  const TaskMetric* metric = TRY(metricForLimit(comparison.task, name).context("--{}", option));
   const double value = metric->converted;
   return GateResult{option + " " + name, limit, value, isLeast ? value >= limit : value <= limit,
                     fmt::format("{} is {}; the {} allowed is {}.", metric->title,
@@ -52,6 +44,16 @@ GateResult checkSize(int64_t limit, int64_t bytes) {
 
 }  // namespace
 
+Result<const TaskMetric*> metricForLimit(const TaskResult& task, const std::string& name) {
+  if (!task.kind)
+    return fail("it needs a task, and none could be guessed. Give {}.", optionText("task"));
+  if (const TaskMetric* metric = task.find(name)) return metric;
+  std::vector<std::string> names(task.metrics.size());
+  std::ranges::transform(task.metrics, names.begin(), &TaskMetric::name);
+  return fail("there is no '{}'. On these samples, {} has {}.", name, nameOf(*task.kind),
+              names.empty() ? "no metric" : listText(names));
+}
+
 Result<std::vector<GateResult>> checkGates(const Gates& gates, const Comparison& comparison,
                                            const Footprint& footprint) {
   std::vector<GateResult> results;
@@ -64,7 +66,7 @@ Result<std::vector<GateResult>> checkGates(const Gates& gates, const Comparison&
     if (!accuracy) {
       return fail(
           "--max-accuracy-drop needs a classifier and labelled samples: class folders, or "
-          "--labels. For other models use --min-sqnr.");
+          "--labels. For other models use --min-metric or --min-sqnr.");
     }
     if (comparison.isNoBetterThanGuessing() && accuracy->floatTop1.value < 0.5) {
       return fail(

@@ -27,6 +27,9 @@ struct GateResult {
   std::string text;  // A sentence with both figures.
 };
 
+// The error lists the metrics that there are.
+Result<const TaskMetric*> metricForLimit(const TaskResult& task, const std::string& name);
+
 // One for each gate that is set. A limit on the accuracy fails it if there is no accuracy.
 Result<std::vector<GateResult>> checkGates(const Gates& gates, const Comparison& comparison,
                                            const Footprint& footprint);

@@ -3,6 +3,7 @@
 
 #include "core/advise/report/markup.h"
 #include "core/advise/report/report.h"
+#include "core/advise/report/sample_html.h"
 #include "core/base/text.h"
 #include "core/project/choices.h"
 
@@ -33,7 +34,15 @@ summary { margin: 6px 0; cursor: pointer; }
 article { border: 1px solid var(--border); border-radius: 6px; padding: 10px 14px; margin: 8px 0; }
 .number { text-align: right; white-space: nowrap; }
 .passed { color: var(--good); }
-.missed { color: var(--bad); }
+.missed, .severe { color: var(--bad); }
+.some { color: var(--mark); }
+.figures { display: flex; gap: 8px; }
+figure { flex: 1; max-width: 440px; margin: 8px 0; text-align: center; color: var(--muted); }
+figure rect { fill: none; stroke: currentColor; stroke-width: 2; vector-effect: non-scaling-stroke; }
+figure svg text { fill: currentColor; }
+.kept, .true { color: #4be08a; }
+.lost { color: #ff6b5e; }
+.new { color: #ffc247; }
 svg { width: 100%; }
 svg text { font-size: 12px; fill: var(--muted); }
 svg .mark { font-weight: bold; fill: var(--mark); }
@@ -81,8 +90,9 @@ std::string findingsHtml(const Report& report) {
   std::string html = noteHtml(searchText(report.findings));
   for (size_t index = 0; const Finding& finding : report.findings.list) {
     html += fmt::format(
-        "<article><h3>{}. {} <span class=\"note\">· {} · {}</span></h3>\n<p>{}</p>\n", index + 1,
-        titleOf(finding.cause), shareText(finding), nameOf(finding.cause), escaped(finding.text));
+        "<article><h3 class=\"{}\">{}. {} <span class=\"note\">· {} · {}</span></h3>\n<p>{}</p>\n",
+        nameOf(finding.harm), index + 1, titleOf(finding), shareText(finding),
+        nameOf(finding.cause), escaped(finding.text));
     for (const auto& [name, text] : detailsOf(report, index++)) {
       html += noteHtml(fmt::format("{}: {}", name, text));
     }
@@ -147,18 +157,6 @@ std::string arenaHtml(const Report& report) {
   return noteHtml("What is alive in TFLite Micro's arena while each operator runs.") + svgOf(chart);
 }
 
-std::string worstSamplesHtml(const Evaluation& evaluation) {
-  constexpr size_t kMostListed = 10;
-  Cells rows;
-  for (const int64_t index : evaluation.comparison.samplesWorstFirst()) {
-    const SampleScore& score = evaluation.comparison.scores[index];
-    rows.push_back({evaluation.samples.name(index), evaluation.comparison.task ? score.text : "",
-                    sqnrText(score.sqnrDb)});
-    if (rows.size() == kMostListed) break;
-  }
-  return tableOf({"sample", "", "SQNR"}, rows, "<<>");
-}
-
 std::string changedHtml(const Evaluation& evaluation) {
   const SampleSet& samples = evaluation.samples;
   Cells rows;
@@ -177,7 +175,7 @@ std::string changedHtml(const Evaluation& evaluation) {
 
 }  // namespace
 
-std::string htmlOf(const Report& report) {
+Result<std::string> htmlOf(const Report& report, bool showsSamples) {
   const Recipe& recipe = report.conversion.recipe;
   const Comparison& comparison = report.evaluation.comparison;
   const std::string title = escaped(recipe.model.filename().string());
@@ -185,13 +183,14 @@ std::string htmlOf(const Report& report) {
       "Quantization {}, target {}, against the {} model on {}.", spellingOf(recipe.quantize),
       spellingOf(recipe.passes.target), comparison.againstDequantized ? "dequantized" : "source",
       countText(comparison.sampleCount, "sample"));
-  const std::string body = noteHtml(setting) + sectionHtml("Gates", gatesHtml(report.gates)) +
-                           sectionHtml("Summary", summaryHtml(report)) +
-                           sectionHtml("Findings", findingsHtml(report)) +
-                           sectionHtml("Worst samples", worstSamplesHtml(report.evaluation)) +
-                           sectionHtml("Error per layer", layersHtml(report)) +
-                           sectionHtml("Memory", arenaHtml(report)) +
-                           sectionHtml("Changed answers", changedHtml(report.evaluation));
+  const std::string samples =
+      TRY(worstSamplesHtml(report.conversion, report.evaluation, showsSamples));
+  const std::string body =
+      noteHtml(setting) + sectionHtml("Gates", gatesHtml(report.gates)) +
+      sectionHtml("Summary", summaryHtml(report)) + sectionHtml("Findings", findingsHtml(report)) +
+      sectionHtml("Worst samples", samples) + sectionHtml("Error per layer", layersHtml(report)) +
+      sectionHtml("Memory", arenaHtml(report)) +
+      sectionHtml("Changed answers", changedHtml(report.evaluation));
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

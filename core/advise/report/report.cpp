@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/advise/findings/findings.h"
 #include "core/advise/report/accuracy.h"
 #include "core/advise/report/effect_text.h"
 #include "core/base/text.h"
@@ -26,30 +27,62 @@ std::vector<Property> accuracyFacts(const Comparison& comparison) {
                                         100 * low, 100 * high)}};
 }
 
-std::string outcomeText(const Result<FixEffect>& effect) {
+std::string outcomeText(const Offer& offer) {
+  const Result<FixEffect>& effect = *offer.effect;
   if (!effect) return "does not apply. " + effect.error().message;
-  return fmt::format("{}. Apply it with {}", effectText(effect->before, effect->after),
-                     optionsFor(effect->fix));
+  return fmt::format(
+      "{}. {}", effectText(effect->before, effect->after),
+      offer.helps() ? "Apply it with " + optionsFor(effect->fix) : "It does not help.");
+}
+
+// "0.412, where float has 0.437"
+std::string metricText(const TaskMetric& metric, bool hasTruth) {
+  std::string text = metric.textOf(metric.converted);
+  if (metric.name == "boxes_kept") return text + " of " + metric.textOf(metric.inFloat);
+  if (hasTruth && !metric.name.starts_with("boxes"))
+    text += ", where float has " + metric.textOf(metric.inFloat);
+  if (const std::optional<Estimate>& drop = metric.drop) {
+    text += fmt::format("; the drop's 95% interval is {:.1f} to {:.1f} points", 100 * drop->low,
+                        100 * drop->high);
+  }
+  return text;
 }
 
 }  // namespace
+
+Result<void> addFindings(Report& report, bool triesFixes, const Task& task) {
+  const Result<Findings> findings = findCauses(report.conversion, report.evaluation, task);
+  if (!findings && findings.error().cancelled) return Failure(findings.error());
+  report.findings =
+      findings ? *findings
+               : Findings{.omission = "There are no findings: " + findings.error().message};
+  for (const Finding& finding : report.findings.list) {
+    for (Offer& offer : report.offers.emplace_back(remediesFor(report.conversion, finding))) {
+      if (!triesFixes) continue;
+      offer.effect = measureFix(report.conversion, offer.fix, task);
+      if (!*offer.effect && offer.effect->error().cancelled) return Failure(offer.effect->error());
+    }
+  }
+  return {};
+}
 
 std::vector<Property> detailsOf(const Report& report, size_t finding) {
   constexpr size_t kMostListed = 16;
   const Ints& channels = report.findings.list.at(finding).channels;
   const size_t listed = std::min(channels.size(), kMostListed);
-  std::vector<Property> details{{"Source nodes", listText(report.findings.list[finding].sources)},
-                                {"Channels", listText(std::span(channels).first(listed)) +
-                                                 (listed < channels.size() ? ", …" : "")}};
+  std::vector<Property> details{
+      {"Source nodes", listText(report.findings.list[finding].sources)},
+      {report.findings.list[finding].axis == "channel" ? "Channels" : "Positions",
+       listText(std::span(channels).first(listed)) + (listed < channels.size() ? ", …" : "")}};
   std::vector<std::string> untried;
-  for (const auto& [fix, effect] : report.offers.at(finding)) {
-    if (effect) {
-      details.push_back({shortTitleOf(fix), outcomeText(*effect)});
+  for (const Offer& offer : report.offers.at(finding)) {
+    if (offer.effect) {
+      details.push_back({shortTitleOf(offer.fix), outcomeText(offer)});
     } else {
-      untried.push_back(shortTitleOf(fix));
+      untried.push_back(shortTitleOf(offer.fix));
     }
   }
-  details.push_back({"Fixes", listText(untried, "; ")});
+  details.push_back({"Not measured", listText(untried, "; ")});
   std::erase_if(details, [](const Property& detail) { return detail.text.empty(); });
   return details;
 }
@@ -59,22 +92,27 @@ std::string sqnrText(double sqnrDb) {
 }
 
 std::string taskText(const Comparison& comparison) {
-  if (!comparison.task) return "not known";
-  return std::string(nameOf(*comparison.task)) + (comparison.isTaskGuessed ? ", guessed" : "");
+  if (!comparison.task.kind) return "not known";
+  return std::string(nameOf(*comparison.task.kind)) + (comparison.isTaskGuessed ? ", guessed" : "");
 }
 
 std::vector<Property> summaryOf(const Report& report) {
   const Comparison& comparison = report.evaluation.comparison;
   std::vector<Property> facts{{"Task", taskText(comparison)}};
   std::ranges::copy(accuracyFacts(comparison), std::back_inserter(facts));
-  if (comparison.answers.empty()) {
-    for (const TaskMetric& metric : comparison.metrics)
-      facts.push_back({metric.title, metric.textOf(metric.converted)});
-    if (comparison.sampleCount > 1) {
-      const int64_t worst = comparison.samplesWorstFirst().front();
-      facts.push_back({"Worst sample", report.evaluation.samples.name(worst) + ": " +
-                                           comparison.scores[worst].text});
-    }
+  if (comparison.task.kind) {
+    facts.push_back(
+        {"Judged against", comparison.task.hasTruth ? "the labels" : "the float model's answers"});
+  }
+  for (const TaskMetric& metric : comparison.task.metrics) {
+    if (metric.name != "top1" || !comparison.accuracy)
+      facts.push_back({metric.title, metricText(metric, comparison.task.hasTruth)});
+  }
+  facts.push_back({"Harm", std::string(nameOf(comparison.harm()))});
+  if (comparison.sampleCount > 1) {
+    const int64_t worst = comparison.samplesWorstFirst().front();
+    facts.push_back({"Worst sample",
+                     report.evaluation.samples.name(worst) + ": " + comparison.scores[worst].text});
   }
   if (!comparison.answers.empty()) {
     facts.push_back({"Answers changed",

@@ -19,6 +19,9 @@ struct Report {
   std::vector<GateResult> gates;
 };
 
+// The figures and the gates hold without findings, so a search that fails only leaves its reason.
+Result<void> addFindings(Report& report, bool triesFixes, const Task& task);
+
 // The headline figures, each with its name.
 std::vector<Property> summaryOf(const Report& report);
 
@@ -32,7 +35,8 @@ std::string taskText(const Comparison& comparison);
 // "39.8 dB", or "exact" where there is no error.
 std::string sqnrText(double sqnrDb);
 
-// One page that needs no other file and runs no script.
-std::string htmlOf(const Report& report);
+// One page that needs no other file and runs no script. Unless it `showsSamples`, it holds nothing
+// of them but their names and what the models made of them.
+Result<std::string> htmlOf(const Report& report, bool showsSamples);
 
 }  // namespace lowerdeck

@@ -10,13 +10,7 @@ Score pooled(std::span<const Score> scores) {
   Score all = scores.front();
   for (const Score& more : scores.subspan(1)) {
     std::ranges::copy(more.errors, std::back_inserter(all.errors));
-    all.sampleCount += more.sampleCount;
-    if (!more.accuracy) all.accuracy.reset();
-    if (all.accuracy && more.accuracy) {
-      all.accuracy =
-          std::lerp(*all.accuracy, *more.accuracy,
-                    static_cast<double>(more.sampleCount) / static_cast<double>(all.sampleCount));
-    }
+    std::ranges::copy(more.task.samples, std::back_inserter(all.task.samples));
   }
   all.summarize();
   return all;

@@ -13,8 +13,9 @@ inline constexpr double kUsualInt16Share = 0.25;
 // The most by which the file or the arena exceeds its limit, as a factor; 1 if both fit.
 double excessOf(const Footprint& footprint, const TuningGoal& goal);
 
-// Of the points that fit: the cheapest that has the SQNR, if one is asked for and some point has
-// it; or else the best. If none fits, the one that comes nearest.
+// Of the points that fit: the cheapest that has the accuracy, if one is asked for and some point
+// has it; or else the best, by the task where the samples can tell, and otherwise by SQNR.
+// If none fits, the one that comes nearest.
 size_t choosePoint(std::span<const TuningPoint> points, const TuningGoal& goal,
                    const Mixture& given);
 

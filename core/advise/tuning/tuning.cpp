@@ -6,6 +6,7 @@
 
 #include "core/advise/fixes/fix_effect.h"
 #include "core/advise/fixes/range_search.h"
+#include "core/advise/report/gates.h"
 #include "core/advise/tuning/candidates.h"
 #include "core/advise/tuning/evidence.h"
 #include "core/advise/tuning/goal.h"
@@ -32,6 +33,10 @@ std::string mixtureTitle(const TuningPoint& point) {
     return fmt::format("int4 for {:.0f}% of the weights", 100 * mixture.int4Weights);
   }
   return spellingOf(point.recipe.quantize);
+}
+
+std::optional<double> mainMetricOf(const Score& score) {
+  return score.task.main() ? std::optional(score.task.main()->converted) : std::nullopt;
 }
 
 TuningPoint titled(TuningPoint point) {
@@ -61,6 +66,8 @@ class Tuner {
       return fail("An arena is TFLite Micro's, which cannot run this model; {} says why.",
                   optionText("target", "micro"));
     }
+    for (const auto& [name, limit] : goal_.minMetrics)
+      TRY(metricForLimit(best_.point.score.task, name).context("{}", optionText("min-metric")));
     tuning_ = {.start = titled(best_.point),
                .learningSamples = folds.front().learning.size(),
                .folds = std::ssize(folds)};
@@ -146,11 +153,14 @@ class Tuner {
 
     const Score& next = tried->point.score;
     const Gain gain = gainBetween(now, next, now.sampleCount);
-    const bool accepted =
-        gain.meanDb > kWorthAFixDb && !takesTooMuchRoom(next) &&
+    const bool isCloser =
+        gain.meanDb > kWorthAFixDb &&
         (gain.certainDb() > 0 || next.sqnrDb >= tuning_.start.score.sqnrDb) &&
         (!isSearched || gainBetween(now, next, bench_->firstFold().judging.size()).certainDb() > 0);
-    tuning_.trials.push_back({title, next.sqnrDb, accepted, gain.meanDb});
+    // The task decides where the samples can tell. Otherwise the SQNR does, which is finer.
+    const int verdict = compareAtTask(now.task, next.task);
+    const bool accepted = !takesTooMuchRoom(next) && (verdict == 0 ? isCloser : verdict > 0);
+    tuning_.trials.push_back({title, next.sqnrDb, accepted, gain.meanDb, mainMetricOf(next)});
     if (accepted) adopt(std::move(recipe), std::move(*tried));
     publish();
     return accepted;
@@ -167,8 +177,10 @@ class Tuner {
       if (!tried) return {};
       const Score& now = best_.point.score;
       const Gain gain = gainBetween(now, tried->point.score, now.sampleCount);
-      const bool isIdle = gain.certainDb() > -kWorthAFixDb && !takesTooMuchRoom(tried->point.score);
-      tuning_.trials.push_back({doing_, now.sqnrDb, !isIdle, -gain.meanDb});
+      const int verdict = compareAtTask(now.task, tried->point.score.task);
+      const bool isIdle = !takesTooMuchRoom(tried->point.score) &&
+                          (verdict == 0 ? gain.certainDb() > -kWorthAFixDb : verdict > 0);
+      tuning_.trials.push_back({doing_, now.sqnrDb, !isIdle, -gain.meanDb, mainMetricOf(now)});
       if (isIdle) {
         fixes = std::move(fewer);
         adopt(givenWith(fixes), std::move(*tried));
@@ -218,7 +230,7 @@ class Tuner {
       const std::optional<Score> score = TRY(addPoint(planner, position));
       if (score) {
         above[position] = excessOf(score->footprint, goal_) > 1 ||
-                          (goal_.minSqnrDb && leastSqnrDb(*score) >= *goal_.minSqnrDb);
+                          (goal_.asksForAccuracy() && goal_.isAccurateEnough(*score));
       }
       return {};
     };
@@ -270,8 +282,9 @@ class Tuner {
       TuningPoint& point = tuning_.points[tuning_.chosen];
       const Score score = TRY(whole.attempt(seen.emplace_back(point.recipe), task_)).point.score;
       point.score.footprint = score.footprint;
+      const int verdict = compareAtTask(given.task, score.task);
       if (point.title == tuning_.start.title &&
-          gainBetween(given, score, samples.size()).meanDb < 0) {
+          (verdict == 0 ? gainBetween(given, score, samples.size()).meanDb < 0 : verdict < 0)) {
         tuning_.notes.emplace_back(
             "The fixes were dropped: on all samples together they did harm.");
         point = tuning_.start;
@@ -310,7 +323,7 @@ Result<Tuning> tune(const Graph& source, const Recipe& recipe, const TuningGoal&
   }
   if (recipe.calibration.empty()) {
     return fail(
-        "Tuning learns from calibration samples. Give {} a folder of pictures, an .npy or an .npz.",
+        "Tuning learns from calibration samples. Give {} pictures, sound, an .npy or an .npz.",
         optionText("calibration"));
   }
   Conversion lowered = TRY(convertFloat(source, quantized, task));

@@ -15,6 +15,10 @@ struct TuningGoal {
   std::optional<int64_t> maxArena;  // Bytes.
   std::optional<double> minSqnrDb;  // For each output.
 
+  std::map<std::string, double> minMetrics;  // Of the task, by name.
+
+  bool asksForAccuracy() const { return minSqnrDb || !minMetrics.empty(); }
+  bool isAccurateEnough(const Score& score) const;
   bool isMetBy(const Score& score) const;
 };
 
@@ -38,7 +42,8 @@ struct Trial {
   std::string title;
   double sqnrDb = 0;  // With it, on the held-back samples.
   bool accepted = false;
-  double gainDb = 0;  // Against the recipe without it: the mean over those samples.
+  double gainDb = 0;             // Against the recipe without it: the mean over those samples.
+  std::optional<double> metric;  // The task's main one, with it.
 };
 
 struct Tuning {

@@ -41,6 +41,12 @@ std::string shortfallText(const Score& score, const TuningGoal& goal) {
                                 isAlone ? "" : " of '" + score.worst().name + "'",
                                 leastSqnrDb(score), *goal.minSqnrDb));
   }
+  for (const auto& [name, limit] : goal.minMetrics) {
+    const TaskMetric* metric = score.task.find(name);
+    if (metric && metric->converted < limit)
+      parts.push_back(
+          fmt::format("{} is {}, not {}", name, metric->textOf(metric->converted), limit));
+  }
   return listText(parts, "; ");
 }
 

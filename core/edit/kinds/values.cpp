@@ -9,7 +9,7 @@
 #include "core/edit/kinds/kinds.h"
 #include "core/edit/names.h"
 #include "core/ops/attributes/numbers.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "core/tensor/quantize.h"
 #include "core/tensor/statistics.h"
 

@@ -53,10 +53,13 @@ class Comparer::SampleRun {
     TRY(keepsAll_ ? takeTurnsOnKeptFloats() : takeTurnsAsFloatsCome());
     const std::vector<Tensor> actual = TRY(finishConverted().context("{}", name_));
     const std::vector<Tensor> expected = TRY(findExpected());
-    TRY(measureOutputs(models_.timeline.result(), comparer_.outputMetrics_, inputs(), expected,
-                       actual, tally_)
-            .context("{}", name_));
-    TRY(judgeOutputs(models_, comparer_.samples_.hasLabels(), inputs(), expected, actual, tally_));
+    const std::vector<Tensor> given = inputs();
+    const std::vector<Tensor> outputs =
+        TRY(measureOutputs(models_.timeline.result(), comparer_.outputMetrics_, given, expected,
+                           actual, tally_)
+                .context("{}", name_));
+    tally_.judged.push_back(TRY(
+        judgeSample({models_.floatGraph, comparer_.samples_, sample_, given, expected, outputs})));
     if (comparer_.kept_) comparer_.kept_->keepTensors(sample_, std::move(toKeep_));
     return std::move(tally_);
   }
@@ -202,7 +205,8 @@ class Comparer::SampleRun {
   Result<void> runConvertedUpTo(size_t count) {
     const Graph& graph = models_.timeline.result();
     if (!std::exchange(hasStarted_, true)) {
-      const std::vector<Tensor> inputs = TRY(convertedInputs(models_, floats_));
+      const std::vector<Tensor> inputs =
+          TRY(convertedInputs(models_, floats_, comparer_.samples_.convertedStates(sample_)));
       for (size_t i = 0; i < inputs.size(); ++i) converted_[graph.inputs()[i].value] = inputs[i];
     }
     for (; nodesDone_ < count; ++nodesDone_) {

@@ -7,7 +7,7 @@
 #include "core/measure/comparison/comparison_keys.h"
 #include "core/measure/comparison/comparison_outputs.h"
 #include "core/measure/comparison/comparison_turns.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 
 namespace lowerdeck {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/option_text.h"
 #include "core/base/text.h"
 #include "core/measure/comparison/comparer.h"
 #include "core/rewrite/lineage.h"
@@ -76,45 +77,58 @@ void scoreAnswers(const SampleSet& samples, int64_t classCount, Comparison& comp
   comparison.accuracy = {right.floatTop1 / count, right.convertedTop1 / count};
 }
 
-void scoreTask(const ComparedModels& models, Tally& total, Comparison& comparison) {
-  for (const double sqnrDb : total.sampleSqnrsDb)
-    comparison.scores.push_back({sqnrDb, sqnrDb, fmt::format("SQNR {:.1f} dB", sqnrDb)});
-  if (total.judged.empty() ||
-      std::ranges::count(total.judged, total.judged[0].first,
-                         &std::pair<TaskKind, TaskSample>::first) != comparison.sampleCount)
-    return;
-  comparison.task = total.judged[0].first;
-  comparison.isTaskGuessed = !models.task;
-  if (comparison.task != TaskKind::Classify) {
-    comparison.answers.clear();
-    comparison.accuracy.reset();
+void scoreTask(const SampleSet& samples, Tally& total, Comparison& comparison) {
+  TaskResult& task = comparison.task;
+  task.samples = std::move(total.judged);
+  const std::optional<TaskKind> likely = task.samples[0].kind;
+  if (likely.value_or(TaskKind::Classify) == TaskKind::Classify) {
+    comparison.answers = std::move(total.answers);
+    scoreAnswers(samples, total.classCount, comparison);
+    for (TaskSample& sample : task.samples) sample.hasTruth = comparison.accuracy.has_value();
   }
-  Ints labels;
-  for (const SampleAnswers& answers : comparison.answers) {
-    if (answers.label) labels.push_back(*answers.label);
+  task.summarize();
+  comparison.isTaskGuessed = task.kind && !samples.source().task;
+  for (size_t i = 0; i < task.samples.size(); ++i) {
+    const double sqnrDb = total.sampleSqnrsDb[i];
+    const TaskSample& sample = task.samples[i];
+    const bool isChanged = !comparison.answers.empty() && comparison.answers[i].changed();
+    comparison.scores.push_back(
+        task.kind ? SampleScore{sqnrDb, sample.score, sample.text, sample.isHarmed}
+                  : SampleScore{sqnrDb, sqnrDb, fmt::format("SQNR {:.1f} dB", sqnrDb), isChanged});
   }
-  std::vector<TaskSample> samples;
-  for (size_t i = 0; i < total.judged.size(); ++i) {
-    const TaskSample& sample = samples.emplace_back(std::move(total.judged[i].second));
-    SampleScore& score = comparison.scores[i];
-    score = {score.sqnrDb, sample.score, sample.text, sample.isHarmed};
-    if (!labels.empty() && comparison.answers[i].convertedAnswer == labels[i])
-      score = {score.sqnrDb, 1};
-  }
-  comparison.metrics = taskMetricsOf(*comparison.task, samples, labels, total.firstOutput);
-  if (comparison.task == TaskKind::Detect && comparison.metrics[0].name != "ap")
+  if (task.kind == TaskKind::Detect && !task.main()) {
     comparison.notes.emplace_back(
-        "No AP: the float model detects nothing. Check the samples and the preprocessing.");
+        task.hasTruth
+            ? "No AP: the labels have no box in these pictures."
+            : "No AP: the float model detects nothing. Check the samples and the preprocessing.");
+  }
+  const bool ignoresLabels =
+      task.kind ? task.kind != TaskKind::Classify && !task.hasTruth : samples.hasTrueOutputs();
+  if (ignoresLabels && !samples.source().labels.empty()) {
+    comparison.notes.push_back(fmt::format(
+        "The labels are not used: they need a {} that suits them.", optionText("task")));
+  }
+}
+
+// The last layer before the conversions that lead to an output.
+NodeId layerBehind(const Graph& graph, const std::string& output,
+                   const std::vector<LayerComparison>& layers) {
+  const auto port = std::ranges::find(graph.outputs(), output, [](const Port& one) {
+    return one.part ? one.part->whole : one.name;
+  });
+  const Node* node = port == graph.outputs().end() ? nullptr : graph.producer(port->value);
+  while (node && graph.describe(*node).category == OpCategory::Conversion &&
+         std::ranges::count(layers, node->id, &LayerComparison::node) == 0)
+    node = graph.producer(node->input(0));
+  return node ? node->id : NodeId::None;
 }
 
 Comparison comparisonOf(const ComparedModels& models, const Comparer& comparer,
                         const SampleSet& samples, Tally total) {
   const std::vector<LayerPair>& layers = comparer.layers();
   const Timeline& timeline = models.timeline;
-  Comparison comparison{.sampleCount = samples.size(),
-                        .againstDequantized = models.dequantized,
-                        .answers = std::move(total.answers),
-                        .work = total.work};
+  Comparison comparison{
+      .sampleCount = samples.size(), .againstDequantized = models.dequantized, .work = total.work};
   for (size_t i = 0; i < total.outputs.size(); ++i) {
     const TensorErrors& errors = total.outputs[i];
     OutputComparison& output = comparison.outputs.emplace_back(
@@ -135,9 +149,11 @@ Comparison comparisonOf(const ComparedModels& models, const Comparer& comparer,
                                  sourceNamesOf(timeline, node), sqnrOf(total.local[i]),
                                  sqnrOf(total.accumulated[i])});
   }
-  if (models.task.value_or(TaskKind::Classify) == TaskKind::Classify)
-    scoreAnswers(samples, total.classCount, comparison);
-  scoreTask(models, total, comparison);
+  for (size_t i = 0; OutputComparison & output : comparison.outputs) {
+    output.worstSample = total.worstSamples[i++];
+    output.node = layerBehind(timeline.result(), output.name, comparison.layers);
+  }
+  scoreTask(samples, total, comparison);
   return comparison;
 }
 
@@ -158,12 +174,19 @@ bool Comparison::isNoBetterThanGuessing() const {
 std::vector<OutputComparison> Comparison::outputsAndParts() const {
   std::vector<OutputComparison> all;
   for (const OutputComparison& output : outputs) {
-    all.push_back({output.name, output.sqnrDb, output.largestDifference});
+    all.emplace_back(output).parts.clear();
     for (const PartComparison& part : output.parts) {
-      all.push_back({part.name, part.sqnrDb, part.largestDifference});
+      all.push_back(
+          {part.name, part.sqnrDb, part.largestDifference, {}, output.worstSample, output.node});
     }
   }
   return all;
+}
+
+double Comparison::worstSqnrDb() const {
+  double worst = Difference::kMaxSqnrDb;
+  for (const OutputComparison& output : outputsAndParts()) worst = std::min(worst, output.sqnrDb);
+  return worst;
 }
 
 int64_t Comparison::changedAnswers() const {
@@ -173,9 +196,11 @@ int64_t Comparison::changedAnswers() const {
 Ints Comparison::samplesWorstFirst() const {
   Ints order = identityPermutation(std::ssize(scores));
   std::ranges::stable_sort(order, {}, [&](int64_t i) {
-    // A changed answer comes first, whatever the task.
     const bool isChanged = !answers.empty() && answers[i].changed();
-    return std::tuple(!scores[i].isHarmed, !isChanged, scores[i].score, scores[i].sqnrDb);
+    // A small mask's IoU says little, so there the pixels that differ count.
+    const double loss = task.kind ? task.samples[i].loss : 0;
+    const double score = task.kind == TaskKind::Segment ? 0 : scores[i].score;
+    return std::tuple(!scores[i].isHarmed, !isChanged, score, -loss, scores[i].sqnrDb);
   });
   return order;
 }

@@ -24,7 +24,6 @@ struct ComparedModels {
   Rounding rounding = Rounding::Double;
   // The source is not a float model, so floatGraph is its dequantizedModel() and stands in for it.
   bool dequantized = false;
-  std::optional<TaskKind> task;  // Unless it is given, it is guessed.
 
   const Graph& reference() const { return dequantized ? floatGraph : timeline.edited(); }
 };
@@ -41,6 +40,8 @@ struct OutputComparison {
   double sqnrDb = 0;  // Against the source model, over all samples.
   double largestDifference = 0;
   std::vector<PartComparison> parts;  // Empty unless it joins unlike things.
+  int64_t worstSample = 0;            // It has the largest difference.
+  NodeId node = NodeId::None;         // The layer of the result that gives it.
 };
 
 // A node of the result against the value that it stands for in the lowered float graph. Where that
@@ -79,7 +80,7 @@ struct ComparisonWork {
 struct SampleScore {
   double sqnrDb = 0;  // Of its worst output or part.
   double score = 0;   // The task's, or else the SQNR. Higher is better.
-  std::string text;   // Empty for a classifier, which has its answers.
+  std::string text;
   bool isHarmed = false;
 };
 
@@ -93,15 +94,16 @@ struct Comparison {
   // By sample. Empty unless the first output is one row of class scores.
   std::vector<SampleAnswers> answers;
   std::optional<Accuracy> accuracy;  // Needs answers and labels.
-  std::optional<TaskKind> task;
+  TaskResult task;
   bool isTaskGuessed = false;
-  std::vector<TaskMetric> metrics;
   std::vector<SampleScore> scores;  // By sample.
   std::vector<std::string> notes;
   ComparisonWork work;
 
   // Each output, followed by its parts, as outputs that have none.
   std::vector<OutputComparison> outputsAndParts() const;
+  double worstSqnrDb() const;  // Of those.
+  Harm harm() const { return task.harm(worstSqnrDb()); }
   int64_t changedAnswers() const;
   Ints samplesWorstFirst() const;
   // Whether always giving the most common label would do as well as the float model.

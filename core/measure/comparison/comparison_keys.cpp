@@ -15,6 +15,9 @@ Result<ComparisonKeys> ComparisonKeys::of(const ComparedModels& models, const Sa
   for (size_t i = 0; i < models.reference().outputs().size(); ++i) {
     keys.expected.push_back(fingerprintOf(fed, i));
   }
+  // With a state, every value depends on the whole result.
+  if (!samples.source().streaming.states.empty())
+    fed = fingerprintOf(fed, TRY(modelFingerprint(models.timeline.result())));
   GraphFingerprints result =
       GraphFingerprints::of(models.timeline.result(), fingerprintOf(fed, models.rounding));
 

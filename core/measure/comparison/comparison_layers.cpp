@@ -3,7 +3,7 @@
 #include "core/backends/backends.h"
 #include "core/measure/visible_range.h"
 #include "core/rewrite/lineage.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/tensor/movement.h"
 #include "core/tensor/quantize.h"
 
@@ -118,12 +118,15 @@ const Node* unpackerOf(const Graph& graph, ValueId value) {
   return graph.constant(stored) || graph.producer(stored, OpKind::Densify) ? node : nullptr;
 }
 
-Result<std::vector<Tensor>> convertedInputs(const ComparedModels& models, const Captured& floats) {
+Result<std::vector<Tensor>> convertedInputs(const ComparedModels& models, const Captured& floats,
+                                            const States& states) {
   std::vector<Tensor> inputs;
   for (const Port& port : models.timeline.result().inputs()) {
     const std::optional<ValuePair> twin = ValuePair::of(models, port.value);
     if (!twin) return fail("Input '{}' has no counterpart in the float model.", port.name);
-    inputs.push_back(twin->stored(floats));
+    const auto state = states.find(inputs.size());
+    inputs.push_back(state == states.end() ? twin->stored(floats)
+                                           : storedValues(state->second, twin->type));
   }
   return inputs;
 }
@@ -138,7 +141,8 @@ Result<LayerTensors> layerTensors(const ComparedModels& models, const SampleSet&
   const Engine device = TRY(deviceEngine(graph, {layer->node->output()}, {models.rounding}));
   const std::vector<Tensor> loaded = TRY(floatInputs(models, samples, sample));
   const Captured floats = TRY(probe.capture(loaded));
-  const std::vector<Tensor> inputs = TRY(convertedInputs(models, floats));
+  const std::vector<Tensor> inputs =
+      TRY(convertedInputs(models, floats, samples.convertedStates(sample)));
   return LayerTensors{layer->output.reference(floats),
                       realValues(TRY(device.run(inputs))[0], layer->output.type)};
 }

@@ -3,7 +3,7 @@
 #include "core/kernels/coding.h"
 #include "core/measure/comparison/comparison.h"
 #include "core/measure/metric.h"
-#include "core/run/step_check.h"
+#include "core/run/checks/step_check.h"
 
 // Lines the values of a converted graph up with those of its float graph.
 namespace lowerdeck {
@@ -47,7 +47,8 @@ Result<std::vector<Tensor>> floatInputs(const ComparedModels& models, const Samp
 // The node that unpacks this value from a constant, such as float16 weights; or null.
 const Node* unpackerOf(const Graph& graph, ValueId value);
 
-// A sample of the float graph, as the converted graph takes it.
-Result<std::vector<Tensor>> convertedInputs(const ComparedModels& models, const Captured& floats);
+// A sample of the float graph, as the converted graph takes it with its own states.
+Result<std::vector<Tensor>> convertedInputs(const ComparedModels& models, const Captured& floats,
+                                            const States& states);
 
 }  // namespace lowerdeck

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/option_text.h"
 #include "core/base/text.h"
 #include "core/measure/whole_outputs.h"
 #include "core/tensor/movement.h"
@@ -31,6 +30,11 @@ Tensor inSourceOrder(const Tensor& tensor, const Port& port) {
 }
 
 void Tally::merge(const Tally& other) {
+  worstSamples.resize(other.outputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (other.outputs[i].whole.largest > outputs[i].whole.largest)
+      worstSamples[i] = std::ssize(judged);
+  }
   for (const auto list : {&Tally::outputs, &Tally::local, &Tally::accumulated}) {
     (this->*list).resize((other.*list).size());
     for (size_t i = 0; i < (other.*list).size(); ++i) (this->*list)[i].merge((other.*list)[i]);
@@ -39,7 +43,6 @@ void Tally::merge(const Tally& other) {
   classCount = other.classCount;
   sampleSqnrsDb.insert(sampleSqnrsDb.end(), other.sampleSqnrsDb.begin(), other.sampleSqnrsDb.end());
   judged.insert(judged.end(), other.judged.begin(), other.judged.end());
-  firstOutput = other.firstOutput;
   work.floatRuns += other.work.floatRuns;
   work.nodeRuns += other.work.nodeRuns;
 }
@@ -61,9 +64,12 @@ std::vector<Tensor> referenceInputs(const ComparedModels& models, const Captured
   return inputs;
 }
 
-Result<void> measureOutputs(const Graph& graph, std::span<const TensorMetric> metrics,
-                            std::span<const Tensor> inputs, std::span<const Tensor> expected,
-                            std::span<const Tensor> actual, Tally& tally) {
+Result<std::vector<Tensor>> measureOutputs(const Graph& graph,
+                                           std::span<const TensorMetric> metrics,
+                                           std::span<const Tensor> inputs,
+                                           std::span<const Tensor> expected,
+                                           std::span<const Tensor> actual, Tally& tally) {
+  std::vector<Tensor> reals;
   // NaN equals NaN here, so such a result would count as exact.
   if (!expected.empty() && std::ranges::all_of(expected, isAllNan)) {
     return fail("the source model gives nothing but NaN. Check the sample and the weights.");
@@ -90,30 +96,14 @@ Result<void> measureOutputs(const Graph& graph, std::span<const TensorMetric> me
           wholes[i].name, countText(lost, "number"));
     }
     tally.outputs.push_back(metrics[i].measure(inputs, expected[i], output));
+    reals.push_back(output.reshaped(expected[i].shape()));
     worstDb = std::min(worstDb, metrics[i].worstSqnrDb(tally.outputs.back()));
     if (i == 0 && real && isRowOfScores(output.shape())) {
       tally.answers.push_back({topClass(reference), topClass(converted)});
       tally.classCount = output.size();
     }
   }
-  return {};
-}
-
-Result<void> judgeOutputs(const ComparedModels& models, bool hasLabels,
-                          std::span<const Tensor> inputs, std::span<const Tensor> expected,
-                          std::span<const Tensor> actual, Tally& tally) {
-  const std::optional<TaskKind> kind =
-      models.task ? models.task : guessTask(models.floatGraph, expected, hasLabels);
-  if (!kind) return {};
-  std::vector<Tensor> outputs;
-  for (const WholeOutput& whole : wholeOutputs(models.timeline.result(), actual))
-    outputs.push_back(whole.tensor.reshaped(expected[outputs.size()].shape()));
-  TaskSample sample =
-      TRY(judgeSample(*kind, {models.floatGraph, inputs, expected, outputs})
-              .context("{} does not suit the model", optionText("task", nameOf(*kind))));
-  tally.judged.emplace_back(*kind, std::move(sample));
-  tally.firstOutput = expected[0].shape();
-  return {};
+  return reals;
 }
 
 }  // namespace lowerdeck

@@ -2,7 +2,7 @@
 
 #include "core/measure/comparison/comparison.h"
 #include "core/measure/metric.h"
-#include "core/run/step_check.h"
+#include "core/run/checks/step_check.h"
 
 // Lines the ports of a converted graph up with those of its reference.
 namespace lowerdeck {
@@ -15,9 +15,8 @@ struct Tally {
   std::vector<SampleAnswers> answers;
   int64_t classCount = 0;
   std::vector<double> sampleSqnrsDb;
-  // By sample: its task, and what that made of it. A guess counts only if all samples agree.
-  std::vector<std::pair<TaskKind, TaskSample>> judged;
-  Shape firstOutput;
+  std::vector<TaskSample> judged;
+  Ints worstSamples;  // By output.
   ComparisonWork work;
 
   void merge(const Tally& other);
@@ -27,15 +26,12 @@ struct Tally {
 std::vector<Tensor> referenceInputs(const ComparedModels& models, const Captured& floats);
 
 // Adds the differences between the reference's outputs and those of `graph`, and their answers.
-// `inputs` is the sample, as the float graph takes it.
-Result<void> measureOutputs(const Graph& graph, std::span<const TensorMetric> metrics,
-                            std::span<const Tensor> inputs, std::span<const Tensor> expected,
-                            std::span<const Tensor> actual, Tally& tally);
-
-// Adds what the task makes of the sample. It fails only for a task that the user chose.
-Result<void> judgeOutputs(const ComparedModels& models, bool hasLabels,
-                          std::span<const Tensor> inputs, std::span<const Tensor> expected,
-                          std::span<const Tensor> actual, Tally& tally);
+// `inputs` is the sample, as the float graph takes it. It gives `actual` in the reference's form.
+Result<std::vector<Tensor>> measureOutputs(const Graph& graph,
+                                           std::span<const TensorMetric> metrics,
+                                           std::span<const Tensor> inputs,
+                                           std::span<const Tensor> expected,
+                                           std::span<const Tensor> actual, Tally& tally);
 
 Tensor inSourceOrder(const Tensor& tensor, const Port& port);
 

@@ -2,7 +2,7 @@
 
 #include "core/backends/backends.h"
 #include "core/measure/comparison/comparison_layers.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/tensor/quantize.h"
 
 namespace lowerdeck {
@@ -27,10 +27,10 @@ ValueIds floatOriginsOf(const ComparedModels& models, const Node& node) {
 
 // What the device gives a node, with one entry for each of its inputs.
 Result<std::vector<Tensor>> deviceOperands(const ComparedModels& models, const Node& node,
-                                           const Captured& floats) {
+                                           const Captured& floats, const States& states) {
   const Graph& graph = models.timeline.result();
   const Engine engine = TRY(deviceEngine(graph, node.reads(), {models.rounding}));
-  Captured values = TRY(engine.capture(TRY(convertedInputs(models, floats))));
+  Captured values = TRY(engine.capture(TRY(convertedInputs(models, floats, states))));
   std::vector<Tensor> operands;
   operands.reserve(node.inputs.size());
   for (const ValueId id : node.inputs) operands.push_back(values[id]);
@@ -49,7 +49,8 @@ Result<ArithmeticTrace> traceLayer(const ComparedModels& models, const SampleSet
   const Engine probe = TRY(floatEngine(models.floatGraph, floatOriginsOf(models, layer)));
   const std::vector<Tensor> loaded = TRY(floatInputs(models, samples, sample));
   const Captured floats = TRY(probe.capture(loaded));
-  const std::vector<Tensor> operands = TRY(deviceOperands(models, layer, floats));
+  const std::vector<Tensor> operands =
+      TRY(deviceOperands(models, layer, floats, samples.convertedStates(sample)));
   const FilterLayout layout = *layer.traits().filters;
   const auto operand = [&](size_t index) {
     return inFloatModel(models, layer.input(index), floats);

@@ -99,13 +99,16 @@ DetectionHead::Table DetectionHead::tableOf(std::span<const Tensor> outputs) con
 
 void DetectionHead::study(const Table& table) {
   constexpr float kSlack = 0.01F;
+  constexpr float kLargestFraction = 4;
   int64_t negativeSizes = 0;
   int64_t ordered = 0;
+  hasFractions_ = picture_.width > 0;
   hasBackground_ = kind_ == Kind::BoxesAndScores && table.columns > kBoxNumbers + 1;
   for (int64_t index = 0; index < table.rows(); ++index) {
     const std::span<const float> row = table.row(index);
     const std::span<const float> scores =
         row.subspan(kBoxNumbers, kind_ == Kind::Final ? 1 : std::dynamic_extent);
+    hasFractions_ &= std::ranges::max(row.first(kBoxNumbers)) < kLargestFraction;
     negativeSizes += std::min(row[2], row[3]) < 0 ? 1 : 0;
     ordered += row[0] <= row[2] && row[1] <= row[3] ? 1 : 0;
     hasLogits_ |= std::ranges::min(scores) < -kSlack || std::ranges::max(scores) > 1 + kSlack;
@@ -114,6 +117,7 @@ void DetectionHead::study(const Table& table) {
   hasCorners_ =
       kind_ == Kind::Final || (kind_ == Kind::BoxesAndScores && 20 * ordered >= 19 * table.rows());
   hasRawBoxes_ = !hasCorners_ && negativeSizes > 0;
+  hasFractions_ &= !hasRawBoxes_;
 }
 
 std::array<float, 4> DetectionHead::cornersOf(const float* box, int64_t row) const {
@@ -160,6 +164,8 @@ Detections DetectionHead::read(std::span<const Tensor> outputs) const {
       one = {{}, scoreOf(row[kBoxNumbers]), std::lround(row[kBoxNumbers + 1])};
     if (!(one.score > kLeastDetectionScore)) continue;
     one.corners = cornersOf(row.data(), index);
+    for (size_t i = 0; hasFractions_ && i < one.corners.size(); ++i)
+      one.corners[i] *= static_cast<float>(i % 2 == 0 ? picture_.width : picture_.height);
     all.push_back(one);
   }
   if (kind_ != Kind::Final) return withoutRivals(std::move(all));

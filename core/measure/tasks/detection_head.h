@@ -19,6 +19,7 @@ class DetectionHead {
 
   // Other models may have outputs like final detections, but hardly like the other heads.
   bool isUnmistakable() const { return kind_ != Kind::Final; }
+  // In the pixels of the input.
   Detections read(std::span<const Tensor> outputs) const;
 
  private:
@@ -33,7 +34,8 @@ class DetectionHead {
   PictureSize picture_;
   bool hasLogits_ = false;
   bool hasRawBoxes_ = false;
-  bool hasCorners_ = false;  // Otherwise a centre and a size.
+  bool hasCorners_ = false;    // Otherwise a centre and a size.
+  bool hasFractions_ = false;  // Of the picture. Otherwise pixels.
   bool hasBackground_ = false;
 };
 

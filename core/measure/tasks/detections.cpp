@@ -38,7 +38,8 @@ float overlapOf(const Detection& first, const Detection& second) {
   const auto& [a, b] = std::tie(first.corners, second.corners);
   const float shared = areaOf(std::min(a[2], b[2]) - std::max(a[0], b[0]),
                               std::min(a[3], b[3]) - std::max(a[1], b[1]));
-  const float whole = areaOf(a[2] - a[0], a[3] - a[1]) + areaOf(b[2] - b[0], b[3] - b[1]) - shared;
+  const float whole = areaOf(a[2] - a[0], a[3] - a[1]) +
+                      (second.isCrowd ? 0 : areaOf(b[2] - b[0], b[3] - b[1]) - shared);
   if (a == b) return 1;
   return whole > 0 ? shared / whole : 0;
 }
@@ -58,30 +59,43 @@ Detections withoutRivals(Detections all) {
   return kept;
 }
 
-std::vector<bool> matchesOf(const Detections& found, const Detections& truth, double leastOverlap) {
-  std::vector<bool> taken(truth.size());
-  std::vector<bool> matches;
+Detections sureOnesOf(Detections all) {
+  std::erase_if(all, [](const Detection& one) { return one.score <= kSureDetectionScore; });
+  return all;
+}
+
+Ints matchesOf(const Detections& found, const Detections& truth, double leastOverlap) {
+  Ints matches;
   for (const Detection& one : found) {
-    std::optional<size_t> best;
-    double most = leastOverlap;
-    for (size_t i = 0; i < truth.size(); ++i) {
-      const double overlap = taken[i] || truth[i].label != one.label ? 0 : overlapOf(one, truth[i]);
-      if (overlap >= most) std::tie(most, best) = std::pair(overlap, i);
+    int64_t best = -1;
+    std::pair<bool, double> most;  // A single thing goes before a crowd, which many may take.
+    for (int64_t i = 0; i < std::ssize(truth); ++i) {
+      if (truth[i].label != one.label) continue;
+      const std::pair<bool, double> fit{!truth[i].isCrowd, overlapOf(one, truth[i])};
+      if (fit.second < leastOverlap || fit < most) continue;
+      if (truth[i].isCrowd || std::ranges::count(matches, i) == 0)
+        std::tie(most, best) = std::pair(fit, i);
     }
-    if (best) taken[*best] = true;
-    matches.push_back(best.has_value());
+    matches.push_back(best);
   }
   return matches;
+}
+
+int64_t matchCountOf(const Detections& found, const Detections& truth) {
+  return std::ssize(found) - std::ranges::count(matchesOf(found, truth, kSameBoxOverlap), -1);
 }
 
 std::optional<double> averagePrecision(std::span<const Detections> found,
                                        std::span<const Detections> truth, double leastOverlap) {
   std::map<int64_t, ClassTally> classes;
   for (size_t picture = 0; picture < found.size(); ++picture) {
-    const std::vector<bool> matches = matchesOf(found[picture], truth[picture], leastOverlap);
-    for (size_t i = 0; const Detection& one : found[picture])
-      classes[one.label].hits.emplace_back(one.score, matches[i++]);
-    for (const Detection& one : truth[picture]) ++classes[one.label].truths;
+    const Ints matches = matchesOf(found[picture], truth[picture], leastOverlap);
+    for (size_t i = 0; const Detection& one : found[picture]) {
+      const int64_t match = matches[i++];
+      if (match < 0 || !truth[picture][match].isCrowd)
+        classes[one.label].hits.emplace_back(one.score, match >= 0);
+    }
+    for (const Detection& one : truth[picture]) classes[one.label].truths += one.isCrowd ? 0 : 1;
   }
   std::erase_if(classes, [](const auto& entry) { return entry.second.truths == 0; });
   if (classes.empty()) return std::nullopt;

@@ -1,6 +1,7 @@
 #include "core/measure/tasks/task_metrics.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/tensor/statistics.h"
@@ -11,60 +12,78 @@ namespace {
 using Samples = std::span<const TaskSample>;
 using Metrics = std::vector<TaskMetric>;
 
-std::vector<std::array<double, 2>> summedRatios(Samples samples) {
-  std::vector<std::array<double, 2>> sums;
+// By how much a main metric may fall below float's before the harm is some, and severe. Against the
+// float model's own answers every difference counts as a loss, so more is allowed.
+struct Tolerance {
+  std::string_view metric;
+  std::array<double, 2> againstTruth;
+  std::array<double, 2> againstFloat;
+};
+constexpr double kExactDb = Difference::kMaxSqnrDb;
+constexpr auto kTolerances = std::to_array<Tolerance>({
+    {"top1", {0.01, 0.03}, {0.03, 0.1}},
+    {"ap", {0.01, 0.03}, {0.15, 0.3}},
+    {"iou", {0.01, 0.03}, {0.03, 0.1}},
+    {"psnr", {0.2, 1}, {kExactDb - 35, kExactDb - 28}},
+    {"si_sdr", {0.3, 1.5}, {kExactDb - 25, kExactDb - 15}},
+    {"cosine", {}, {0.01, 0.05}},
+    {"agreement", {0.01, 0.03}, {0.02, 0.1}},
+});
+
+TaskSample::Ratios summedRatios(Samples samples, size_t side) {
+  TaskSample::Ratios sums;
   for (const TaskSample& sample : samples) {
-    sums.resize(std::max(sums.size(), sample.ratios.size()));
-    for (size_t i = 0; i < sample.ratios.size(); ++i)
-      sums[i] = {sums[i][0] + sample.ratios[i][0], sums[i][1] + sample.ratios[i][1]};
+    const TaskSample::Ratios& ratios = sample.ratios[side];
+    sums.resize(std::max(sums.size(), ratios.size()));
+    for (size_t i = 0; i < ratios.size(); ++i)
+      sums[i] = {sums[i][0] + ratios[i][0], sums[i][1] + ratios[i][1]};
   }
   return sums;
 }
 
-Metrics classMetrics(Samples samples, const Ints& labels) {
-  const auto share = [&](size_t side, int64_t top) {
-    double right = 0;
-    for (size_t i = 0; i < samples.size(); ++i) {
-      const std::vector<float>& best = samples[i].vectors[side];
-      const float truth = labels.empty() ? samples[i].vectors[0][0] : static_cast<float>(labels[i]);
-      right += static_cast<double>(
-          std::count(best.begin(), best.begin() + std::min(top, std::ssize(best)), truth));
-    }
-    return right / static_cast<double>(samples.size());
-  };
-  return {{"top1", "Top-1", share(0, 1), share(1, 1)}, {"top5", "Top-5", share(0, 5), share(1, 5)}};
+TaskMetric topMetric(Samples samples, int64_t top, bool hasTruth) {
+  std::array<int64_t, 2> right{};
+  int64_t both = 0;
+  for (const TaskSample& sample : samples) {
+    const float truth = (hasTruth ? sample.trueAnswers : sample.vectors[0])[0];
+    const auto hits = [&](size_t side) {
+      const std::vector<float>& best = sample.vectors[side];
+      return std::count(best.begin(), best.begin() + std::min(top, std::ssize(best)), truth);
+    };
+    right = {right[0] + hits(0), right[1] + hits(1)};
+    both += hits(0) * hits(1);
+  }
+  const int64_t count = std::ssize(samples);
+  return {fmt::format("top{}", top), fmt::format("Top-{}", top),
+          estimateFraction(right[0], count).value, estimateFraction(right[1], count).value,
+          estimatePairedDrop(right[0] - both, right[1] - both, count)};
 }
 
 Metrics boxMetrics(Samples samples) {
   constexpr int kOverlaps = 10;
   std::vector<Detections> truth;
-  std::vector<Detections> found;
+  std::array<std::vector<Detections>, 2> found;
   for (const TaskSample& sample : samples) {
-    truth.push_back(sample.truth);
-    found.push_back(sample.found);
+    truth.push_back(sample.trueBoxes);
+    for (const size_t side : {0, 1}) found[side].push_back(sample.boxes[side]);
   }
+  const auto precisionOf = [&](size_t side, int overlaps) {
+    double sum = 0;
+    for (int step = 0; step < overlaps; ++step)
+      sum += *averagePrecision(found[side], truth, kSameBoxOverlap + 0.05 * step);
+    return sum / overlaps;
+  };
   Metrics metrics;
-  if (const std::optional<double> loosest = averagePrecision(found, truth, 0.5)) {
-    double sum = *loosest;
-    for (int step = 1; step < kOverlaps; ++step)
-      sum += *averagePrecision(found, truth, 0.5 + 0.05 * step);
-    metrics = {{"ap", "AP", 1, sum / kOverlaps}, {"ap50", "AP at 0.5", 1, *loosest}};
+  if (averagePrecision(found[0], truth, kSameBoxOverlap)) {
+    metrics = {{"ap", "AP", precisionOf(0, kOverlaps), precisionOf(1, kOverlaps)},
+               {"ap50", "AP at 0.5", precisionOf(0, 1), precisionOf(1, 1)}};
   }
-  const auto counts = summedRatios(samples);
+  const TaskSample::Ratios counts = summedRatios(samples, 1);
   metrics.insert(metrics.end(),
                  {{"boxes_kept", "Boxes kept", counts[0][0] + counts[1][0], counts[0][0]},
                   {"boxes_lost", "Boxes lost", 0, counts[1][0]},
                   {"boxes_new", "New boxes", 0, counts[2][0]}});
   return metrics;
-}
-
-Metrics maskMetrics(Samples samples) {
-  auto classes = summedRatios(samples);
-  std::erase_if(classes, [](const auto& counts) { return counts[1] == 0; });
-  if (classes.empty()) return {};
-  double sum = 0;
-  for (const auto& [both, either] : classes) sum += both / either;
-  return {{"iou", "IoU", 1, sum / static_cast<double>(classes.size())}};
 }
 
 // The share of the samples whose nearest other sample is the same for both models.
@@ -86,40 +105,97 @@ double neighboursKept(Samples samples) {
   return kept / static_cast<double>(samples.size());
 }
 
-}  // namespace
-
-std::string TaskMetric::textOf(double value) const {
-  if (name.starts_with("boxes")) return fmt::format("{:.0f}", value);
-  if (name == "psnr" || name == "si_sdr") return fmt::format("{:.1f} dB", value);
-  return fmt::format("{:.{}f}", value, name == "cosine" || name == "kl" ? 4 : 3);
-}
-
-Metrics taskMetricsOf(TaskKind kind, Samples samples, const Ints& labels,
-                      const Shape& firstOutput) {
-  const auto ratio = [&](size_t index) {
-    const auto [sum, count] = summedRatios(samples).at(index);
-    return sum / std::max(count, 1.0);
+Metrics metricsOf(TaskKind kind, Samples samples, bool hasTruth) {
+  const std::array sums{summedRatios(samples, 0), summedRatios(samples, 1)};
+  Metrics metrics;
+  const auto addRatio = [&](const char* name, const char* title, size_t index = 0) {
+    if (const std::optional<double> converted = meanOf({sums[1].at(index)}))
+      metrics.push_back({name, title, *meanOf({sums[0].at(index)}), *converted});
   };
   switch (kind) {
     case TaskKind::Classify:
-      return classMetrics(samples, labels);
+      return {topMetric(samples, 1, hasTruth), topMetric(samples, 5, hasTruth)};
     case TaskKind::Detect:
       return boxMetrics(samples);
     case TaskKind::Segment:
-      return maskMetrics(samples);
+      if (meanOf(sums[1]))
+        metrics.push_back({"iou", "IoU", meanOf(sums[0]).value_or(1), *meanOf(sums[1])});
+      break;
     case TaskKind::Restore:
-      if (isSignal(firstOutput)) return {{"si_sdr", "SI-SDR", Difference::kMaxSqnrDb, ratio(0)}};
-      return {{"psnr", "PSNR", Difference::kMaxSqnrDb, ratio(0)}};
+      samples[0].isPicture ? addRatio("psnr", "PSNR") : addRatio("si_sdr", "SI-SDR");
+      break;
     case TaskKind::Embed:
-      if (samples.size() < 3) return {{"cosine", "Cosine", 1, ratio(0)}};
-      return {{"cosine", "Cosine", 1, ratio(0)},
-              {"neighbours_kept", "Nearest neighbours kept", 1, neighboursKept(samples)}};
+      addRatio("cosine", "Cosine");
+      if (samples.size() >= 3)
+        metrics.push_back(
+            {"neighbours_kept", "Nearest neighbours kept", 1, neighboursKept(samples)});
+      break;
     case TaskKind::Frames:
-      return {{"agreement", "Agreement", 1, ratio(0)}};
+      addRatio("agreement", "Agreement");
+      break;
     case TaskKind::Tokens:
+      addRatio("agreement", "Next-token agreement");
+      addRatio("kl", "KL divergence", 1);
       break;
   }
-  return {{"agreement", "Next-token agreement", 1, ratio(0)}, {"kl", "KL divergence", 0, ratio(1)}};
+  return metrics;
+}
+
+}  // namespace
+
+int TaskMetric::decimals() const {
+  if (name.starts_with("boxes")) return 0;
+  return name == "psnr" || name == "si_sdr" ? 1 : name == "cosine" || name == "kl" ? 4 : 3;
+}
+
+std::string TaskMetric::textOf(double value) const {
+  const bool isInDecibels = decimals() == 1;
+  if (isInDecibels && value >= kExactDb) return "exact";
+  return fmt::format("{:.{}f}{}", value, decimals(), isInDecibels ? " dB" : "");
+}
+
+void TaskResult::summarize() {
+  kind = samples.empty() ? std::nullopt : samples[0].kind;
+  if (std::ranges::count(samples, kind, &TaskSample::kind) < std::ssize(samples)) kind.reset();
+  hasTruth = kind && std::ranges::all_of(samples, &TaskSample::hasTruth);
+  metrics = kind ? metricsOf(*kind, samples, hasTruth) : Metrics();
+}
+
+const TaskMetric* TaskResult::find(std::string_view name) const {
+  const auto found = std::ranges::find(metrics, name, &TaskMetric::name);
+  return found == metrics.end() ? nullptr : &*found;
+}
+
+const TaskMetric* TaskResult::main() const {
+  return metrics.empty() || metrics[0].name.starts_with("boxes") ? nullptr : metrics.data();
+}
+
+Harm TaskResult::harm(double worstSqnrDb) const {
+  double fall = -worstSqnrDb;
+  std::array<double, 2> limits{-25, -15};
+  if (const TaskMetric* metric = main()) {
+    const Tolerance& tolerance = *std::ranges::find(kTolerances, metric->name, &Tolerance::metric);
+    fall = metric->inFloat - metric->converted;
+    limits = hasTruth ? tolerance.againstTruth : tolerance.againstFloat;
+  }
+  return fall > limits[1] ? Harm::Severe : fall > limits[0] ? Harm::Some : Harm::None;
+}
+
+int compareAtTask(const TaskResult& before, const TaskResult& after) {
+  if (!before.main() || !after.main() || before.samples.size() < 2) return 0;
+  double sum = 0;
+  double squares = 0;
+  for (size_t i = 0; i < before.samples.size(); ++i) {
+    const double gain = before.samples[i].loss - after.samples.at(i).loss;
+    sum += gain;
+    squares += gain * gain;
+  }
+  const auto count = static_cast<double>(before.samples.size());
+  const double standardError =
+      std::sqrt(std::max(squares - sum * sum / count, 0.0) * count / (count - 1));
+  const double change = after.main()->converted - before.main()->converted;
+  if (std::abs(sum) <= 1.5 * standardError || sum * change <= 0) return 0;
+  return change > 0 ? 1 : -1;
 }
 
 }  // namespace lowerdeck

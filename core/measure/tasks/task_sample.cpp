@@ -4,28 +4,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/base/text.h"
-#include "core/tensor/movement.h"
+#include "core/base/option_text.h"
 #include "core/tensor/statistics.h"
 
 namespace lowerdeck {
 namespace {
-
-constexpr float kThreshold = 0.5F;
-
-// Of a picture or a map, whose channels are the shorter of the two axes that they may have.
-bool hasChannelsFirst(const Shape& shape) { return shape.size() == 4 && shape[1] < shape[3]; }
-
-std::optional<PictureSize> pictureIn(const Shape& shape) {
-  if (shape.size() != 4) return std::nullopt;
-  const Shape last = hasChannelsFirst(shape) ? permuted(shape, toChannelsLast(4)) : shape;
-  const bool isPicture = (last[3] == 1 || last[3] == 3) && std::min(last[1], last[2]) > 3;
-  return isPicture ? std::optional(PictureSize{last[1], last[2]}) : std::nullopt;
-}
-
-std::optional<PictureSize> pictureOf(const Graph& graph) {
-  return graph.inputs().empty() ? std::nullopt : pictureIn(graph.shape(graph.inputs()[0].value));
-}
 
 // What gives the first output its numbers, behind all that only moves them.
 OpKind lastFunctionOf(const Graph& graph) {
@@ -37,38 +20,6 @@ OpKind lastFunctionOf(const Graph& graph) {
   return node ? node->kind() : None;
 }
 
-// The first output of both models, with a row for each position.
-class OutputRows {
- public:
-  OutputRows(const TaskOutputs& outputs, int64_t columns, bool movesChannels = false)
-      : columns_(std::max<int64_t>(columns, 1)) {
-    for (const size_t side : {0, 1}) {
-      const Tensor tensor =
-          (side == 0 ? outputs.expected : outputs.actual)[0].reshaped(outputs.expected[0].shape());
-      numbers_[side] = (movesChannels ? transpose(tensor, toChannelsLast(4)) : tensor).toFloats();
-    }
-    for (size_t i = 0; i < outputs.inputs.size(); ++i) {
-      if (outputs.graph.inputs()[i].name.find("mask") != std::string::npos &&
-          outputs.inputs[i].size() == count())
-        mask_ = outputs.inputs[i].toFloats();
-    }
-  }
-
-  int64_t count() const { return std::ssize(numbers_[0]) / columns_; }
-  bool isPadding(int64_t row) const { return !mask_.empty() && mask_[row] == 0; }
-  std::span<const float> at(size_t side, int64_t row) const {
-    return std::span(numbers_[side]).subspan(row * columns_, columns_);
-  }
-  int64_t topAt(size_t side, int64_t row) const {
-    return std::ranges::max_element(at(side, row)) - at(side, row).begin();
-  }
-
- private:
-  int64_t columns_;
-  std::array<std::vector<float>, 2> numbers_;
-  std::vector<float> mask_;
-};
-
 double dotOf(std::span<const float> first, std::span<const float> second) {
   return std::transform_reduce(first.begin(), first.end(), second.begin(), 0.0, std::plus(),
                                std::multiplies<double>());
@@ -76,101 +27,128 @@ double dotOf(std::span<const float> first, std::span<const float> second) {
 
 Result<TaskSample> judgeClasses(const TaskOutputs& outputs) {
   constexpr int64_t kTop = 5;
+  const int64_t classCount = outputs.expected[0].size();
   if (!isRowOfScores(outputs.expected[0].shape()))
     return fail("its first output is not one row of scores.");
-  const OutputRows rows(outputs, outputs.expected[0].size());
+  const OutputRows rows(outputs, classCount);
   TaskSample sample;
   for (const size_t side : {0, 1}) {
-    Ints order = identityPermutation(outputs.expected[0].size());
-    std::ranges::stable_sort(order, std::greater(),
-                             [&](int64_t i) { return std::fmax(rows.at(side, 0)[i], -HUGE_VALF); });
-    sample.vectors[side].assign(order.begin(), order.begin() + std::min(kTop, std::ssize(order)));
+    const Ints best = rows.bestAt(side, 0, kTop);
+    sample.vectors[side].assign(best.begin(), best.end());
   }
-  sample.isHarmed = sample.vectors[0][0] != sample.vectors[1][0];
+  const std::optional<int64_t> label = outputs.samples.label(outputs.sample);
+  sample.hasTruth = label && *label < classCount;
+  sample.trueAnswers = {sample.hasTruth ? static_cast<float>(*label) : sample.vectors[0][0]};
+  const float answer = sample.vectors[1][0];
+  sample.isHarmed = answer != sample.vectors[0][0] && answer != sample.trueAnswers[0];
+  sample.loss = answer != sample.vectors[0][0] ? 1 : 0;
   sample.score = sample.isHarmed ? 0 : 1;
+  sample.text = fmt::format("{} → {}", outputs.samples.className(std::lround(sample.vectors[0][0])),
+                            outputs.samples.className(std::lround(answer)));
   return sample;
 }
 
+// How far each box is from the nearest of its class among the others, and their scores from its.
+double boxLossOf(const Detections& boxes, const Detections& others) {
+  double loss = 0;
+  for (const Detection& one : boxes) {
+    float best = 0;
+    for (const Detection& other : others) {
+      if (other.label == one.label)
+        best = std::max(best, overlapOf(one, other) - std::abs(one.score - other.score));
+    }
+    loss += 1 - best;
+  }
+  return loss;
+}
+
 Result<TaskSample> judgeBoxes(const TaskOutputs& outputs) {
-  constexpr double kSameBox = 0.5;
   const auto head =
       DetectionHead::of(outputs.expected, pictureOf(outputs.graph).value_or(PictureSize()));
   if (!head)
     return fail("its outputs are not YOLO's, decoded boxes with scores, or final detections.");
-  const auto isUnsure = [](const Detection& one) { return one.score <= kSureDetectionScore; };
-  TaskSample sample{.truth = head->read(outputs.expected), .found = head->read(outputs.actual)};
-  Detections sure = sample.found;
-  std::erase_if(sure, isUnsure);
-  std::erase_if(sample.truth, isUnsure);
-  const int64_t kept = std::ranges::count(matchesOf(sure, sample.truth, kSameBox), true);
-  const int64_t either = std::ssize(sure) + std::ssize(sample.truth) - kept;
-  for (const int64_t count : {kept, std::ssize(sample.truth) - kept, std::ssize(sure) - kept})
-    sample.ratios.push_back({static_cast<double>(count), 0});
-  sample.score = static_cast<double>(kept - either);
-  sample.isHarmed = kept < either;
-  sample.text =
-      fmt::format("{} kept, {} lost, {} new", kept, sample.ratios[1][0], sample.ratios[2][0]);
+  TaskSample sample{.boxes = {head->read(outputs.expected), head->read(outputs.actual)}};
+  const std::array sure{sureOnesOf(sample.boxes[0]), sureOnesOf(sample.boxes[1])};
+  const std::optional<Detections> truth = TRY(outputs.samples.boxesOf(outputs.sample));
+  sample.hasTruth = truth.has_value();
+  sample.trueBoxes = truth.value_or(sure[0]);
+  const int64_t kept = matchCountOf(sure[1], sure[0]);
+  const int64_t lost = std::ssize(sure[0]) - kept;
+  const int64_t added = std::ssize(sure[1]) - kept;
+  for (const int64_t count : {kept, lost, added})
+    sample.ratios[1].push_back({static_cast<double>(count), 0});
+  const auto rightLessWrong = [&](const Detections& boxes) {
+    return 2 * matchCountOf(boxes, sample.trueBoxes) - std::ssize(boxes);
+  };
+  sample.score = static_cast<double>(-lost - added);
+  sample.loss = boxLossOf(sure[0], sample.boxes[1]) + boxLossOf(sure[1], sample.boxes[0]);
+  sample.isHarmed = rightLessWrong(sure[1]) < rightLessWrong(sure[0]);
+  sample.text = fmt::format("{} kept, {} lost, {} new", kept, lost, added);
   return sample;
 }
 
 // A ratio for each class: the pixels that both give it, over those that either does.
-Result<TaskSample> judgeMasks(const TaskOutputs& outputs) {
-  constexpr double kHarmfulIou = 0.9;
-  constexpr int64_t kMostClasses = 1 << 16;
-  const Tensor& map = outputs.expected[0];
-  if (map.rank() < 2) return fail("its first output is not a map of pixels.");
-  const bool isFirst = hasChannelsFirst(map.shape());
-  const int64_t channels = map.rank() == 4 ? map.shape()[isFirst ? 1 : 3] : 1;
-  const bool hasForeground = channels == 1 && isFloat(map.element());
-  const OutputRows rows(outputs, channels, isFirst);
-  const auto classAt = [&](size_t side, int64_t row) -> int64_t {
-    if (channels > 1) return rows.topAt(side, row);
-    const float number = rows.at(side, row)[0];
-    return hasForeground ? (number > kThreshold ? 0 : -1)
-                         : std::min(std::lround(number), kMostClasses);
-  };
-  TaskSample sample;
+TaskSample::Ratios overlapsOf(const Ints& truth, const Ints& found) {
+  TaskSample::Ratios ratios;
   const auto count = [&](int64_t label, size_t part) {
     if (label < 0) return;
-    if (label >= std::ssize(sample.ratios)) sample.ratios.resize(label + 1);
-    ++sample.ratios[label][part];
+    if (label >= std::ssize(ratios)) ratios.resize(label + 1);
+    ++ratios[label][part];
   };
-  for (int64_t row = 0; row < rows.count(); ++row) {
-    const int64_t truth = classAt(0, row);
-    const int64_t found = classAt(1, row);
-    count(truth, 1);
-    count(found, truth == found ? 0 : 1);
+  for (size_t pixel = 0; pixel < truth.size(); ++pixel) {
+    if (truth[pixel] == Masks::kIgnored) continue;
+    count(truth[pixel], 1);
+    count(found[pixel], truth[pixel] == found[pixel] ? 0 : 1);
   }
-  double present = 0;
-  for (const auto& [both, either] : sample.ratios) {
-    present += either > 0 ? 1 : 0;
-    sample.score += either > 0 ? both / either : 0;
-  }
-  sample.score = present > 0 ? sample.score / present : 1;
-  sample.isHarmed = sample.score < kHarmfulIou;
-  sample.text = fmt::format("IoU {:.3f}", sample.score);
+  return ratios;
+}
+
+Result<TaskSample> judgeMasks(const TaskOutputs& outputs) {
+  constexpr double kHarmfulIou = 0.9;
+  const auto [size, classes, given] = TRY(Masks::of(outputs));
+  const Ints& truth = given.empty() ? classes[0] : given;
+  TaskSample sample{.hasTruth = !given.empty(),
+                    .ratios = {overlapsOf(truth, classes[0]), overlapsOf(truth, classes[1])}};
+  const auto iouOf = [](const TaskSample::Ratios& ratios) { return meanOf(ratios).value_or(1); };
+  const auto changed =
+      std::transform_reduce(classes[0].begin(), classes[0].end(), classes[1].begin(), 0.0,
+                            std::plus(), std::not_equal_to());
+  sample.score = iouOf(overlapsOf(classes[0], classes[1]));
+  sample.loss = changed / static_cast<double>(truth.size());
+  sample.isHarmed = sample.score < kHarmfulIou && iouOf(sample.ratios[1]) < iouOf(sample.ratios[0]);
+  sample.text =
+      fmt::format("IoU {:.3f}, {:.2g}% of pixels differ", sample.score, 100 * sample.loss);
   return sample;
 }
 
+// PSNR for a picture. SI-SDR is the part of a result that lies along the truth, over the rest.
+Difference restorationErrorOf(std::span<const float> truth, std::span<const float> result,
+                              bool isPicture) {
+  const Difference error = difference(truth, result);
+  if (isPicture) return {255.0 * 255 * static_cast<double>(truth.size()), error.noise};
+  if (error.signal == 0 || error.noise == 0) return error;
+  const double along = std::pow(dotOf(truth, result), 2) / error.signal;
+  return along > 0 ? Difference{along, std::max(dotOf(result, result) - along, 0.0)} : error;
+}
+
 Result<TaskSample> judgeRestored(const TaskOutputs& outputs) {
-  const OutputRows rows(outputs, outputs.expected[0].size());
-  const std::span<const float> truth = rows.at(0, 0);
-  Difference error = difference(truth, rows.at(1, 0));
-  const bool isSound = isSignal(outputs.expected[0].shape());
-  if (isSound && error.signal > 0) {
-    // The part of the result that lies along the truth, over the rest.
-    const double along = std::pow(dotOf(truth, rows.at(1, 0)), 2) / error.signal;
-    const double rest = error.noise > 0 ? dotOf(rows.at(1, 0), rows.at(1, 0)) - along : 0;
-    if (along > 0) error = {along, std::max(rest, 0.0)};
-  } else if (!isSound) {
-    const auto [low, high] = std::ranges::minmax(truth);
-    const double peak = high > 4 ? 255 : low < -kThreshold ? 2 : 1;
-    error.signal = peak * peak * static_cast<double>(truth.size());
+  const auto [size, numbers, given] = TRY(Restored::of(outputs));
+  TaskSample sample{.hasTruth = !given.empty(), .isPicture = size.has_value()};
+  for (const size_t side : {0, 1}) {
+    const Difference error =
+        restorationErrorOf(given.empty() ? numbers[0] : given, numbers[side], sample.isPicture);
+    // Silence has no SI-SDR.
+    sample.ratios[side] = {error.signal > 0 ? std::array{error.sqnrDb(), 1.0}
+                                            : std::array{0.0, 0.0}};
   }
-  return TaskSample{
-      .score = error.sqnrDb(),
-      .text = fmt::format("{} {:.1f} dB", isSound ? "SI-SDR" : "PSNR", error.sqnrDb()),
-      .ratios = {{error.sqnrDb(), 1}}};
+  const Difference error = restorationErrorOf(numbers[0], numbers[1], sample.isPicture);
+  sample.score = error.signal > 0 ? error.sqnrDb() : Difference::kMaxSqnrDb;
+  sample.loss = Difference::kMaxSqnrDb - sample.score;
+  sample.isHarmed = sample.score < (size ? 28 : 15) && sample.ratios[1] < sample.ratios[0];
+  sample.text = error.signal > 0
+                    ? fmt::format("{} {:.1f} dB", size ? "PSNR" : "SI-SDR", sample.score)
+                    : "silent";
+  return sample;
 }
 
 // An output with a vector for each token is averaged over the real tokens.
@@ -191,7 +169,8 @@ Result<TaskSample> judgeEmbedding(const TaskOutputs& outputs) {
   }
   sample.score =
       sample.vectors[0] == sample.vectors[1] ? 1 : dotOf(sample.vectors[0], sample.vectors[1]);
-  sample.ratios = {{sample.score, 1}};
+  sample.ratios = {{{{1, 1}}, {{sample.score, 1}}}};
+  sample.loss = 1 - sample.score;
   sample.isHarmed = sample.score < kHarmfulCosine;
   sample.text = fmt::format("cosine {:.4f}", sample.score);
   return sample;
@@ -199,18 +178,31 @@ Result<TaskSample> judgeEmbedding(const TaskOutputs& outputs) {
 
 Result<TaskSample> judgeFrames(const TaskOutputs& outputs) {
   const OutputRows rows(outputs, 1);
-  double same = 0;
-  double largest = 0;
-  for (int64_t row = 0; row < rows.count(); ++row) {
-    same += (rows.at(0, row)[0] > kThreshold) == (rows.at(1, row)[0] > kThreshold) ? 1 : 0;
-    largest = std::max<double>(largest, std::abs(rows.at(0, row)[0] - rows.at(1, row)[0]));
+  const SampleSet& samples = outputs.samples;
+  TaskSample sample{.vectors = {rows.all(0), rows.all(1)}};
+  if (const auto truth = TRY(samples.trueOutputOf(outputs.sample, {rows.count()}))) {
+    sample.trueAnswers = truth->numbers;
+  } else if (samples.hasLabels() && !samples.source().labels.empty()) {
+    sample.trueAnswers.assign(rows.count(), static_cast<float>(*samples.label(outputs.sample)));
   }
+  sample.hasTruth = !sample.trueAnswers.empty();
+  const auto agreementOf = [&](const std::vector<float>& first, const std::vector<float>& second) {
+    return std::transform_reduce(
+        first.begin(), first.end(), second.begin(), 0.0, std::plus(),
+        [](float a, float b) { return (a > kDecisionThreshold) == (b > kDecisionThreshold); });
+  };
   const auto count = static_cast<double>(rows.count());
-  return TaskSample{
-      .score = 1 - largest,
-      .text = fmt::format("off by {:.2f}{}", largest, same < count ? ", decides otherwise" : ""),
-      .isHarmed = same < count,
-      .ratios = {{same, count}}};
+  for (const size_t side : {0, 1}) {
+    sample.ratios[side] = {
+        {agreementOf(sample.hasTruth ? sample.trueAnswers : rows.all(0), rows.all(side)), count}};
+  }
+  const Difference error = difference(rows.all(0), rows.all(1));
+  const bool agrees = agreementOf(rows.all(0), rows.all(1)) == count;
+  sample.score = 1 - error.largest;
+  sample.loss = std::sqrt(error.noise / count);
+  sample.isHarmed = sample.ratios[1] < sample.ratios[0];
+  sample.text = fmt::format("off by {:.2f}{}", error.largest, agrees ? "" : ", decides otherwise");
+  return sample;
 }
 
 std::vector<double> logProbabilitiesOf(std::span<const float> logits) {
@@ -241,46 +233,62 @@ Result<TaskSample> judgeTokens(const TaskOutputs& outputs) {
     for (size_t i = 0; i < truth.size(); ++i)
       divergence += std::exp(truth[i]) > 0 ? std::exp(truth[i]) * (truth[i] - found[i]) : 0;
   }
-  return TaskSample{.score = count > 0 ? same / count : 1,
-                    .text = text,
-                    .isHarmed = same < count,
-                    .ratios = {{same, count}, {divergence, count}}};
+  return TaskSample{
+      .score = count > 0 ? same / count : 1,
+      .loss = divergence / std::max(count, 1.0),
+      .text = text,
+      .isHarmed = same < count,
+      .ratios = {{{{count, count}, {0, count}}, {{same, count}, {divergence, count}}}}};
 }
 
-}  // namespace
-
-bool isRowOfScores(const Shape& shape) {
-  return elementCount(shape) > 1 && std::ranges::count(shape, elementCount(shape)) == 1;
-}
-
-bool isSignal(const Shape& shape) { return !pictureIn(shape); }
-
-std::optional<TaskKind> guessTask(const Graph& floatGraph, std::span<const Tensor> expected,
-                                  bool hasLabels) {
-  if (expected.empty() || expected[0].size() == 0 || !isFloat(expected[0].element()))
-    return std::nullopt;
-  const Shape& shape = expected[0].shape();
-  const OpKind last = lastFunctionOf(floatGraph);
-  if (isRowOfScores(shape) && (hasLabels || last == OpKind::Softmax)) return TaskKind::Classify;
-  const std::optional<PictureSize> picture = pictureOf(floatGraph);
-  if (!picture) {
-    const bool isCurve = last == OpKind::Sigmoid && !shape.empty() && shape.back() == 1;
-    return isCurve ? std::optional(TaskKind::Frames) : std::nullopt;
-  }
-  if (const auto head = DetectionHead::of(expected, *picture); head && head->isUnmistakable())
+std::optional<TaskKind> guessTask(const TaskOutputs& outputs) {
+  const Graph& graph = outputs.graph;
+  const SampleSet& samples = outputs.samples;
+  if (samples.hasBoxes()) return TaskKind::Detect;
+  if (!isFloat(graph.type(graph.outputs()[0].value).realElement())) return std::nullopt;
+  const Shape& shape = outputs.expected[0].shape();
+  const OpKind last = lastFunctionOf(graph);
+  if (samples.sampleRate() > 0 && outputs.expected[0].size() == outputs.inputs[0].size() &&
+      last != OpKind::Sigmoid)
+    return TaskKind::Restore;
+  const std::optional<PictureSize> picture = pictureOf(graph);
+  if (!picture && last == OpKind::Sigmoid && !shape.empty() && shape.back() == 1)
+    return TaskKind::Frames;
+  if (isRowOfScores(shape) && (samples.hasLabels() || last == OpKind::Softmax))
+    return TaskKind::Classify;
+  if (!picture) return std::nullopt;
+  if (const auto head = DetectionHead::of(outputs.expected, *picture);
+      head && head->isUnmistakable())
     return TaskKind::Detect;
   const bool isMap = shape.size() == 4 && shape[2] > 3 && std::max(shape[1], shape[3]) > 3;
-  const bool hasOneChannel = isMap && std::min(shape[1], shape[3]) == 1;
-  if (isMap && last == (hasOneChannel ? OpKind::Sigmoid : OpKind::Softmax))
+  if (isMap && last == (withChannelsLast(shape)[3] == 1 ? OpKind::Sigmoid : OpKind::Softmax))
     return TaskKind::Segment;
   return std::nullopt;
 }
 
-Result<TaskSample> judgeSample(TaskKind kind, const TaskOutputs& outputs) {
+}  // namespace
+
+std::optional<double> meanOf(const TaskSample::Ratios& ratios) {
+  double sum = 0;
+  double count = 0;
+  for (const auto& [numerator, denominator] : ratios) {
+    sum += denominator > 0 ? numerator / denominator : 0;
+    count += denominator > 0 ? 1 : 0;
+  }
+  return count > 0 ? std::optional(sum / count) : std::nullopt;
+}
+
+Result<TaskSample> judgeSample(const TaskOutputs& outputs) {
   constexpr std::array kJudges{judgeClasses,   judgeBoxes,  judgeMasks, judgeRestored,
                                judgeEmbedding, judgeFrames, judgeTokens};
-  if (outputs.expected.empty() || outputs.expected[0].size() == 0) return fail("it has no output.");
-  return kJudges.at(static_cast<size_t>(kind))(outputs);
+  if (outputs.expected.empty() || outputs.expected[0].size() == 0) return TaskSample();
+  const std::optional<TaskKind> given = outputs.samples.source().task;
+  const std::optional<TaskKind> kind = given ? given : guessTask(outputs);
+  if (!kind) return TaskSample();
+  TaskSample sample = TRY(kJudges.at(static_cast<size_t>(*kind))(outputs).context(
+      "{} does not suit the model or the labels", optionText("task", nameOf(*kind))));
+  sample.kind = kind;
+  return sample;
 }
 
 }  // namespace lowerdeck

@@ -1,43 +1,35 @@
 #pragma once
 
-#include <string>
-
-#include "core/graph/graph.h"
-#include "core/measure/tasks/detection_head.h"
-#include "core/measure/tasks/task_kind.h"
+#include "core/measure/tasks/task_outputs.h"
 
 namespace lowerdeck {
 
-// What a task keeps of one sample. The float model's answers are the truth.
+// What a task keeps of one sample. Of two sides, the float model's comes first.
 struct TaskSample {
-  double score = 0;  // Higher is better. docs/tasks.md says what it is for each task.
-  std::string text;  // "3 of 4 boxes kept, 1 new"
-  bool isHarmed = false;
-
   // Numerators and denominators, which are summed over all samples before they are divided.
-  std::vector<std::array<double, 2>> ratios;
-  Detections truth;
-  Detections found;
-  std::array<std::vector<float>, 2> vectors;  // The float one first: embeddings, or top classes.
+  using Ratios = std::vector<std::array<double, 2>>;
+
+  std::optional<TaskKind> kind;  // Without one, the rest is empty.
+  double score =
+      0;            // Against float; higher is better. docs/tasks.md says what it is for each task.
+  double loss = 0;  // The same, but finer, for telling two conversions apart. 0 is none.
+  std::string text;       // "3 kept, 1 lost, 0 new"
+  bool isHarmed = false;  // It differs from float, and is no nearer to the truth.
+
+  bool hasTruth = false;  // Otherwise the float model's answers stand for it.
+  bool isPicture = false;
+  std::array<Ratios, 2> ratios;  // Against the truth.
+  std::array<Detections, 2> boxes;
+  Detections trueBoxes;
+  std::array<std::vector<float>, 2> vectors;  // Top classes, an embedding, or the frames' scores.
+  std::vector<float> trueAnswers;             // The class, or the frames' labels.
 };
 
-// One sample's outputs, as real numbers in the source's axis order.
-struct TaskOutputs {
-  const Graph& graph;  // Lowered. It takes `inputs`.
-  std::span<const Tensor> inputs;
-  std::span<const Tensor> expected;
-  std::span<const Tensor> actual;
-};
+// Over those that have a denominator. Nothing if none has.
+std::optional<double> meanOf(const TaskSample::Ratios& ratios);
 
-// Nothing unless the model leaves no doubt.
-std::optional<TaskKind> guessTask(const Graph& floatGraph, std::span<const Tensor> expected,
-                                  bool hasLabels);
-
-// Fails if the outputs do not suit the task.
-Result<TaskSample> judgeSample(TaskKind kind, const TaskOutputs& outputs);
-
-bool isRowOfScores(const Shape& shape);
-// Whether a restored output is sound or a spectrum, and no picture.
-bool isSignal(const Shape& shape);
+// By the samples' task, or else by a guess where the model leaves no doubt. It fails if the outputs
+// do not suit the task or its truth.
+Result<TaskSample> judgeSample(const TaskOutputs& outputs);
 
 }  // namespace lowerdeck

@@ -11,7 +11,7 @@
 #include "core/ops/nn/dense.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/raise/raise.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/tensor/real_constant.h"
 
 namespace lowerdeck::mnn {

@@ -9,7 +9,7 @@
 #include "core/rules/fixes/layer_names.h"
 #include "core/rules/fixes/widen.h"
 #include "core/rules/passes.h"
-#include "core/samples/array_samples.h"
+#include "core/samples/arrays/array_samples.h"
 #include "core/samples/sample_folder.h"
 
 namespace lowerdeck {
@@ -122,8 +122,8 @@ std::vector<std::string> bakingNotes(const Conversion& conversion) {
   const auto isArray = [](const std::filesystem::path& path) {
     if (path.empty()) return false;
     if (holdsArrays(path)) return true;
-    const Result<SampleFolder> folder = listSamples(path, SampleFolder::Kind::Pictures, {}, 0, {});
-    return folder && folder->kind != SampleFolder::Kind::Pictures;
+    const Result<SampleFolder> folder = listSamples(path, SampleKind::Pictures, {}, 0, {});
+    return folder && folder->kind != SampleKind::Pictures;
   };
   if (isArray(recipe.calibration) || isArray(recipe.samples)) {
     notes.emplace_back(

@@ -6,7 +6,8 @@
 // Where a conversion carries out its recipe's edits.
 namespace lowerdeck {
 
-inline constexpr PassInfo kScalesPass{"set-scales", "Set scales", "Scales"};
+inline constexpr PassInfo kScalesPass{"set-scales", "Set scales", "Scales",
+                                      "Sets the scales that your edits give."};
 
 // Begins a conversion. The edits that `earlier` began with too are taken from it.
 Result<void> applySourceEdits(Conversion& conversion, const Conversion* earlier, const Task& task);

@@ -4,9 +4,10 @@
 
 #include "core/backends/backends.h"
 #include "core/base/option_text.h"
+#include "core/project/samples/checked_samples.h"
 #include "core/rules/passes.h"
-#include "core/run/float_engine.h"
-#include "core/samples/npy.h"
+#include "core/run/float/float_engine.h"
+#include "core/samples/arrays/npy.h"
 #include "core/tensor/movement.h"
 #include "core/tensor/quantize.h"
 
@@ -38,10 +39,10 @@ Result<SampleSet> samplesToInspect(const Conversion& conversion, const Task& tas
   const Recipe& recipe = conversion.recipe;
   const std::filesystem::path& path = recipe.effectiveSamples();
   if (path.empty()) {
-    return fail("An activation needs samples. Give {} a folder of pictures, an .npy or an .npz.",
+    return fail("An activation needs samples. Give {} pictures, sound, an .npy or an .npz.",
                 optionText("samples"));
   }
-  return SampleSet::open(recipe.sourceAt(path), conversion.floatGraph, task);
+  return openSamples(recipe.sourceAt(path), conversion.floatGraph, task);
 }
 
 Result<Tensor> activationOf(const Conversion& conversion, int64_t state, ValueId value,

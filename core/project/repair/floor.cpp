@@ -40,11 +40,23 @@ Ints quickSamplesOf(const SampleSet& samples, const Graph& graph) {
   constexpr double kWork = 1.5e10;
   constexpr double kFewest = 2;
   constexpr double kMost = 24;
-  const int64_t count = std::min(
-      samples.size(), static_cast<int64_t>(std::clamp(kWork / workOf(graph), kFewest, kMost)));
-  Ints indices(count);
-  for (int64_t i = 0; i < count; ++i) indices[i] = i * samples.size() / count;
-  return indices;
+  constexpr double kMostFrames = 2000;
+  const bool areFrames =
+      samples.source().streaming.hop > 0 || !samples.source().streaming.states.empty();
+  const auto count = static_cast<int64_t>(
+      std::clamp(kWork / workOf(graph), kFewest, areFrames ? kMostFrames : kMost));
+  if (samples.source().streaming.states.empty() || count >= samples.size())
+    return spreadIndices(samples.size(), count);
+  // A frame costs all those before it, so they are taken from the starts of a few streams.
+  const Stream first = samples.streamAt(0);
+  std::set<int64_t> frames;
+  const Ints places = spreadIndices(samples.size(), count / (first.end - first.begin) + 1);
+  for (const int64_t place : places) {
+    const auto [begin, end] = samples.streamAt(place);
+    for (int64_t index = begin; index < end && index <= begin + count / std::ssize(places); ++index)
+      frames.insert(index);
+  }
+  return {frames.begin(), frames.end()};
 }
 
 Result<std::optional<Fidelity>> measureQuickly(const Conversion& conversion, const Task& task) {

@@ -45,6 +45,8 @@ struct Trial {
   Fidelity fidelity;
 
   double worstDb() const { return fidelity.worst().sqnrDb; }
+  // Many empty boxes, say, can give a high SQNR and hide the few that count.
+  bool isExcellent() const { return worstDb() >= kExcellentDb && fidelity.harm() == Harm::None; }
 };
 
 // Which coarse values may be widened, and what that must win.
@@ -86,6 +88,11 @@ double largestGainOf(const Trial& before, const Trial& after, double enoughDb) {
   return gain;
 }
 
+bool mendsTask(const Trial& before, const Trial& after) {
+  return after.fidelity.harm() < before.fidelity.harm() &&
+         compareAtTask(before.fidelity.task, after.fidelity.task) > 0;
+}
+
 // An operator that the target cannot run in int8 may have a kernel for int16.
 Repairs int16InPlaceOfFloat(const Conversion& plain) {
   const SchemeRequest& request = plain.schemes;
@@ -119,7 +126,7 @@ class Repairer {
     best_ = TRY(scoreOf(needed, std::move(plain)));
     if (needsCalibration(lowered_.floatGraph, lowered_.schemes)) {
       TRY(repairActivations());
-    } else if (best_->worstDb() < kExcellentDb) {
+    } else if (!best_->isExcellent()) {
       TRY(tryFixes({{canRound() ? FixKind::RoundWeights : FixKind::CorrectBias}}));
     }
     best_->conversion.fidelity = best_->fidelity;
@@ -129,8 +136,8 @@ class Repairer {
  private:
   Result<void> repairActivations() {
     if (!best_->conversion.calibration) return {};
-    if (best_->worstDb() < kExcellentDb) TRY(widenByStructure());
-    if (best_->worstDb() < kExcellentDb) TRY(fix());
+    if (!best_->isExcellent()) TRY(widenByStructure());
+    if (!best_->isExcellent()) TRY(fix());
     if (best_->worstDb() < kGoodDb)
       TRY(widenCoarseValues(
           {.mostSteps = kStarkSteps, .worthDb = kWorthStarkValuesDb, .aimDb = kExcellentDb}));
@@ -201,6 +208,9 @@ class Repairer {
   Result<void> widenByStructure() {
     const auto [graph, calibration] = unequalizedOf(best_->conversion);
     Repairs all{findWidenings(graph, best_->conversion.schemes, calibration)};
+    std::ranges::copy(findStatePaths(graph, best_->conversion.schemes, calibration,
+                                     lowered_.recipe.streaming.states),
+                      std::back_inserter(all.widenings));
     const std::vector<ActivationType> types = widerTypes();
     if (all.widenings.empty() || types.empty()) return {};
     std::set<WideningKind> kinds;
@@ -233,7 +243,7 @@ class Repairer {
                              kind == WideningKind::Normalization;
       const double worthDb =
           kind < WideningKind::Normalization ? kWorthWideningLayersDb : kWorthWideningDb;
-      if (without &&
+      if (without && !mendsTask(*without, *current) &&
           largestGainOf(*without, *current, isRoutine ? kGoodDb : kExcellentDb) < worthDb) {
         current = std::move(without);
         continue;
@@ -244,7 +254,8 @@ class Repairer {
         if (isOfKind(widening)) widening.to = types.front();
       }
       std::optional<Trial> integers = TRY(attempt(std::move(narrower)));
-      if (integers && largestGainOf(*integers, *current, kGoodDb) < kWorthFloatDb)
+      if (integers && !mendsTask(*integers, *current) &&
+          largestGainOf(*integers, *current, kGoodDb) < kWorthFloatDb)
         current = std::move(integers);
     }
     best_ = std::move(current);

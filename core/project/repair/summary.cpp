@@ -36,6 +36,11 @@ std::string qualityText(const Conversion& conversion, const std::optional<Fideli
                        : "Not measured: Lowerdeck cannot run it.\n");
   }
   const PartScore worst = fidelity->worst();
+  if (const TaskMetric* metric = fidelity->task.main(); metric && !fidelity->task.hasTruth) {
+    text +=
+        fmt::format("Task {}: {} {} against the float model's answers.\n",
+                    nameOf(*fidelity->task.kind), metric->name, metric->textOf(metric->converted));
+  }
   return text + fmt::format("{} '{}'{} has an SQNR of {:.1f} dB on {}.\n",
                             fidelity->outputs.size() > 1 ? "The worst output or part," : "Output",
                             printableText(worst.name), fidelity->outputs.size() > 1 ? "," : "",

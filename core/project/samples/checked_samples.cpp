@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "core/base/text.h"
+#include "core/measure/states.h"
 #include "core/project/samples/top_answers.h"
 #include "core/rules/passes.h"
 
@@ -23,8 +24,8 @@ Result<SampleSet> openForTrials(SampleSource source, const Graph& model, const T
 
 // `graph` takes the samples, and `model` is an earlier form of it.
 Result<SampleSet> openCheckedFor(const SampleSource& source, const Graph& graph, const Graph& model,
-                                 const Task& task) {
-  Result<SampleSet> samples = SampleSet::open(source, graph, task);
+                                 const Task& task, const InferenceOptions& options = {}) {
+  Result<SampleSet> samples = openSamples(source, graph, task, options);
   if (!samples && !source.preprocessing.isStated()) {
     const Result<SampleSet> pictures = openForTrials(source, model, task);
     if (!pictures || !pictures->arePictures()) return samples;
@@ -36,7 +37,9 @@ Result<SampleSet> openCheckedFor(const SampleSource& source, const Graph& graph,
     TRY(checkPreprocessing(model, TRY(SampleSet::open(source, model, task)), task)
             .context("{}", source.path.string()));
   }
-  if (samples->labelings().size() < 2 || classCountOf(graph) == 0) return samples;
+  if (samples->labelings().size() < 2) return samples;
+  if (samples->hasBoxes()) return samples->labelledAs(TRY(bestNumbering(graph, *samples, task)));
+  if (classCountOf(graph) == 0) return samples;
   const SampleSet some = samples->spread(4 * kTellingSamples);
   return samples->labelledAs(
       bestLabeling(some, TRY(TRY(TopAnswers::create(graph)).of(some, task))));
@@ -44,8 +47,17 @@ Result<SampleSet> openCheckedFor(const SampleSource& source, const Graph& graph,
 
 }  // namespace
 
-Result<SampleSet> openChecked(const SampleSource& source, const Graph& model, const Task& task) {
-  return openCheckedFor(source, model, model, task);
+Result<SampleSet> openSamples(const SampleSource& source, const Graph& model, const Task& task,
+                              const InferenceOptions& options) {
+  const SampleSet samples = TRY(SampleSet::open(source, model, task));
+  if (source.streaming.states.empty()) return samples;
+  const Engine engine = TRY(engineFor(model, outputValuesOf(model), options));
+  return samples.withStates(TRY(carryStates(model, engine, samples, task)));
+}
+
+Result<SampleSet> openChecked(const SampleSource& source, const Graph& model, const Task& task,
+                              const InferenceOptions& options) {
+  return openCheckedFor(source, model, model, task, options);
 }
 
 Result<SampleSet> openChecked(const SampleSource& source, const Conversion& conversion,

@@ -70,7 +70,7 @@ class EvidenceMeter {
     std::vector<bool> right;
     if (!answers) return right;
     const Ints given = TRY(answers->of(pictures, task));
-    const Ints& labels = pictures.labelings()[bestLabeling(pictures, given)].labels;
+    const Ints labels = pictures.labelings()[bestLabeling(pictures, given)].labels;
     for (size_t i = 0; i < given.size(); ++i) right.push_back(given[i] == labels[i]);
     return right;
   }

@@ -24,4 +24,7 @@ class TopAnswers {
 // The one of the samples' labelings that agrees most with the answers; of equal ones, the first.
 size_t bestLabeling(const SampleSet& samples, const Ints& answers);
 
+// The same for boxes: the numbering of their categories under which the model finds most.
+Result<size_t> bestNumbering(const Graph& model, const SampleSet& samples, const Task& task);
+
 }  // namespace lowerdeck

@@ -1,7 +1,7 @@
 #include "core/quant/fitting/lockstep.h"
 
 #include "core/backends/backends.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 
 namespace lowerdeck {
 

@@ -1,8 +1,29 @@
 #include "core/quant/widening/widening.h"
 
 #include "core/quant/quantized_form.h"
+#include "core/quant/widening/structure.h"
 
 namespace lowerdeck {
+
+std::vector<Widening> findStatePaths(const Graph& graph, const SchemeRequest& request,
+                                     const Calibration& calibration, const StatePairs& states) {
+  using namespace widening;
+  const Structure structure(graph, request, calibration);
+  const auto upToLayers = [&](const Node& node) {
+    return structure.isLayer(node) ? Visit::Skip : Visit::Pass;
+  };
+  std::vector<Widening> found;
+  for (const auto& [input, output] : states) {
+    const ValueId read = std::ranges::find(graph.inputs(), input, &Port::name)->value;
+    const auto given = std::ranges::find(graph.outputs(), output, &Port::name);
+    if (given == graph.outputs().end() || !graph.producer(given->value)) continue;
+    NodeSet nodes = structure.downstream(read, upToLayers);
+    nodes.merge(structure.upstream(given->value, upToLayers));
+    structure.add(found, {WideningKind::State, graph.producer(given->value)->id, nodes,
+                          fmt::format("The rounding of '{}' adds up from frame to frame.", input)});
+  }
+  return found;
+}
 
 std::map<NodeId, LayerOverride> overridesFor(const Widening& widening, const Graph& graph,
                                              const SchemeRequest& request) {

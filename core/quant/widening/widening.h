@@ -7,6 +7,7 @@
 
 #include "core/quant/calibration.h"
 #include "core/quant/scheme_request.h"
+#include "core/samples/sample_source.h"
 
 // Finds the places where int8 activations cannot hold what a model computes, from its structure and
 // its calibration. Whether it pays to widen them is for a measurement to say.
@@ -21,6 +22,7 @@ enum class WideningKind {
   Divisor,
   Normalization,
   UnlikeRanges,
+  State,
   CoarseValue,
   Mask,
 };
@@ -44,7 +46,11 @@ struct Widening {
 std::vector<Widening> findMasks(const Graph& graph, const SchemeRequest& request,
                                 const Calibration& calibration);
 
-// All kinds but Mask and CoarseValue.
+// What reads an input that is fed back, and what gives its output, as far as the nearest layers.
+std::vector<Widening> findStatePaths(const Graph& graph, const SchemeRequest& request,
+                                     const Calibration& calibration, const StatePairs& states);
+
+// All kinds but those and CoarseValue.
 std::vector<Widening> findWidenings(const Graph& graph, const SchemeRequest& request,
                                     const Calibration& calibration);
 

@@ -14,7 +14,9 @@
 namespace lowerdeck {
 
 // The fixes that change the float graph. It comes before Quantize, and only if there are some.
-inline constexpr PassInfo kFixPass{"fix", "Fixes", "Fixes"};
+inline constexpr PassInfo kFixPass{
+    "fix", "Fixes", "Fixes",
+    "Prepares the float model so that it loses less when it is quantized."};
 
 using FixNotes = std::vector<std::string>;
 

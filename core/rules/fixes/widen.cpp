@@ -10,7 +10,7 @@ namespace lowerdeck {
 namespace {
 
 // In the order of WideningKind.
-constexpr std::array<RuleInfo, 9> kWideningRules{{
+constexpr std::array<RuleInfo, 10> kWideningRules{{
     {"widen-scores", "Widen attention scores", "Widen"},
     {"widen-residual", "Widen what writes the residual stream", "Widen"},
     {"widen-spectrum", "Widen a spectrum", "Widen before"},
@@ -18,6 +18,7 @@ constexpr std::array<RuleInfo, 9> kWideningRules{{
     {"widen-divisor", "Widen a divisor", "Widen before"},
     {"widen-normalization", "Widen a normalization", "Widen around"},
     {"widen-unlike-ranges", "Keep unlike ranges apart", "Widen around"},
+    {"widen-state", "Widen a state", "Widen before"},
     {"widen-value", "Widen a coarse value", "Widen around"},
     {"keep-mask-apart", "Keep a mask out of the ranges", "Keep the mask of"},
 }};

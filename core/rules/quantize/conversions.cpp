@@ -83,4 +83,21 @@ Outcome giveCodesAtOutput(const Graph& graph, size_t output) {
                       type.quant->zeroPoint());
 }
 
+// float output  =>  QUANTIZE to the type of the input that it is fed back to
+Outcome giveCodesOfInput(const Graph& graph, size_t output, const std::string& input) {
+  const Port& port = graph.outputs()[output];
+  const auto fed = std::ranges::find(graph.inputs(), input, &Port::name);
+  if (graph.type(port.value).element != ElementType::Float32 || fed == graph.inputs().end())
+    return noMatch();
+  if (!graph.type(fed->value).quant)
+    return decline("Output '{}' stays float, as input '{}' does.", port.name, input);
+
+  PatchBuilder patch(graph, port);
+  const ValueId codes = patch.add(backendOf(graph).operatorOf(OpKind::Quantize), {port.value});
+  patch.setQuantizationLike(codes, fed->value);
+  patch.changeOutput(output, codes);
+  return patch.finish(Claim::Lossy, "Output '{}' now gives the codes that input '{}' takes.",
+                      port.name, input);
+}
+
 }  // namespace lowerdeck

@@ -9,5 +9,6 @@ namespace lowerdeck {
 Outcome skipFloatDetour(const Graph& graph, const Node& quantize);
 Outcome takeCodesAtInput(const Graph& graph, size_t input);
 Outcome giveCodesAtOutput(const Graph& graph, size_t output);
+Outcome giveCodesOfInput(const Graph& graph, size_t output, const std::string& input);
 
 }  // namespace lowerdeck

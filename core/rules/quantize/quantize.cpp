@@ -96,7 +96,7 @@ Result<std::vector<std::string>> quantize(Rewriter& rewriter, const Calibration&
   return shortfallNotes(floatGraph, plan, request);
 }
 
-Result<void> quantizePorts(Rewriter& rewriter) {
+Result<void> quantizePorts(Rewriter& rewriter, const StatePairs& states) {
   // A port that stays float is reported on the node next to it.
   for (size_t i = 0; i < rewriter.graph().inputs().size(); ++i) {
     const std::span<const NodeId> users =
@@ -107,8 +107,14 @@ Result<void> quantizePorts(Rewriter& rewriter) {
   }
   for (size_t i = 0; i < rewriter.graph().outputs().size(); ++i) {
     const Node* producer = rewriter.graph().producer(rewriter.graph().outputs()[i].value);
+    const auto state = std::ranges::find(states, rewriter.graph().outputs()[i].name,
+                                         &StatePairs::value_type::second);
     rewriter.apply(
-        kQuantizeOutput, [=](const Graph& graph) { return giveCodesAtOutput(graph, i); },
+        kQuantizeOutput,
+        [&](const Graph& graph) {
+          return state == states.end() ? giveCodesAtOutput(graph, i)
+                                       : giveCodesOfInput(graph, i, state->first);
+        },
         producer ? producer->id : NodeId::None);
   }
   return rewriter.run({{kSkipFloatDetour, skipFloatDetour}});

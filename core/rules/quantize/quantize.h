@@ -4,6 +4,7 @@
 #include "core/quant/scheme_request.h"
 #include "core/rewrite/rewriter.h"
 #include "core/rules/options.h"
+#include "core/samples/sample_source.h"
 
 // The Quantize pass, in two parts for one Rewriter: quantize(), and then quantizePorts() for
 // IoType::Quantized. Either may be left out. The caller calls Rewriter::finish().
@@ -23,6 +24,7 @@ Result<std::vector<std::string>> quantize(Rewriter& rewriter, const Calibration&
 
 // Removes the QUANTIZE after each float input and the DEQUANTIZE before each float output, so that
 // the model takes and gives codes. A port that has none stays as it is.
-Result<void> quantizePorts(Rewriter& rewriter);
+// An output that is fed back gets the type of its input, so that its bytes can be copied there.
+Result<void> quantizePorts(Rewriter& rewriter, const StatePairs& states = {});
 
 }  // namespace lowerdeck

@@ -2,7 +2,7 @@
 #include "core/graph/patch_builder.h"
 #include "core/ops/onnx/parameters.h"
 #include "core/rules/tidy/rules.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/tensor/movement.h"
 
 namespace lowerdeck {

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <utility>
 
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/run/graph_traits.h"
 #include "core/tflite/engine/statistics_kernels.h"
 

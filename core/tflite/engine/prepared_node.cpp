@@ -1,6 +1,6 @@
 #include "core/tflite/engine/prepared_node.h"
 
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/tflite/engine/arena.h"
 #include "core/tflite/engine/registry.h"
 

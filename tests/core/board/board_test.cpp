@@ -1,6 +1,6 @@
 #include "core/board/dump_check.h"
 #include "core/board/resolver_methods.h"
-#include "core/samples/npz.h"
+#include "core/samples/arrays/npz.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {

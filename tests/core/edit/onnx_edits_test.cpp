@@ -1,6 +1,6 @@
 #include "core/base/files.h"
 #include "core/edit/attributes/attributes.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "tests/core/edit/editing.h"
 
 namespace lowerdeck::test {

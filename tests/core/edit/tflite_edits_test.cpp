@@ -2,7 +2,7 @@
 #include "core/edit/scale_names.h"
 #include "core/project/export.h"
 #include "core/project/model_file.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "tests/core/edit/editing.h"
 #include "tests/support/exports.h"
 #include "tests/support/int8.h"

@@ -4,7 +4,7 @@
 #include "core/project/export.h"
 #include "core/project/final_conversion.h"
 #include "core/project/pipeline.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "core/tflite/file/tflite_reader.h"
 #include "core/tflite/targets.h"
 #include "tests/support/exports.h"

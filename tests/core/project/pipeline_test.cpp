@@ -1,6 +1,6 @@
 #include "core/project/pipeline.h"
 
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {

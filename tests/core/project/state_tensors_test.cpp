@@ -1,6 +1,6 @@
 #include "core/project/inspection/state_tensors.h"
 
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "core/tensor/quantize.h"
 #include "tests/support/graphs.h"
 

@@ -42,7 +42,7 @@ TEST(ChannelStatistics, ShowWhatTheDeviceHolds) {
   const ChannelStatistics first =
       channelStatistics(conversion.graph(), node, conversion.floatGraph).at(0);
   EXPECT_EQ(first.scale, 1.0F / 16);
-  EXPECT_EQ(first.codesUsed, 2);
+  EXPECT_EQ(first.rangeUsed, 1);
   EXPECT_EQ(first.bias, 32);
   EXPECT_EQ(first.multiplier, 1082196484);  // 1 / (16 * 127) = 64 / 127 * 2^-10
   EXPECT_EQ(first.shift, -10);

@@ -4,7 +4,7 @@
 
 #include "core/measure/comparison/comparison_outputs.h"
 #include "core/project/evaluation.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {

@@ -1,5 +1,5 @@
-#include "core/run/float_engine.h"
-#include "core/run/runtime_session.h"
+#include "core/run/float/float_engine.h"
+#include "core/run/float/runtime_session.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {

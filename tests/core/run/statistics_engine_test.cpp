@@ -1,7 +1,7 @@
 #include "core/backends/backends.h"
 
 #include "core/kernels/fast/instruction_sets.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 #include "core/tensor/statistics.h"
 #include "tests/support/device_program.h"
 #include "tests/support/graphs.h"

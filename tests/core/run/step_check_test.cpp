@@ -1,4 +1,4 @@
-#include "core/run/step_check.h"
+#include "core/run/checks/step_check.h"
 #include <set>
 #include "core/graph/patch_builder.h"
 #include "core/ops/onnx/onnx_op.h"

@@ -21,6 +21,10 @@ TEST(ElidedName, KeepsWhatTellsALayerFromItsNeighbours) {
       {"mobilenet_v2_alpha_0.35/conv2d_7/Conv2D", "…/conv2d_7/Conv2D"},
       {"/features/features.3/conv/conv.0/Conv", "…/features.3/conv/conv.0"},
       {"/encoder/attention/MatMul_1", "…/MatMul_1"},
+      {"MobilenetV1/MobilenetV1/Conv2d_11_depthwise/Relu6", "…/Conv2d_11_depthwise"},
+      {"MobilenetV1/MobilenetV1/Conv2d_11_depthwise/Relu6", "…/Conv2d_11_dept…"},
+      {"mobilenet_v2_alpha_0.35/batch_normalization_7/FusedBatchNormV3", "…/batch_norm…_7"},
+      {"/encoder/layer.3/attention/MatMul_1", "…/layer.3/att…/Mat…_1"},
       {"functional_1/activation_2/Relu;functional_1/conv2d_1/Conv2D", "…/activation_2/Relu"}};
   for (const auto& [name, wanted] : cases) EXPECT_EQ(elidedToFit(name, wanted), QString(wanted));
 }

@@ -5,7 +5,7 @@
 #include <QSpinBox>
 
 #include "core/project/inspection/state_tensors.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "tests/ui/steps_fixture.h"
 #include "ui/panels/tensor/element_table.h"
 #include "ui/panels/tensor/slice_bar.h"

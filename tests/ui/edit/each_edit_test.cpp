@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/project/export.h"
 #include "core/project/outputs.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "tests/ui/edit/edit_fixture.h"
 #include "ui/panels/edit/editor.h"
 

@@ -9,7 +9,7 @@
 #include "core/project/model_file.h"
 #include "core/project/outputs.h"
 #include "core/project/recipe_command.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "core/tflite/targets.h"
 #include "tests/support/exports.h"
 

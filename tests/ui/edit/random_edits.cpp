@@ -4,7 +4,7 @@
 #include "core/edit/attributes/attributes.h"
 #include "core/edit/names.h"
 #include "core/edit/scale_names.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 
 namespace lowerdeck::test {
 

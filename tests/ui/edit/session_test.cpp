@@ -4,7 +4,7 @@
 #include <QTreeWidget>
 
 #include "core/base/files.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "core/tflite/targets.h"
 #include "tests/ui/edit/edit_fixture.h"
 

@@ -5,7 +5,7 @@
 
 #include "core/base/files.h"
 #include "core/project/outputs.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/canvas/painting/graph_image.h"
 #include "ui/shell/application.h"

@@ -4,7 +4,7 @@
 #include <QTreeView>
 
 #include "core/base/files.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "tests/ui/window_fixture.h"
 #include "ui/canvas/graph_canvas.h"
 #include "ui/theme/text_table.h"

@@ -3,11 +3,14 @@
 #include <QBoxLayout>
 #include <QSplitter>
 
+#include <QTabWidget>
 #include "ui/models/scheme_names.h"
 #include "ui/panels/compare/advice/findings_panel.h"
 #include "ui/panels/compare/figure_row.h"
 #include "ui/panels/compare/layer_maps.h"
+#include "ui/panels/compare/runs_panel.h"
 #include "ui/panels/compare/sample_list.h"
+#include "ui/panels/compare/task/task_panel.h"
 #include "ui/panels/layers/layer_list.h"
 #include "ui/plots/bar_plot.h"
 #include "ui/state/document.h"
@@ -20,40 +23,60 @@ namespace lowerdeck {
 
 CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
     : ResultWorkspace(document, parent),
-      samples_(new SampleList(document.jobs())),
+      samples_(new SampleList(document)),
       figures_(new FigureRow),
       errors_(new BarPlot),
       maps_(new LayerMaps(document)),
       layers_(new LayerList(document, LayerList::Order::WorstFirst)),
       outputsHeader_(new SectionHeader("Outputs")),
       outputs_(new TextTable({"", "largest diff.", "SQNR"}, TextTable::Height::Scroll)),
-      findings_(new FindingsPanel(document)) {
+      findings_(new FindingsPanel(document)),
+      tabs_(new QTabWidget) {
   errors_->setAccessibleName("Error per layer");
   outputs_->setAccessibleName("Outputs");
   auto* errorsHeader =
       new SectionHeader("Error per layer", "bars: made in this layer · line: accumulated");
-  QWidget* centre = stackOf({figures_, errorsHeader, errors_, maps_});
-  auto* layout = static_cast<QBoxLayout*>(centre->layout());
+  outputs_->setCursor(Qt::PointingHandCursor);
+  QWidget* layers = stackOf({errorsHeader, errors_, maps_});
+  auto* layout = static_cast<QBoxLayout*>(layers->layout());
   layout->setStretchFactor(errors_, 2);
   layout->setStretchFactor(maps_, 7);
+  tabs_->setAccessibleName("Views of the comparison");
+  tabs_->addTab(new TaskPanel(document), "Sample");
+  tabs_->addTab(layers, "Layers");
+  tabs_->addTab(new RunsPanel(document), "Runs");
+  showTab(Tab::Layers);
   auto* left = new QSplitter(Qt::Vertical);
   left->setHandleWidth(1);
   left->setChildrenCollapsible(false);
   left->addWidget(samples_);
   left->addWidget(stackOf({outputsHeader_, outputs_, layers_}));
   left->setSizes({height(), height()});
-  addWidget(columnsOf(left, centre, findings_));
+  addWidget(columnsOf(left, stackOf({figures_, tabs_}), findings_));
   setFocusProxy(samples_);
 
   connect(&document, &Document::conversionChanged, this, &CompareWorkspace::showEvaluation);
   connect(&document, &Document::evaluationChanged, this, &CompareWorkspace::showEvaluation);
   connect(&document, &Document::activityChanged, this, &CompareWorkspace::updatePage);
   connect(layers_, &LayerList::currentChanged, this, [this] { showLayer(NodeId::None); });
-  connect(findings_, &FindingsPanel::layerShown, this, &CompareWorkspace::showLayer);
+  connect(findings_, &FindingsPanel::layerShown, this, [this](NodeId node) {
+    showTab(Tab::Layers);
+    showLayer(node);
+  });
+  connect(layers_, &LayerList::clicked, this, [this] { showTab(Tab::Layers); });
   connect(&document, &Document::selectionChanged, this, [this] {
     if (unlisted_ != NodeId::None) showLayer(NodeId::None);
   });
-  connect(samples_, &SampleList::currentChanged, this, &CompareWorkspace::showCurrentLayer);
+  connect(&document, &Document::sampleChanged, this, &CompareWorkspace::showCurrentLayer);
+  connect(tabs_, &QTabWidget::currentChanged, this, &CompareWorkspace::showCurrentLayer);
+  connect(samples_, &SampleList::clicked, this, [this] {
+    if (tabs_->currentIndex() == static_cast<int>(Tab::Runs)) showTab(Tab::Sample);
+  });
+  const auto open = [this](QTreeWidgetItem* row) {
+    openOutput(outputs_->indexOfTopLevelItem(row));
+  };
+  connect(outputs_, &QTreeWidget::itemClicked, this, open);
+  connect(outputs_, &QTreeWidget::itemActivated, this, open);
   connect(errors_, &BarPlot::clicked, this, [this](int index) {
     this->document().select(evaluation_->comparison.layers[index].node);
   });
@@ -63,23 +86,39 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
 // The maps need a run of the model, which is not worth it while nobody looks.
 void CompareWorkspace::showEvent(QShowEvent* /*event*/) { showCurrentLayer(); }
 
+void CompareWorkspace::showTab(Tab tab) { tabs_->setCurrentIndex(static_cast<int>(tab)); }
+
+void CompareWorkspace::openOutput(int row) {
+  if (!evaluation_) return;
+  const OutputComparison output = evaluation_->comparison.outputsAndParts().at(row);
+  document().chooseSample(output.worstSample);
+  if (output.node == NodeId::None) return;
+  document().select(output.node);
+  showTab(Tab::Layers);
+  showLayer(output.node);
+}
+
 void CompareWorkspace::showEvaluation() {
   evaluation_ = document().evaluation();
   unlisted_ = NodeId::None;
-  maps_->showMessage("Running the layer…");
-  samples_->setEvaluation(nullptr);
-  const Comparison none;
-  const Comparison& comparison = evaluation_ ? evaluation_->comparison : none;
+  maps_->showMessage(evaluation_ ? "Running the layer…" : "Comparing…");
+  if (!evaluation_) {
+    figures_->showPending();
+    showLayers({});
+    return updatePage();
+  }
+  const Comparison& comparison = evaluation_->comparison;
   const Precision precision = document().conversion()->recipe.quantize;
   const QString unnamed = comparison.againstDequantized ? "Quantized" : "Converted";
   figures_->showComparison(comparison,
                            precision == Precision::Float ? unnamed : precisionName(precision));
   outputsHeader_->setNote(comparison.againstDequantized ? "against the dequantized model"
                                                         : "against the source model");
+  if (std::exchange(task_, comparison.task.kind) != comparison.task.kind)
+    showTab(task_.value_or(TaskKind::Classify) == TaskKind::Classify ? Tab::Layers : Tab::Sample);
+  updatePage();
   showOutputs(comparison);
   showLayers(comparison);
-  samples_->setEvaluation(evaluation_);
-  updatePage();
 }
 
 void CompareWorkspace::showLayers(const Comparison& comparison) {
@@ -132,18 +171,22 @@ LayerComparison CompareWorkspace::currentLayer() const {
 void CompareWorkspace::showCurrentLayer() {
   errors_->setHighlighted(unlisted_ == NodeId::None ? layers_->current() : -1);
   findings_->setLayer(currentLayer().node);
-  if (!isVisible() || samples_->current() < 0) return;
+  if (!maps_->isVisible() || !evaluation_) return;
   const bool differs =
       document().conversion()->isQuantized() || evaluation_->comparison.againstDequantized;
   if (layers_->current() < 0 || !differs) {
     return maps_->showMessage(
         "Choose another precision to see each layer's float, quantized and difference maps.");
   }
-  maps_->showLayer(currentLayer(), samples_->current());
+  maps_->showLayer(currentLayer(), document().sample());
 }
 
 void CompareWorkspace::updatePage() {
   if (evaluation_) return showContent();
+  // What the last recipe gave stays on show until the next has been compared.
+  if (hasContent() && !document().runs().empty() &&
+      (document().isComparing() || document().isConverting()))
+    return;
   if (document().isComparing())
     return showHint({"Running the samples through the float and the converted model…"});
   if (document().problem())

@@ -2,8 +2,12 @@
 
 #include <memory>
 
+#include <optional>
 #include "core/base/ids.h"
+#include "core/samples/task_kind.h"
 #include "ui/panels/layers/result_workspace.h"
+
+class QTabWidget;
 
 namespace lowerdeck {
 
@@ -31,6 +35,10 @@ class CompareWorkspace : public ResultWorkspace {
   void showEvent(QShowEvent* event) override;
 
  private:
+  enum class Tab { Sample, Layers, Runs };
+
+  void showTab(Tab tab);
+  void openOutput(int row);
   void showEvaluation();
   void showLayers(const Comparison& comparison);
   void showOutputs(const Comparison& comparison);
@@ -48,6 +56,8 @@ class CompareWorkspace : public ResultWorkspace {
   SectionHeader* outputsHeader_;
   TextTable* outputs_;
   FindingsPanel* findings_;
+  QTabWidget* tabs_;
+  std::optional<TaskKind> task_;  // Of the last evaluation. A new one opens the tab that suits it.
   NodeId unlisted_ = NodeId::None;  // On show for a finding: a CONCATENATION, say.
 };
 

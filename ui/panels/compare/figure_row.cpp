@@ -4,6 +4,7 @@
 
 #include "core/advise/report/accuracy.h"
 #include "core/base/text.h"
+#include "ui/panels/compare/advice/trend_color.h"
 #include "ui/theme/labels.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
@@ -13,7 +14,7 @@ namespace lowerdeck {
 FigureRow::FigureRow(QWidget* parent) : QWidget(parent) {
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(16, 11, 16, 11);
-  row->setSpacing(32);
+  row->setSpacing(24);
   for (Figure& figure : figures_) {
     figure = {new PlainLabel({}, theme::bodyFont(), theme::kMuted),
               new PlainLabel({}, theme::figureFont()),
@@ -24,50 +25,71 @@ FigureRow::FigureRow(QWidget* parent) : QWidget(parent) {
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
 }
 
-void FigureRow::showComparison(const Comparison& comparison, const QString& precision) {
-  std::vector<std::pair<QString, QString>> shown;
-  QStringList intervals;  // Of the first figures.
-  if (const std::optional<AccuracyEstimates> accuracy = estimateAccuracy(comparison)) {
-    for (const Estimate& top1 : {accuracy->floatTop1, accuracy->convertedTop1}) {
-      intervals << qText(intervalText(top1)) + " of " + integerText(accuracy->sampleCount);
-    }
-    shown.emplace_back(comparison.againstDequantized ? "Dequantized top-1" : "Float top-1",
-                       percentText(comparison.accuracy->floatTop1));
-    shown.emplace_back(precision + " top-1", percentText(comparison.accuracy->convertedTop1));
+void FigureRow::showPending() {
+  for (const Figure& figure : figures_) {
+    figure.value->setColor(theme::kMuted);
+    figure.interval->setText("the last recipe's");
   }
-  if (comparison.answers.empty()) {
-    shown.emplace_back("Task", comparison.task ? qText(nameOf(*comparison.task)) : "not known");
-    intervals << (comparison.task && !comparison.isTaskGuessed ? "as chosen"
-                  : comparison.task                            ? "guessed; see Options"
-                                                               : "choose it in Options");
-    for (const TaskMetric& metric : comparison.metrics) {
-      if (shown.size() + 1 == figures_.size() || metric.name == "ap50") continue;
-      const bool countsBoxes = metric.name == "boxes_kept";
-      shown.emplace_back(qText(metric.title),
-                         qText(metric.textOf(metric.converted) +
-                               (countsBoxes ? " of " + metric.textOf(metric.inFloat) : "")));
-      intervals << qText("on " + countText(comparison.sampleCount, "sample"));
+}
+
+void FigureRow::showComparison(const Comparison& comparison, const QString& precision) {
+  struct Shown {
+    QString caption;
+    QString value;
+    QString remark;
+    Harm harm = Harm::None;
+  };
+  const TaskResult& task = comparison.task;
+  const Harm harm = comparison.harm();
+  const QString count = integerText(comparison.sampleCount);
+  std::vector<Shown> shown{{"Task", task.kind ? qText(nameOf(*task.kind)) : "not known",
+                            !task.kind                 ? "choose it in Options"
+                            : comparison.isTaskGuessed ? "guessed"
+                                                       : "as chosen"}};
+  if (const std::optional<AccuracyEstimates> accuracy = estimateAccuracy(comparison)) {
+    shown.push_back({comparison.againstDequantized ? "Dequantized top-1" : "Float top-1",
+                     percentText(accuracy->floatTop1.value),
+                     qText(intervalText(accuracy->floatTop1)) + " of " + count});
+    shown.push_back({precision + " top-1", percentText(accuracy->convertedTop1.value),
+                     qText(intervalText(accuracy->convertedTop1)) + " of " + count, harm});
+  }
+  if (!comparison.answers.empty()) {
+    shown.push_back({"Answers changed",
+                     integerText(comparison.changedAnswers()) + " of " + count,
+                     {},
+                     task.kind && !comparison.accuracy ? harm : Harm::None});
+  }
+  for (const TaskMetric& metric :
+       task.kind == TaskKind::Classify ? std::vector<TaskMetric>() : task.metrics) {
+    const QString value = qText(metric.textOf(metric.converted));
+    const QString inFloat = qText(metric.textOf(metric.inFloat));
+    if (metric.name == "boxes_kept") {
+      shown.push_back({qText(metric.title), value + " of " + inFloat,
+                       qText(metric.textOf(task.find("boxes_new")->converted)) + " new"});
+    } else if (!metric.name.starts_with("boxes")) {
+      shown.push_back({qText(metric.title), value,
+                       task.hasTruth ? "float: " + inFloat : "against float",
+                       task.main() && metric.name == task.main()->name ? harm : Harm::None});
     }
-  } else {
-    shown.emplace_back("Answers changed", integerText(comparison.changedAnswers()) + " of " +
-                                              integerText(comparison.sampleCount));
   }
   if (!comparison.outputs.empty()) {
-    const std::vector<OutputComparison> scored = comparison.outputsAndParts();
-    const double worst = std::ranges::min(scored, {}, &OutputComparison::sqnrDb).sqnrDb;
-    shown.emplace_back(scored.size() > 1 ? "Worst output SQNR" : "Output SQNR", decibelText(worst));
+    shown.push_back({comparison.outputsAndParts().size() > 1 ? "Worst output SQNR" : "Output SQNR",
+                     decibelText(comparison.worstSqnrDb()),
+                     {},
+                     task.main() ? Harm::None : harm});
   }
 
   for (size_t i = 0; i < figures_.size(); ++i) {
     figures_[i].value->parentWidget()->setVisible(i < shown.size());
     if (i >= shown.size()) continue;
-    figures_[i].caption->setText(shown[i].first);
-    figures_[i].value->setText(shown[i].second);
-    figures_[i].value->setAccessibleName(shown[i].first);
-    figures_[i].interval->setText(intervals.value(static_cast<int>(i)));
-    figures_[i].interval->setToolTip(
-        comparison.accuracy ? "The 95% confidence interval, and the number of samples" : "");
-    figures_[i].interval->setVisible(std::cmp_less(i, intervals.size()));
+    figures_[i].caption->setText(shown[i].caption);
+    figures_[i].value->setText(markOf(shown[i].harm) + shown[i].value);
+    figures_[i].value->setColor(colorOf(shown[i].harm));
+    figures_[i].value->setAccessibleName(shown[i].caption);
+    figures_[i].interval->setText(shown[i].remark);
+    figures_[i].interval->setToolTip(shown[i].remark.contains('%')
+                                         ? "The 95% confidence interval, and the number of samples"
+                                         : "");
   }
 }
 

@@ -17,6 +17,8 @@ class FigureRow : public QWidget {
 
   // `precision` names the converted model: "int8".
   void showComparison(const Comparison& comparison, const QString& precision);
+  // Greys the figures, and says that they are those of the last recipe.
+  void showPending();
 
  private:
   struct Figure {
@@ -25,7 +27,7 @@ class FigureRow : public QWidget {
     PlainLabel* interval = nullptr;
   };
 
-  std::array<Figure, 4> figures_;
+  std::array<Figure, 5> figures_;
 };
 
 }  // namespace lowerdeck

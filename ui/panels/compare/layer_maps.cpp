@@ -8,6 +8,7 @@
 #include "core/backends/backends.h"
 #include "core/measure/comparison/channel_difference.h"
 #include "core/measure/comparison/layer_trace.h"
+#include "core/measure/last_axis.h"
 #include "ui/models/scheme_names.h"
 #include "ui/panels/compare/arithmetic_panel.h"
 #include "ui/plots/bar_plot.h"
@@ -76,21 +77,20 @@ LayerMaps::LayerMaps(Document& document, QWidget* parent)
       reference_(new MapPlot(MapPlot::Colors::Sequential, "float")),
       converted_(new MapPlot(MapPlot::Colors::Sequential, "int8, dequantized")),
       difference_(new MapPlot(MapPlot::Colors::Diverging, "difference")),
+      errorsHeader_(new SectionHeader({}, "accumulated, on this sample")),
       channelErrors_(new BarPlot),
       arithmetic_(new ArithmeticPanel),
       details_(new QStackedWidget),
       lane_(document.jobs()),
       traceLane_(document.jobs()) {
   channel_->setAccessibleName("Channel");
-  channel_->setPrefix("channel ");
   channel_->setKeyboardTracking(false);
   header_->addControl(hint_);  // Unlike the note, it does not give way to a long name.
   header_->addControl(channel_);
   channelErrors_->setAccessibleName("Error per channel");
 
   QWidget* maps = stackOf({reference_, converted_, difference_}, Qt::Horizontal);
-  QWidget* errors = stackOf(
-      {new SectionHeader("Error per channel", "accumulated, on this sample"), channelErrors_});
+  QWidget* errors = stackOf({errorsHeader_, channelErrors_});
   details_->addWidget(errors);
   details_->addWidget(arithmetic_);
   QWidget* content = stackOf({maps, details_});
@@ -137,7 +137,8 @@ void LayerMaps::showLayer(const LayerComparison& layer, int64_t sample) {
                       tensors,
                       channelDifferences(tensors),
                       sample,
-                      backendOf(graph).hasArithmeticTrace(graph, graph.node(layer.node))};
+                      backendOf(graph).hasArithmeticTrace(graph, graph.node(layer.node)),
+                      qText(lastAxisNameOf(graph, graph.node(layer.node).output()))};
       },
       [this](Result<Loaded> loaded) {
         if (!loaded) return showMessage(qText(loaded.error().message));
@@ -185,13 +186,15 @@ void LayerMaps::traceCell(int cell) {
 }
 
 void LayerMaps::showChannelErrors() {
-  BarData data{.caption = "channel, root mean square of the difference"};
+  errorsHeader_->setTitle("Error per " + loaded_.axis);
+  channel_->setPrefix(loaded_.axis + ' ');
+  BarData data{.caption = loaded_.axis + ", root mean square of the difference"};
   const double perChannel =
       static_cast<double>(loaded_.tensors.reference.size()) / loaded_.channels.size();
   for (const Difference& channel : loaded_.channels)
     data.bars.push_back(std::sqrt(channel.noise / perChannel));
-  data.hoverText = [channels = loaded_.channels](int index) {
-    return QString("channel %1 · %2\nlargest difference %3")
+  data.hoverText = [channels = loaded_.channels, axis = loaded_.axis](int index) {
+    return QString(axis + " %1 · %2\nlargest difference %3")
         .arg(QString::number(index), decibelText(channels[index].sqnrDb()),
              numberText(channels[index].largest));
   };

@@ -41,6 +41,7 @@ class LayerMaps : public QWidget {
     std::vector<Difference> channels;
     int64_t sample = 0;
     bool traceable = false;
+    QString axis;  // "channel"
   };
 
   void showChannelErrors();
@@ -59,6 +60,7 @@ class LayerMaps : public QWidget {
   MapPlot* reference_;
   MapPlot* converted_;
   MapPlot* difference_;
+  SectionHeader* errorsHeader_;
   BarPlot* channelErrors_;
   ArithmeticPanel* arithmetic_;
   QStackedWidget* details_;  // The error per channel, or the arithmetic.

@@ -5,6 +5,7 @@
 #include <QPainterPath>
 
 #include <QScopedValueRollback>
+#include "ui/state/document.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/theme.h"
 
@@ -60,9 +61,10 @@ class SampleDelegate : public QStyledItemDelegate {
 
 }  // namespace
 
-SampleList::SampleList(JobRunner& jobs, QWidget* parent)
+SampleList::SampleList(Document& document, QWidget* parent)
     : QWidget(parent),
-      model_(new SampleListModel(jobs, this)),
+      document_(document),
+      model_(new SampleListModel(document.jobs(), this)),
       order_(new ChoiceBox<SampleListModel::Order>(
           "Order of samples", {{"worst first", SampleListModel::Order::WorstFirst},
                                {"in order", SampleListModel::Order::ByName}})),
@@ -79,31 +81,30 @@ SampleList::SampleList(JobRunner& jobs, QWidget* parent)
   fillWith(*this, stackOf({header, view_}));
 
   connect(view_->selectionModel(), &QItemSelectionModel::currentChanged, this,
-          &SampleList::currentChanged);
-  connect(view_->selectionModel(), &QItemSelectionModel::currentChanged, this, [this] {
-    if (!isFilling_ && current() >= 0) chosen_ = evaluation_->samples.name(current());
-  });
-  connect(order_, &QComboBox::currentIndexChanged, this, [this] { fill(current()); });
-}
-
-void SampleList::setEvaluation(std::shared_ptr<const Evaluation> evaluation) {
-  evaluation_ = std::move(evaluation);
-  int64_t kept = -1;
-  for (int64_t index = 0; evaluation_ && index < evaluation_->samples.size(); ++index) {
-    if (evaluation_->samples.name(index) == chosen_) kept = index;
+          [this](const QModelIndex& row) {
+            if (!isMarking_ && row.isValid()) document_.chooseSample(model_->sampleAt(row.row()));
+          });
+  connect(view_, &QListView::clicked, this, &SampleList::clicked);
+  connect(order_, &QComboBox::currentIndexChanged, this, &SampleList::fill);
+  connect(&document, &Document::sampleChanged, this, &SampleList::markCurrent);
+  for (const auto signal : {&Document::opened, &Document::evaluationChanged}) {
+    connect(&document, signal, this, [this] {
+      evaluation_ = document_.evaluation();
+      fill();
+    });
   }
-  fill(kept);
 }
 
-int64_t SampleList::current() const {
-  const QModelIndex index = view_->currentIndex();
-  return index.isValid() ? model_->sampleAt(index.row()) : -1;
-}
-
-void SampleList::fill(int64_t current) {
-  const QScopedValueRollback filling(isFilling_, true);
+void SampleList::fill() {
+  const QScopedValueRollback marking(isMarking_, true);
   model_->setSamples(evaluation_, order_->value());
-  view_->setCurrentIndex(current >= 0 ? model_->indexOf(current) : model_->index(0));
+  markCurrent();
+}
+
+void SampleList::markCurrent() {
+  const QScopedValueRollback marking(isMarking_, true);
+  view_->setCurrentIndex(model_->indexOf(document_.sample()));
+  view_->scrollTo(view_->currentIndex());
 }
 
 }  // namespace lowerdeck

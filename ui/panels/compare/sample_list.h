@@ -9,30 +9,29 @@ class QListView;
 
 namespace lowerdeck {
 
-// The judged samples: a picture, a name, and the answers or the score.
+class Document;
+
+// The judged samples: a picture, a name, and the answers or the score. It follows the document's
+// sample, changes it, and keeps its rows until the next evaluation is there.
 class SampleList : public QWidget {
   Q_OBJECT
 
  public:
-  explicit SampleList(JobRunner& jobs, QWidget* parent = nullptr);
-
-  // Null empties the list.
-  void setEvaluation(std::shared_ptr<const Evaluation> evaluation);
-  // -1 if there is none.
-  int64_t current() const;
+  explicit SampleList(Document& document, QWidget* parent = nullptr);
 
  signals:
-  void currentChanged();
+  void clicked();
 
  private:
-  void fill(int64_t current);
+  void fill();
+  void markCurrent();
 
+  Document& document_;
   std::shared_ptr<const Evaluation> evaluation_;
   SampleListModel* model_;
   ChoiceBox<SampleListModel::Order>* order_;
   QListView* view_;
-  std::string chosen_;  // The name of the last sample that the user chose. It outlasts a fix.
-  bool isFilling_ = false;
+  bool isMarking_ = false;
 };
 
 }  // namespace lowerdeck

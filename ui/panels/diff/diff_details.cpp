@@ -79,7 +79,8 @@ void writeEntry(DetailsWriter& out, const DiffReport& report, size_t position) {
   }
   out.changes(entry.changes);
   if (const TensorGap* gap = report.gapOf(position)) {
-    out.heading(report.parting->entry == position ? "They part at its result" : "Its result");
+    out.heading(report.parting->entry == position ? "Its result is the first that differs"
+                                                  : "Its result");
     out.line(gapText(*gap));
   }
 }

@@ -55,7 +55,7 @@ QVariant DiffListModel::data(const QModelIndex& index, int role) const {
   const QString name = qText(entry.either().op + "  " + entry.either().name);
   const bool isName = index.column() == 0;
   if (role == Qt::DisplayRole)
-    return isName ? name : partsAt(position) ? "they part" : gistOf(entry);
+    return isName ? name : partsAt(position) ? "first to differ" : gistOf(entry);
   if (role == Qt::ToolTipRole) return plainToolTip(name);
   if (role == Qt::FontRole && partsAt(position)) return theme::strongFont();
   if (role == Qt::TextAlignmentRole && !isName) return QVariant(Qt::AlignRight | Qt::AlignVCenter);

@@ -6,6 +6,7 @@
 #include "core/diff/diff_timeline.h"
 #include "ui/canvas/pane_pair.h"
 #include "ui/panels/diff/diff_details.h"
+#include "ui/plots/bar_plot.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -21,7 +22,8 @@ DiffView::DiffView(JobRunner& jobs, QWidget* parent)
                             {"All", DiffListModel::Filter::All}})),
       list_(new QTreeView),
       panes_(new PanePair(jobs)),
-      details_(new DiffDetails) {
+      details_(new DiffDetails),
+      errors_(new BarPlot) {
   theme::makeFlat(*list_);
   list_->setAccessibleName("Differences");
   list_->setModel(model_);
@@ -30,11 +32,19 @@ DiffView::DiffView(JobRunner& jobs, QWidget* parent)
   list_->setColumnWidth(1, 100);
   auto* header = new SectionHeader("Nodes");
   header->addControl(filter_);
-  fillWith(*this, columnsOf(stackOf({header, list_}), panes_,
+  errors_->setAccessibleName("Error per layer");
+  errors_->setFixedHeight(130);
+  QWidget* errors = stackOf(
+      {new SectionHeader("Error per layer", "the second file against the first, accumulated"),
+       errors_});
+  errors->hide();
+  panes_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  fillWith(*this, columnsOf(stackOf({header, list_}), stackOf({panes_, errors}),
                             stackOf({new SectionHeader("Details"), details_})));
   setFocusProxy(list_);
 
   connect(filter_, &QComboBox::currentIndexChanged, this, &DiffView::fillList);
+  connect(errors_, &BarPlot::clicked, this, [this](int bar) { selectEntry(plotted_[bar]); });
   connect(panes_, &PanePair::picked, this, &DiffView::selectNode);
   connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
           [this](const QItemSelection& rows) {
@@ -47,6 +57,7 @@ void DiffView::showReport(DiffReport report) {
   report_ = std::move(report);
   selected_.reset();
   fillList();
+  plotErrors();
   if (isNew) panes_->clear();
   if (isNew && report_.diff) {
     panes_->showStates(report_.timeline, 0, 1);
@@ -56,6 +67,23 @@ void DiffView::showReport(DiffReport report) {
   if (report_.parting && report_.parting->entry) return selectEntry(report_.parting->entry);
   if (model_->rowCount() > 0) return selectEntry(model_->entryAt(model_->index(0, 0)));
   details_->showEntry(report_, std::nullopt);
+}
+
+void DiffView::plotErrors() {
+  BarData data{.axis = ValueAxis::Decibels, .caption = "layer", .headings = {"SQNR, dB"}};
+  plotted_.clear();
+  for (size_t entry = 0; report_.diff && entry < report_.diff->graphs.entries.size(); ++entry) {
+    const TensorGap* gap = report_.gapOf(entry);
+    if (!gap || !gap->misfit.empty()) continue;
+    plotted_.push_back(entry);
+    data.bars.push_back(gap->difference.sqnrDb());
+    data.names << qText(gap->first);
+  }
+  data.hoverText = [names = data.names, bars = data.bars](int bar) {
+    return names[bar] + '\n' + decibelText(bars[bar]);
+  };
+  errors_->setData(std::move(data));
+  errors_->parentWidget()->setVisible(!plotted_.empty());
 }
 
 void DiffView::fillList() {
@@ -69,6 +97,8 @@ void DiffView::selectEntry(std::optional<size_t> entry) {
   list_->setCurrentIndex(entry ? model_->indexOf(*entry) : QModelIndex());
   panes_->setSelection(entry ? timelineNodeOf(graphs, graphs.entries[*entry]) : NodeId::None);
   details_->showEntry(report_, entry);
+  const auto bar = std::find(plotted_.begin(), plotted_.end(), entry);
+  errors_->setHighlighted(bar == plotted_.end() ? -1 : static_cast<int>(bar - plotted_.begin()));
 }
 
 // A node that only hands a constant on has no entry; its first reader's tells of it.

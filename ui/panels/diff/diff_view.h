@@ -9,6 +9,7 @@ class QTreeView;
 
 namespace lowerdeck {
 
+class BarPlot;
 class DiffDetails;
 class JobRunner;
 class PanePair;
@@ -20,11 +21,12 @@ class DiffView : public QWidget {
  public:
   explicit DiffView(JobRunner& jobs, QWidget* parent = nullptr);
 
-  // It selects where they part, or else the first difference.
+  // It selects the first node whose result differs, or else the first that differs itself.
   void showReport(DiffReport report);
 
  private:
   void fillList();
+  void plotErrors();
   void selectEntry(std::optional<size_t> entry);
   void selectNode(NodeId node);
 
@@ -35,6 +37,8 @@ class DiffView : public QWidget {
   QTreeView* list_;
   PanePair* panes_;
   DiffDetails* details_;
+  BarPlot* errors_;
+  std::vector<size_t> plotted_;  // The entry of each bar.
 };
 
 }  // namespace lowerdeck

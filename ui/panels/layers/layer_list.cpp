@@ -19,7 +19,9 @@ void addLayerRow(TextTable& table, const LayerRow& layer) {
   const QString error = layer.sqnrDb ? (poor ? "▲ " : "") + decibelText(*layer.sqnrDb) : QString();
   QTreeWidgetItem* row = table.addRow({layer.name, error});
   row->setToolTip(0, plainToolTip(layer.name + '\n' + layer.title));
-  row->setToolTip(1, "Signal to noise ratio of this layer alone. Lower is worse.");
+  row->setToolTip(1,
+                  "Signal to noise ratio of this layer alone, given float inputs, over all "
+                  "samples. Lower is worse.");
   if (poor) TextTable::setColor(*row, 1, theme::kBad);
 }
 
@@ -35,7 +37,7 @@ LayerList::LayerList(Document& document, Order order, QWidget* parent)
   table_->setAccessibleName("Layers");
   setFocusProxy(table_);
   table_->setSelectionMode(QAbstractItemView::SingleSelection);
-  auto* header = new SectionHeader("Layers");
+  auto* header = new SectionHeader("Layers", "SQNR alone");
   order_->hugCurrentEntry();
   header->addControl(order_);
   fillWith(*this, stackOf({header, table_}));
@@ -45,6 +47,7 @@ LayerList::LayerList(Document& document, Order order, QWidget* parent)
   };
   connect(table_, &QTreeWidget::currentItemChanged, this, choose);
   connect(table_, &QTreeWidget::itemClicked, this, choose);
+  connect(table_, &QTreeWidget::itemClicked, this, &LayerList::clicked);
   connect(order_, &QComboBox::currentIndexChanged, this, &LayerList::fill);
   connect(&document, &Document::selectionChanged, this, [this] {
     const int selected = selectedLayer();

@@ -36,6 +36,7 @@ class LayerList : public QWidget {
  signals:
   // Also sent for each setLayers().
   void currentChanged();
+  void clicked();
 
  protected:
   void showEvent(QShowEvent* event) override;

@@ -74,7 +74,7 @@ void ActivationPanel::showTensor(const TensorScale& tensor, const Calibration* c
   plot_->setVisible(seen != nullptr);
   unmeasured_->setVisible(seen == nullptr);
   unmeasured_->setText(tensor.isQuantized()
-                           ? "Its scale came with the model, so it was not measured on samples."
+                           ? "Its scale came with the model. Choose samples to see its values."
                            : "It is float, so it has no range to measure.");
   if (!seen) return clear();
 

@@ -35,8 +35,8 @@ ChannelPanel::ChannelPanel(Document& document, QWidget* parent)
   ranges_->setAccessibleName("Output range per channel");
 
   scaleSection_ = stackOf({scaleHeader_, scales_, zeroHeader_, zeroPoints_});
-  rangeSection_ = stackOf(
-      {new SectionHeader("Output range per channel", "over the calibration samples"), ranges_});
+  rangeSection_ =
+      stackOf({new SectionHeader("Output range per channel", "over the samples"), ranges_});
   QWidget* weights = stackOf({weightsHeader_, weights_});
   needChannels_ = {weights, table_};
   auto* layout = new QVBoxLayout(this);
@@ -72,6 +72,7 @@ void ChannelPanel::linkChannelPlots() {
 
 void ChannelPanel::clear() {
   conversion_ = nullptr;
+  measured_ = nullptr;
   channelsLane_.drop();
   weightsLane_.drop();
   table_->setChannels({});
@@ -97,6 +98,11 @@ void ChannelPanel::showLayer(const QuantizedLayer& layer) {
         showCurrentChannel();
         if (!channels) scaleHeader_->setNote(qText(channels.error().message));
       });
+}
+
+void ChannelPanel::setMeasured(std::shared_ptr<const Calibration> measured) {
+  measured_ = std::move(measured);
+  if (conversion_) showActivations();
 }
 
 void ChannelPanel::showChannels() {
@@ -172,7 +178,7 @@ void ChannelPanel::showWeights(int channel, const ChannelWeights& weights) {
 }
 
 void ChannelPanel::showActivations() {
-  const Calibration* calibration = conversion_->calibration.get();
+  const Calibration* calibration = measured_ ? measured_.get() : conversion_->calibration.get();
   output_->showTensor(layer_.output, calibration);
   showRanges(calibration);
   // It takes the place of the weights.

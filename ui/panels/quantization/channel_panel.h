@@ -27,6 +27,8 @@ class ChannelPanel : public QWidget {
 
   // A layer of the document's conversion.
   void showLayer(const QuantizedLayer& layer);
+  // For a model that came quantized, and so has no calibration: what its samples gave.
+  void setMeasured(std::shared_ptr<const Calibration> measured);
   void clear();
   ActivationPanel& output() const { return *output_; }
 
@@ -41,6 +43,7 @@ class ChannelPanel : public QWidget {
 
   Document& document_;
   std::shared_ptr<const Conversion> conversion_;
+  std::shared_ptr<const Calibration> measured_;
   QuantizedLayer layer_;
 
   SectionHeader* scaleHeader_;

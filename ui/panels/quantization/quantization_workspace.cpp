@@ -55,11 +55,14 @@ QuantizationWorkspace::QuantizationWorkspace(Document& document, QWidget* parent
       channels_(new ChannelPanel(document)),
       settings_(new LayerSettings(document)),
       facts_(new LayerFacts(settings_)),
-      lane_(document.jobs()) {
+      lane_(document.jobs()),
+      measureLane_(document.jobs(), "Measuring the activations") {
   addWidget(columnsOf(layers_, channels_, facts_));
   setFocusProxy(layers_);
   connect(&document, &Document::conversionChanged, this, [this] {
     lane_.drop();
+    measureLane_.drop();
+    isMeasured_ = false;
     model_ = {};
     stale_ = true;
     channels_->clear();
@@ -67,6 +70,8 @@ QuantizationWorkspace::QuantizationWorkspace(Document& document, QWidget* parent
     loadModel();
   });
   connect(&document, &Document::evaluationChanged, this, &QuantizationWorkspace::listLayers);
+  connect(&document, &Document::evaluationChanged, this,
+          &QuantizationWorkspace::measureActivations);
   connect(&document, &Document::activityChanged, this, &QuantizationWorkspace::updatePage);
   connect(layers_, &LayerList::currentChanged, this, &QuantizationWorkspace::showCurrentLayer);
   connect(facts_, &LayerFacts::layerChosen, &document, &Document::select);
@@ -80,7 +85,25 @@ QuantizationWorkspace::QuantizationWorkspace(Document& document, QWidget* parent
 // Nothing is computed for a workspace that nobody looks at.
 void QuantizationWorkspace::showEvent(QShowEvent* /*event*/) {
   loadModel();
+  measureActivations();
   showCurrentLayer();
+}
+
+void QuantizationWorkspace::measureActivations() {
+  constexpr int64_t kEnoughSamples = 100;
+  const std::shared_ptr<const Evaluation>& evaluation = document().evaluation();
+  if (!isVisible() || !evaluation || !evaluation->comparison.againstDequantized ||
+      document().conversion()->calibration || std::exchange(isMeasured_, true))
+    return;
+  measureLane_.start(
+      [conversion = document().conversion(), samples = evaluation->samples](const Task& task) {
+        return calibrate(comparedModels(*conversion).floatGraph, samples.spread(kEnoughSamples),
+                         task);
+      },
+      [this](Result<Calibration> measured) {
+        if (measured)
+          channels_->setMeasured(std::make_shared<const Calibration>(std::move(*measured)));
+      });
 }
 
 void QuantizationWorkspace::loadModel() {

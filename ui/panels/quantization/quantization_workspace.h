@@ -22,6 +22,7 @@ class QuantizationWorkspace : public ResultWorkspace {
 
  private:
   void loadModel();
+  void measureActivations();
   void listLayers();
   void showCurrentLayer();
   void updatePage();
@@ -33,7 +34,9 @@ class QuantizationWorkspace : public ResultWorkspace {
   QuantizedModel model_;
   bool stale_ = true;
   QString error_;
+  bool isMeasured_ = false;
   JobRunner::Lane lane_;
+  JobRunner::Lane measureLane_;
 };
 
 }  // namespace lowerdeck

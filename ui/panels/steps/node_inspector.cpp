@@ -45,7 +45,8 @@ void NodeInspector::openTensor(const QString& name) {
   if (!inspected_) return;
   std::vector<TensorSubject> tensors = tensorsOf(*inspected_);
   if (tensors.empty()) return;
-  auto* viewer = new TensorViewer(document_.jobs(), std::move(tensors), name, window());
+  auto* viewer =
+      new TensorViewer(document_.jobs(), std::move(tensors), name, window(), document_.sample());
   viewer->setWindowTitle("Tensors of " + header_->title());
   viewer->show();
 }

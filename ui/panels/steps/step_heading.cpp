@@ -126,7 +126,7 @@ void StepHeading::showPass() {
                                                         .arg(pass.end)
                                                         .arg(timeline.stepCount())
                                                   : qText(countText(pass.end - pass.begin, "step"));
-  QString tally = tallyOf(timeline, pass.begin, pass.end);
+  QString tally = qText(pass.info.summary) + '\n' + tallyOf(timeline, pass.begin, pass.end);
   if (!pass.declined.empty()) tally += QString(" Left alone: %1.").arg(pass.declined.size());
   showTexts(qText(pass.info.title), "whole pass, " + place, tally, statusOfPass(document_, pass));
 }

@@ -82,7 +82,7 @@ Result<std::pair<TensorSlice, std::optional<TensorSlice>>> TensorViewer::Request
 }
 
 TensorViewer::TensorViewer(JobRunner& jobs, std::vector<TensorSubject> tensors, const QString& name,
-                           QWidget* parent)
+                           QWidget* parent, int64_t sample)
     : QDialog(parent),
       tensors_(std::move(tensors)),
       chooser_(new QComboBox),
@@ -110,6 +110,8 @@ TensorViewer::TensorViewer(JobRunner& jobs, std::vector<TensorSubject> tensors, 
   resize(QSize(1080, 760).boundedTo(screen()->availableSize() - QSize(40, 70)));
   addAction(makeCopyAction(this));
   addAction("Close", QKeySequence::Close, this, &QDialog::close);
+  sample_->setMaximum(static_cast<int>(sample) + 1);
+  sample_->setValue(sample_->maximum());
   chooser_->setCurrentIndex(firstTensorOf(tensors_, name));
 
   connect(chooser_, &QComboBox::activated, this, &TensorViewer::load);

@@ -24,7 +24,7 @@ class TensorViewer : public QDialog {
  public:
   // It starts at the one of that name, or else at the largest constant, or else at the last.
   TensorViewer(JobRunner& jobs, std::vector<TensorSubject> tensors, const QString& name,
-               QWidget* parent);
+               QWidget* parent, int64_t sample = 0);
 
  private:
   enum class Version { After, Before, Difference };

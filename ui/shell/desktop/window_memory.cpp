@@ -3,6 +3,7 @@
 #include <QEvent>
 #include <QSplitter>
 
+#include <QScreen>
 #include "ui/shell/demo.h"
 #include "ui/shell/desktop/recent_menu.h"
 #include "ui/shell/main_window.h"
@@ -31,6 +32,13 @@ WindowMemory::WindowMemory(MainWindow& window, Document& document, QString path)
 
 void WindowMemory::restoreLayout(const Preferences& preferences) {
   window_.restoreGeometry(preferences.geometry);
+  // It may have been saved on a larger screen.
+  const QRect room = window_.screen()->availableGeometry();
+  if (!preferences.geometry.isEmpty() && !room.contains(window_.geometry())) {
+    QRect place({}, window_.size().boundedTo(room.size()));
+    place.moveCenter(room.center());
+    window_.setGeometry(place);
+  }
   columns_ = preferences.columns;
   const std::pair<Workspace, const char*> names[] = {{Workspace::Steps, "steps"},
                                                      {Workspace::Quantization, "quantization"},

@@ -7,6 +7,7 @@
 #include "ui/shell/file_commands.h"
 #include "ui/shell/handover/board_dialog.h"
 #include "ui/shell/handover/diff_window.h"
+#include "ui/shell/handover/report_dialog.h"
 #include "ui/state/document.h"
 
 namespace lowerdeck {
@@ -53,6 +54,17 @@ QList<QAction*> makeExportActions(Document& document, FileCommands& files) {
                      [&] { chooseAndExportStep(document, files); }),
           actionThat("Export a &Bundle for TFLite Micro…", &files,
                      [&] { chooseAndExportBundle(document, files); })};
+}
+
+QAction* makeReportAction(Document& document, FileCommands& files, QWidget* window) {
+  QAction* action = actionThat("Gates and &Report…", window, [&document, &files, window] {
+    (new ReportDialog(document, files, window))->open();
+  });
+  action->setEnabled(false);
+  QObject::connect(&document, &Document::activityChanged, action, [&document, action] {
+    action->setEnabled(document.evaluation() && !document.isStale());
+  });
+  return action;
 }
 
 QAction* makeDiffAction(Document& document, QWidget* window) {

@@ -14,5 +14,7 @@ class FileCommands;
 QList<QAction*> makeExportActions(Document& document, FileCommands& files);
 QAction* makeDiffAction(Document& document, QWidget* window);
 QAction* makeBoardAction(Document& document, QWidget* window);
+// It is enabled while the document has an evaluation.
+QAction* makeReportAction(Document& document, FileCommands& files, QWidget* window);
 
 }  // namespace lowerdeck

@@ -6,7 +6,7 @@
 #include "core/ops/onnx/onnx_op.h"
 #include "core/rules/merge_convolutions/quantized/given_scales.h"
 #include "core/rules/merge_convolutions/quantized/rules.h"
-#include "core/run/float_engine.h"
+#include "core/run/float/float_engine.h"
 
 namespace lowerdeck {
 namespace {

@@ -19,14 +19,20 @@ Score scoreWithNoises(const std::vector<double>& noises) {
 
 TEST(Evidence, PoolingSumsTheErrorsAndWeighsTheAccuracies) {
   std::vector<Score> scores{scoreWithNoises({1}), scoreWithNoises({0, 1, 2})};
-  scores[0].accuracy = 1;
-  scores[1].accuracy = 0;
+  const auto answering = [](float answer) {
+    return TaskSample{.kind = TaskKind::Classify,
+                      .hasTruth = true,
+                      .vectors = {{{0}, {answer}}},
+                      .trueAnswers = {0}};
+  };
+  scores[0].task.samples = {answering(0)};
+  scores[1].task.samples.assign(3, answering(1));
 
   const Score all = pooled(scores);
 
   EXPECT_EQ(all.sampleCount, 4);
   EXPECT_NEAR(all.sqnrDb, 20, 1e-9);  // 400 / 4
-  EXPECT_EQ(all.accuracy, 0.25);
+  EXPECT_EQ(all.accuracy(), 0.25);
 }
 
 TEST(Evidence, OneSampleDoesNotOutvoteTheOthers) {

@@ -19,7 +19,7 @@ TEST_F(FindingCauses, NamesThePlantedChannelFirst) {
   ASSERT_FALSE(findings.list.empty());
   EXPECT_EQ(findings.list[0].cause, Cause::OutlierChannel);
   EXPECT_THAT(findings.list[0].channels, testing::ElementsAre(0));
-  EXPECT_GT(findings.list[0].blame.share(), 0.5);
+  EXPECT_GT(findings.list[0].blame.share, 0.5);
 }
 
 TEST_F(FindingCauses, NoLongerNamesItOnceItIsEqualized) {

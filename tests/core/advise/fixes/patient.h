@@ -5,7 +5,7 @@
 
 #include "core/advise/fixes/fix_effect.h"
 #include "core/project/export.h"
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {

@@ -1,6 +1,6 @@
-#include "core/samples/labels.h"
+#include "core/samples/truth/labels.h"
 
-#include "core/samples/npy.h"
+#include "core/samples/arrays/npy.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {

@@ -1,6 +1,6 @@
 #include "core/samples/sample_set.h"
 
-#include "core/samples/npz.h"
+#include "core/samples/arrays/npz.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck::test {

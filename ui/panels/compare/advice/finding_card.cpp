@@ -17,15 +17,9 @@
 namespace lowerdeck {
 namespace {
 
-constexpr double kSevereShare = 0.25;
-constexpr double kNotableShare = 0.05;
-
 PlainLabel* findingTitleOf(const Finding& finding) {
-  const double share = finding.blame.share();
-  const auto [mark, color] = share >= kSevereShare    ? std::pair("▲ ", theme::kBad)
-                             : share >= kNotableShare ? std::pair("● ", theme::kWarning)
-                                                      : std::pair("○ ", theme::kMuted);
-  return new ElidedLabel(mark + qText(titleOf(finding.cause)), theme::strongFont(), color);
+  return new ElidedLabel(markOf(finding.harm) + qText(titleOf(finding)), theme::strongFont(),
+                         colorOf(finding.harm));
 }
 
 // Lets a long name wrap after each of its parts.
@@ -67,7 +61,7 @@ FindingCard::FindingCard(const Finding& finding, std::vector<Offer> offers, QWid
                           theme::kMuted)),
       suggested_(new QPushButton),
       others_(new QPushButton("More")) {
-  setAccessibleName(qText(titleOf(finding.cause)));
+  setAccessibleName(qText(titleOf(finding)));
   setToolTip(blameToolTip(finding));
   auto* show = new QPushButton("Show");
   show->setAccessibleDescription(qText(finding.text));
@@ -83,8 +77,7 @@ FindingCard::FindingCard(const Finding& finding, std::vector<Offer> offers, QWid
   table_->setHorizontalSpacing(10);
 
   auto* heading = new QHBoxLayout;
-  heading->addWidget(new ElidedLabel(qText(shareText(finding)), theme::bodyFont(), theme::kMuted),
-                     1);
+  heading->addWidget(paragraphOf(qText(shareText(finding)), theme::kMuted), 1);
   auto* buttons = new QHBoxLayout;
   for (QPushButton* button : {suggested_, others_}) buttons->addWidget(button);
   buttons->addStretch();
@@ -100,8 +93,10 @@ FindingCard::FindingCard(const Finding& finding, std::vector<Offer> offers, QWid
   layout->addLayout(buttons);
 
   connect(show, &QPushButton::clicked, this, &FindingCard::showRequested);
-  connect(suggested_, &QPushButton::clicked, this,
-          [this] { emit fixRequested(*suggestedOffer()); });
+  connect(suggested_, &QPushButton::clicked, this, [this] {
+    const Offer* recommended = recommendedOf(offers_);
+    recommended ? emit fixRequested(*recommended) : emit measuringRequested();
+  });
   showOffers();
 }
 
@@ -114,43 +109,35 @@ void FindingCard::setMeasuring(bool measuring) {
   if (std::exchange(measuring_, measuring) != measuring) showOffers();
 }
 
-// Of those that help, the best that changes no type, since wider types cost memory and time. Until
-// one is known to help, it is the first that might.
-const Offer* FindingCard::suggestedOffer() const {
-  const auto merit = [](const Offer& offer) {
-    const double gain = isMeasured(offer) ? sqnrChangeOf(**offer.effect).gain : 0;
-    return std::tuple(gain > 0, !offer.effect, offer.fix.kind != FixKind::SetTypes, gain);
-  };
-  const auto best = std::ranges::max_element(offers_, {}, merit);
-  const bool isUseful = best != offers_.end() && (std::get<0>(merit(*best)) || !best->effect);
-  return isUseful ? &*best : nullptr;
-}
-
 void FindingCard::showOffers() {
   while (QLayoutItem* item = table_->takeAt(0)) {
     delete item->widget();
     delete item;
   }
-  const Offer* suggested = suggestedOffer();
-  suggested_->setVisible(suggested != nullptr);
-  noHelp_->setVisible(!suggested && std::ranges::any_of(offers_, isMeasured));
-  if (suggested) suggested_->setText(qText(shortTitleOf(suggested->fix)) + "…");
+  const Offer* suggested = recommendedOf(offers_);
+  const bool isOpen =
+      std::ranges::any_of(offers_, [](const Offer& offer) { return !offer.effect; });
+  suggested_->setVisible(suggested || (isOpen && !measuring_));
+  noHelp_->setVisible(!suggested && !isOpen && std::ranges::any_of(offers_, isMeasured));
+  suggested_->setText(suggested ? qText(shortTitleOf(suggested->fix)) + "…" : "Measure the fixes");
   others_->setVisible(offers_.size() > (suggested ? 1 : 0));
   if (!measuring_ &&
       std::ranges::none_of(offers_, [](const Offer& o) { return o.effect.has_value(); }))
     return;
 
   const auto scored = std::ranges::find_if(offers_, isMeasured);
-  const bool hasAccuracy = scored != offers_.end() && (*scored->effect)->after.accuracy;
-  const QStringList headings{"fix", "dB", hasAccuracy ? "top-1" : "", "flash"};
+  const QString metric =
+      scored == offers_.end() ? "" : qText(metricName((*scored->effect)->after.task));
+  const QStringList headings{"fix", "dB",
+                             metric.size() > 6 ? metric.left(5).toLower() + '.' : metric, "flash"};
   for (int column = 0; column < headings.size(); ++column) {
     table_->addWidget(new PlainLabel(headings[column], theme::smallFont(), theme::kMuted), 0,
                       column, column == 0 ? Qt::AlignLeft : Qt::AlignRight);
   }
-  for (int row = 1; const Offer& offer : offers_) addOfferRow(offer, row++, hasAccuracy);
+  for (int row = 1; const Offer& offer : offers_) addOfferRow(offer, row++);
 }
 
-void FindingCard::addOfferRow(const Offer& offer, int row, bool hasAccuracy) {
+void FindingCard::addOfferRow(const Offer& offer, int row) {
   const QString name = qText(shortTitleOf(offer.fix));
   auto* title =
       new ElidedLabel(name, theme::bodyFont(), isRefused(offer) ? theme::kMuted : theme::kText);
@@ -166,8 +153,7 @@ void FindingCard::addOfferRow(const Offer& offer, int row, bool hasAccuracy) {
   }
   const Score& before = (*offer.effect)->before;
   const Score& after = (*offer.effect)->after;
-  const std::array figures{sqnrChangeOf(**offer.effect),
-                           hasAccuracy ? accuracyChange(before, after) : FigureChange(),
+  const std::array figures{sqnrChangeOf(**offer.effect), metricChange(before, after),
                            flashChange(before, after)};
   for (int column = 1; const FigureChange& figure : figures) {
     auto* label = new PlainLabel(qText(figure.change), theme::bodyFont(), colorOf(figure));

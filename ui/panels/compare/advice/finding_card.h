@@ -24,6 +24,7 @@ class FindingCard : public QWidget {
 
  signals:
   void showRequested();
+  void measuringRequested();
   void fixRequested(const lowerdeck::Offer& offer);
 
  protected:
@@ -31,8 +32,7 @@ class FindingCard : public QWidget {
 
  private:
   void showOffers();
-  void addOfferRow(const Offer& offer, int row, bool hasAccuracy);
-  const Offer* suggestedOffer() const;
+  void addOfferRow(const Offer& offer, int row);
 
   std::vector<Offer> offers_;
   bool measuring_ = false;

@@ -91,6 +91,7 @@ void FindingsPanel::followDocument() {
   searched_ = false;
   searchLane_.drop();
   measureLane_.drop();
+  toMeasure_.clear();
   // A click on one of them may be what led here.
   for (FindingCard* card : std::exchange(cards_, {})) {
     card->hide();
@@ -137,6 +138,12 @@ void FindingsPanel::showFindings(const Findings& findings,
     column_->insertWidget(static_cast<int>(cards_.size()), card);
     cards_.push_back(card);
     connect(card, &FindingCard::showRequested, this, [this, finding] { select(finding); });
+    if (cards_.size() <= kFindingsMeasuredUnasked) toMeasure_.push_back(card);
+    connect(card, &FindingCard::measuringRequested, this, [this, card] {
+      card->setMeasuring(true);
+      toMeasure_.insert(toMeasure_.begin(), card);
+      measureNextOffer();
+    });
     connect(card, &FindingCard::fixRequested, this, &FindingsPanel::offer);
   }
   measureNextOffer();
@@ -145,9 +152,8 @@ void FindingsPanel::showFindings(const Findings& findings,
 void FindingsPanel::measureNextOffer() {
   if (measureLane_.isRunning()) return;
   if (!isVisible()) return stopMeasuring();
-  const std::span measured(cards_.data(), std::min(cards_.size(), kFindingsMeasuredUnasked));
-  for (FindingCard* card : measured) card->setMeasuring(true);
-  for (FindingCard* card : measured) {
+  for (FindingCard* card : toMeasure_) card->setMeasuring(true);
+  for (FindingCard* card : toMeasure_) {
     for (size_t index = 0; index < card->offers().size(); ++index) {
       if (card->offers()[index].effect) continue;
       return measureLane_.start(

@@ -53,6 +53,7 @@ class FindingsPanel : public QWidget {
   bool searched_ = false;
   NodeId layer_ = NodeId::None;
   std::vector<FindingCard*> cards_;
+  std::vector<FindingCard*> toMeasure_;  // Those of them whose fixes are wanted, in order.
   SectionHeader* header_;
   QVBoxLayout* column_;
   PlainLabel* status_;

@@ -75,15 +75,19 @@ void FixDialog::showEffect(const FixEffect& effect) {
   for (size_t part = 0; part < after.parts.size(); ++part) {
     addRow("SQNR of " + qText(after.parts[part].name), partChange(before, after, part), " dB");
   }
-  addRow("Top-1", accuracyChange(before, after), " points");
+  const bool isClassifier = after.task.kind == TaskKind::Classify;
+  QString metric = qText(metricName(after.task));
+  addRow(metric.replace(0, 1, metric.left(1).toUpper()), metricChange(before, after),
+         isClassifier ? " points" : "");
   addRow("Flash", flashChange(before, after), {});
   addRow("Micro arena", arenaChange(before, after), {});
   figures_->show();
   status_->setText(qText(fmt::format(
-      "Measured on {}.{}{}",
+      "Measured on {}.{}{}{}",
       countText(after.sampleCount, recipe.samples.empty() ? "calibration sample" : "sample"),
-      after.accuracy ? " In brackets: the 95% interval." : "",
-      fix.kind == FixKind::SplitOutput ? " This changes the model's outputs." : "")));
+      isClassifier ? " In brackets: the 95% interval." : "",
+      fix.kind == FixKind::SplitOutput ? " This changes the model's outputs." : "",
+      effect.helps() ? "" : " It does not help on these.")));
   const size_t shown = std::min(steps.size(), kMostSteps);
   std::string text = listText(std::span(steps).first(shown), "\n");
   if (shown < steps.size())

@@ -10,4 +10,13 @@ inline theme::Color colorOf(const FigureChange& figure) {
   return figure.gain > 0 ? theme::kGood : theme::kBad;
 }
 
+inline theme::Color colorOf(Harm harm) {
+  return std::array{theme::kText, theme::kWarning, theme::kBad}.at(static_cast<size_t>(harm));
+}
+
+// So that the colour does not carry the meaning alone.
+inline QString markOf(Harm harm) {
+  return std::array{"", "● ", "▲ "}.at(static_cast<size_t>(harm));
+}
+
 }  // namespace lowerdeck

@@ -44,11 +44,17 @@ TuneDialog::TuneDialog(Document& document, QWidget* parent)
       maxSize_(new QLineEdit),
       maxArena_(new QLineEdit),
       minSqnr_(new QLineEdit),
+      minMetric_(new QLineEdit),
       start_(new QPushButton),
       progress_(new QProgressBar),
       status_(paragraphOf({}, theme::kMuted)),
       results_(new TuningResults),
       use_(new QPushButton("Use this recipe")) {
+  if (const auto& evaluation = document.evaluation();
+      evaluation && evaluation->comparison.task.main())
+    metric_ = *evaluation->comparison.task.main();
+  minMetric_->setParent(this);
+  minMetric_->setVisible(metric_.has_value());
   setWindowTitle("Tune");
   setAttribute(Qt::WA_DeleteOnClose);
   resize(1100, 680);
@@ -91,13 +97,15 @@ QLayout* TuneDialog::makeGoalRow() {
   row->addWidget(mixed_);
   connect(mixed_, &QCheckBox::toggled, this, &TuneDialog::showState);
   for (const auto& [field, name] :
-       {std::pair(maxSize_, "Most flash, KB"), std::pair(maxArena_, "Most arena, KB"),
-        std::pair(minSqnr_, "Least SQNR, dB")}) {
+       {std::pair(maxSize_, "Flash limit, KB"), std::pair(maxArena_, "Arena limit, KB"),
+        std::pair(minSqnr_, "Minimum SQNR, dB"), std::pair(minMetric_, "Minimum metric")}) {
     field->setAccessibleName(name);
+    if (field == minMetric_ && !metric_) continue;
     field->setPlaceholderText("any");
     field->setFixedWidth(72);
     row->addSpacing(theme::kMargin);
-    row->addWidget(new PlainLabel(name, theme::bodyFont(), theme::kMuted));
+    row->addWidget(new PlainLabel(field == minMetric_ ? "Minimum " + qText(metric_->title) : name,
+                                  theme::bodyFont(), theme::kMuted));
     row->addWidget(field);
     connect(field, &QLineEdit::textChanged, this, &TuneDialog::showState);
   }
@@ -113,6 +121,7 @@ Result<TuningGoal> TuneDialog::readGoal() const {
   goal.maxSize = bytesOfKilobytes(TRY(limitIn(*maxSize_)));
   goal.maxArena = bytesOfKilobytes(TRY(limitIn(*maxArena_)));
   goal.minSqnrDb = TRY(limitIn(*minSqnr_));
+  if (const auto least = TRY(limitIn(*minMetric_))) goal.minMetrics[metric_->name] = *least;
   return goal;
 }
 
@@ -133,6 +142,9 @@ QString TuneDialog::outcomeText() const {
   if (tuning.cancelled) sentences << "Stopped: this is the best so far.";
   sentences << QString("From %1 to %2.")
                    .arg(decibelText(tuning.start.score.sqnrDb), decibelText(point->score.sqnrDb));
+  if (const TaskResult& task = point->score.task; task.main())
+    sentences << qText(fmt::format("{} goes from {} to {}.", task.main()->title,
+                                   tuning.start.score.task.mainText(), task.mainText()));
   if (!goal_.isMetBy(point->score)) sentences << "This recipe misses the limits.";
   for (const std::string& note : tuning.notes) sentences << qText(note);
   return sentences.join(' ');
@@ -142,7 +154,7 @@ void TuneDialog::showState() {
   const bool running = job_.isRunning();
   const Result<TuningGoal> goal = readGoal();
   mixed_->setEnabled(!running);
-  for (QLineEdit* field : {maxSize_, maxArena_, minSqnr_}) {
+  for (QLineEdit* field : {maxSize_, maxArena_, minSqnr_, minMetric_}) {
     field->setEnabled(!running && mixed_->isChecked());
   }
   start_->setText(running ? "Stop" : "Start");

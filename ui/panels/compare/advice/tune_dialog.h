@@ -33,11 +33,13 @@ class TuneDialog : public QDialog {
 
   Document& document_;
   TuningJob job_;
-  TuningGoal goal_;  // Of the last search.
+  TuningGoal goal_;                   // Of the last search.
+  std::optional<TaskMetric> metric_;  // The task's main one.
   QCheckBox* mixed_;
   QLineEdit* maxSize_;
   QLineEdit* maxArena_;
   QLineEdit* minSqnr_;
+  QLineEdit* minMetric_;
   QPushButton* start_;
   QProgressBar* progress_;
   PlainLabel* status_;

@@ -14,15 +14,17 @@ namespace lowerdeck {
 namespace {
 
 PlotPoint plotPointOf(const QString& name, const Score& score) {
-  return {name, static_cast<double>(score.footprint.flashBytes) / 1024, score.sqnrDb};
+  return {name, static_cast<double>(score.footprint.flashBytes) / 1024, score.sqnrDb,
+          decibelText(score.sqnrDb)};
 }
 
 void addPointRow(TextTable& table, const Score& start, const TuningPoint& point) {
   const FigureChange sqnr = sqnrChange(start, point.score);
-  QTreeWidgetItem* row = table.addRow(
-      {qText(point.title), qText(flashChange(start, point.score).after),
-       qText(arenaChange(start, point.score).after), qText(sqnr.after), qText(sqnr.change)});
-  TextTable::setColor(*row, 4, colorOf(sqnr));
+  QTreeWidgetItem* row =
+      table.addRow({qText(point.title), qText(flashChange(start, point.score).after),
+                    qText(arenaChange(start, point.score).after),
+                    qText(point.score.task.mainText()), qText(sqnr.after), qText(sqnr.change)});
+  TextTable::setColor(*row, 5, colorOf(sqnr));
   const auto [int4Weights, int16MultiplyAdds, int16Bytes] = point.mixture;
   row->setToolTip(
       0, plainToolTip(QString("%1\nint4: %2 of the weights\nint16: %3 of the "
@@ -37,8 +39,8 @@ TuningResults::TuningResults(QWidget* parent)
     : QWidget(parent),
       plotHeader_(new SectionHeader("Size against error")),
       plot_(new PointPlot),
-      points_(
-          new TextTable({"recipe", "flash", "arena", "SQNR", "gain"}, TextTable::Height::Scroll)),
+      points_(new TextTable({"recipe", "flash", "arena", "", "SQNR", "gain"},
+                            TextTable::Height::Scroll)),
       trialsHeader_(new SectionHeader("Fixes tried")),
       trials_(new TextTable({"fix", "mean gain", ""}, TextTable::Height::Scroll)) {
   plot_->setAccessibleName("Size against error");
@@ -70,7 +72,8 @@ void TuningResults::setTuning(const std::optional<Tuning>& tuning) {
   trialsHeader_->setNote({});
   points_->setHeaderHidden(!tuning_);
   trials_->setHeaderHidden(!tuning_);
-  if (!tuning_) return plot_->setData({}, {}, -1);
+  if (!tuning_) return plot_->setData({}, {}, {}, -1);
+  points_->headerItem()->setText(3, qText(metricName(tuning_->start.score.task)));
 
   for (const TuningPoint& point : tuning_->points)
     addPointRow(*points_, tuning_->start.score, point);
@@ -97,7 +100,8 @@ void TuningResults::pick(int index) {
   for (const TuningPoint& point : tuning_->points) {
     points.push_back(plotPointOf(qText(point.title), point.score));
   }
-  plot_->setData(std::move(points), plotPointOf("before tuning", tuning_->start.score), index);
+  plot_->setData("SQNR, dB", std::move(points), plotPointOf("before tuning", tuning_->start.score),
+                 index);
   const QSignalBlocker quiet(points_);
   points_->setCurrentItem(points_->topLevelItem(index));
   emit pickedChanged();

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/graph/graph.h"
+#include "core/samples/sample_source.h"
+
+namespace lowerdeck {
+
+// The inputs that look like a state, by their names and shapes, each with its likeliest output.
+StatePairs suggestStatePairs(const Graph& graph);
+
+// Whether the graph has these inputs and outputs, and each output fits its input.
+Result<void> checkStatePairs(const Graph& graph, const StatePairs& pairs);
+
+// "h=hn, c=cn"
+std::string statePairsText(const StatePairs& pairs, std::string_view separator = ", ");
+
+}  // namespace lowerdeck
