@@ -19,7 +19,7 @@ from pathlib import Path
 
 import onnx
 
-sys.path[:0] = map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*"))
+sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
 
 from fidelity import MODELS, source_inputs, splits_of
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import onnx
 
-sys.path[:0] = map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*"))
+sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
 
 from quantized_exports import LARGE_CNNS, SCHEMES, assert_export_equals_micro, corpus_source
 

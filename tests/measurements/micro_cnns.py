@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-sys.path[:0] = map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*"))
+sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
 
 from micro_corpus import CNNS, sqnr_in_micro
 

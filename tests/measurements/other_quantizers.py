@@ -34,7 +34,7 @@ from unittest.mock import patch
 import numpy as np
 import onnx
 
-sys.path[:0] = map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*"))
+sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
 os.environ["NNCF_CI"] = "1"  # Turns its telemetry off.
 
 from fidelity import MODELS, Split, first_output, splits_of, with_initializers

@@ -12,7 +12,7 @@ import onnx
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "benchmarks"))
-sys.path[:0] = map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*"))
+sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
 
 from made_models import HEAVY_INPUT, heavy_model
 from measuring import CLI, cost_of, megabytes, seconds

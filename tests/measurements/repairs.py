@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-sys.path[:0] = map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*"))
+sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
 
 from fidelity import FLOWERS, MODELS, YOLOX, Feeds, splits_of, with_initializers
 

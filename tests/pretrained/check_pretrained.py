@@ -20,7 +20,7 @@ import transformers
 from ai_edge_litert.interpreter import Interpreter
 from PIL import Image
 
-sys.path[:0] = map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*"))
+sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
 
 from onnx_runtime import onnxruntime
 

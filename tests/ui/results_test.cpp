@@ -64,8 +64,17 @@ TEST_F(ResultsTest, AnExportedFileOpensWithItsScales) {
 
   EXPECT_THAT(find<BarPlot>("Weight scale per channel").barData().bars,
               testing::Pointwise(testing::DoubleNear(1e-8), {0.01, 0.001, 0.02}));
-  EXPECT_THAT(visibleText(), HasSubstr("not measured on samples"));
+  EXPECT_THAT(visibleText(), HasSubstr("Choose samples to see its values"));
   EXPECT_EQ(find<QComboBox>("Precision").currentText(), "as is");
+
+  Recipe recipe = document_.recipe();
+  recipe.samples = demoPath("calibration/coat");
+  recipe.preprocessing = {.mean = {0}, .std = {1}};
+  document_.setRecipe(recipe);
+  settle();
+  const std::vector<double>& counts = find<BarPlot>("Output activation").barData().bars;
+  EXPECT_EQ(std::reduce(counts.begin(), counts.end()),
+            3 * 28 * 28 * document_.evaluation()->samples.size());
 }
 
 TEST_F(ResultsTest, ALayerWithoutWeightsShowsItsInputAndOutput) {

@@ -26,7 +26,7 @@ TEST_F(SettingsTest, TheSamplesDialogShowsErrorsInPlace) {
   click("Samples");
   type("Calibration", scratch_ / "nowhere");
   settle();
-  EXPECT_THAT(find<QLabel>("Calibration status").text().toStdString(), HasSubstr("nowhere"));
+  EXPECT_THAT(find<QLabel>("Calibration status").text().toStdString(), HasSubstr("No such file"));
   EXPECT_FALSE(button("OK").isEnabled());
 
   type("Calibration", demoPath("calibration"));

@@ -162,8 +162,10 @@ void WindowTest::answerFileDialog(const std::filesystem::path& path) {
   auto* dialog = qobject_cast<QFileDialog*>(&front());
   CHECK(dialog != nullptr);
   auto* name = dialog->findChild<QLineEdit*>("fileNameEdit");
-  retype(*name, path.string());
-  // Return would go to the list of completions, whenever that opens.
+  // The list of completions opens whenever its folder has been read, and then takes the keys.
+  name->setCompleter(nullptr);
+  for (QAbstractItemView* view : dialog->findChildren<QAbstractItemView*>()) view->clearSelection();
+  name->setText(QString::fromStdString(path.string()));
   QMetaObject::invokeMethod(dialog, "accept");
   if (dialog->isVisible())
     throw std::runtime_error("The file dialog does not accept " + path.string());

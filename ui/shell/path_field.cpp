@@ -56,7 +56,7 @@ void PathField::setStatus(const QString& text, bool isError) {
   const QString own = qText(path().string());
   status_->setText(own.isEmpty() ? text : QString(text).remove(own + ": ").remove(own + '/'));
   status_->setMinimumHeight(0);
-  status_->setMinimumHeight(status_->heightForWidth(std::max(width(), 400)));
+  status_->setMinimumHeight(std::max(status_->heightForWidth(std::max(width(), 400)), 0));
   status_->setColor(isError ? theme::kBad : theme::kMuted);
   status_->setVisible(!text.isEmpty());
 }

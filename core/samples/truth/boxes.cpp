@@ -24,8 +24,9 @@ Labelings numberingsOf(const Categories& categories, const std::vector<std::stri
     Labeling numbering{.reading = reading};
     for (const auto& [id, name] : categories) {
       const int64_t label = labelOf(id, name, std::ssize(numbering.labels));
-      if (label < 0 || label > kMostClasses) return;
+      if (label > kMostClasses) return;
       numbering.labels.push_back(label);
+      if (label < 0) continue;  // Some tools list a category 0 that stands for all.
       while (std::ssize(numbering.classNames) <= label)
         numbering.classNames.push_back(std::to_string(numbering.classNames.size()));
       numbering.classNames[label] = name;
@@ -35,7 +36,7 @@ Labelings numberingsOf(const Categories& categories, const std::vector<std::stri
   using Name = const std::string&;
   add("categories by their names", [&](int64_t, Name name, int64_t) {
     const auto found = std::ranges::find(classNames, name);
-    return found == classNames.end() ? -1 : found - classNames.begin();
+    return found == classNames.end() ? kMostClasses + 1 : found - classNames.begin();
   });
   if (!numberings.empty()) return numberings;
   add("categories in the order of their ids", [](int64_t, Name, int64_t rank) { return rank; });

@@ -16,6 +16,7 @@ import pytest
 
 import cli
 from locations import BIN, DEMO, ROOT
+from task_models import noise_codes, save_detector, save_voice_detector, save_wav
 
 DOCS = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *DOCS]
@@ -71,6 +72,10 @@ def readers_files(tmp_path_factory) -> Path:
                 (folder / name).symlink_to(original)
             else:
                 shutil.copy(folder / original, folder / name)
+    save_detector(folder / "detector.onnx")
+    save_voice_detector(folder / "silero_vad.onnx")
+    for seed, name in enumerate(["recordings/a.wav", "meeting.wav"]):
+        save_wav(folder / name, noise_codes(seed, 16000))
     (folder / "build").mkdir()
     (folder / "build/bin").symlink_to(BIN)
     return folder

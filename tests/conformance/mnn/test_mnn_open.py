@@ -6,6 +6,10 @@ import shutil
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
+
+import cli
+from exports import assert_steps_are_proven, export
+from locations import CORPUS, HARD_CASES, MNN_CORPUS, require
 from mnn_files import (
     FILES,
     FULL_INT8,
@@ -15,10 +19,6 @@ from mnn_files import (
     save_mnn,
     worst_db,
 )
-
-import cli
-from exports import assert_steps_are_proven, export
-from locations import CORPUS, HARD_CASES, MNN_CORPUS, require
 from mnn_runtime import convert_with_mnn, dump_mnn, run_mnn
 from runtimes import run_litert_default, run_litert_reference, run_onnx_runtime
 from test_corpus import ALL

@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import onnx
 import pytest
-from mnn_files import mnist, worst_db
 
 import cli
 import test_cases
 from closeness import assert_float_close, sqnr_db
 from exports import export
 from locations import CORPUS, require
+from mnn_files import mnist, worst_db
 from mnn_runtime import dump_mnn, run_mnn
 from models import FASHION
 from runtimes import run_litert_reference, run_onnx_runtime

@@ -162,7 +162,7 @@ def test_the_text_names_the_cause_and_its_fixes_unless_told_not_to(tmp_path):
     assert "1. One channel sets the range (outlier-channel)" in text
     assert "Channel 3 of 'conv1'" in text
     assert "Source nodes: conv1, relu1" in text
-    assert "Fixes: Equalize channels; int16 here" in text
+    assert "Not measured: Equalize channels; int16 here" in text
     assert "Findings" not in cli.succeed("compare", *arguments, "--no-findings")
 
 

@@ -1,7 +1,6 @@
 """compare judges a model at its task. TFLite Micro runs it, and NumPy or pycocotools scores it."""
 
 import numpy as np
-import onnx
 import pytest
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
@@ -11,22 +10,16 @@ from detections import LEAST_SCORE, LEAST_TRUE_SCORE, detections
 from exports import export
 from models import FASHION
 from runtimes import run_micro, run_onnx_runtime
+from task_models import CELLS, CLASSES, SIDE, normal, save_text_model
 
-SIDE = 64
 STRIDES = (8, 16, 32)
-CELLS = sum((SIDE // stride) ** 2 for stride in STRIDES)
-CLASSES = 3
 
 
 class Trial:
     """A small model in int8: the report, and the first outputs of both files in real runtimes."""
 
     def __init__(self, folder, text: str, constants: dict, inputs: dict, *options):
-        model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["" : 17]> g {text}')
-        for name, values in constants.items():
-            model.graph.initializer.append(onnx.numpy_helper.from_array(values, name))
-        source = folder / "m.onnx"
-        onnx.save(model, source)
+        source = save_text_model(folder / "m.onnx", text, constants)
         np.savez(folder / "x.npz", **inputs)
         settings = ["--quantize", "int8", "--repair", "none", "--calibration", folder / "x.npz"]
         self.arguments = [source, "--io-layout", "source", "--no-findings", *settings, *options]
@@ -40,10 +33,6 @@ class Trial:
 
     def scores(self) -> list[float]:
         return [each["score"] for each in self.report["per_sample"]]
-
-
-def normal(seed: int, *shape: int, scale: float = 1) -> np.ndarray:
-    return np.random.default_rng(seed).normal(0, scale, shape).astype(np.float32)
 
 
 def grid(anchors: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -81,7 +70,9 @@ def yolov8(rows: np.ndarray) -> np.ndarray:
     return np.insert(rows.T, 4, 1, axis=1)
 
 
-def coco_figures(truths: list, found: list) -> tuple[float, float]:
+def coco_figures(truths: list, found: list, crowds=()) -> tuple[float, float]:
+    """`crowds` are indices among all true boxes."""
+
     def dataset(pictures: list) -> COCO:
         boxes = [
             {"image_id": index, "category_id": label, "score": score, "iscrowd": 0, "area": 1}
@@ -98,7 +89,10 @@ def coco_figures(truths: list, found: list) -> tuple[float, float]:
         coco.createIndex()
         return coco
 
-    evaluation = COCOeval(dataset(truths), dataset(found), "bbox")
+    truth = dataset(truths)
+    for index in crowds:
+        truth.anns[index + 1]["iscrowd"] = 1
+    evaluation = COCOeval(truth, dataset(found), "bbox")
     evaluation.evaluate()
     evaluation.accumulate()
     evaluation.summarize()

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 import onnx
 import pytest
@@ -110,7 +111,7 @@ def test_every_kind_of_picture_agrees_with_pillow(echo, folder, mode, name, chan
     assert np.abs(fed - expected.reshape(fed.shape)).max() <= (1 if mode == "CMYK" else 0)
 
 
-def test_sixteen_bits_are_scaled_to_eight(echo, folder):
+def test_sixteen_bits_have_the_scale_of_eight(echo, folder):
     levels = np.arange(256, dtype=np.uint16).reshape(16, 16)
     Image.fromarray(levels * 257).save(folder / "deep.png")
 
@@ -358,3 +359,58 @@ def test_a_jpeg_may_have_more_after_its_end_but_not_lack_it(echo, tmp_path, prog
     path.write_bytes(whole[: len(whole) // 2])
     with pytest.raises(AssertionError, match=r"photo\.jpg: the picture is cut short"):
         echo((1, 3, 64, 64), path)
+
+
+@pytest.mark.parametrize("size", [(200, 97), (13, 9), (80, 60), (41, 29)])
+def test_opencvs_bilinear_gives_its_pixels(echo, folder, size):
+    noise(*size).save(folder / "a.png")
+
+    fed = echo((1, 30, 40, 3), folder, "--interpolation", "opencv")
+
+    cv2.setUseOptimized(False)  # Some processors' own libraries round otherwise.
+    np.testing.assert_array_equal(fed[0], cv2.resize(np.array(noise(*size)), (40, 30)))
+
+
+@pytest.mark.parametrize(("size", "scaled"), [((101, 57), (70, 40)), ((50, 93), (40, 74))])
+def test_a_crop_can_be_cut_from_a_larger_size_as_in_torchvision(echo, folder, size, scaled):
+    noise(*size).save(folder / "a.png")
+
+    fed = echo((1, 33, 33, 3), folder, "--resize", "crop", "--crop-from", 40)
+
+    left, top = (round((length - 33) / 2) for length in scaled)
+    whole = np.array(noise(*size).resize(scaled, Image.Resampling.BILINEAR))
+    np.testing.assert_array_equal(fed[0], whole[top : top + 33, left : left + 33])
+
+
+def test_a_picture_keeps_its_sixteen_bits(echo, folder):
+    levels = np.array([[0, 1, 300], [4095, 40000, 65535]], np.uint16)
+    Image.fromarray(levels).save(folder / "a.png")
+
+    np.testing.assert_allclose(echo((1, 1, 2, 3), folder)[0, 0], levels / 257, rtol=1e-6)
+    np.testing.assert_array_equal(echo((1, 1, 2, 3), folder, element="uint16")[0, 0], levels)
+    np.testing.assert_array_equal(
+        echo((1, 1, 2, 3), folder, element="uint8")[0, 0], np.round(levels / 257)
+    )
+
+
+def test_each_input_may_have_a_folder(write_onnx, folder, tmp_path):
+    model = write_onnx(
+        '<ir_version: 8, opset_import: ["" : 17]>'
+        "g (float[1,2,2,3] left, float[1,2,2,3] right) => (float[1,2,2,3] y)"
+        "{ y = Sub(left, right) }"
+    )
+    for name, grey in {
+        "left/a.png": 9,
+        "left/b.png": 50,
+        "right/a.bmp": 2,
+        "right/b.bmp": 10,
+    }.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        Image.new("L", (2, 2), grey).save(folder / name)
+    run = ["run", model, "--inputs", folder, "--normalize", "pixels", "-o", tmp_path / "y.npz"]
+
+    cli.succeed(*run)
+
+    assert np.load(tmp_path / "y.npz")["y"].mean((1, 2, 3, 4)).tolist() == [7, 40]
+    (folder / "right/a.bmp").rename(folder / "right/c.bmp")
+    assert "right: it has nothing named like 'a.png'" in cli.refusal(*run)

@@ -203,9 +203,9 @@ TEST_F(AdviceTest, APointOfTheMixedPlotIsPicked) {
   openPatient();
   click("Tune…");
   QTest::keyClick(&find<QCheckBox>(), Qt::Key_Space);
-  type("Least SQNR, dB", "loud");
+  type("Minimum SQNR, dB", "loud");
   EXPECT_FALSE(button("Start").isEnabled());
-  type("Least SQNR, dB", "150");
+  type("Minimum SQNR, dB", "150");
   clickAndSettle("Start");
   EXPECT_THAT(visibleText(), HasSubstr("This recipe misses the limits."));
 

@@ -50,7 +50,8 @@ TEST_F(StepsTest, BadLabelsAreReportedUnderTheirOwnField) {
   type("Labels", scratch_ / "labels.txt");
   settle();
 
-  EXPECT_THAT(find<QLabel>("Labels status").text().toStdString(), HasSubstr("labels.txt"));
+  EXPECT_THAT(find<QLabel>("Labels status").text().toStdString(),
+              HasSubstr("2 labels for 30 samples"));
   EXPECT_EQ(find<QLabel>("Samples status").text(), "30 samples");
   EXPECT_FALSE(button("OK").isEnabled());
 }

@@ -94,7 +94,7 @@ TEST_F(TensorViewerTest, AnActivationAsksForSamples) {
 
   pick("Tensor", "output");
 
-  EXPECT_THAT(visibleText(), HasSubstr("needs samples. Give “Samples” (Edit › Samples) a folder"));
+  EXPECT_THAT(visibleText(), HasSubstr("needs samples. Give “Samples” (Edit › Samples) pictures"));
   EXPECT_FALSE(button("Save as .npy…").isEnabled());
 }
 
