@@ -111,7 +111,7 @@ TEST_F(TaskTest, RunsAreKeptAndTheSampleOutlastsThem) {
   showTab("Runs");
 
   auto& runs = find<TextTable>("Runs");
-  EXPECT_EQ(columnOf(runs, 0), QStringList({"1. int8, target micro", "2. int16, target micro"}));
+  EXPECT_EQ(columnOf(runs, 0), QStringList({"1. int8, repair none", "2. int16, repair none"}));
   clickRow(runs, runs.model()->index(0, 0));
   settle();
   EXPECT_EQ(document_.recipe().quantize, Precision::Int8);
