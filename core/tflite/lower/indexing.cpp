@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include "core/base/text.h"
@@ -5,8 +6,10 @@
 #include "core/tflite/lower/moves.h"
 #include "core/tflite/lower/term.h"
 #include "core/tflite/ops/gather.h"
+#include "core/tflite/ops/scatter_nd.h"
 
-// Gather, GatherElements, GatherND, ScatterND and Trilu  =>  GATHER, GATHER_ND or SELECT_V2
+// Gather, GatherElements, GatherND, ScatterND and Trilu
+//   =>  GATHER, GATHER_ND, SCATTER_ND or SELECT_V2
 //
 // ONNX counts a negative index from the end; TFLite refuses it.
 namespace lowerdeck::lowering {
@@ -108,14 +111,9 @@ int64_t blockLengthOf(const Ints& sources, int64_t available) {
 }
 
 // Puts the updates behind the data, and gathers each row from one or the other.
-Outcome lowerScatterNd(Lowering& patch) {
-  if (const std::string how = patch.onnx().getString("reduction", "none"); how != "none") {
-    return decline("Its reduction is '{}'; only 'none' can be lowered.", how);
-  }
-  const std::optional<Ints> given = constantInts(patch.graph(), patch.input(1));
-  if (!given) return decline("Its indices are only known at run time.");
+Outcome scatterByGathering(Lowering& patch, const Ints& given) {
   const Ints sizes = TRY(addressedSizes(patch));
-  const Ints indices = TRY(fromTheStart(*given, sizes));
+  const Ints indices = TRY(fromTheStart(given, sizes));
   const Ints strides = stridesOf(sizes);
   const int64_t rows = elementCount(sizes);
   const int64_t updates = std::ssize(indices) / std::ssize(sizes);
@@ -136,6 +134,96 @@ Outcome lowerScatterNd(Lowering& patch) {
   return patch.become(reshape(patch, pick(patch, both, 0, blocks), patch.outputShape()),
                       Claim::Exact,
                       fmt::format(" for its {} at constant places", countText(updates, "update")));
+}
+
+bool holdsOnlyZeros(const Value& value) {
+  if (!value.constant || value.type.quant) return false;
+  const Tensor numbers = cast(value.constant.load(), ElementType::Float32);
+  return std::ranges::all_of(numbers.data<float>(), [](float number) { return number == 0; });
+}
+
+Term sumIntoZeros(ValueId indices, const Term& updates, const Shape& shape) {
+  Lowering& patch = updates.patch();
+  return {patch,
+          patch.add(tfl::ScatterNd{}, {indices, updates.id(), patch.int32s(shape, "shape")})};
+}
+
+// For each row of `indices`, whether a later one is the same. The rows' numbers are compared one
+// digit at a time: each row that is still in the race marks the lower digits at its place, and a
+// row whose own digit is marked has lost. Comparing all pairs would take quadratic memory.
+Term isOverwritten(Lowering& patch, ValueId indices, const Ints& sizes) {
+  const int64_t count = patch.shape(indices)[0];
+  const int64_t base = std::min<int64_t>(count, 16);
+  const Term allDigits(patch, patch.int32s(identityPermutation(base), "digits"));
+  Shape table = sizes;
+  table.push_back(base);
+  int64_t unit = 1;
+  while (unit * base < count) unit *= base;
+
+  std::optional<Term> lost;
+  for (; unit > 0; unit /= base) {
+    Ints numbers = identityPermutation(count);
+    for (int64_t& number : numbers) number = number / unit % base;
+    const Term digits(patch, reshape(patch, patch.int32s(numbers, "order"), {count, 1}));
+    const Term bids =
+        lost ? select(*lost, {patch, patch.scalar(0, ElementType::Int32)}, digits) : digits;
+    const Term lower = convert(compute(Builtin::LESS, allDigits, bids), ElementType::Int32);
+    const ValueId marks = patch.add(tfl::GatherNd{}, {sumIntoZeros(indices, lower, table).id(),
+                                                      concat(patch, {indices, digits.id()}, 1)});
+    const Term beaten = compute(Builtin::GREATER, {patch, reshape(patch, marks, {count, 1})}, 0.0);
+    lost = lost ? compute(Builtin::LOGICAL_OR, *lost, beaten) : beaten;
+  }
+  return lost.value();
+}
+
+// Sums the updates into zeros, and selects the rows that they reach. Arithmetic on the other rows
+// would not keep their infinities.
+Outcome scatterBySumming(Lowering& patch, bool adds) {
+  const Ints sizes = TRY(addressedSizes(patch));
+  const Shape shape = patch.inputShape();
+  const int64_t count = elementCount(patch.inputShape(1)) / std::ssize(sizes);
+  if (count == 0) return patch.become(patch.input(), Claim::Exact, ", as it has no updates");
+  const Term tuples = convert(TRY(indicesOperand(patch, sizes)), ElementType::Int32);
+  const ValueId indices = reshape(patch, tuples.id(), {count, std::ssize(sizes)});
+
+  Shape rows{count};
+  rows.insert(rows.end(), shape.begin() + std::ssize(sizes), shape.end());
+  Shape onePerRow(rows.size(), 1);
+  onePerRow[0] = count;
+  Term updates(patch, reshape(patch, patch.input(2), rows));
+  // ONNX forbids repeated indices here, but padded lists have them. The last update counts.
+  if (!adds && count > 1) {
+    const ValueId dropped = reshape(patch, isOverwritten(patch, indices, sizes).id(), onePerRow);
+    updates = select({patch, dropped}, {patch, patch.scalar(0, updates.element())}, updates);
+  }
+
+  const Term sums = sumIntoZeros(indices, updates, shape);
+  const Claim claim = adds ? Claim::Rounding : Claim::Exact;
+  if (holdsOnlyZeros(patch.value(patch.input()))) {
+    return patch.become(sums.id(), claim, ", as its data is all zeros");
+  }
+  Shape maskShape = sizes;
+  maskShape.resize(shape.size(), 1);
+  const Term ones(patch, reshape(patch, patch.int32s(Ints(count, 1), "ones"), onePerRow));
+  const Term reached = compute(Builtin::GREATER, sumIntoZeros(indices, ones, maskShape), 0.0);
+  const Term data = inputTerm(patch);
+  return patch.become(select(reached, adds ? data + sums : sums, data).id(), claim,
+                      fmt::format(" for its {}", countText(count, "update")));
+}
+
+Outcome lowerScatterNd(Lowering& patch) {
+  const std::string how = patch.onnx().getString("reduction", "none");
+  if (how != "none" && how != "add") {
+    return decline("Its reduction is '{}'; only 'none' and 'add' can be lowered.", how);
+  }
+  const std::optional<Ints> given = constantInts(patch.graph(), patch.input(1));
+  if (given && how == "none") return scatterByGathering(patch, *given);
+  if (!patch.hasFloatKernel(Builtin::SCATTER_ND)) {
+    return decline("{}, and {} has no SCATTER_ND.",
+                   given ? "Its reduction is 'add'" : "Its indices are only known at run time",
+                   patch.target()->title);
+  }
+  return scatterBySumming(patch, how == "add");
 }
 
 Outcome lowerTrilu(Lowering& patch) {
@@ -167,8 +255,10 @@ Family indexingFamily() {
         int32Indices},
        {"onnx.GatherElements", lowerGatherElements, "GATHER from the flattened data", int32Indices},
        {"onnx.GatherND", lowerGatherNd, "GATHER_ND", "No `batch_dims`. " + int32Indices},
-       {"onnx.ScatterND", lowerScatterNd, "CONCATENATION and GATHER",
-        "Constant indices, and no reduction."},
+       {"onnx.ScatterND", lowerScatterNd,
+        "CONCATENATION and GATHER. With run-time indices or `add`, SCATTER_ND and SELECT_V2",
+        "Reduction `none` or `add`. With `none`, the last update of a repeated index counts. For "
+        "`micro`, constant indices and no reduction."},
        {"onnx.Trilu", lowerTrilu, "SELECT_V2 with a constant mask", "Constant diagonal."}}};
 }
 

@@ -45,6 +45,7 @@ bool isOneOf(const Node& node, std::initializer_list<Builtin> builtins) {
 
 size_t dataInputOf(Builtin builtin) {
   if (builtin == Builtin::TRANSPOSE_CONV) return 2;
+  if (builtin == Builtin::SCATTER_ND) return 1;
   return builtin == Builtin::SELECT_V2 || builtin == Builtin::SPLIT ? 1 : 0;
 }
 

@@ -32,7 +32,7 @@ using schema::nameOf;
 std::optional<Builtin> builtinOf(const Op& op);
 bool isOneOf(const Node& node, std::initializer_list<Builtin> builtins);
 
-// The input whose type chooses the kernel: 0, except for TRANSPOSE_CONV, SELECT_V2 and SPLIT.
+// The input whose type chooses the kernel: 0, unless indices, a shape or the like come first.
 size_t dataInputOf(Builtin builtin);
 
 OpTraits traitsOf(Builtin builtin);

@@ -28,6 +28,7 @@
 #include "core/tflite/ops/repeat.h"
 #include "core/tflite/ops/reshape.h"
 #include "core/tflite/ops/resize.h"
+#include "core/tflite/ops/scatter_nd.h"
 #include "core/tflite/ops/select.h"
 #include "core/tflite/ops/shape_of.h"
 #include "core/tflite/ops/slice.h"
@@ -169,6 +170,8 @@ inline constexpr auto kOperatorRows = std::to_array<OperatorRow>({
      {kAllReal | kNarrow}, {kAllReal | kInt8 | kInt16}},
     {Builtin::ROUND, kStruct<Unary>, OpKind::Other, ScaleRule::Own, {2, 1}, {kFloat}, {kFloat, 6}},
     {Builtin::RSQRT, kStruct<Unary>, OpKind::Rsqrt, ScaleRule::Own, {2, 3}, {kReal}, {kReal}},
+    {Builtin::SCATTER_ND, kStruct<ScatterNd>, OpKind::Other, ScaleRule::Own, {1, 1},
+     {kFloat | kIndex | kInt8 | kUInt8 | kBool}, {}},
     {Builtin::SELECT_V2, kStruct<Select>, OpKind::Select, ScaleRule::Own, {1, 1},
      {kMovable, 5}, {kReal | kInt8 | kInt16, 5}},
     {Builtin::UNIDIRECTIONAL_SEQUENCE_LSTM, kStruct<SequenceLstm>, OpKind::Recurrent, ScaleRule::Own, {1, 1},

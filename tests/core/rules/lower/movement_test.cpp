@@ -71,6 +71,24 @@ TEST(LowerMovement, ScatterTakesEachRowFromTheDataOrTheUpdates) {
   EXPECT_THAT(runFloat(timeline.result(), {1, 2, 3, 4, 5, 6}), ElementsAre(1, 2, 8, 9, 5, 6));
 }
 
+TEST(LowerMovement, ScatterIntoZerosNeedsNoMask) {
+  const Timeline timeline = lowerText(R"(
+    g (float[3] x) => (float[4] y) <float[4] zeros = {0, 0, 0, 0}, int64[3,1] at = {-1, 1, 3}> {
+      y = ScatterND<reduction = "add">(zeros, at, x)
+    })");
+
+  EXPECT_THAT(builtinNames(timeline), ElementsAre("SCATTER_ND"));
+  EXPECT_THAT(runFloat(timeline.result(), {1, 2, 4}), ElementsAre(0, 2, 0, 5));
+}
+
+TEST(LowerMovement, MicroCannotScatterAtRunTimeIndices) {
+  const std::string model = R"(
+    g (float[6] x, int64[2,1] at, float[2] new) => (float[6] y) { y = ScatterND(x, at, new) })";
+
+  EXPECT_THAT(blockersOf(model), testing::IsEmpty());
+  EXPECT_THAT(blockersOf(model, tfl::micro()), ElementsAre(testing::HasSubstr("no SCATTER_ND")));
+}
+
 TEST(LowerMovement, EinsumIsOneBatchedProduct) {
   const Timeline timeline = lowerText(R"(
     g (float[2,5,3,4] q, float[2,6,3,4] k) => (float[2,3,5,6] y) {
