@@ -123,8 +123,8 @@ Result<ExitStatus> runDiff(const Arguments& arguments, Outputs&, Console& consol
   const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
   std::optional<Parting> parting;
   if (!recipe.samples.empty()) {
-    parting = TRY(findParting(diff, {recipe.samples, {}, recipe.preprocessing}, recipe.rounding,
-                              console.task()));
+    parting = TRY(findParting(diff, {recipe.samples, {}, recipe.preprocessing, recipe.streaming},
+                              recipe.rounding, console.task()));
     console.notes(parting->gaps.notes);
   }
   TRY(arguments.json ? console.printJson(diffJson(diff, parting))

@@ -99,13 +99,12 @@ std::string partingText(const FileDiff& diff, const Parting& parting) {
     const auto& entries = diff.graphs.entries;
     for (size_t i = 0; i < entries.size(); ++i) {
       if (entries[i].either().op != "output" || !parting.gaps.byEntry[i]) continue;
-      return fmt::format("On {} they do not part: the matched outputs agree {}.", samples,
-                         parting.criterion);
+      return fmt::format("On {} the matched outputs agree {}.", samples, parting.criterion);
     }
     return fmt::format("On {} no output of one could be compared with one of the other.", samples);
   }
   const TensorGap& gap = parting.gaps.byEntry[*parting.entry].value();
-  return fmt::format("On {} they first part at '{}'{}: {}.", samples, gap.first,
+  return fmt::format("On {} they first differ at '{}'{}: {}.", samples, gap.first,
                      gap.second == gap.first ? "" : " ('" + gap.second + "' in the second)",
                      gapText(gap));
 }

@@ -4,6 +4,7 @@
 
 #include "core/backends/backends.h"
 #include "core/measure/states.h"
+#include "core/samples/state_pairs.h"
 
 namespace lowerdeck {
 namespace {
@@ -53,7 +54,9 @@ Result<Scorer> Scorer::create(const Graph& floatGraph, const SampleSet& samples,
 }
 
 bool Scorer::isState(size_t output) const {
-  return output > 0 && samples_.source().streaming.feedsBack(reader_.nameOf(output));
+  const Streaming& streaming = samples_.source().streaming;
+  return streaming.feedsBack(reader_.nameOf(output)) &&
+         output != mainOutputOf(floatGraph_, streaming);
 }
 
 SampleErrors Scorer::errorsOf(int64_t sample, std::span<const Tensor> inputs,

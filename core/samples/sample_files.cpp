@@ -134,7 +134,9 @@ Result<void> SampleFiles::addSound(const std::filesystem::path& file, const std:
           : fmt::runtime("{}: each file is cut or padded to {} values. {} cuts it into frames."),
       source.path.string(), length, optionText("hop"));
   const bool isRemarkable = hop > 0 ? size < length : length != kFreeDim && size != length;
-  if (isRemarkable && std::ranges::count(notes, remark) == 0) notes.push_back(remark);
+  const auto isSaid = [&](const std::string& said) { return said.starts_with(remark); };
+  if (isRemarkable && std::ranges::none_of(notes, isSaid))
+    notes.push_back(hop > 0 ? fmt::format("{} The first is '{}'.", remark, name) : remark);
   if (hop == 0) places.push_back({file, name});
   for (int64_t index = 0; hop > 0 && index * hop + length <= size; ++index)
     places.push_back({file, name, index, nullptr, sound, opened});

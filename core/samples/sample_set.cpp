@@ -25,7 +25,7 @@ namespace {
 
 Result<SampleFeed> openFeed(const SampleSource& source, const Graph& graph, const Ints& inputs,
                             const Task& task) {
-  SampleFiles files{.source = source, .classCount = classCountOf(graph)};
+  SampleFiles files{.source = source, .classCount = classCountOf(graph, source.streaming)};
   for (const int64_t input : inputs) files.ports.emplace_back(graph, graph.inputs()[input]);
   files.layout = PictureLayout::of(files.ports[0], graph.info().format);
   TRY(files.open(task));
@@ -84,7 +84,8 @@ Result<std::vector<SampleFeed>> openFeeds(const SampleSource& source, const Grap
   };
   if (inputs.size() == 1 || std::ranges::count(inputs, fs::path(), folderOf) > 0) {
     Result<SampleFeed> feed = openFeed(source, graph, inputs, task);
-    if (!feed && inputs.size() > 1) feed.error().message += hintsFor(graph, source);
+    if (std::error_code ignored; !feed && inputs.size() > 1 && exists(source.path, ignored))
+      feed.error().message += hintsFor(graph, source);
     return std::vector{TRY(std::move(feed))};
   }
   std::vector<SampleFeed> feeds;
@@ -124,9 +125,9 @@ struct SampleSet::State {
   }
 };
 
-int64_t classCountOf(const Graph& graph) {
+int64_t classCountOf(const Graph& graph, const Streaming& streaming) {
   if (graph.outputs().empty()) return 0;
-  const TensorType& type = graph.type(graph.outputs()[0].value);
+  const TensorType& type = graph.type(graph.outputs()[mainOutputOf(graph, streaming)].value);
   Shape shape = type.shape;
   if (!shape.empty() && shape[0] == kFreeDim) shape[0] = 1;
   std::erase(shape, 1);
@@ -145,6 +146,15 @@ Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph
     std::ranges::copy(feed.files->notes, std::back_inserter(state.notes));
   state.indices = identityPermutation(std::ssize(state.files().places));
   state.truth = TRY(Truth::read(state.files()));
+  const std::vector<SamplePlace>& places = state.files().places;
+  if (!source.streaming.states.empty() && state.files().kind == SampleKind::Arrays &&
+      places.size() > 1 &&
+      std::ranges::adjacent_find(places, {}, &SamplePlace::file) == places.end()) {
+    state.notes.push_back(
+        fmt::format("{}: each file has one frame, so no state is carried. Stack the frames of a "
+                    "recording in one file.",
+                    source.path.string()));
+  }
   return SampleSet(std::move(state));
 }
 
@@ -317,6 +327,8 @@ std::string SampleSet::className(int64_t label) const {
   const std::vector<std::string>& names = given.empty() ? classNames() : given;
   return label >= 0 && label < std::ssize(names) ? names[label] : std::to_string(label);
 }
+
+int64_t SampleSet::givenNameCount() const { return std::ssize(state_->truth.classNames); }
 
 bool SampleSet::hasBoxes() const { return state_->truth.boxes != nullptr; }
 

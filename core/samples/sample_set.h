@@ -11,8 +11,8 @@
 
 namespace lowerdeck {
 
-// The length of the first output if that is one row of class scores, and otherwise 0.
-int64_t classCountOf(const Graph& graph);
+// The length of the main output if that is one row of class scores, and otherwise 0.
+int64_t classCountOf(const Graph& graph, const Streaming& streaming = {});
 
 // At most `wanted` of the numbers below `available`, evenly spaced from 0.
 Ints spreadIndices(int64_t available, int64_t wanted);
@@ -85,6 +85,7 @@ class SampleSet {
   std::optional<int64_t> label(int64_t index) const;
   // By label. Empty unless the classes were given by name.
   const std::vector<std::string>& classNames() const;
+  int64_t givenNameCount() const;  // In the file of class names.
   // From the file of class names or from the labels, or else the number.
   std::string className(int64_t label) const;
   // With boxes, labelings() are the ways to number their categories.

@@ -102,6 +102,12 @@ Result<void> checkStatePairs(const Graph& graph, const StatePairs& pairs) {
   return fail("{} names every input, which leaves none for the samples.", optionText("state"));
 }
 
+size_t mainOutputOf(const Graph& graph, const Streaming& streaming) {
+  const auto main = std::ranges::find_if_not(
+      graph.outputs(), [&](const Port& port) { return streaming.feedsBack(port.name); });
+  return main == graph.outputs().end() ? 0 : main - graph.outputs().begin();
+}
+
 std::string statePairsText(const StatePairs& pairs, std::string_view separator) {
   std::vector<std::string> texts;
   for (const auto& [input, output] : pairs) texts.push_back(fmt::format("{}={}", input, output));

@@ -11,6 +11,9 @@ StatePairs suggestStatePairs(const Graph& graph);
 // Whether the graph has these inputs and outputs, and each output fits its input.
 Result<void> checkStatePairs(const Graph& graph, const StatePairs& pairs);
 
+// The first output that is not fed back; 0 if all are.
+size_t mainOutputOf(const Graph& graph, const Streaming& streaming);
+
 // "h=hn, c=cn"
 std::string statePairsText(const StatePairs& pairs, std::string_view separator = ", ");
 

@@ -73,4 +73,8 @@ Difference difference(std::span<const float> reference, std::span<const float> a
   return result;
 }
 
+std::string sqnrText(double sqnrDb) {
+  return sqnrDb >= Difference::kMaxSqnrDb ? "exact" : fmt::format("{:.1f} dB", sqnrDb);
+}
+
 }  // namespace lowerdeck

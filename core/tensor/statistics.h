@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <string>
 #include "core/tensor/tensor.h"
 
 namespace lowerdeck {
@@ -37,5 +38,8 @@ struct Difference {
   static constexpr double kMaxSqnrDb = 200;
 };
 Difference difference(std::span<const float> reference, std::span<const float> actual);
+
+// "39.8 dB", or "exact" where there is no error.
+std::string sqnrText(double sqnrDb);
 
 }  // namespace lowerdeck

@@ -25,7 +25,7 @@ PointPlot::PointPlot(QWidget* parent) : Plot(parent) {
   plot().xAxis->setTicker(QSharedPointer<RoundTicker>::create(5, 0, " KB"));
   plot().yAxis->setTicker(QSharedPointer<RoundTicker>::create(4, 0));
   plot().xAxis->setLabel("size of the file");
-  plot().yAxis->setRangeReversed(true);
+
   theme::onChange(this, [this] { draw(); });
   draw();
 }
@@ -64,7 +64,7 @@ void PointPlot::draw() {
   plot().xAxis->setRange(sizes.lower * 0.999, sizes.upper * 1.001 + 0.001);
   plot().yAxis->setRange(errors.lower - 1e-4, errors.upper + 1e-4);
   padAxis(*plot().xAxis, sizes.upper / 100);
-  padAxis(*plot().yAxis, std::abs(errors.upper) / 100);
+  padAxis(*plot().yAxis, std::abs(errors.upper) / 1000);
   plot().replot();
 }
 

@@ -33,7 +33,11 @@ std::string valueOf(const QLineEdit& field) {
 QString countOrNothing(int count) { return count > 0 ? QString::number(count) : QString(); }
 
 void showProbe(PathField& field, const Result<SampleProbe>& probe) {
-  field.setStatus(probe ? probe->summary : qText(probe.error().message), !probe);
+  QString text =
+      probe ? probe->summary : qText(probe.error().message).replace("(Edit › Samples)", "below");
+  if (const QString path = qText(field.path().string()) + ": "; text.startsWith(path))
+    text.remove(0, path.size());
+  field.setStatus(probe ? text : text.replace(0, 1, text.left(1).toUpper()), !probe);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ class NameDelegate : public QStyledItemDelegate {
     // Where rows cannot be picked, a name may use the room that the value beside it leaves.
     const auto* table = static_cast<const QTreeView*>(cell.widget);
     if (table->selectionMode() == QAbstractItemView::NoSelection &&
-        index.model()->columnCount() == 2) {
+        index.model()->columnCount() >= 2) {
       const int value =
           cell.fontMetrics.horizontalAdvance(index.siblingAtColumn(1).data().toString());
       cell.rect.adjust(0, 0, std::max(table->columnWidth(1) - value - theme::kMargin, 0), 0);

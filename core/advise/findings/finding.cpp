@@ -38,6 +38,7 @@ std::string titleOf(const Finding& finding) {
 
 std::string shareText(const Finding& finding) {
   const Blame& blame = finding.blame;
+  if (blame.high - blame.low > 0.6) return "its share of the error is uncertain";
   if (!blame.isCertain())
     return fmt::format("uncertain share, {:.0f}% to {:.0f}%", 100 * blame.low, 100 * blame.high);
   return blame.share < 0.01 ? "under 1% of the error"

@@ -11,8 +11,6 @@
 namespace lowerdeck {
 namespace {
 
-constexpr size_t kMostLayersOfARemedy = 8;
-
 Fix typesFix(std::vector<std::string> layers, std::optional<WeightType> weights,
              std::optional<ActivationType> activations) {
   return {.kind = FixKind::SetTypes,
@@ -131,8 +129,7 @@ std::vector<Fix> fixesFor(const Conversion& conversion, const Finding& finding) 
   std::vector<Fix> fixes = directFixesFor(conversion, finding);
   if (finding.involved.empty() && cause != Cause::BiasOverflow) {
     std::ranges::move(weightFixesFor(conversion, finding), std::back_inserter(fixes));
-  } else if (cause == Cause::SpreadLoss ||
-             (cause != Cause::Clipping && finding.involved.size() <= kMostLayersOfARemedy)) {
+  } else if (cause != Cause::Clipping) {
     fixes.push_back(finerActivationsFor(conversion, finding));
   }
   return fixes;

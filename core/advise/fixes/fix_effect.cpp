@@ -71,8 +71,7 @@ bool FixEffect::helps() const {
   const bool hasMetric = before.task.main() && after.task.main();
   const double change =
       hasMetric ? after.task.main()->converted - before.task.main()->converted : 0;
-  return change >= 0 &&
-         gainDb() > (compareAtTask(before.task, after.task) > 0 ? -kVisibleDb : kVisibleDb);
+  return compareAtTask(before.task, after.task) > 0 || (change >= 0 && gainDb() > kVisibleDb);
 }
 
 Result<FixEffect> measureFix(const Conversion& quantized, const Fix& fix, const Task& task) {
@@ -89,6 +88,13 @@ Result<FixEffect> measureFix(const Conversion& quantized, const Fix& fix, const 
   const Conversion fixed = *TRY(Pipeline(quantized, effect.recipe).finish(task));
   TRY(checkChangesTheFile(quantized, fixed));
   effect.steps = stepsOf(fix, quantized, fixed);
+  if (const size_t count = fixed.repairs.widenings.size();
+      count != quantized.repairs.widenings.size()) {
+    effect.steps.insert(effect.steps.begin(),
+                        fmt::format("The default repairs change with it: they widen {}, not {}.",
+                                    countText(static_cast<int64_t>(count), "place"),
+                                    quantized.repairs.widenings.size()));
+  }
 
   const SampleSet samples = TRY(openChecked(recipe.judgingSource(), quantized, task));
   const Scorer scorer = TRY(Scorer::create(unfixedGraphOf(quantized), samples, task));

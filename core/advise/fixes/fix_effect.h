@@ -27,7 +27,7 @@ struct FixEffect {
 
   // In SQNR. A split is made for the part that is worst off, so it counts by that one.
   double gainDb() const;
-  // It makes neither the task's metric nor the SQNR worse, and one of them better.
+  // It clearly does the task better, or else gains SQNR and does the task no worse.
   bool helps() const;
 };
 

@@ -87,10 +87,6 @@ std::vector<Property> detailsOf(const Report& report, size_t finding) {
   return details;
 }
 
-std::string sqnrText(double sqnrDb) {
-  return sqnrDb >= Difference::kMaxSqnrDb ? "exact" : fmt::format("{:.1f} dB", sqnrDb);
-}
-
 std::string taskText(const Comparison& comparison) {
   if (!comparison.task.kind) return "not known";
   return std::string(nameOf(*comparison.task.kind)) + (comparison.isTaskGuessed ? ", guessed" : "");

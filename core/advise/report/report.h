@@ -32,9 +32,6 @@ std::vector<Property> detailsOf(const Report& report, size_t finding);
 // "detect, guessed"
 std::string taskText(const Comparison& comparison);
 
-// "39.8 dB", or "exact" where there is no error.
-std::string sqnrText(double sqnrDb);
-
 // One page that needs no other file and runs no script. Unless it `showsSamples`, it holds nothing
 // of them but their names and what the models made of them.
 Result<std::string> htmlOf(const Report& report, bool showsSamples);

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "core/samples/state_pairs.h"
 #include "core/tensor/quantize.h"
 #include "core/tensor/stored_difference.h"
 
@@ -55,8 +56,9 @@ class Comparer::SampleRun {
     const std::vector<Tensor> expected = TRY(findExpected());
     const std::vector<Tensor> given = inputs();
     const std::vector<Tensor> outputs =
-        TRY(measureOutputs(models_.timeline.result(), comparer_.outputMetrics_, given, expected,
-                           actual, tally_)
+        TRY(measureOutputs(
+                models_.timeline.result(), comparer_.outputMetrics_, given, expected, actual,
+                mainOutputOf(models_.floatGraph, comparer_.samples_.source().streaming), tally_)
                 .context("{}", name_));
     tally_.judged.push_back(TRY(
         judgeSample({models_.floatGraph, comparer_.samples_, sample_, given, expected, outputs})));

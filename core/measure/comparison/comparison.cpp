@@ -94,7 +94,13 @@ void scoreTask(const SampleSet& samples, Tally& total, Comparison& comparison) {
     const bool isChanged = !comparison.answers.empty() && comparison.answers[i].changed();
     comparison.scores.push_back(
         task.kind ? SampleScore{sqnrDb, sample.score, sample.text, sample.isHarmed}
-                  : SampleScore{sqnrDb, sqnrDb, fmt::format("SQNR {:.1f} dB", sqnrDb), isChanged});
+                  : SampleScore{sqnrDb, sqnrDb, "SQNR " + sqnrText(sqnrDb), isChanged});
+  }
+  if (const int64_t classes = task.samples[0].classCount, names = samples.givenNameCount();
+      classes > 0 && names > 0 && names != classes) {
+    comparison.notes.push_back(
+        fmt::format("The model has {} classes, but {} gives {}, so the names may be wrong.",
+                    classes, optionText("class-names"), countText(names, "name")));
   }
   if (task.kind == TaskKind::Detect && !task.main()) {
     comparison.notes.emplace_back(

@@ -64,11 +64,9 @@ std::vector<Tensor> referenceInputs(const ComparedModels& models, const Captured
   return inputs;
 }
 
-Result<std::vector<Tensor>> measureOutputs(const Graph& graph,
-                                           std::span<const TensorMetric> metrics,
-                                           std::span<const Tensor> inputs,
-                                           std::span<const Tensor> expected,
-                                           std::span<const Tensor> actual, Tally& tally) {
+Result<std::vector<Tensor>> measureOutputs(
+    const Graph& graph, std::span<const TensorMetric> metrics, std::span<const Tensor> inputs,
+    std::span<const Tensor> expected, std::span<const Tensor> actual, size_t main, Tally& tally) {
   std::vector<Tensor> reals;
   // NaN equals NaN here, so such a result would count as exact.
   if (!expected.empty() && std::ranges::all_of(expected, isAllNan)) {
@@ -98,7 +96,7 @@ Result<std::vector<Tensor>> measureOutputs(const Graph& graph,
     tally.outputs.push_back(metrics[i].measure(inputs, expected[i], output));
     reals.push_back(output.reshaped(expected[i].shape()));
     worstDb = std::min(worstDb, metrics[i].worstSqnrDb(tally.outputs.back()));
-    if (i == 0 && real && isRowOfScores(output.shape())) {
+    if (i == main && real && isRowOfScores(output.shape())) {
       tally.answers.push_back({topClass(reference), topClass(converted)});
       tally.classCount = output.size();
     }

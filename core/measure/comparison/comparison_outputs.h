@@ -27,11 +27,9 @@ std::vector<Tensor> referenceInputs(const ComparedModels& models, const Captured
 
 // Adds the differences between the reference's outputs and those of `graph`, and their answers.
 // `inputs` is the sample, as the float graph takes it. It gives `actual` in the reference's form.
-Result<std::vector<Tensor>> measureOutputs(const Graph& graph,
-                                           std::span<const TensorMetric> metrics,
-                                           std::span<const Tensor> inputs,
-                                           std::span<const Tensor> expected,
-                                           std::span<const Tensor> actual, Tally& tally);
+Result<std::vector<Tensor>> measureOutputs(
+    const Graph& graph, std::span<const TensorMetric> metrics, std::span<const Tensor> inputs,
+    std::span<const Tensor> expected, std::span<const Tensor> actual, size_t main, Tally& tally);
 
 Tensor inSourceOrder(const Tensor& tensor, const Port& port);
 

@@ -118,6 +118,8 @@ void DetectionHead::study(const Table& table) {
       kind_ == Kind::Final || (kind_ == Kind::BoxesAndScores && 20 * ordered >= 19 * table.rows());
   hasRawBoxes_ = !hasCorners_ && negativeSizes > 0;
   hasFractions_ &= !hasRawBoxes_;
+  const bool hasExtraScore = hasBackground_ || kind_ == Kind::Yolox || kind_ == Kind::Yolov5;
+  if (kind_ != Kind::Final) classCount_ = table.columns - kBoxNumbers - (hasExtraScore ? 1 : 0);
 }
 
 std::array<float, 4> DetectionHead::cornersOf(const float* box, int64_t row) const {

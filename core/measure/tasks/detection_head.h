@@ -19,7 +19,10 @@ class DetectionHead {
 
   // Other models may have outputs like final detections, but hardly like the other heads.
   bool isUnmistakable() const { return kind_ != Kind::Final; }
-  // In the pixels of the input.
+  int64_t classCount() const {
+    return classCount_;
+  }  // 0 for final detections.
+     // In the pixels of the input.
   Detections read(std::span<const Tensor> outputs) const;
 
  private:
@@ -32,6 +35,7 @@ class DetectionHead {
 
   Kind kind_ = Kind::Final;
   PictureSize picture_;
+  int64_t classCount_ = 0;
   bool hasLogits_ = false;
   bool hasRawBoxes_ = false;
   bool hasCorners_ = false;    // Otherwise a centre and a size.

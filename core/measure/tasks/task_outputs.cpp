@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/samples/state_pairs.h"
 #include "core/tensor/movement.h"
+#include "core/tensor/statistics.h"
 
 namespace lowerdeck {
 namespace {
@@ -23,6 +25,31 @@ std::optional<PictureSize> pictureIn(const Shape& shape) {
   return isPicture ? std::optional(PictureSize{last[1], last[2]}) : std::nullopt;
 }
 
+// How pixels from 0 to 255 became a restored picture's numbers. A restored picture is about as
+// bright as the given one, which tells the scales apart where its range does not.
+Preprocessing scaleOf(const TaskOutputs& outputs, const std::vector<float>& numbers) {
+  const Summary output = summarize(numbers);
+  const Preprocessing pixels{.mean = {0}, .std = {1}};
+  const Preprocessing unit{.mean = {0}, .std = {255}};
+  const Preprocessing centred{.mean = {127.5}, .std = {127.5}};
+  const Preprocessing& given = outputs.samples.preprocessing();
+  const Tensor& input = outputs.inputs[outputs.signal];
+  if (output.max > 4) return pixels;
+  if (!outputs.samples.arePictures() || !isFloat(input.element()))
+    return output.min < -0.5F ? centred : unit;
+
+  const auto brightness = [](const Preprocessing& scale, double mean) {
+    return mean * scale.stdAt(1) + scale.meanAt(1);
+  };
+  const double wanted = brightness(given, summarize(input.toFloats()).mean());
+  const bool mayBeUnit = output.min > -0.5F && output.max < 1.5F;
+  return std::min({given, mayBeUnit ? unit : centred, centred},
+                  [&](const Preprocessing& a, const Preprocessing& b) {
+                    return std::abs(brightness(a, output.mean()) - wanted) <
+                           std::abs(brightness(b, output.mean()) - wanted);
+                  });
+}
+
 // A true mask of one channel may hold 1 or 255. In one of classes, 255 marks what is not labelled.
 Ints trueClassesOf(const std::vector<float>& numbers, bool hasForeground, int64_t channels) {
   constexpr int64_t kVoid = 255;
@@ -39,6 +66,20 @@ Ints trueClassesOf(const std::vector<float>& numbers, bool hasForeground, int64_
 }
 
 }  // namespace
+
+TaskOutputs::TaskOutputs(const Graph& graph, const SampleSet& samples, int64_t sample,
+                         std::span<const Tensor> inputs, std::span<const Tensor> expected,
+                         std::span<const Tensor> actual)
+    : graph(graph), samples(samples), sample(sample), inputs(inputs) {
+  const Streaming& streaming = samples.source().streaming;
+  const size_t first = mainOutputOf(graph, streaming);
+  this->expected = expected.subspan(first);
+  this->actual = actual.subspan(first);
+  if (!graph.outputs().empty()) main = graph.outputs()[first].value;
+  while (signal + 1 < inputs.size() && streaming.states.contains(graph.inputs()[signal].name))
+    ++signal;
+  picture = pictureIn(inputs[signal].shape());
+}
 
 OutputRows::OutputRows(const TaskOutputs& outputs, int64_t columns, bool movesChannels)
     : columns_(std::max<int64_t>(columns, 1)) {
@@ -73,8 +114,7 @@ Result<Masks> Masks::of(const TaskOutputs& outputs) {
   const int64_t channels = shape.size() == 4 ? withChannelsLast(shape)[3] : 1;
   const int64_t width = shape.size() == 4 ? withChannelsLast(shape)[2] : shape.back();
   const Graph& graph = outputs.graph;
-  const bool hasForeground =
-      channels == 1 && isFloat(graph.type(graph.outputs()[0].value).realElement());
+  const bool hasForeground = channels == 1 && isFloat(graph.type(outputs.main).realElement());
   const OutputRows rows(outputs, channels, hasChannelsFirst(shape));
   Masks masks{{rows.count() / width, width}};
   for (const size_t side : {0, 1}) {
@@ -105,12 +145,11 @@ Result<Restored> Restored::of(const TaskOutputs& outputs) {
   if (truth) restored.truth = truth->numbers;
   if (!restored.size) return restored;
 
-  const auto [low, high] = std::ranges::minmax(rows.all(0));
-  const auto [black, white] =
-      high > 4 ? std::pair(0.0F, 255.0F) : std::pair(low < -0.5F ? -1.0F : 0.0F, 1.0F);
-  const auto toLevels = [offset = black,
-                         factor = 255 / (white - black)](std::vector<float>& numbers) {
-    for (float& number : numbers) number = (number - offset) * factor;
+  const auto toLevels = [scale = scaleOf(outputs, rows.all(0)),
+                         channels = withChannelsLast(shape)[3]](std::vector<float>& numbers) {
+    for (int64_t i = 0; i < std::ssize(numbers); ++i)
+      numbers[i] =
+          static_cast<float>(numbers[i] * scale.stdAt(i % channels) + scale.meanAt(i % channels));
   };
   std::ranges::for_each(restored.numbers, toLevels);
   if (truth && !truth->isPicture) {
@@ -129,8 +168,9 @@ Shape withChannelsLast(const Shape& shape) {
   return hasChannelsFirst(shape) ? permuted(shape, toChannelsLast(4)) : shape;
 }
 
-std::optional<PictureSize> pictureOf(const Graph& graph) {
-  return graph.inputs().empty() ? std::nullopt : pictureIn(graph.shape(graph.inputs()[0].value));
+std::optional<PictureSize> pictureOf(const Graph& graph, size_t input) {
+  return graph.inputs().empty() ? std::nullopt
+                                : pictureIn(graph.shape(graph.inputs()[input].value));
 }
 
 }  // namespace lowerdeck

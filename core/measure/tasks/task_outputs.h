@@ -12,12 +12,20 @@ inline constexpr float kDecisionThreshold = 0.5F;
 
 // The outputs are real numbers in the source's axis order.
 struct TaskOutputs {
+  // It leaves out the states that come before the main output.
+  TaskOutputs(const Graph& graph, const SampleSet& samples, int64_t sample,
+              std::span<const Tensor> inputs, std::span<const Tensor> expected,
+              std::span<const Tensor> actual);
+
   const Graph& graph;  // Lowered. It takes `inputs`.
   const SampleSet& samples;
   int64_t sample = 0;
   std::span<const Tensor> inputs;
   std::span<const Tensor> expected;
   std::span<const Tensor> actual;
+  ValueId main = ValueId::None;        // What expected[0] is in the graph.
+  size_t signal = 0;                   // The first input that is no state.
+  std::optional<PictureSize> picture;  // Of that input.
 };
 
 // The first output of both models, with a row for each position.
@@ -64,7 +72,7 @@ struct Restored {
 bool isRowOfScores(const Shape& shape);
 // Of a batch of one picture or map, with the channels last.
 Shape withChannelsLast(const Shape& shape);
-// Nothing unless the first input is a picture.
-std::optional<PictureSize> pictureOf(const Graph& graph);
+// Nothing unless the input is a picture.
+std::optional<PictureSize> pictureOf(const Graph& graph, size_t input = 0);
 
 }  // namespace lowerdeck

@@ -10,9 +10,9 @@
 namespace lowerdeck {
 namespace {
 
-// What gives the first output its numbers, behind all that only moves them.
-OpKind lastFunctionOf(const Graph& graph) {
-  const Node* node = graph.producer(graph.outputs()[0].value);
+// What gives an output its numbers, behind all that only moves them.
+OpKind lastFunctionOf(const Graph& graph, ValueId output) {
+  const Node* node = graph.producer(output);
   using enum OpKind;
   while (node && node->isOneOf({Dequantize, Mean, Quantize, Reshape, ResizeBilinear, ResizeNearest,
                                 Transpose}))
@@ -31,7 +31,7 @@ Result<TaskSample> judgeClasses(const TaskOutputs& outputs) {
   if (!isRowOfScores(outputs.expected[0].shape()))
     return fail("its first output is not one row of scores.");
   const OutputRows rows(outputs, classCount);
-  TaskSample sample;
+  TaskSample sample{.classCount = classCount};
   for (const size_t side : {0, 1}) {
     const Ints best = rows.bestAt(side, 0, kTop);
     sample.vectors[side].assign(best.begin(), best.end());
@@ -63,11 +63,11 @@ double boxLossOf(const Detections& boxes, const Detections& others) {
 }
 
 Result<TaskSample> judgeBoxes(const TaskOutputs& outputs) {
-  const auto head =
-      DetectionHead::of(outputs.expected, pictureOf(outputs.graph).value_or(PictureSize()));
+  const auto head = DetectionHead::of(outputs.expected, outputs.picture.value_or(PictureSize()));
   if (!head)
     return fail("its outputs are not YOLO's, decoded boxes with scores, or final detections.");
-  TaskSample sample{.boxes = {head->read(outputs.expected), head->read(outputs.actual)}};
+  TaskSample sample{.classCount = head->classCount(),
+                    .boxes = {head->read(outputs.expected), head->read(outputs.actual)}};
   const std::array sure{sureOnesOf(sample.boxes[0]), sureOnesOf(sample.boxes[1])};
   const std::optional<Detections> truth = TRY(outputs.samples.boxesOf(outputs.sample));
   sample.hasTruth = truth.has_value();
@@ -116,8 +116,7 @@ Result<TaskSample> judgeMasks(const TaskOutputs& outputs) {
   sample.score = iouOf(overlapsOf(classes[0], classes[1]));
   sample.loss = changed / static_cast<double>(truth.size());
   sample.isHarmed = sample.score < kHarmfulIou && iouOf(sample.ratios[1]) < iouOf(sample.ratios[0]);
-  sample.text =
-      fmt::format("IoU {:.3f}, {:.2g}% of pixels differ", sample.score, 100 * sample.loss);
+  sample.text = fmt::format("IoU {:.3f}, {:.2g}% differ", sample.score, 100 * sample.loss);
   return sample;
 }
 
@@ -146,7 +145,7 @@ Result<TaskSample> judgeRestored(const TaskOutputs& outputs) {
   sample.loss = Difference::kMaxSqnrDb - sample.score;
   sample.isHarmed = sample.score < (size ? 28 : 15) && sample.ratios[1] < sample.ratios[0];
   sample.text = error.signal > 0
-                    ? fmt::format("{} {:.1f} dB", size ? "PSNR" : "SI-SDR", sample.score)
+                    ? fmt::format("{} {}", size ? "PSNR" : "SI-SDR", sqnrText(sample.score))
                     : "silent";
   return sample;
 }
@@ -201,7 +200,7 @@ Result<TaskSample> judgeFrames(const TaskOutputs& outputs) {
   sample.score = 1 - error.largest;
   sample.loss = std::sqrt(error.noise / count);
   sample.isHarmed = sample.ratios[1] < sample.ratios[0];
-  sample.text = fmt::format("off by {:.2f}{}", error.largest, agrees ? "" : ", decides otherwise");
+  sample.text = fmt::format("off by {:.2f}{}", error.largest, agrees ? "" : ", flips");
   return sample;
 }
 
@@ -245,13 +244,14 @@ std::optional<TaskKind> guessTask(const TaskOutputs& outputs) {
   const Graph& graph = outputs.graph;
   const SampleSet& samples = outputs.samples;
   if (samples.hasBoxes()) return TaskKind::Detect;
-  if (!isFloat(graph.type(graph.outputs()[0].value).realElement())) return std::nullopt;
+  if (!isFloat(graph.type(outputs.main).realElement())) return std::nullopt;
   const Shape& shape = outputs.expected[0].shape();
-  const OpKind last = lastFunctionOf(graph);
-  if (samples.sampleRate() > 0 && outputs.expected[0].size() == outputs.inputs[0].size() &&
+  const OpKind last = lastFunctionOf(graph, outputs.main);
+  if (samples.sampleRate() > 0 &&
+      outputs.expected[0].size() == outputs.inputs[outputs.signal].size() &&
       last != OpKind::Sigmoid)
     return TaskKind::Restore;
-  const std::optional<PictureSize> picture = pictureOf(graph);
+  const std::optional<PictureSize> picture = outputs.picture;
   if (!picture && last == OpKind::Sigmoid && !shape.empty() && shape.back() == 1)
     return TaskKind::Frames;
   if (isRowOfScores(shape) && (samples.hasLabels() || last == OpKind::Softmax))

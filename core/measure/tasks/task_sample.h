@@ -18,6 +18,7 @@ struct TaskSample {
 
   bool hasTruth = false;  // Otherwise the float model's answers stand for it.
   bool isPicture = false;
+  int64_t classCount = 0;        // 0 unless the outputs tell it.
   std::array<Ratios, 2> ratios;  // Against the truth.
   std::array<Detections, 2> boxes;
   Detections trueBoxes;

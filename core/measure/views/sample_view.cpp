@@ -29,7 +29,8 @@ ViewBox viewBoxOf(const Detection& box, ViewBox::Fate fate, const SampleSet& sam
   return {box.corners, text + (fate == Lost ? ", lost" : fate == New ? ", new" : ""), fate};
 }
 
-SampleView viewBoxes(const TaskSample& judged, const Picture& ground, const SampleSet& samples) {
+SampleView viewBoxes(const TaskSample& judged, const Picture& ground, const SampleSet& samples,
+                     bool showsTruth) {
   using enum ViewBox::Fate;
   const std::array sure{sureOnesOf(judged.boxes[0]), sureOnesOf(judged.boxes[1])};
   const Ints matches = matchesOf(sure[1], sure[0], kSameBoxOverlap);
@@ -64,7 +65,7 @@ SampleView viewBoxes(const TaskSample& judged, const Picture& ground, const Samp
          true});
   }
   std::ranges::stable_partition(view.rows, &ViewRow::differs);
-  if (!judged.hasTruth) return view;
+  if (!judged.hasTruth || !showsTruth) return view;
   view.pictures.push_back({"truth", ground});
   for (const Detection& box : judged.trueBoxes)
     view.pictures.back().boxes.push_back(viewBoxOf(box, True, samples));
@@ -86,7 +87,8 @@ Picture tinted(Picture picture, PictureSize masks, const ColourAt& colourAt) {
   return picture;
 }
 
-Result<SampleView> viewMasks(const TaskOutputs& outputs, const std::optional<Picture>& given) {
+Result<SampleView> viewMasks(const TaskOutputs& outputs, const std::optional<Picture>& given,
+                             bool showsTruth) {
   constexpr std::array<Rgb, 7> kClassColours{{{0, 158, 115},
                                               {86, 180, 233},
                                               {240, 228, 66},
@@ -113,7 +115,8 @@ Result<SampleView> viewMasks(const TaskOutputs& outputs, const std::optional<Pic
                       if (masks.classes[0][at] == masks.classes[1][at]) return std::nullopt;
                       return masks.classes[0][at] == Masks::kBackground ? kNew : kLost;
                     })}}};
-  if (!masks.truth.empty()) view.pictures.push_back({"truth", pictureOf(masks.truth)});
+  if (showsTruth && !masks.truth.empty())
+    view.pictures.push_back({"truth", pictureOf(masks.truth)});
   return view;
 }
 
@@ -197,9 +200,9 @@ Result<SampleView> viewSample(const ComparedModels& models, const SampleSet& sam
   const std::optional<Picture> picture = showsSample ? samples.preview(sample) : std::nullopt;
   if (kind == TaskKind::Detect) {
     const std::optional<PictureSize> size = pictureOf(floatGraph);
-    SampleView view =
-        viewBoxes(comparison.task.samples[sample],
-                  picture.value_or(plainPicture(size.value_or(PictureSize()))), samples);
+    SampleView view = viewBoxes(comparison.task.samples[sample],
+                                picture.value_or(plainPicture(size.value_or(PictureSize()))),
+                                samples, showsSample);
     if (!size) view.pictures.clear();
     return view;
   }
@@ -214,7 +217,7 @@ Result<SampleView> viewSample(const ComparedModels& models, const SampleSet& sam
   const std::vector<Tensor> actual =
       wholeTensors(result, TRY(TRY(deviceEngine(result, {models.rounding})).run(given)));
   const TaskOutputs outputs{floatGraph, samples, sample, inputs, expected, actual};
-  if (kind == TaskKind::Segment) return viewMasks(outputs, picture);
+  if (kind == TaskKind::Segment) return viewMasks(outputs, picture, showsSample);
   if (kind == TaskKind::Restore) return viewRestored(outputs);
   SampleView view = kind == TaskKind::Tokens ? viewTokens(outputs) : viewClasses(outputs);
   if (picture) view.pictures.push_back({"", *picture});

@@ -31,7 +31,7 @@ struct SampleView {
 };
 
 // Unless it `showsSample`, nothing in it resembles the sample: boxes and masks lie on a plain
-// ground, and restored pictures and sound are left out.
+// ground, and restored pictures, sound and the truth are left out.
 Result<SampleView> viewSample(const ComparedModels& models, const SampleSet& samples,
                               const Comparison& comparison, int64_t sample, bool showsSample);
 

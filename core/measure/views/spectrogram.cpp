@@ -15,8 +15,10 @@ float decibelsOf(float magnitude) { return 20 * std::log10(magnitude + 1e-9F); }
 Tensor spectrogramOf(const std::vector<float>& numbers, const Shape& shape) {
   constexpr int64_t kColumns = 384;
   const int64_t size = std::ssize(numbers);
-  if (std::ranges::count(shape, size) == 0) {
-    const int64_t rows = *std::ranges::find_if(shape, [](int64_t length) { return length > 1; });
+  // The few channels of a sound stand one after another.
+  constexpr int64_t kMostChannels = 8;
+  const auto first = std::ranges::find_if(shape, [](int64_t length) { return length > 1; });
+  if (const int64_t rows = first == shape.end() ? 1 : *first; rows > kMostChannels && rows < size) {
     std::vector<float> levels(size);
     std::ranges::transform(numbers, levels.begin(),
                            [](float x) { return decibelsOf(std::abs(x)); });
@@ -29,11 +31,11 @@ Tensor spectrogramOf(const std::vector<float>& numbers, const Shape& shape) {
   std::vector<float> frame(length);
   std::vector<std::complex<float>> spectrum;
   for (int64_t column = 0; column < kColumns; ++column) {
-    const int64_t first = column * std::max<int64_t>(size - length, 0) / (kColumns - 1);
+    const int64_t start = column * std::max<int64_t>(size - length, 0) / (kColumns - 1);
     for (int64_t i = 0; i < std::min(length, size); ++i) {
       const double hann = std::pow(
           std::sin(std::numbers::pi * static_cast<double>(i) / static_cast<double>(length)), 2);
-      frame[i] = static_cast<float>(hann) * numbers[first + i];
+      frame[i] = static_cast<float>(hann) * numbers[start + i];
     }
     transform.fwd(spectrum, frame);
     for (int64_t bin = 0; bin < length / 2; ++bin)
@@ -46,7 +48,9 @@ Picture pictureOfLevels(const Tensor& levels, float loudest) {
   constexpr float kDepthDb = 70;
   const int64_t rows = levels.shape()[0];
   const int64_t columns = levels.shape()[1];
-  Picture picture{std::max(columns, rows), std::max(rows, columns / 2), 1};
+  constexpr int64_t kLongestSide = 1024;
+  const int64_t width = std::min(std::max(columns, rows), kLongestSide);
+  Picture picture{width, std::clamp(rows, (width + 1) / 2, width), 1};
   for (int64_t y = picture.height; y-- > 0;) {
     for (int64_t x = 0; x < picture.width; ++x) {
       const float level =

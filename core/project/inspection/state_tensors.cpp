@@ -4,6 +4,7 @@
 
 #include "core/backends/backends.h"
 #include "core/base/option_text.h"
+#include "core/measure/states.h"
 #include "core/project/samples/checked_samples.h"
 #include "core/rules/passes.h"
 #include "core/run/float/float_engine.h"
@@ -57,6 +58,12 @@ Result<Tensor> activationOf(const Conversion& conversion, int64_t state, ValueId
 
   const bool isFinished = state == timeline.stepCount() && conversion.blockers.empty() &&
                           timeline.findPass(kLowerPass.name);
+  if (isFinished && !samples.source().streaming.states.empty()) {
+    const SampleSet one = samples.subset({sample});
+    const StateTrack track = TRY(
+        carryStates(graph, TRY(deviceEngine(graph, {conversion.recipe.rounding})), one, Task()));
+    inputs = inputsFor(graph, samples, given, track.at(one.indexInWhole(0)));
+  }
   const Engine engine = TRY(isFinished && graph.producer(value)
                                 ? deviceEngine(graph, {value}, {conversion.recipe.rounding})
                                 : floatEngine(graph, {value}));

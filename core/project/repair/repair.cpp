@@ -10,6 +10,7 @@
 #include "core/quant/node_cost.h"
 #include "core/quant/quantized_form.h"
 #include "core/rules/fixes/widen.h"
+#include "core/rules/quantize/overrides.h"
 #include "core/rules/quantize/quantize.h"
 
 namespace lowerdeck {
@@ -46,6 +47,10 @@ struct Trial {
 
   double worstDb() const { return fidelity.worst().sqnrDb; }
   // Many empty boxes, say, can give a high SQNR and hide the few that count.
+  // A low SQNR is no reason for float layers if the task shows no harm.
+  bool doesItsTask() const {
+    return fidelity.task.main() && fidelity.harm() == Harm::None && worstDb() >= kUsualFloorDb + 1;
+  }
   bool isExcellent() const { return worstDb() >= kExcellentDb && fidelity.harm() == Harm::None; }
 };
 
@@ -143,7 +148,7 @@ class Repairer {
           {.mostSteps = kStarkSteps, .worthDb = kWorthStarkValuesDb, .aimDb = kExcellentDb}));
     for (const Search& search :
          {Search{.mostShare = kCheapShare}, Search{}, Search{.floatWeights = true}}) {
-      if (best_->worstDb() < kLostDb) TRY(widenCoarseValues(search));
+      if (best_->worstDb() < kLostDb && !best_->doesItsTask()) TRY(widenCoarseValues(search));
     }
     return {};
   }
@@ -358,7 +363,9 @@ class Repairer {
       const auto middle =
           std::clamp(static_cast<size_t>(std::sqrt((low + 1) * high)), low + 1, high - 1);
       std::optional<Trial> next = TRY(withFirst(middle));
-      const bool reaches = next && next->worstDb() >= aimDb;
+      const bool reaches =
+          next && (next->worstDb() >= aimDb ||
+                   (next->doesItsTask() && next->worstDb() >= std::max(leastDb, kLostDb)));
       (reaches ? high : low) = middle;
       if (reaches) enough = std::move(next);
     }
@@ -396,6 +403,18 @@ Recipe withRepairsWrittenOut(const Conversion& conversion) {
       layer.weights = types.weights;
       layer.activations = types.activations;
     }
+  }
+  // A name also addresses the other nodes that came from its source node. They keep their types.
+  const SchemeRequest written = schemeRequestFor(conversion.timeline, recipe.quantize,
+                                                 recipe.passes.target, recipe.quantization);
+  const LayerScheme usual = written.schemeWith({});
+  for (const Node* node : conversion.floatGraph.nodes()) {
+    if (!written.overrideOf(node->id).activations ||
+        conversion.schemes.overrideOf(node->id).activations ||
+        conversion.floatGraph.describe(*node).category == OpCategory::Movement)
+      continue;
+    recipe.quantization.layers[node->name].weights = usual.weights;
+    recipe.quantization.layers[node->name].activations = usual.activations;
   }
   return recipe;
 }

@@ -52,7 +52,11 @@ Result<Sound> readSound(const std::filesystem::path& path, int64_t rate) {
     return fail("{}: cannot decode the sound: {} Replace or remove the file.", path.string(),
                 file.strError());
   }
-  if (sound.values.empty()) return fail("{}: it has no sound. Remove the file.", path.string());
+  if (sound.values.empty())
+    return fail(
+        "{}: it is empty, or its header says so, as after an interrupted recording. Save it again, "
+        "or remove it.",
+        path.string());
   if (rate == 0 || rate == sound.rate) return sound;
   return resampled(sound, rate).context("{}", path.string());
 }

@@ -16,6 +16,9 @@ namespace {
 namespace fs = std::filesystem;
 
 Result<std::vector<std::string>> readClassNames(const fs::path& path) {
+  if (const std::string type = extensionOf(path);
+      type == ".yaml" || type == ".yml" || type == ".json")
+    return fail("{}: give the names as plain text, with one on each line.", path.string());
   const std::string text = TRY(readText(path));
   if (text.find('\0') != text.npos)
     return fail("{}: this is not text. Save it as UTF-8.", path.string());
@@ -234,8 +237,8 @@ Result<std::optional<TrueOutput>> Truth::outputOf(const SampleFiles& samples, in
                       (!isShared && samples.places[index + 1].file != place.file);
   const int64_t end = (position + 1) * form.size;
   if (end > all || (isLast && end != all)) {
-    return fail("{}: it has {} numbers, but with '{}' the model has given {}. Give one for each.",
-                path.string(), all, place.name(), end);
+    return fail("{}: it has {} numbers, but with '{}' the model has given {}{}. Give one for each.",
+                path.string(), all, place.name(), end, form.isMask ? " pixels a class" : "");
   }
   return std::optional(TrueOutput{TRY(numbers.read(end - form.size, {form.size})).toFloats()});
 }

@@ -59,7 +59,7 @@ TEST_F(Handover, TwoFilesAreShownWithTheirDifferencesAndWhereTheyPart) {
   settle();
 
   EXPECT_THAT(visibleText(), HasSubstr("3 nodes the same, 1 changed, 1 only in the second."));
-  EXPECT_THAT(visibleText(), HasSubstr("they first part at 'second'"));
+  EXPECT_THAT(visibleText(), HasSubstr("they first differ at 'second'"));
   auto& details = find<QTextBrowser>("Details");
   EXPECT_THAT(details.toPlainText().toStdString(),
               HasSubstr("pads\nFirst  1, 1, 1, 1\nSecond  0, 0, 2, 2"));

@@ -29,7 +29,7 @@ DiffView::DiffView(JobRunner& jobs, QWidget* parent)
   list_->setModel(model_);
   list_->setHeaderHidden(true);
   list_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-  list_->setColumnWidth(1, 100);
+  list_->header()->setSectionResizeMode(1, QHeaderView::ResizeToContents);
   auto* header = new SectionHeader("Nodes");
   header->addControl(filter_);
   errors_->setAccessibleName("Error per layer");

@@ -37,7 +37,7 @@ LayerList::LayerList(Document& document, Order order, QWidget* parent)
   table_->setAccessibleName("Layers");
   setFocusProxy(table_);
   table_->setSelectionMode(QAbstractItemView::SingleSelection);
-  auto* header = new SectionHeader("Layers", "SQNR alone");
+  auto* header = new SectionHeader("Layers", "own SQNR");
   order_->hugCurrentEntry();
   header->addControl(order_);
   fillWith(*this, stackOf({header, table_}));

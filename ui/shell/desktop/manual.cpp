@@ -6,7 +6,9 @@
 #include <QFileInfo>
 #include <QPushButton>
 #include <QScreen>
+#include <QTextBlock>
 #include <QTextBrowser>
+#include <QTextTable>
 
 namespace lowerdeck {
 namespace {
@@ -20,6 +22,27 @@ class ManualPages : public QTextBrowser {
     if (type != QTextDocument::ImageResource) return resource;
     const QImage image = QImage::fromData(resource.toByteArray());
     return image.width() > kWidest ? image.scaledToWidth(kWidest, Qt::SmoothTransformation) : image;
+  }
+
+ protected:
+  // Qt sets Markdown without any room between its parts.
+  void doSetSource(const QUrl& name, QTextDocument::ResourceType type) override {
+    QTextBrowser::doSetSource(name, type);
+    for (QTextBlock block = document()->begin(); block.isValid(); block = block.next()) {
+      QTextCursor cursor(block);
+      QTextBlockFormat format = block.blockFormat();
+      if (QTextTable* table = cursor.currentTable()) {
+        QTextTableFormat cells = table->format();
+        cells.setCellPadding(4);
+        cells.setBorderCollapse(true);
+        if (cells != table->format()) table->setFormat(cells);
+      } else if (!format.hasProperty(QTextFormat::BlockCodeLanguage)) {
+        format.setTopMargin(format.headingLevel() > 0 ? 20 : block.textList() ? 3 : 8);
+        format.setBottomMargin(block.textList() ? 3 : 8);
+        cursor.setBlockFormat(format);
+      }
+    }
+    if (name.hasFragment()) scrollToAnchor(name.fragment());
   }
 };
 

@@ -57,7 +57,7 @@ DiffWindow::DiffWindow(JobRunner& jobs, Recipe recipe, QWidget* parent)
   view_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   fillWith(*this, stackOf({makeForm(), dividerOf(Qt::Horizontal), view_}));
   if (parent) resize(parent->size() - QSize(40, 40));
-  say("Choose two models, of either format.");
+  say("Choose two models, of any format.");
   connect(compare_, &QPushButton::clicked, this, &DiffWindow::compareOrCancel);
   (recipe_.model.empty() ? first_ : second_)->findChild<QLineEdit*>()->setFocus();
 }
@@ -126,8 +126,8 @@ void DiffWindow::compareOrCancel() {
 void DiffWindow::runSamples(const Recipe& recipe, const DiffReport& report) {
   lane_.start(
       [recipe, diff = report.diff](const Task& task) {
-        return findParting(*diff, {recipe.samples, {}, recipe.preprocessing}, recipe.rounding,
-                           task);
+        return findParting(*diff, {recipe.samples, {}, recipe.preprocessing, recipe.streaming},
+                           recipe.rounding, task);
       },
       [this, report = DiffReport(report)](Result<Parting> parting) mutable {
         if (!parting) {

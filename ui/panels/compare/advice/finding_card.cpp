@@ -139,8 +139,7 @@ void FindingCard::showOffers() {
 
 void FindingCard::addOfferRow(const Offer& offer, int row) {
   const QString name = qText(shortTitleOf(offer.fix));
-  auto* title =
-      new ElidedLabel(name, theme::bodyFont(), isRefused(offer) ? theme::kMuted : theme::kText);
+  auto* title = paragraphOf(name, isRefused(offer) ? theme::kMuted : theme::kText);
   title->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   table_->addWidget(title, row, 0);
   if (!isMeasured(offer)) {

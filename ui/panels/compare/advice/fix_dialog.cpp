@@ -71,7 +71,8 @@ void FixDialog::showEffect(const FixEffect& effect) {
         {name, qText(figure.before), qText(figure.after), qText(figure.change) + unit});
     TextTable::setColor(*row, 3, colorOf(figure));
   };
-  addRow("Output SQNR", sqnrChange(before, after), " dB");
+  addRow(after.outputs.size() > 1 ? "SQNR, mean of the outputs and parts" : "Output SQNR",
+         sqnrChange(before, after), " dB");
   for (size_t part = 0; part < after.parts.size(); ++part) {
     addRow("SQNR of " + qText(after.parts[part].name), partChange(before, after, part), " dB");
   }

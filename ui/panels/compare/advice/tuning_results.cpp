@@ -37,7 +37,7 @@ void addPointRow(TextTable& table, const Score& start, const TuningPoint& point)
 
 TuningResults::TuningResults(QWidget* parent)
     : QWidget(parent),
-      plotHeader_(new SectionHeader("Size against error")),
+      plotHeader_(new SectionHeader("SQNR against size")),
       plot_(new PointPlot),
       points_(new TextTable({"recipe", "flash", "arena", "", "SQNR", "gain"},
                             TextTable::Height::Scroll)),

@@ -22,6 +22,7 @@ ConfusionTable::ConfusionTable(QWidget* parent) : QTableWidget(parent) {
     header->setMinimumSectionSize(18);
     header->setTextElideMode(Qt::ElideRight);
   }
+  horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
   verticalHeader()->setMaximumWidth(150);
   verticalHeader()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
   connect(this, &QTableWidget::cellClicked, this, &ConfusionTable::chooseIn);

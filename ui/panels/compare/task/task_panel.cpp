@@ -43,6 +43,7 @@ TaskPanel::TaskPanel(Document& document, QWidget* parent)
   connect(&document, &Document::sampleChanged, this, &TaskPanel::follow);
   connect(confusion_, &ConfusionTable::sampleChosen, &document, &Document::chooseSample);
   connect(curves_, &CurvePlot::clicked, this, [this](int frame) {
+    if (frame >= std::ssize(frames_)) return;  // The next comparison's curves are on their way.
     document_.chooseSample(frames_[frame]);
     curves_->setMarked(frame);
   });
