@@ -51,7 +51,7 @@ list(APPEND common core/backend core/backends)
 lowerdeck_module(measure HOT USES ${common} PRIVATE_LINKS Eigen3::Eigen)
 lowerdeck_module(quant HOT USES ${common} core/measure PRIVATE_LINKS Eigen3::Eigen)
 list(APPEND common core/measure core/quant)
-lowerdeck_module(rules USES ${common})
+lowerdeck_module(rules USES ${common} core/onnx)
 list(APPEND common core/rules)
 lowerdeck_module(edit USES ${common} PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
 lowerdeck_module(project USES ${common} core/onnx core/edit

@@ -30,7 +30,7 @@ void declareRun(CLI::App& command, Arguments& arguments) {
         if (name == "fast" || name == "reference") return std::string();
         return "'" + name + "' is not supported; choose fast or reference.";
       });
-  for (const char* name : {"rounding", "input-shape", "input-value"})
+  for (const char* name : {"rounding", "input-shape", "dim", "input-value", "signature"})
     addRecipeOption(command, arguments.recipe, name);
   addPreprocessingOptions(command, arguments.recipe);
   addOverwriteOption(command, arguments.recipe);
@@ -38,12 +38,14 @@ void declareRun(CLI::App& command, Arguments& arguments) {
 }
 
 Result<ExitStatus> runRun(const Arguments& arguments, Outputs& outputs, Console& console) {
-  const Graph source = TRY(openModel(arguments.input));
+  const Graph file = TRY(openModel(arguments.input));
   Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
+  const Graph source = TRY(viewFor(file, recipe.passes).context("{}", arguments.input.string()));
   recipe.until = "tidy";
-  const bool fixesInputs = !recipe.passes.inputShapes.empty() || !recipe.passes.inputValues.empty();
-  const Graph model =
-      fixesInputs ? TRY(convertFloat(source, recipe, console.task())).floatGraph : source;
+
+  const Graph model = recipe.passes.changesInputs()
+                          ? TRY(convertFloat(source, recipe, console.task())).floatGraph
+                          : source;
   const InferenceOptions options{
       recipe.rounding, arguments.allTensors,
       arguments.kernels == "fast" ? KernelSet::Fast : KernelSet::Reference};
@@ -55,8 +57,8 @@ Result<ExitStatus> runRun(const Arguments& arguments, Outputs& outputs, Console&
   console.notes(samples.notes());
   const std::vector<NamedTensor> results = TRY(
       runModel(model, samples, options, console.task()).context("{}", arguments.input.string()));
-  const std::string file = TRY(writeNpz(results).context("{}", arguments.output.string()));
-  TRY(outputs.add(arguments.output, FileKind::Arrays, FileContents(file)));
+  const std::string arrays = TRY(writeNpz(results).context("{}", arguments.output.string()));
+  TRY(outputs.add(arguments.output, FileKind::Arrays, FileContents(arrays)));
   TRY(outputs.commit());
 
   Rows rows;

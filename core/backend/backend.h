@@ -56,6 +56,8 @@ class Backend {
   // Otherwise a file is raised after reading, and a lowered graph goes through fitFile().
   virtual bool filesAreLowered() const { return true; }
   virtual Result<Graph> read(const std::filesystem::path& path) const = 0;
+  // Another view of the file that a graph was read from.
+  virtual Result<Graph> reread(const Graph& graph, const ModelView&) const { return graph; }
   // A graph that `isAsRead` gets the bytes that it came from.
   virtual Result<FileContents> layOut(const Graph& graph, Target target, bool isAsRead) const = 0;
   // An opaque operator's options, as bytes that can be compared.

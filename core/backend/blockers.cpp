@@ -22,7 +22,8 @@ std::string shapeTemplate(const Port& port, const TensorType& type) {
 
 std::string reasonAgainstInput(const Port& port, const TensorType& type,
                                const BackendLimits& limits) {
-  if (type.element != ElementType::Unknown && !type.hasStaticShape()) {
+  if (type.element != ElementType::Unknown &&
+      (limits.takesFreeSizes ? !type.ranked : !type.hasStaticShape())) {
     return fmt::format("The input's shape is not fixed. Give it with {}.",
                        optionText("input-shape", port.name + "=" + shapeTemplate(port, type)));
   }
@@ -64,14 +65,17 @@ std::string reasonAgainstUnlowered(const Graph& graph, const Node& node, const D
   if (const auto& opaque = node.traits().opaque) return fmt::format("{}: {}", type, *opaque);
   if (!node.traits().backend.empty() && declined)
     return fmt::format("{}: {}", type, declined->reason);
-  if (!limits.hasRule(node, declined)) {
+  const bool wasExpanded = declined && declined->rule.name == "expand-operator";
+  if (!limits.hasRule(node, declined) && !wasExpanded) {
     return fmt::format("There is no rule that lowers {} to {}. {}", type, limits.name, kLastResort);
   }
-  // An open shape is reported where it starts, not at every node that it reaches.
-  if (hasOpenShape(graph, node.inputs) || (inputsAreOpen && hasOpenShape(graph, node.outputs)))
-    return "";
+  if (!limits.takesFreeSizes && inputsAreOpen && hasOpenShape(graph, node.outputs)) return "";
+  const bool sizesMayHelp = inputsAreOpen && hasOpenShape(graph, node.inputs);
   return fmt::format("{} was not lowered. {} {}", type,
-                     declined ? declined->reason : formText(graph, node), kLastResort);
+                     declined ? declined->reason : formText(graph, node),
+                     sizesMayHelp ? fmt::format("Fix the free sizes with {} or {}.",
+                                                optionText("dim"), optionText("input-shape"))
+                                  : std::string(kLastResort));
 }
 
 }  // namespace
@@ -88,11 +92,25 @@ std::vector<Blocker> blockersOf(const Timeline& timeline, const BackendLimits& l
 
   std::map<NodeId, const Declined*> explanations = explanationsIn(timeline);
   std::set<std::pair<std::vector<NodeId>, std::string>> seen;
+  // What a blocker leaves unknown is reported there, and not at every node that it reaches.
+  std::set<ValueId> unknown;
+  const auto markUnknown = [&](ValueId id) {
+    if (id != ValueId::None &&
+        (limits.takesFreeSizes ? !graph.type(id).ranked : !graph.type(id).hasStaticShape()))
+      unknown.insert(id);
+  };
+  for (const Port& port : graph.inputs()) markUnknown(port.value);
   for (const Node* node : graph.executionOrder()) {
-    std::string reason =
-        limits.isLowered(*node)
-            ? limits.reasonAgainst(*node)
-            : reasonAgainstUnlowered(graph, *node, explanations[node->id], inputsAreOpen, limits);
+    const bool follows =
+        std::ranges::any_of(node->reads(), [&](ValueId id) { return unknown.contains(id); });
+    if (follows || !limits.isLowered(*node)) std::ranges::for_each(node->outputs, markUnknown);
+    const Declined* declined = explanations[node->id];
+    if (follows && (limits.isLowered(*node) ||
+                    (limits.hasRule(*node, declined) && !(declined && declined->invalid))))
+      continue;
+    std::string reason = limits.isLowered(*node) ? limits.reasonAgainst(*node)
+                                                 : reasonAgainstUnlowered(graph, *node, declined,
+                                                                          inputsAreOpen, limits);
     // One source node may have become many that share a fault.
     if (reason.empty() || !seen.emplace(node->sources, reason).second) continue;
     // People know the source's names, so those come first.

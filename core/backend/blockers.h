@@ -14,6 +14,7 @@ inline constexpr std::string_view kLastResort =
 struct BackendLimits {
   std::string_view name;  // "TFLite"
   std::string_view runtime = name;
+  bool takesFreeSizes = true;
   std::function<bool(const TensorType&)> takesInput;
   std::function<bool(const Node&)> isLowered;
   // For a node that is not lowered, and the last near miss on it, which may be null.

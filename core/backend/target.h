@@ -18,6 +18,10 @@ struct TargetInfo {
   // Another MUL costs little time and memory, so a repair may add one.
   bool hasCheapMuls = false;
   bool asymmetricWeights = false;
+  // It runs only one branch of an If, and a loop for as long as a condition holds.
+  bool hasControlFlow = false;
+  // Its inputs can be resized, and a size may depend on the data.
+  bool takesFreeSizes = false;
   // A float layer may have weights of 2 to 8 bits, with zero points and in blocks. They are
   // unpacked as the model is loaded, so its input is not rounded.
   bool packsWeights = false;

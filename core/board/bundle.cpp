@@ -21,6 +21,10 @@ Result<void> checkMicroRunsIt(const Conversion& conversion) {
   if (graph.inputs().empty() || graph.nodeCount() == 0) {
     return fail("{}: it has no inputs or no operators, so a device has nothing to run.", model);
   }
+  if (std::ranges::any_of(graph.outputs(),
+                          [](const Port& port) { return port.variable.has_value(); }))
+    return fail("{}: it keeps its state in variables, which a bundle's tests cannot set up.",
+                model);
   std::vector<std::string> lines;
   for (const Blocker& blocker : findBlockers(conversion.timeline, tfl::micro())) {
     // After the first sentence comes advice for those who chose that target.

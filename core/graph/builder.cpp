@@ -1,6 +1,9 @@
 #include "core/graph/builder.h"
 
+#include "core/base/text.h"
+
 #include <algorithm>
+#include <set>
 #include "core/tensor/real_constant.h"
 
 namespace lowerdeck {
@@ -105,7 +108,7 @@ ValueIds Builder::addMany(const Op& op, const ValueIds& inputs, int outputCount)
 
   Node node{.id = ids_.newNode(), .op = op, .inputs = inputs};
   node.name = baseName_ + "/" + op.typeName();
-  if (std::ranges::find(nodes_, node.name, &Node::name) != nodes_.end()) {
+  if (!names_.insert(node.name).second) {
     node.name += fmt::format("_{}", nodes_.size());
   }
   for (TensorType& type : *types) {
@@ -121,6 +124,44 @@ ValueId Builder::addMover(const Op& op, const ValueIds& inputs) {
   return output;
 }
 
+Graph Builder::takeBody(size_t mark, const ValueIds& inputs, const ValueIds& outputs,
+                        ValueIds& captures) {
+  GraphParts parts{.nodes = {nodes_.begin() + static_cast<int64_t>(mark), nodes_.end()},
+                   .ids = ids_,
+                   .info = {.name = baseName_, .opsets = graph_.info().opsets}};
+  nodes_.erase(nodes_.begin() + static_cast<int64_t>(mark), nodes_.end());
+  std::set<ValueId> own(inputs.begin(), inputs.end());
+  std::set<ValueId> all(outputs.begin(), outputs.end());
+  for (const Node& node : parts.nodes) {
+    own.insert(node.outputs.begin(), node.outputs.end());
+    all.insert(node.inputs.begin(), node.inputs.end());
+    all.insert(node.captures.begin(), node.captures.end());
+  }
+  all.insert(own.begin(), own.end());
+  all.erase(ValueId::None);
+  for (const ValueId id : all) {
+    if (!parts.values.emplace_back(value(id)).constant && !own.contains(id))
+      parts.captures.push_back(id);
+  }
+  captures.insert(captures.end(), parts.captures.begin(), parts.captures.end());
+  for (const ValueId id : inputs)
+    parts.inputs.push_back({fmt::format("input_{}", parts.inputs.size()), id});
+  for (const ValueId id : outputs)
+    parts.outputs.push_back({fmt::format("output_{}", parts.outputs.size()), id});
+  return Graph(std::move(parts));
+}
+
+ValueIds Builder::addWithBody(const Op& op, const ValueIds& inputs, const Graph& body,
+                              const ValueIds& captures, const Types& outputs) {
+  ids_.nodes = std::max(ids_.nodes, body.ids().nodes);
+  ids_.values = std::max(ids_.values, body.ids().values);
+  ValueIds results = addMany(op, inputs, static_cast<int>(outputs.size()));
+  nodes_.back().bodies = {{"body", std::make_shared<const Graph>(body)}};
+  nodes_.back().captures = captures;
+  for (size_t i = 0; i < results.size(); ++i) ownValue(results[i]).type = outputs[i];
+  return results;
+}
+
 void Builder::setQuantization(ValueId id, ElementType element, QuantParams quant) {
   ownValue(id).type.element = element;
   ownValue(id).type.quant = std::move(quant);
@@ -128,6 +169,12 @@ void Builder::setQuantization(ValueId id, ElementType element, QuantParams quant
 
 void Builder::setQuantizationLike(ValueId id, ValueId model) {
   if (type(model).quant) setQuantization(id, type(model).element, *type(model).quant);
+}
+
+void Builder::setShape(ValueId id, const TensorType& known) {
+  if (graph_.findValue(id)) return;
+  ownValue(id).type =
+      refined(type(id), {.shape = known.shape, .ranked = known.ranked, .dimNames = known.dimNames});
 }
 
 void Builder::setDerivation(ValueId id, Derivation derivation) {
@@ -158,6 +205,28 @@ Operands Builder::operandsOf(const ValueIds& ids) const {
   Operands operands;
   for (const ValueId id : ids) operands.push_back(id == ValueId::None ? nullptr : &value(id));
   return operands;
+}
+
+Result<Types> typesBySpelling(const Op& op, const Operands& operands, int outputCount) try {
+  GraphParts parts;
+  ValueIds inputs;
+  for (const Value* operand : operands) {
+    if (!operand) return fail("One of its inputs is missing.");
+    Value& real = parts.values.emplace_back(*operand);
+    if (real.type.quant)
+      real = {.name = real.name, .type = {ElementType::Float32, real.type.shape}};
+    inputs.push_back(real.id = parts.ids.newValue());
+  }
+  const Graph graph(std::move(parts));
+  Builder builder(graph, "");
+  Types types;
+  for (const ValueId id : TRY(op.spell(builder, inputs, outputCount)))
+    types.push_back(builder.type(id));
+  if (std::ssize(types) != outputCount)
+    return fail("It has {}; expected {}.", countText(outputCount, "output"), types.size());
+  return types;
+} catch (const OperandError& error) {
+  return fail("{}", error.what());
 }
 
 }  // namespace lowerdeck

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "core/graph/graph.h"
 
 namespace lowerdeck {
@@ -47,9 +48,21 @@ class Builder {
   // Adds a node that only moves the elements of inputs[0], so its output is quantized like them.
   ValueId addMover(const Op& op, const ValueIds& inputs);
 
+  // A body is built like any other nodes, from a mark on, with placeholders for its inputs.
+  size_t beginBody() const { return nodes_.size(); }
+  ValueId placeholder(const std::string& name, TensorType type) {
+    return newValue(name, std::move(type));
+  }
+  // Moves those nodes into a graph. What else they read is appended to `captures`.
+  Graph takeBody(size_t mark, const ValueIds& inputs, const ValueIds& outputs, ValueIds& captures);
+  // Adds a node whose body may have drawn further ids.
+  ValueIds addWithBody(const Op& op, const ValueIds& inputs, const Graph& body,
+                       const ValueIds& captures, const Types& outputs);
+
   // These change a value that this builder made.
   void setQuantization(ValueId id, ElementType element, QuantParams quant);
   void setQuantizationLike(ValueId id, ValueId model);  // Does nothing if `model` is real.
+  void setShape(ValueId id, const TensorType& known);   // Fills in what inference could not tell.
   void setDerivation(ValueId id, Derivation derivation);
   void setName(ValueId id, std::string name);
 
@@ -62,6 +75,12 @@ class Builder {
   IdCounters ids_;
   std::map<ValueId, Value> values_;
   std::vector<Node> nodes_;  // Producers before their users.
+
+ private:
+  std::set<std::string> names_;  // Of the nodes.
 };
+
+// For an operator whose types are those of its spelling.
+Result<Types> typesBySpelling(const Op& op, const Operands& operands, int outputCount);
 
 }  // namespace lowerdeck

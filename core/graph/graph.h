@@ -17,6 +17,14 @@ struct Patch;
 
 enum class ModelFormat { Onnx, Tflite, Mnn };
 
+// Which graph of a file is read, and how.
+struct ModelView {
+  std::string signature;        // Empty for the first.
+  bool keepsFreeBatch = false;  // Otherwise a file that has no other free size is read at its own.
+
+  bool operator==(const ModelView&) const = default;
+};
+
 // What a file says about itself.
 struct ModelInfo {
   ModelFormat format = ModelFormat::Onnx;
@@ -29,6 +37,7 @@ struct ModelInfo {
   std::map<std::string, std::optional<std::string>> metadataEdits;
   std::vector<std::filesystem::path> dataFiles;  // Those beside it that hold its weights.
   SharedBytes file;                              // A backend's file, whole, in place of `foreign`.
+  ModelView view;
 };
 
 // Everything in a graph, as a reader collects it.
@@ -113,6 +122,9 @@ class Graph {
   std::shared_ptr<const ModelInfo> info_;
   IdCounters ids_;
 };
+
+// Whether some value has a free dimension, or no known rank.
+bool hasFreeShapes(const Graph& graph);
 
 // Every value that is read has exactly one source, and there is no cycle.
 Result<void> validate(const Graph& graph);

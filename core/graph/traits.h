@@ -58,8 +58,10 @@ enum class OpKind {
   Reshape,
   ResizeBilinear,
   ResizeNearest,
+  Round,  // Also up or down.
   Rsqrt,
   Select,
+  Shape,
   Sigmoid,
   Slice,
   Softmax,
@@ -71,10 +73,12 @@ enum class OpKind {
   StridedSlice,
   Sub,
   Sum,
+  Suppression,  // Of boxes that overlap better ones.
   Tanh,
   TopK,
   Transpose,
   TransposedConv,
+  While,  // Inputs: a condition and what it carries. Its body takes and gives both.
 };
 
 // A clamp at the end of an operator. The numbers are TFLite's.
@@ -110,6 +114,10 @@ struct OpTraits {
   float beta = 1;                // A Softmax multiplies its input by it.
   bool transposesFirst = false;  // A MatMul's first input is [..., K, M].
   bool dropsAxes = false;        // A StridedSlice leaves out axes of size 1.
+
+  // It is an If whose branches lie in its own graph. Its inputs are the condition, the results of
+  // the branch for true, and those of the other.
+  bool branches = false;
 
   std::string_view backend;           // The prefix of its name.
   std::string type;                   // The rest of it.

@@ -62,4 +62,9 @@ Result<void> validate(const Graph& graph) {
   return checkNoCycle(graph);
 }
 
+bool hasFreeShapes(const Graph& graph) {
+  return std::ranges::any_of(graph.values(),
+                             [](const Value* value) { return !value->type.hasStaticShape(); });
+}
+
 }  // namespace lowerdeck

@@ -34,6 +34,13 @@ struct OutputPart {
   int64_t axis = 0;   // Along which they join, in the source's axis order.
 };
 
+// What a model keeps from one run to the next. A graph has an input for its contents before the
+// run, and an output for those after it.
+struct Variable {
+  std::string name;
+  Constant initial;  // In real numbers.
+};
+
 // A named input or output. The name belongs to the port, so it survives every rewrite.
 struct Port {
   std::string name;
@@ -41,6 +48,7 @@ struct Port {
   Permutation permutation;  // From the source's axis order; empty if that is unchanged.
   std::string foreign;      // The rest of its record in the source's format.
   std::optional<OutputPart> part;
+  std::optional<Variable> variable;
 };
 
 }  // namespace lowerdeck

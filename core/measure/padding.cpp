@@ -16,8 +16,8 @@ ValueId scoresReachedBy(const Graph& graph, ValueId id) {
   for (const Node* node : graph.executionOrder()) {
     const OpCategory category = graph.describe(*node).category;
     const auto isReached = [&](ValueId read) { return reached.contains(read); };
-    if (category == OpCategory::Convolution || category == OpCategory::Dense ||
-        std::ranges::none_of(node->reads(), isReached)) {
+    if (node->is(OpKind::Shape) || category == OpCategory::Convolution ||
+        category == OpCategory::Dense || std::ranges::none_of(node->reads(), isReached)) {
       continue;
     }
     if (node->is(OpKind::Softmax)) return node->input(0);
@@ -32,8 +32,10 @@ Result<int64_t> maskedCount(const Graph& graph, const Engine& probe, ValueId sco
   std::vector<Tensor> inputs;
   for (const Port& port : graph.inputs()) {
     const TensorType& type = graph.type(port.value);
-    const std::vector<float> values(elementCount(type.shape), port.value == filled ? fill : 0);
-    inputs.push_back(cast(Tensor::of(type.shape, values), type.element));
+    Shape shape = type.shape;
+    std::ranges::replace(shape, kFreeDim, 4);
+    const std::vector<float> values(elementCount(shape), port.value == filled ? fill : 0);
+    inputs.push_back(cast(Tensor::of(shape, values), type.element));
   }
   return std::ranges::count_if(TRY(probe.capture(inputs)).at(scores).toFloats(),
                                [](float score) { return score < kMaskedBelow; });
@@ -42,14 +44,12 @@ Result<int64_t> maskedCount(const Graph& graph, const Engine& probe, ValueId sco
 }  // namespace
 
 Padding::Padding(const Graph& floatGraph) {
-  const auto isFixed = [&](const Port& port) {
-    return floatGraph.type(port.value).hasStaticShape();
-  };
-  if (floatGraph.inputs().size() < 2 || !std::ranges::all_of(floatGraph.inputs(), isFixed)) return;
+  const auto isRanked = [&](const Port& port) { return floatGraph.type(port.value).ranked; };
+  if (floatGraph.inputs().size() < 2 || !std::ranges::all_of(floatGraph.inputs(), isRanked)) return;
   for (size_t i = 0; i < floatGraph.inputs().size(); ++i) {
     const ValueId input = floatGraph.inputs()[i].value;
     const ValueId scores = scoresReachedBy(floatGraph, input);
-    if (scores == ValueId::None || floatGraph.type(input).sizeOrZero() < 2) continue;
+    if (scores == ValueId::None || floatGraph.type(input).sizeOrZero() == 1) continue;
     const Result<Engine> probe = floatEngine(floatGraph, {scores});
     if (!probe) continue;
     const int64_t byZeros = maskedCount(floatGraph, *probe, scores, input, 0).value_or(0);
@@ -60,7 +60,8 @@ Padding::Padding(const Graph& floatGraph) {
 }
 
 bool Padding::Mask::covers(const Shape& tensor) const {
-  return tensor.size() > shape.size() && std::equal(shape.begin(), shape.end(), tensor.begin());
+  return tensor.size() > shape.size() &&
+         fitsPattern({tensor.begin(), tensor.begin() + std::ssize(shape)}, shape);
 }
 
 bool Padding::covers(const Shape& shape) const {
@@ -70,7 +71,7 @@ bool Padding::covers(const Shape& shape) const {
 void Padding::clear(std::span<const Tensor> inputs, const Shape& shape,
                     std::span<float> values) const {
   for (const Mask& mask : masks_) {
-    if (!mask.covers(shape)) continue;
+    if (!Mask{.shape = inputs[mask.input].shape()}.covers(shape) || values.empty()) continue;
     const std::vector<float> marks = inputs[mask.input].toFloats();
     const size_t width = values.size() / marks.size();
     for (size_t row = 0; row < marks.size(); ++row) {

@@ -5,9 +5,19 @@
 #include "core/backends/backends.h"
 #include "core/measure/states.h"
 #include "core/samples/state_pairs.h"
+#include "core/tensor/movement.h"
 
 namespace lowerdeck {
 namespace {
+
+// Where the data decides a size, the two models may differ in it.
+Readouts sizedLike(Readouts readouts, const Readouts& expected) {
+  for (const auto list : {&Readouts::outputs, &Readouts::logits}) {
+    for (size_t i = 0; i < (expected.*list).size(); ++i)
+      (readouts.*list)[i] = resized((readouts.*list)[i], (expected.*list)[i].shape());
+  }
+  return readouts;
+}
 
 Readouts zeroed(Readouts readouts) {
   for (std::vector<Tensor>* tensors : {&readouts.outputs, &readouts.logits}) {
@@ -97,7 +107,7 @@ Result<Fidelity> Scorer::score(const Graph& converted, Rounding rounding, const 
                                  : zeroed(expected_[index]);
     fidelity.task.samples[index] = TRY(judgeSample(
         {floatGraph_, samples_, index, inputs, expected_[index].outputs, actual.outputs}));
-    fidelity.errors[index] = errorsOf(index, inputs, actual);
+    fidelity.errors[index] = errorsOf(index, inputs, sizedLike(actual, expected_[index]));
     if (kept) return Merge();
     return Merge([&, message = kept.error().message] { fidelity.failure = message; });
   }));

@@ -9,17 +9,21 @@
 namespace lowerdeck {
 namespace {
 
-// The states for the frame after the one that gave these outputs. With none, they are zeros.
+// The states for the frame after the one that gave these outputs. With none, they are the first.
 Result<States> statesAfter(const std::vector<WholeOutput>& outputs, const SampleSet& samples) {
   const StatePairs& pairs = samples.source().streaming.states;
   States states;
   for (size_t i = 0; i < samples.ports().size(); ++i) {
     const InputSlot& port = samples.ports()[i];
     if (!pairs.contains(port.name)) continue;
-    Shape shape = port.sourceShape;
-    std::ranges::replace(shape, kFreeDim, 1);
     const auto fed = std::ranges::find(outputs, pairs.at(port.name), &WholeOutput::name);
-    const Tensor tensor = fed == outputs.end() ? Tensor(ElementType::Float32, shape) : fed->tensor;
+    if (fed == outputs.end()) {
+      states[i] = port.firstState();
+      continue;
+    }
+    const Tensor& tensor = fed->tensor;
+    Shape shape = fitsPattern(tensor.shape(), port.sourceShape) ? tensor.shape() : port.sourceShape;
+    std::ranges::replace(shape, kFreeDim, 1);
     if (tensor.size() != elementCount(shape)) {
       return fail("output '{}' is {}, which input '{}' cannot take: it is {}.", fed->name,
                   shapeText(tensor.shape()), port.name, shapeText(shape));

@@ -20,6 +20,7 @@ class MnnBackend final : public Backend {
                 .title = "MNN",
                 .backend = self,
                 .runsFloat = true,
+                .takesFreeSizes = true,
                 .packsWeights = true},
         base_(base) {}
 

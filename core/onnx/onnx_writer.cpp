@@ -3,9 +3,11 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/graph/branches.h"
 #include "core/onnx/speller.h"
 #include "core/onnx/unsigned_codes.h"
 #include "core/onnx/weight_layout.h"
+#include "core/ops/onnx/formulas.h"
 #include "core/ops/onnx/proto.h"
 #include "core/ops/onnx/schema.h"
 
@@ -44,13 +46,14 @@ bool hasQuantizedOperand(const Graph& graph, const Node& node) {
 }
 
 // Whether every node is still a record of the source's opset.
-bool isAtOpset(const Graph& graph, int64_t opset) {
+bool isAtOpset(const Graph& graph, int64_t opset, bool isToRun) {
   return std::ranges::all_of(graph.nodes(), [&](const Node* node) {
     const auto* op = node->as<OnnxOp>();
     return op && (!op->domain.empty() || op->opset == opset) &&
-           !hasQuantizedOperand(graph, *node) &&
-           std::ranges::all_of(node->bodies,
-                               [&](const Body& body) { return isAtOpset(*body.graph, opset); });
+           !hasQuantizedOperand(graph, *node) && !(isToRun && isRandom(*op)) &&
+           std::ranges::all_of(node->bodies, [&](const Body& body) {
+             return isAtOpset(*body.graph, opset, isToRun);
+           });
   });
 }
 
@@ -58,7 +61,7 @@ bool isAtOpset(const Graph& graph, int64_t opset) {
 class ScopeWriter {
  public:
   ScopeWriter(ModelWriting& model, const Graph& graph, onnx::GraphProto& proto)
-      : model_(model), graph_(graph), proto_(proto) {}
+      : model_(model), graph_(graph), proto_(proto), scope_(&proto) {}
 
   // For the main graph, whose ports keep their names.
   Result<void> writeMain(const std::vector<Port>& outputs) {
@@ -91,9 +94,8 @@ class ScopeWriter {
     for (const Port& port : outputs) {
       if (graph_.producer(port.value)) names_.try_emplace(port.value, port.name);
     }
-    for (const Node* node : graph_.executionOrder()) {
-      TRY(writeNode(*node).context("node '{}'", node->name));
-    }
+    branches_.emplace(graph_, outputs);
+    TRY(writeNodes(Branches::kTop));
     std::unordered_set<std::string> written;
     for (const Port& port : outputs) {
       if (nameOf(port.value) != port.name && written.insert(port.name).second) {
@@ -151,7 +153,7 @@ class ScopeWriter {
   onnx::NodeProto& addNode(const OnnxOp& op, const std::string& name,
                            const std::vector<std::string>& inputs,
                            const std::vector<std::string>& outputs) {
-    onnx::NodeProto& proto = *proto_.add_node();
+    onnx::NodeProto& proto = *scope_->add_node();
     CHECK(proto.ParseFromString(op.foreign));
     proto.set_name(model_.nodeNames.make(name));
     proto.set_op_type(op.type);
@@ -162,11 +164,61 @@ class ScopeWriter {
     return proto;
   }
 
+  static onnx::GraphProto& addBody(onnx::NodeProto& node, const std::string& name) {
+    onnx::AttributeProto& attribute = *node.add_attribute();
+    attribute.set_name(name);
+    attribute.set_type(onnx::AttributeProto::GRAPH);
+    return *attribute.mutable_g();
+  }
+
+  Result<void> writeNodes(Branches::Scope scope) {
+    for (const Node* node : branches_->nodesOf(scope)) {
+      TRY((node->traits().branches   ? writeIf(*node)
+           : node->is(OpKind::While) ? writeWhile(*node)
+                                     : writeNode(*node))
+              .context("node '{}'", node->name));
+    }
+    return {};
+  }
+
+  Result<void> writeIf(const Node& node) {
+    const auto name = [&](ValueId id) { return nameOf(id); };
+    onnx::NodeProto& proto =
+        addNode(OnnxOp{"If"}, node.name, {nameOf(node.input(0))}, namesOf(node.outputs, name));
+    onnx::GraphProto* outer = scope_;
+    for (const size_t branch : {0, 1}) {
+      scope_ = &addBody(proto, branch == 0 ? "then_branch" : "else_branch");
+      scope_->set_name(node.name);
+      TRY(writeNodes({node.id, branch}));
+      for (const ValueId id : Branches::resultsOf(node, branch)) {
+        const std::string result = model_.valueNames.make(graph_.value(id).name);
+        addNode(OnnxOp{"Identity"}, result, {nameOf(id)}, {result});
+        writePort({.name = result, .value = id}, *scope_->add_output());
+      }
+    }
+    scope_ = outer;
+    return {};
+  }
+
+  // A Loop without a count, whose body also gets the number of the round.
+  Result<void> writeWhile(const Node& node) {
+    const auto name = [&](ValueId id) { return nameOf(id); };
+    ValueIds inputs = node.inputs;
+    inputs.insert(inputs.begin(), ValueId::None);
+    onnx::GraphProto& body = addBody(
+        addNode(OnnxOp{"Loop"}, node.name, namesOf(inputs, name), namesOf(node.outputs, name)),
+        "body");
+    onnx::ValueInfoProto& round = *body.add_input();
+    round.set_name(model_.valueNames.make("round"));
+    writeProto(TensorType{ElementType::Int64}, *round.mutable_type());
+    return ScopeWriter(model_, *node.bodies.at(0).graph, body).writeBody({});
+  }
+
   Result<void> writeNode(const Node& node) {
     const auto* op = node.as<OnnxOp>();
-    const bool isPlain = op && (model_.keepsSourceOpset || !isOutdated(*op)) &&
-                         !hasQuantizedOperand(graph_, node) &&
-                         !(model_.isToRun && multipliesSignedCodes(graph_, node));
+    const bool isPlain =
+        op && (model_.keepsSourceOpset || !isOutdated(*op)) && !hasQuantizedOperand(graph_, node) &&
+        !(model_.isToRun && (multipliesSignedCodes(graph_, node) || isRandom(*op)));
     TRY(isPlain ? writePlain(node, *op) : writeSpelled(node));
     // Unknown operators need their types written; for the others they help the reader.
     if (model_.isToRun && (!op || op->domain.empty())) return {};
@@ -175,7 +227,7 @@ class ScopeWriter {
           graph_.type(output).element == ElementType::Unknown) {
         continue;
       }
-      writePort({.name = nameOf(output), .value = output}, *proto_.add_value_info());
+      writePort({.name = nameOf(output), .value = output}, *scope_->add_value_info());
     }
     return {};
   }
@@ -186,16 +238,13 @@ class ScopeWriter {
     const std::vector<std::string> captures = namesOf(node.captures, name);
     onnx::NodeProto& proto = addNode(op, node.name, inputs, namesOf(node.outputs, name));
     for (const Body& body : node.bodies) {
-      onnx::AttributeProto& attribute = *proto.add_attribute();
-      attribute.set_name(body.attribute);
-      attribute.set_type(onnx::AttributeProto::GRAPH);
-      TRY(ScopeWriter(model_, *body.graph, *attribute.mutable_g()).writeBody(captures));
+      TRY(ScopeWriter(model_, *body.graph, addBody(proto, body.attribute)).writeBody(captures));
     }
     return {};
   }
 
   Result<void> writeSpelled(const Node& node) {
-    Speller speller(graph_, node);
+    Speller speller(graph_, node, model_.isToRun);
     const ValueIds results = TRY(speller.spell());
     std::unordered_map<ValueId, std::string> localNames;
     for (size_t i = 0; i < results.size(); ++i) {
@@ -225,6 +274,8 @@ class ScopeWriter {
   ModelWriting& model_;
   const Graph& graph_;
   onnx::GraphProto& proto_;
+  onnx::GraphProto* scope_;  // Where nodes go: into `proto_`, or a branch in it.
+  std::optional<Branches> branches_;
   bool isMain_ = false;
   std::unordered_map<ValueId, std::string> names_;
 };
@@ -277,7 +328,7 @@ Result<WrittenModel> writeModel(const Graph& graph, const std::vector<Port>& out
   std::map<std::string, int64_t> opsets = graph.info().opsets;
   // One model has one opset. Until a step needs the modern one, the source's stays; but ONNX
   // Runtime has no kernels for the oldest.
-  ModelWriting model{.keepsSourceOpset = opsets[""] >= 7 && isAtOpset(graph, opsets[""]),
+  ModelWriting model{.keepsSourceOpset = opsets[""] >= 7 && isAtOpset(graph, opsets[""], isToRun),
                      .isToRun = isToRun};
   if (!model.keepsSourceOpset) opsets[""] = std::max(opsets[""], kModernOpset);
   if (isToRun) opsets[""] = runnableOpset(graph, opsets[""]);

@@ -1,6 +1,7 @@
 #include "core/onnx/speller.h"
 
 #include "core/onnx/unsigned_codes.h"
+#include "core/ops/onnx/formulas.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/tensor/blocks.h"
 #include "core/tensor/quantize.h"
@@ -36,6 +37,8 @@ Result<ValueIds> Speller::spell() {
 
 ValueIds Speller::addMany(const Op& op, const ValueIds& inputs, int outputCount) {
   const auto* plain = op.as<OnnxOp>();
+  if (plain && isToRun_ && isRandom(*plain))
+    return {spellRepeatableNoise(*this, *plain, inputs, node_.position)};
   if (plain && !isOutdated(*plain)) return Builder::addMany(op, inputs, outputCount);
   Result<ValueIds> outputs = op.spell(*this, inputs, outputCount);
   if (!outputs) throw OperandError(outputs.error().message);

@@ -8,7 +8,8 @@ namespace lowerdeck {
 // QuantizeLinear on its quantized outputs. The new ids mean something only within this spelling.
 class Speller : public Builder {
  public:
-  Speller(const Graph& graph, const Node& node) : Builder(graph, node.name), node_(node) {}
+  Speller(const Graph& graph, const Node& node, bool isToRun)
+      : Builder(graph, node.name), node_(node), isToRun_(isToRun) {}
 
   // For each output of the node, a new value that holds it.
   Result<ValueIds> spell();
@@ -22,6 +23,7 @@ class Speller : public Builder {
   ValueId addConversion(const std::string& type, ValueId input, const TensorType& quantized);
 
   const Node& node_;
+  bool isToRun_;
 };
 
 }  // namespace lowerdeck

@@ -34,7 +34,7 @@ inline constexpr auto kChoices<RangeMethod> = choices("minmax", "percentile", "m
 template <>
 inline constexpr auto kChoices<IoLayout> = choices("nhwc", "source");
 template <>
-inline constexpr auto kChoices<IoType> = choices("float", "quantized");
+inline constexpr auto kChoices<IoType> = choices("float", "quantized", "uint8");
 template <>
 inline constexpr auto kChoices<SharedWeights> = choices("smallest", "balanced", "fastest");
 template <>

@@ -15,6 +15,7 @@
 #include "core/rules/quantize/quantize.h"
 #include "core/run/float/float_engine.h"
 #include "core/samples/sample_set.h"
+#include "core/samples/state_pairs.h"
 
 namespace lowerdeck {
 namespace {
@@ -31,8 +32,7 @@ bool isLoweredFor(const Recipe& recipe, const Timeline& edits) {
   const auto hasBodies = [](const Node* node) { return !node->bodies.empty(); };
   const bool isAsRead = edits.stepCount() == 0 && source.info().dataFiles.empty();
   return recipe.passes.target->backend().filesAreLowered() ||
-         (recipe.quantize == Precision::Float && recipe.passes.inputShapes.empty() &&
-          recipe.passes.inputValues.empty() &&
+         (recipe.quantize == Precision::Float && !recipe.passes.changesInputs() &&
           (isAsRead || std::ranges::none_of(source.nodes(), hasBodies)));
 }
 
@@ -90,6 +90,9 @@ bool hasQuantizedValues(const Graph& graph) {
 
 std::vector<std::string> freeBatchNotes(const Conversion& conversion) {
   const Graph& source = conversion.timeline.edited();
+  const auto isGiven = [&](const std::string& name) {
+    return conversion.recipe.passes.dims.contains(name);
+  };
   std::vector<std::string> notes;
   for (const Port& port : conversion.floatGraph.inputs()) {
     const auto original = std::ranges::find(source.inputs(), port.name, &Port::name);
@@ -97,7 +100,8 @@ std::vector<std::string> freeBatchNotes(const Conversion& conversion) {
     const Shape& before = source.shape(original->value);
     const Shape& after = conversion.floatGraph.shape(port.value);
     if (!before.empty() && before[0] == kFreeDim && !after.empty() && after[0] == 1 &&
-        !conversion.recipe.passes.inputShapes.contains(port.name)) {
+        !conversion.recipe.passes.inputShapes.contains(port.name) &&
+        !isGiven(source.type(original->value).dimName(0)) && !isGiven(port.name + ":0")) {
       notes.push_back(fmt::format(
           "Input '{}' has a free batch size, which {}.", port.name,
           keepsFreeBatch(conversion)
@@ -119,6 +123,19 @@ std::vector<std::string> loweredSourceNotes(const Conversion& conversion) {
       notes.insert(fmt::format("{} is kept as it is; of the runtimes only {}'s has it.",
                                node->op.typeName(), vendor));
     }
+  }
+  const auto isOther = [](const Property& entry) { return entry.name == "other signature"; };
+  if (std::ranges::any_of(source.info().metadata, isOther)) {
+    notes.insert(
+        fmt::format("The file has several signatures. Only the one that {} names is shown and "
+                    "changed, by default the first.",
+                    optionText("signature")));
+  }
+  for (const Port& port : source.inputs()) {
+    if (port.variable)
+      notes.insert(
+          "Each variable is shown as an input and an output. An .onnx has those, and your program "
+          "must feed them back.");
   }
   return {notes.begin(), notes.end()};
 }
@@ -155,22 +172,6 @@ std::vector<std::string> floatStageNotes(const Conversion& conversion) {
   return notes;
 }
 
-// A .tflite keeps its inputs as they are.
-void checkLoweredInputs(Conversion& conversion) {
-  const PassOptions& options = conversion.recipe.passes;
-  const Graph& graph = conversion.timeline.edited();
-  const auto report = [&](std::string_view option, const std::string& name) {
-    reportUnmatched(conversion, fmt::format("A .tflite keeps its inputs, so {} is unused for '{}'.",
-                                            option, name));
-  };
-  for (const auto& [name, shape] : options.inputShapes) {
-    const auto port = std::ranges::find(graph.inputs(), name, &Port::name);
-    if (port == graph.inputs().end() || graph.shape(port->value) != shape)
-      report(optionText("input-shape"), name);
-  }
-  for (const auto& [name, value] : options.inputValues) report(optionText("input-value"), name);
-}
-
 void checkIoType(Conversion& conversion) {
   const Recipe& recipe = conversion.recipe;
   const Graph& source = conversion.timeline.edited();
@@ -181,10 +182,10 @@ void checkIoType(Conversion& conversion) {
                     fmt::format("Inputs and outputs that came quantized stay so, and {} is unused.",
                                 optionText("io-type")));
   }
-  if (recipe.ioType == IoType::Quantized && !recipe.passes.target->backend().filesAreLowered()) {
+  if (recipe.ioType > IoType::Float && !recipe.passes.target->backend().filesAreLowered()) {
     reportUnmatched(conversion, fmt::format("{} takes and gives only floats, so {} is unused.",
                                             recipe.passes.target->title, optionText("io-type")));
-  } else if (recipe.ioType == IoType::Quantized && recipe.quantize == Precision::Float &&
+  } else if (recipe.ioType > IoType::Float && recipe.quantize == Precision::Float &&
              !hasQuantizedValues(conversion.floatGraph)) {
     reportUnmatched(
         conversion,
@@ -203,10 +204,11 @@ void checkPacking(Conversion& conversion) {
   }
   const Packing& packing = recipe.quantization.packing;
   if (packing == Packing() || recipe.packsWeights()) return;
-  reportUnmatched(conversion,
-                  fmt::format("{} needs an .mnn, with dynamic for {}.",
-                              optionText(packing.block > 0 ? "weight-block" : "weight-bits"),
-                              optionText("quantize")));
+  reportUnmatched(
+      conversion,
+      fmt::format(
+          "{} needs dynamic for {}. In a .tflite the bits are 4, and a block is a multiple of 32.",
+          optionText(packing.block > 0 ? "weight-block" : "weight-bits"), optionText("quantize")));
 }
 
 std::vector<Fix> splitsOf(const Recipe& recipe) {
@@ -250,11 +252,20 @@ bool Conversion::awaitsQuantization() const {
   }
   // A model that came quantized needs the pass only for its inputs and outputs.
   return recipe.quantize != Precision::Float ||
-         (recipe.effectiveIoType() == IoType::Quantized && hasQuantizedValues(floatGraph));
+         (recipe.effectiveIoType() != IoType::Float && hasQuantizedValues(floatGraph));
 }
 
-Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const Task& task,
+Result<Graph> viewFor(const Graph& model, const PassOptions& options) {
+  const ModelView view{options.signature, options.changesInputs()};
+  if (model.info().format == ModelFormat::Onnx || model.info().view == view) return model;
+  return backendOf(model.info().format).reread(model, view);
+}
+
+Result<Conversion> convertFloat(const Graph& model, const Recipe& recipe, const Task& task,
                                 const Conversion* earlier) {
+  const Graph source =
+      TRY(viewFor(model, recipe.passes).context("{}", recipe.model.filename().string()));
+  if (earlier && earlier->timeline.source().info().view != source.info().view) earlier = nullptr;
   Conversion conversion{.recipe = recipe, .timeline = Timeline(source), .floatGraph = source};
   TRY(applySourceEdits(conversion, earlier, task));
   const bool isLowered = isLoweredFor(recipe, conversion.timeline);
@@ -263,6 +274,7 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
   if (isLowered) {
     passes.clear();
     Rewriter rewriter(conversion.timeline, kLowerPass, task, skipsOf(recipe));
+    if (recipe.passes.changesInputs()) TRY(resizeLowered(rewriter, recipe.passes));
     TRY(recipe.passes.target->backend().fitTarget(rewriter, recipe.passes.target));
     rewriter.finish();
   }
@@ -278,7 +290,9 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
   adoptFloatResult(conversion);
   collectBlockers(conversion);
   conversion.notes = floatStageNotes(conversion);
-  if (isLowered) checkLoweredInputs(conversion);
+  if (recipe.passes.signature != source.info().view.signature)
+    reportUnmatched(conversion, fmt::format("Only a .tflite has signatures, so {} is unused.",
+                                            optionText("signature")));
   checkIoType(conversion);
   checkPacking(conversion);
   checkLayerEntries(conversion);
@@ -291,15 +305,20 @@ Result<Conversion> quantizeWith(Conversion conversion, const Repairs& repairs,
                                 const LearningSamples& samples, const Task& task) {
   const Recipe& recipe = conversion.recipe;
   if (recipe.quantize != Precision::Float) {
-    if (conversion.floatGraph.info().format != ModelFormat::Onnx)
+    const auto unpacks = [&](const Node* node) {
+      return node->is(OpKind::Dequantize) && conversion.floatGraph.constant(node->input(0));
+    };
+    if (conversion.floatGraph.info().format != ModelFormat::Onnx ||
+        std::ranges::any_of(conversion.floatGraph.nodes(), unpacks))
       TRY(restoreFloatWeights(conversion, task));
     TRY(fixAndCalibrate(conversion, repairs, samples, task));
   }
   Rewriter rewriter(conversion.timeline, kQuantizePass, task, repairSkipsOf(recipe));
   if (recipe.quantize != Precision::Float) TRY(quantizeLayers(conversion, rewriter, samples));
   TRY(recipe.passes.target->backend().fitTarget(rewriter, recipe.passes.target));
-  if (recipe.effectiveIoType() == IoType::Quantized)
-    TRY(quantizePorts(rewriter, recipe.streaming.states));
+  if (recipe.effectiveIoType() != IoType::Float)
+    TRY(quantizePorts(rewriter, withVariables(recipe.streaming.states, rewriter.graph())));
+  if (recipe.effectiveIoType() == IoType::UInt8) makePortsUnsigned(rewriter);
   rewriter.finish();
   collectBlockers(conversion);
   return conversion;

@@ -44,6 +44,9 @@ struct Conversion {
   bool awaitsQuantization() const;
 };
 
+// The graph of a file that the options mean: the signature, and whether its batch can be set.
+Result<Graph> viewFor(const Graph& model, const PassOptions& options);
+
 // The first stage: the float passes. A model that cannot be lowered still gives a conversion, with
 // blockers. A source that is lowered for the target already gives one with no steps. From an
 // `earlier` conversion of the same source it takes the edits and passes that the recipe leaves as

@@ -27,7 +27,7 @@ Result<Evaluation> evaluate(const Conversion& conversion, const Task& task, Resu
   }
   SampleSet samples = TRY(openChecked(recipe.judgingSource(), conversion, task));
   const ComparedModels models = comparedModels(conversion);
-  if (!recipe.streaming.states.empty()) {
+  if (!samples.source().streaming.states.empty()) {
     const Graph& result = conversion.timeline.result();
     if (models.dequantized) {
       samples = samples.withStates(

@@ -13,11 +13,27 @@
 namespace lowerdeck {
 namespace {
 
+// Nodes that share a cause share a line.
 Result<void> refuseWith(const Conversion& conversion, const std::vector<Blocker>& blockers,
                         bool onlyInvalid) {
-  std::vector<std::string> lines;
+  constexpr size_t kMostNamed = 3;
+  std::vector<Blocker> causes;
+  std::map<std::string, std::vector<std::string>> subjects;
   for (const Blocker& blocker : blockers) {
-    if (blocker.invalid || !onlyInvalid) lines.push_back(blocker.message());
+    if (onlyInvalid && !blocker.invalid) continue;
+    if (!subjects.contains(blocker.reason)) causes.push_back(blocker);
+    subjects[blocker.reason].push_back(blocker.subject);
+  }
+  std::vector<std::string> lines;
+  lines.reserve(causes.size());
+  for (const Blocker& cause : causes) {
+    const std::span all = subjects.at(cause.reason);
+    const std::span named = all.first(std::min(all.size(), kMostNamed));
+    const std::string more =
+        all.size() > named.size() ? fmt::format(" and {} more", all.size() - named.size()) : "";
+    lines.push_back(cause.subject.empty()
+                        ? cause.reason
+                        : fmt::format("'{}'{}: {}", listText(named, "', '"), more, cause.reason));
   }
   if (lines.empty()) return {};
   return fail("{}: cannot be converted; {}:\n  {}", conversion.recipe.model.filename().string(),
@@ -120,6 +136,7 @@ Result<void> checkTargetWrites(Target target, ModelFormat format) {
 Recipe trimmedFor(Recipe recipe, ModelFormat format) {
   if (format == ModelFormat::Onnx && recipe.quantize == Precision::Float && recipe.until.empty()) {
     recipe.until = kFusePass.name;
+    recipe.passes.expands = false;
   }
   Target& target = recipe.passes.target;
   if (format != ModelFormat::Onnx && format != recipe.deviceFormat() &&
@@ -140,6 +157,10 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
   const PassRecord* last = timeline.findPass(trimmedFor(conversion.recipe, format).until);
   if (last && last->info.name == kFusePass.name && keepsFreeBatch(conversion))
     return timeline.edited();
+  const PassRecord* expanded = timeline.findPass(kExpandPass.name);
+  if (const Recipe own = trimmedFor(conversion.recipe, format);
+      !own.passes.expands && expanded && expanded->end > expanded->begin)
+    return exportedGraph(TRY(convertFloat(timeline.source(), own, Task())), format);
   if (last && last->info.name != kQuantizePass.name) return timeline.graphAt(last->end);
   if (conversion.awaitsQuantization()) {
     return fail("The model is not quantized yet; that needs calibration samples.");

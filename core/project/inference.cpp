@@ -36,7 +36,9 @@ WantedValues wantedValues(const Graph& model, bool allTensors) {
     wanted.ids.push_back(id);
     listed.insert(id);
   };
-  for (const Port& port : model.outputs()) add(port.name, port.value);
+  for (const Port& port : model.outputs()) {
+    if (!port.variable || allTensors) add(port.name, port.value);
+  }
   if (!allTensors) return wanted;
   for (const Port& port : model.inputs()) {
     if (!listed.contains(port.value)) add(port.name, port.value);

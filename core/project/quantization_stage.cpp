@@ -93,7 +93,7 @@ void adoptFloatResult(Conversion& conversion) {
 
 bool prefersIntegers(const Recipe& recipe) {
   return recipe.integerOnly || !recipe.passes.target->runsFloat ||
-         recipe.effectiveIoType() == IoType::Quantized;
+         recipe.effectiveIoType() != IoType::Float;
 }
 
 Skips repairSkipsOf(const Recipe& recipe) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/backends/backends.h"
 #include "core/onnx/unsigned_codes.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/project/model_file.h"
@@ -43,10 +44,10 @@ Result<void> verifyPorts(const Graph& graph, const std::vector<Port>& ports, con
 }
 
 bool isStoredAlike(const TensorType& first, const TensorType& second) {
-  if (first.element != second.element || first.shape != second.shape) return false;
+  if (first.element != second.element || !unified(first.shape, second.shape)) return false;
   if (!first.quant || !second.quant) return first.quant == second.quant;
   // One scale has no axis.
-  return first.quant->scales == second.quant->scales &&
+  return first.quant->scales == second.quant->scales && first.quant->block == second.quant->block &&
          first.quant->zeroPoints == second.quant->zeroPoints &&
          (!first.quant->perChannel() || first.quant->axis == second.quant->axis);
 }
@@ -55,38 +56,52 @@ class TfliteVerifier {
  public:
   TfliteVerifier(const Graph& graph, const Graph& read) : graph_(graph), read_(read) {}
 
+  // Branches come back in another order, so it goes from the outputs to what they read.
   Result<void> verify(const Task& task) {
-    const std::vector<const Node*> nodes = graph_.executionOrder();
-    const std::vector<const Node*> found = read_.executionOrder();
-    if (nodes.size() != found.size()) {
-      return fail("it has {} operators where {} were written.", found.size(), nodes.size());
-    }
-    for (size_t i = 0; i < nodes.size(); ++i) {
-      TRY(task.report(kVerifyingStage, static_cast<int64_t>(i), std::ssize(nodes)));
-      TRY(verifyNode(*nodes[i], *found[i]).context("node '{}'", nodes[i]->name));
-    }
     for (const auto ports : {&Graph::inputs, &Graph::outputs}) {
-      for (size_t i = 0; i < (graph_.*ports)().size(); ++i) {
-        TRY(verifyValue((graph_.*ports)()[i].value, (read_.*ports)()[i].value));
+      if ((graph_.*ports)().size() != (read_.*ports)().size())
+        return fail("a body came back with other inputs or outputs.");
+      for (size_t i = 0; i < (graph_.*ports)().size(); ++i)
+        open_.emplace_back((graph_.*ports)()[i].value, (read_.*ports)()[i].value);
+    }
+    std::set<NodeId> done;
+    while (!open_.empty()) {
+      auto [id, foundId] = open_.back();
+      open_.pop_back();
+      // The writer copies a result of a subgraph that no operator of its own gives.
+      if (const Node* copy = read_.producer(foundId, OpKind::Reshape);
+          copy && read_.producer(copy->input(1), OpKind::Shape)) {
+        const Node* own = graph_.producer(id, OpKind::Reshape);
+        if (!own || !graph_.producer(own->input(1), OpKind::Shape)) foundId = copy->input(0);
       }
+      if (!seen_.emplace(id, foundId).second) continue;
+      TRY(verifyValue(id, foundId));
+      const Node* node = graph_.producer(id);
+      const Node* found = read_.producer(foundId);
+      if (!node != !found) return fail("it came back connected to another tensor.");
+      if (!node || !done.insert(node->id).second) continue;
+      TRY(task.report(kVerifyingStage, std::ssize(done), graph_.nodeCount()));
+      TRY(verifyNode(*node, *found, task).context("node '{}'", node->name));
     }
     return {};
   }
 
  private:
-  Result<void> verifyNode(const Node& node, const Node& found) {
+  Result<void> verifyNode(const Node& node, const Node& found, const Task& task) {
     if (node.op.name() != found.op.name() || node.inputs.size() != found.inputs.size() ||
         node.outputs.size() != found.outputs.size()) {
       return fail("{} with {} inputs came back as {} with {}.", node.op.name(), node.inputs.size(),
                   found.op.name(), found.inputs.size());
     }
     for (size_t i = 0; i < node.inputs.size(); ++i)
-      TRY(verifyValue(node.inputs[i], found.inputs[i]));
+      open_.emplace_back(node.inputs[i], found.inputs[i]);
     for (size_t i = 0; i < node.outputs.size(); ++i) {
-      TRY(verifyValue(node.outputs[i], found.outputs[i]));
+      open_.emplace_back(node.outputs[i], found.outputs[i]);
     }
     if (node.traits().opaque) return {};
     if (const auto& opaque = found.traits().opaque) return fail("{}", *opaque);
+    if (!node.bodies.empty())
+      return TfliteVerifier(*node.bodies[0].graph, *found.bodies.at(0).graph).verify(task);
     const OpDescription written = graph_.describe(node);
     const OpDescription back = read_.describe(found);
     if (written.title != back.title || !std::ranges::equal(written.properties, back.properties, {},
@@ -97,11 +112,11 @@ class TfliteVerifier {
   }
 
   Result<void> verifyValue(ValueId id, ValueId foundId) {
-    const auto [known, isNew] = partners_.try_emplace(id, foundId);
-    if (known->second != foundId || (id == ValueId::None) != (foundId == ValueId::None)) {
+    // Each subgraph has its own copy of a constant.
+    if ((id == ValueId::None) != (foundId == ValueId::None) ||
+        (!graph_.constant(id) && partners_.try_emplace(id, foundId).first->second != foundId))
       return fail("it came back connected to another tensor.");
-    }
-    if (!isNew) return {};
+    if (id == ValueId::None) return {};
     const Value& value = graph_.value(id);
     const Value& found = read_.value(foundId);
     if (!isStoredAlike(value.type, found.type)) {
@@ -117,7 +132,9 @@ class TfliteVerifier {
 
   const Graph& graph_;
   const Graph& read_;
-  std::unordered_map<ValueId, ValueId> partners_{{ValueId::None, ValueId::None}};
+  std::unordered_map<ValueId, ValueId> partners_;
+  std::set<std::pair<ValueId, ValueId>> seen_;
+  std::vector<std::pair<ValueId, ValueId>> open_;
 };
 
 template <class Bits>
@@ -153,9 +170,16 @@ ValueIds lastingOperandsOf(const Graph& graph, const Node& node) {
 
 Result<void> verifyOnnxConstants(const Graph& graph, const Graph& read, const Task& task) {
   std::set<std::pair<int64_t, uint64_t>> digests;
-  for (const Value* value : read.values()) {
-    TRY(task.report(kVerifyingStage));
-    if (hasDigest(value->constant)) digests.insert(unorderedDigestOf(value->constant));
+  for (std::vector open{&read}; !open.empty();) {
+    const Graph& scope = *open.back();
+    open.pop_back();
+    for (const Node* node : scope.nodes()) {
+      for (const Body& body : node->bodies) open.push_back(body.graph.get());
+    }
+    for (const Value* value : scope.values()) {
+      TRY(task.report(kVerifyingStage));
+      if (hasDigest(value->constant)) digests.insert(unorderedDigestOf(value->constant));
+    }
   }
   std::unordered_set<ValueId> seen;
   for (const Node* node : graph.nodes()) {
@@ -218,7 +242,12 @@ Result<void> verifyModel(const Graph& graph, const Graph& read, const Task& task
 
 Result<void> verifyWritten(const Graph& graph, const std::filesystem::path& path,
                            const Task& task) {
-  const Result<Graph> read = openModel(path);
+  Result<Graph> read = openModel(path);
+  if (read && read->info().format != ModelFormat::Onnx) {
+    const auto isFree = [&](const Port& port) { return !graph.type(port.value).hasStaticShape(); };
+    const ModelView view{graph.info().view.signature, std::ranges::any_of(graph.inputs(), isFree)};
+    if (view != ModelView()) read = backendOf(read->info().format).reread(*read, view);
+  }
   Result<void> verified = read ? verifyModel(graph, *read, task).context("{}", path.string())
                                : Result<void>(Failure(read.error()));
   if (verified || verified.error().cancelled) return verified;

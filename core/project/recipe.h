@@ -10,6 +10,7 @@
 #include "core/kernels/rounding.h"
 #include "core/quant/fix.h"
 #include "core/quant/scheme.h"
+#include "core/quant/scheme_request.h"
 #include "core/rules/options.h"
 #include "core/samples/sample_source.h"
 #include "core/samples/task_kind.h"
@@ -54,7 +55,9 @@ struct Recipe {
     if (!passes.target->backend().filesAreLowered()) return IoType::Float;
     return ioType.value_or(passes.target->microcontroller ? IoType::Quantized : IoType::Float);
   }
-  bool packsWeights() const { return isPackable(quantize) && passes.target->packsWeights; }
+  bool packsWeights() const {
+    return packsAllWeights(*passes.target, quantize, quantization.packing);
+  }
   ModelFormat deviceFormat() const { return passes.target->backend().format(); }
   // What the result is judged on: without samples of its own, the calibration data.
   const std::filesystem::path& effectiveSamples() const {

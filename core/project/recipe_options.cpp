@@ -114,6 +114,40 @@ Result<void> setInputShape(Recipe& recipe, Text text) {
   return {};
 }
 
+Result<void> setDim(Recipe& recipe, Text text) {
+  const auto [name, word] = TRY(splitNamed(text, "dimension", "NAME=128"));
+  const int64_t size = word == "free" ? kFreeDim : TRY(parseNumber<int64_t>(word));
+  if (size < 1 && word != "free") return fail("'{}' must be 1 or more, or free.", name);
+  recipe.passes.dims[name] = size;
+  return {};
+}
+
+RecipeJson dimsOf(const Recipe& recipe) {
+  RecipeJson sizes;
+  for (const auto& [name, size] : recipe.passes.dims)
+    sizes[name] = size == kFreeDim ? RecipeJson("free") : RecipeJson(size);
+  return sizes;
+}
+
+RecipeOption signatureOption() {
+  return {.name = "signature",
+          .help = "Of a .tflite that has several. Default: the first",
+          .control = {"Signature"},
+          .valueName = "NAME",
+          .schema = R"({"type": "string"})",
+          .set =
+              [](Recipe& recipe, Text text) {
+                recipe.passes.signature = text;
+                return Result<void>();
+              },
+          .reset = [](Recipe& recipe) { recipe.passes.signature.clear(); },
+          .get =
+              [](const Recipe& recipe) {
+                return recipe.passes.signature.empty() ? RecipeJson()
+                                                       : RecipeJson(recipe.passes.signature);
+              }};
+}
+
 Result<void> setInputValue(Recipe& recipe, Text text) {
   auto [name, value] = TRY(splitNamed(text, "input", "NAME=16000"));
   if (value == "true" || value == "false") value = value == "true" ? "1" : "0";
@@ -368,14 +402,14 @@ const std::vector<RecipeOption>& recipeOptions() {
           "Default: asymmetric for NeuroPilot and MNN's packed weights, else symmetric",
           {"Symmetry", Quantization, {"as suits the target", "symmetric", "asymmetric"}}),
       with(parsed(field<kQuantization, &Q::packing, &Packing::bits>(
-                      "weight-bits", "For an .mnn with --quantize dynamic. Default: 8",
-                      {"Bits, for MNN", Quantization}),
+                      "weight-bits", "With --quantize dynamic; a .tflite takes 4 or 8. Default: 8",
+                      {"Bits, for dynamic", Quantization}),
                   setWeightBits, "2..8", R"({"type": "integer", "minimum": 2, "maximum": 8})"),
            &RecipeOption::writesDefault, false),
       with(parsed(field<kQuantization, &Q::packing, &Packing::block>(
                       "weight-block",
                       "Likewise: input channels that share a scale. Default: 0, for all",
-                      {"Block, for MNN", Quantization}),
+                      {"Block, for dynamic", Quantization}),
                   setWeightBlock, "N", R"({"type": "integer", "minimum": 0, "multipleOf": 16})"),
            &RecipeOption::writesDefault, false),
       field<kQuantization, &Q::ranges>(
@@ -399,14 +433,23 @@ const std::vector<RecipeOption>& recipeOptions() {
       field<kPasses, &PassOptions::ioLayout>(
           "io-layout", "nhwc (default) makes image inputs and outputs channel-last",
           {"Layout", Ports, {"Pictures channel-last (NHWC)", "As in the source"}}),
-      field<&Recipe::ioType>(
-          "io-type", "Default: float; quantized for --target micro",
-          {"Type", Ports, {"Float for LiteRT, quantized for TFLite Micro", "Float", "Quantized"}}),
+      field<&Recipe::ioType>("io-type", "Default: float; quantized for --target micro",
+                             {"Type",
+                              Ports,
+                              {"Float for LiteRT, quantized for TFLite Micro", "Float", "Quantized",
+                               "Quantized, as uint8"}}),
       parsed(field<kPasses, &PassOptions::inputShapes>(
                  "input-shape", "Fixes free dimensions; repeatable", {"Inputs", Inputs}),
              setInputShape, "NAME=1,3,224,224",
              R"({"anyOf": [{"type": "integer", "minimum": 1},
                  {"type": "array", "items": {"type": "integer", "minimum": 1}}]})"),
+      with(parsed(field<kPasses, &PassOptions::dims>(
+                      "dim", "Fixes a named dimension everywhere, or keeps it free; repeatable",
+                      {"Dimensions", Inputs}),
+                  setDim, "NAME=N|free",
+                  R"({"anyOf": [{"type": "integer", "minimum": 1}, {"enum": ["free"]}]})"),
+           &RecipeOption::get, dimsOf),
+      signatureOption(),
       parsed(field<kPasses, &PassOptions::inputValues>(
                  "input-value", "Turns a scalar input into a constant; repeatable",
                  {"Inputs", Inputs}),

@@ -118,9 +118,15 @@ Result<SampleStatistics> measureSample(const Graph& graph, const Engine& engine,
   // come from the sample or reach an output.
   const auto visit = [&](ValueId id, const Tensor& tensor) -> Result<void> {
     if (tensor.element() != ElementType::Float32 || tensor.size() == 0) return {};
-    if (std::optional<std::vector<RealRange>> channels = lastAxisRanges(tensor)) {
+    // A last axis of free length has no channels.
+    const bool hasChannels = graph.shape(id).empty() || graph.shape(id).back() != kFreeDim;
+    if (std::optional<std::vector<RealRange>> channels =
+            lastAxisRanges(hasChannels ? tensor : tensor.reshaped({tensor.size(), 1}))) {
       measure(id, tensor, detail, std::move(*channels), statistics);
-      if (const int64_t width = softmaxRowOf(graph, id); width > 1) {
+      int64_t width = softmaxRowOf(graph, id);
+      if (width == kFreeDim && graph.soleUser(id)->is(OpKind::Softmax))
+        width = tensor.shape().back();
+      if (width > 1) {
         statistics.back().statistics.seenBySoftmax = seenBySoftmaxIn(tensor.data<float>(), width);
       }
       return {};

@@ -1,6 +1,7 @@
 #include "core/quant/divisors.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace lowerdeck {
 namespace {
@@ -46,6 +47,25 @@ std::unordered_map<NodeId, const Node*> findDivisorNodes(const Graph& graph) {
       }
     }
     if (divider && (!hasOtherReader || keepsFromZero(graph, *node))) found[node->id] = divider;
+  }
+  return found;
+}
+
+std::unordered_map<NodeId, const Node*> findPositionNodes(const Graph& graph) {
+  using enum OpKind;
+  std::unordered_map<NodeId, const Node*> found;
+  const std::vector<const Node*> order = graph.executionOrder();
+  for (const Node* node : order | std::views::reverse) {
+    if (!node->isOneOf({Abs, Add, Broadcast, Concat, Div, Maximum, Minimum, Mul, Reshape, Select,
+                        StridedSlice, Sub, Sum, Transpose}))
+      continue;
+    for (const NodeId id : graph.users(node->output())) {
+      const Node& user = graph.node(id);
+      const bool makesIndex = user.is(Cast) && isInteger(graph.type(user.output()).element) &&
+                              sizeOf(graph.type(user.output()).element) >= 4;
+      if (makesIndex || user.isOneOf({Round, Suppression})) found[node->id] = &user;
+      if (found.contains(id)) found.try_emplace(node->id, found.at(id));
+    }
   }
   return found;
 }

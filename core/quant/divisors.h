@@ -11,4 +11,9 @@ namespace lowerdeck {
 // 0. Each is mapped to the node that divides.
 std::unordered_map<NodeId, const Node*> findDivisorNodes(const Graph& graph);
 
+// Finds the arithmetic whose results become whole numbers: indices, sizes, the corners of a
+// sampling grid, or which boxes remain. A small error would move those by a whole step. Each is
+// mapped to the node that rounds.
+std::unordered_map<NodeId, const Node*> findPositionNodes(const Graph& graph);
+
 }  // namespace lowerdeck

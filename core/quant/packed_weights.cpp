@@ -91,6 +91,15 @@ QuantParams packedCodesFor(const Tensor& weights, int64_t axis, const LayerSchem
     quant.axis = axis;
   }
   if (range != rangeOf(elementOf(scheme.weights))) quant.codes = range;
+  return packing.hasShortScales ? withShortScales(quant) : quant;
+}
+
+QuantParams withShortScales(QuantParams quant) {
+  if (!quant.inBlocks()) return quant;
+  const Tensor rounded =
+      cast(cast(Tensor::list(quant.scales), ElementType::BFloat16), ElementType::Float32);
+  quant.scales = cast(rounded, ElementType::Float16).toFloats();
+  for (float& scale : quant.scales) scale = std::clamp(scale, 0x1p-24F, 0x1p15F);
   return quant;
 }
 

@@ -11,4 +11,7 @@ namespace lowerdeck {
 // channels, each output channel is one block.
 QuantParams packedCodesFor(const Tensor& weights, int64_t axis, const LayerScheme& scheme);
 
+// See Packing::hasShortScales.
+QuantParams withShortScales(QuantParams quant);
+
 }  // namespace lowerdeck

@@ -170,6 +170,9 @@ class Planner {
     }
     for (const ValueId id : values) {
       if (graph_.type(id).element != ElementType::Float32) continue;
+      if (!graph_.constant(id) && !request_.knownRanges.contains(id) && !calibration_.find(id))
+        return fail("It stays float: '{}' was empty in every calibration sample.",
+                    graph_.value(id).name);
       const RealRange range = chosenRangeOf({id, form.activations()});
       if (const float reach = std::max(-range.min, range.max); reach > kLargestRange) {
         return fail("It stays float: '{}' reaches {:.3g}, which no integer range holds.",
@@ -196,7 +199,7 @@ class Planner {
     const Node* producer = graph_.producer(id);
     const LayerOverride& layer = request_.overrideOf(producer ? producer->id : NodeId::None);
     const ActivationStatistics* statistics = calibration_.find(id);
-    CHECK(statistics != nullptr);
+    if (!statistics) return {};  // See checkRanges().
     const RangeMethod method = layer.ranges.value_or(request_.options.ranges);
     const RealRange range =
         chooseRange(*statistics, method, rangeOf(element).max - rangeOf(element).min,

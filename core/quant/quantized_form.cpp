@@ -20,9 +20,9 @@ Result<void> checkFloatConstant(const Graph& graph, ValueId id) {
 
 Result<void> checkHasElements(const Graph& graph, ValueId id) {
   const Value& value = graph.value(id);
-  if (value.type.hasStaticShape() && elementCount(value.type.shape) > 0) return {};
-  return fail("It stays float: '{}' has shape {}, and a range needs a fixed shape with elements.",
-              value.name, shapeText(value.type.shape));
+  if (value.type.ranked && elementCount(value.type.shape) != 0) return {};
+  return fail("It stays float: '{}' has shape {}, and a range needs elements.", value.name,
+              shapeText(value.type.shape));
 }
 
 bool computesInFloat(const Graph& graph, const Node& node) {
@@ -35,12 +35,32 @@ Result<void> checkKernel(const Graph& graph, const Node& node, Target target, El
   return target->backend().checkQuantizable(target, graph, node, element).context("It stays float");
 }
 
+// As the head of a language model often is. In int8 the file stores both once.
+bool isTiedToTable(const Graph& graph, const Node& dense) {
+  const Constant weights = graph.constant(dense.input(kWeightsInput));
+  return std::ranges::any_of(graph.nodes(), [&](const Node* node) {
+    return node->is(OpKind::Gather) && graph.shape(node->input(0)) == weights.shape() &&
+           isTableLookup(graph, *node) &&
+           std::ranges::equal(graph.constant(node->input(0)).load().data<uint32_t>(),
+                              weights.load().data<uint32_t>());
+  });
+}
+
 // Moves to the nearest scheme that the operator has a kernel for.
 void fallBack(const Graph& graph, const Node& node, Target target, QuantizedForm& form) {
   LayerScheme& scheme = form.scheme;
   if (isFloat(elementOf(scheme.weights)) && form.hasIntegerActivations()) {
     form.fallbacks.emplace_back("Float weights need float activations, so those stay float.");
     scheme.activations = ActivationType::Float;
+  }
+  if (scheme.packing && !target->packsWeights) {
+    // Its runtime has them only for dense layers, whose rows the blocks must fill.
+    const int64_t width = graph.shape(node.input(kWeightsInput)).back();
+    if (node.is(OpKind::Dense) && width % std::max(scheme.packing->block, 2) == 0 &&
+        !isTiedToTable(graph, node))
+      return;
+    scheme.packing.reset();
+    scheme.weights = WeightType::Int8;
   }
   if (scheme.packing) return;
   if (target->packsWeights && scheme.symmetry == WeightSymmetry::Asymmetric &&
@@ -169,6 +189,7 @@ Result<QuantizedForm> quantizedFormOf(const Graph& graph, const Node& node,
 
 std::vector<FloatNode> floatNodesOf(const Graph& graph, const SchemeRequest& request) {
   const std::unordered_map<NodeId, const Node*> divisors = findDivisorNodes(graph);
+  const std::unordered_map<NodeId, const Node*> positions = findPositionNodes(graph);
   std::unordered_map<ValueId, ActivationType> overridden;
   std::vector<FloatNode> nodes;
   for (const Node* node : graph.executionOrder()) {
@@ -187,6 +208,9 @@ std::vector<FloatNode> floatNodesOf(const Graph& graph, const SchemeRequest& req
       form = fail("It stays float: {} would round small results to 0, and '{}' is infinite at 0.",
                   nameOf(form->activations()), divisors.at(node->id)->name);
     }
+    if (form && form->hasIntegerActivations() && positions.contains(node->id))
+      form = fail("It stays float: it computes positions or sizes for '{}'.",
+                  positions.at(node->id)->name);
     nodes.push_back({node, std::move(form)});
   }
   return nodes;

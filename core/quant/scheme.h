@@ -47,6 +47,9 @@ struct RealRange {
 struct Packing {
   int bits = 8;
   int block = 0;  // Input channels that share a scale; 0 for all.
+  // A block's scale must be both a float16, which the file stores, and a bfloat16, which LiteRT's
+  // default delegate computes with.
+  bool hasShortScales = false;
 
   bool operator==(const Packing&) const = default;
 };

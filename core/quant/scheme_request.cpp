@@ -24,7 +24,7 @@ const LayerOverride& SchemeRequest::overrideOf(NodeId node) const {
 
 LayerScheme SchemeRequest::schemeWith(const LayerOverride& layer) const {
   LayerScheme scheme = typesOf(precision);
-  const bool packsAll = target->packsWeights && isPackable(precision);
+  const bool packsAll = packsAllWeights(*target, precision, options.packing);
   const int bits =
       precision == Precision::Int4 ? std::min(options.packing.bits, 4) : options.packing.bits;
   if (packsAll) scheme = {bits <= 4 ? WeightType::Int4 : WeightType::Int8, ActivationType::Float};
@@ -38,16 +38,17 @@ LayerScheme SchemeRequest::schemeWith(const LayerOverride& layer) const {
     scheme.activations = ActivationType::Float;
   }
   if (!layer.activations && scheme.weights == WeightType::Int4) {
-    scheme.activations = target->packsWeights ? ActivationType::Float : ActivationType::Int8;
+    scheme.activations =
+        target->packsWeights || packsAll ? ActivationType::Float : ActivationType::Int8;
   }
-  if (target->packsWeights && scheme.activations == ActivationType::Float &&
-      isInteger(elementOf(scheme.weights))) {
+  if ((target->packsWeights || (packsAll && scheme.weights == WeightType::Int4)) &&
+      scheme.activations == ActivationType::Float && isInteger(elementOf(scheme.weights))) {
     scheme.packing = {layer.weights || !packsAll ? rangeOf(elementOf(scheme.weights)).bits() : bits,
-                      options.packing.block};
+                      options.packing.block, /*hasShortScales=*/!target->packsWeights};
   }
   scheme.scales = layer.scales.value_or(options.scales);
   const bool takesZeroPoints =
-      (scheme.packing && scheme.scales == WeightScales::PerChannel) ||
+      (scheme.packing && target->packsWeights && scheme.scales == WeightScales::PerChannel) ||
       (target->asymmetricWeights && scheme.activations == ActivationType::Int8);
   scheme.symmetry = layer.symmetry.value_or(options.symmetry.value_or(
       takesZeroPoints ? WeightSymmetry::Asymmetric : WeightSymmetry::Symmetric));
@@ -64,6 +65,12 @@ ElementType elementOf(WeightType type) {
 ElementType elementOf(ActivationType type) {
   using enum ElementType;
   return std::array{Int8, Int16, Float32}.at(static_cast<size_t>(type));
+}
+
+bool packsAllWeights(const TargetInfo& target, Precision precision, Packing packing) {
+  if (target.packsWeights) return isPackable(precision);
+  return target.runsFloat && precision == Precision::Dynamic && packing.bits == 4 &&
+         packing.block % 32 == 0;
 }
 
 }  // namespace lowerdeck

@@ -48,4 +48,7 @@ struct SchemeRequest {
 ElementType elementOf(WeightType type);
 ElementType elementOf(ActivationType type);
 
+// Whether the options ask for fewer bits or for blocks in a way that the target has.
+bool packsAllWeights(const TargetInfo& target, Precision precision, Packing packing);
+
 }  // namespace lowerdeck

@@ -17,7 +17,8 @@ bool isKnownTranspose(const Graph& graph, ValueId id) {
 // A backend's node  =>  its spelling, on the data as it lay before any Transpose
 Outcome raiseNode(const Graph& graph, const Node& node, const RaiseOptions& options,
                   TransposedConstants& shared) {
-  if (node.traits().backend.empty()) return noMatch();
+  // The writer spells the body of a While.
+  if (node.traits().backend.empty() || node.is(OpKind::While)) return noMatch();
   const bool converts = convertsCodes(node.op, graph.operands(node));
   const bool unpacks = converts && node.is(OpKind::Dequantize) && graph.constant(node.input(0)) &&
                        !graph.isOutput(node.output());

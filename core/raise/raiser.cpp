@@ -5,6 +5,7 @@
 #include "core/ops/nn/conv.h"
 #include "core/ops/nn/conv_transpose.h"
 #include "core/ops/nn/dense.h"
+#include "core/ops/nn/if.h"
 #include "core/ops/nn/layer_norm.h"
 #include "core/ops/nn/pool.h"
 #include "core/ops/nn/scale.h"
@@ -180,6 +181,7 @@ std::optional<Raiser::Call> Raiser::callFor(const Op& op, const ValueIds& inputs
     return inputs.empty() ? Call{op} : onStoredAxes(*onnx, inputs);
   }
   if (convertsCodes(op, operandsOf(inputs))) return inOrderOfLargest(op, inputs);
+  if (op.traits().branches) return Call{nn::If{}, inputs};
   if (!keepsMerged_) return std::nullopt;
   if (const auto* conv = op.as<nn::Conv>()) return channelsFirst(*conv, inputs);
   if (const auto* conv = op.as<nn::ConvTranspose>()) return channelsFirst(*conv, inputs);

@@ -13,7 +13,7 @@ enum class IoLayout {
   Source,  // Every shape stays as it was.
 };
 
-enum class IoType { Float, Quantized };
+enum class IoType { Float, Quantized, UInt8 };
 
 // Folding a scale into one user of shared weights needs a copy of them.
 enum class SharedWeights {
@@ -29,6 +29,14 @@ struct PassOptions {
   SharedWeights sharedWeights = SharedWeights::Balanced;
   std::map<std::string, Shape> inputShapes;   // By input name.
   std::map<std::string, double> inputValues;  // Scalar inputs that become constants.
+  // Free dimensions by their name, or as "INPUT:AXIS". kFreeDim keeps one free.
+  std::map<std::string, int64_t> dims;
+  std::string signature;  // Of a file that has several.
+  bool expands = true;    // A float .onnx can hold what the Expand pass would write out.
+
+  bool changesInputs() const {
+    return !inputShapes.empty() || !inputValues.empty() || !dims.empty();
+  }
 
   bool operator==(const PassOptions&) const = default;
 };

@@ -11,12 +11,16 @@ namespace lowerdeck {
 // it is cancelled: what it cannot do, it declines.
 Result<void> importModel(Rewriter& rewriter, const PassOptions& options);
 Result<void> tidy(Rewriter& rewriter, const PassOptions& options);
+Result<void> expand(Rewriter& rewriter, const PassOptions& options);
 Result<void> removeCasts(Rewriter& rewriter, const PassOptions& options);
 Result<void> mergeConvolutions(Rewriter& rewriter, const PassOptions& options);
 Result<void> mergeNormalizations(Rewriter& rewriter, const PassOptions& options);
 Result<void> fuse(Rewriter& rewriter, const PassOptions& options);
 Result<void> moveChannelsLast(Rewriter& rewriter, const PassOptions& options);
 Result<void> lower(Rewriter& rewriter, const PassOptions& options);
+
+// For a lowered file: fixes its inputs, and computes what follows from their sizes.
+Result<void> resizeLowered(Rewriter& rewriter, const PassOptions& options);
 
 struct FloatPass {
   PassInfo info;
@@ -26,6 +30,9 @@ struct FloatPass {
 // It comes first, for a file of a backend that is to be converted like an ONNX model.
 inline constexpr FloatPass kImportPass{
     {"import", "Import", "Import", "Turns the file's operators into ONNX's."}, importModel};
+inline constexpr PassInfo kExpandPass{
+    "expand", "Expand", "Expand",
+    "Writes out loops, branches and composite operators in simpler ones."};
 inline constexpr PassInfo kFusePass{
     "fuse", "Fuse", "Fuse",
     "Folds normalizations, scales, biases and activations into the layers beside them."};
@@ -36,10 +43,11 @@ inline constexpr PassInfo kQuantizePass{
     "quantize", "Quantize", "Quantize",
     "Gives each layer its narrower types, with scales and zero points."};
 
-inline constexpr std::array<FloatPass, 7> kFloatPasses{{
+inline constexpr std::array<FloatPass, 8> kFloatPasses{{
     {{"tidy", "Tidy", "Tidy",
       "Fixes the shapes, computes what is constant and removes what does nothing."},
      tidy},
+    {kExpandPass, expand},
     {{"remove-casts", "Remove casts", "Casts",
       "Removes changes of type that the results do not need."},
      removeCasts},

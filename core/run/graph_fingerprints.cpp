@@ -30,7 +30,7 @@ Fingerprint attributeFingerprint(const Attribute& attribute) {
 // A description rounds an operator's numbers; its spelling has every bit of them.
 Fingerprint spellingFingerprint(const Graph& graph, const Node& node) {
   constexpr int64_t kMostParameters = 64;  // Larger constants are rearranged weights.
-  Speller speller(graph, node);
+  Speller speller(graph, node, /*isToRun=*/true);
   Fingerprint all = 0;
   if (!speller.spell()) return all;
   for (const Node& part : speller.nodes()) {

@@ -10,7 +10,14 @@ InputSlot::InputSlot(const Graph& graph, const Port& port)
     : name(port.name),
       type(graph.type(port.value)),
       permutation(port.permutation),
-      sourceShape(permuted(type.shape, inverseOf(permutation))) {}
+      sourceShape(permuted(type.shape, inverseOf(permutation))),
+      initial(port.variable ? port.variable->initial : Constant()) {}
+
+Tensor InputSlot::firstState() const {
+  Shape shape = type.shape;
+  std::ranges::replace(shape, kFreeDim, 1);
+  return initial ? cast(initial.load(), ElementType::Float32) : Tensor(ElementType::Float32, shape);
+}
 
 Result<Tensor> InputSlot::withPortType(const Tensor& sample) const {
   if (sample.element() == type.element) return sample;

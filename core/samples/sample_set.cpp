@@ -136,8 +136,8 @@ int64_t classCountOf(const Graph& graph, const Streaming& streaming) {
 
 SampleSet::SampleSet(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
-Result<SampleSet> SampleSet::open(const SampleSource& source, const Graph& graph,
-                                  const Task& task) {
+Result<SampleSet> SampleSet::open(SampleSource source, const Graph& graph, const Task& task) {
+  source.streaming.states = withVariables(source.streaming.states, graph);
   if (graph.inputs().empty()) return fail("{}: the model has no inputs.", source.path.string());
   TRY(checkStatePairs(graph, source.streaming.states));
   State state{.feeds = TRY(openFeeds(source, graph, task))};
@@ -236,10 +236,8 @@ Result<std::vector<Tensor>> SampleSet::load(int64_t index) const {
   for (size_t i = 0; i < inputs.size(); ++i) {
     const InputSlot& port = ports()[i];
     if (source().streaming.states.contains(port.name)) {
-      Shape shape = port.type.shape;
-      std::ranges::replace(shape, kFreeDim, 1);
       inputs[i] = !state_->states->empty() ? state_->states->at(indexInWhole(index)).at(i)
-                                           : Tensor(ElementType::Float32, shape);
+                                           : port.firstState();
     }
     inputs[i] = TRY(port.withPortType(inputs[i]).context("{}", name(index)));
   }

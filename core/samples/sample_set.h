@@ -34,8 +34,7 @@ class SampleSet {
   // Fits the samples to the graph's input ports. Arrays are in the source model's axis order, or
   // in a converted port's where only that one fits. A set is never empty. Pictures need a stated
   // preprocessing, unless an integer input leaves no doubt about it.
-  static Result<SampleSet> open(const SampleSource& source, const Graph& graph,
-                                const Task& task = {});
+  static Result<SampleSet> open(SampleSource source, const Graph& graph, const Task& task = {});
 
   // These samples, of which there is at least one, in this order.
   SampleSet subset(const Ints& indices) const;

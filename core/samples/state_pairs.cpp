@@ -84,6 +84,15 @@ StatePairs suggestStatePairs(const Graph& graph) {
   return pairs;
 }
 
+StatePairs withVariables(StatePairs pairs, const Graph& graph) {
+  for (const Port& output : graph.outputs()) {
+    if (output.variable &&
+        std::ranges::count(graph.inputs(), output.variable->name, &Port::name) > 0)
+      pairs[output.variable->name] = output.name;
+  }
+  return pairs;
+}
+
 Result<void> checkStatePairs(const Graph& graph, const StatePairs& pairs) {
   const auto check = [&](const std::string& from, const std::string& to) -> Result<void> {
     const InputSlot input = TRY(portNamed(graph, graph.inputs(), to, "input"));

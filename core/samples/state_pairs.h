@@ -8,6 +8,9 @@ namespace lowerdeck {
 // The inputs that look like a state, by their names and shapes, each with its likeliest output.
 StatePairs suggestStatePairs(const Graph& graph);
 
+// These pairs, and those of the graph's variables.
+StatePairs withVariables(StatePairs pairs, const Graph& graph);
+
 // Whether the graph has these inputs and outputs, and each output fits its input.
 Result<void> checkStatePairs(const Graph& graph, const StatePairs& pairs);
 

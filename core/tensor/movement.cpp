@@ -184,4 +184,17 @@ Tensor pad(const Tensor& tensor, const Ints& before, const Ints& after, const Te
   return result;
 }
 
+Tensor resized(const Tensor& tensor, const Shape& shape) {
+  if (tensor.size() == elementCount(shape)) return tensor.reshaped(shape);
+  if (tensor.rank() != std::ssize(shape) || tensor.size() == 0 || elementCount(shape) == 0)
+    return {tensor.element(), shape};
+  Shape common(shape.size());
+  Ints missing(shape.size());
+  std::ranges::transform(shape, tensor.shape(), common.begin(), std::ranges::min);
+  std::ranges::transform(shape, common, missing.begin(), std::minus());
+  const Ints zeros(shape.size());
+  return pad(slice(tensor, zeros, Ints(shape.size(), 1), common), zeros, missing,
+             Tensor(tensor.element(), {}));
+}
+
 }  // namespace lowerdeck

@@ -24,4 +24,7 @@ Result<Tensor> gather(const Tensor& tensor, const Tensor& indices, int64_t axis)
 // `fill` is one element of the tensor's type.
 Tensor pad(const Tensor& tensor, const Ints& before, const Ints& after, const Tensor& fill);
 
+// Cut off or padded with zeros at the end of each axis. Of another rank, it is all zeros.
+Tensor resized(const Tensor& tensor, const Shape& shape);
+
 }  // namespace lowerdeck

@@ -10,7 +10,9 @@ bool isStatic(const Shape& shape) {
 }
 
 int64_t elementCount(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>());
+  const int64_t product =
+      std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>());
+  return product == 0 || isStatic(shape) ? product : kFreeDim;
 }
 
 Result<int64_t> checkedElementCount(const Shape& shape) {
@@ -35,6 +37,18 @@ Ints stridesOf(const Shape& shape) {
 bool fitsPattern(const Shape& shape, const Shape& pattern) {
   const auto fits = [](int64_t size, int64_t dim) { return dim == kFreeDim || size == dim; };
   return std::ranges::equal(shape, pattern, fits);
+}
+
+std::optional<Shape> unified(const Shape& first, const Shape& second) {
+  if (first.size() != second.size()) return std::nullopt;
+  Shape both(first.size());
+  std::ranges::transform(first, second, both.begin(), std::ranges::max);
+  return fitsPattern(both, first) && fitsPattern(both, second) ? std::optional(both) : std::nullopt;
+}
+
+Shape withSize(Shape shape, int64_t axis, int64_t size) {
+  shape[axis] = size;
+  return shape;
 }
 
 std::string shapeText(const Shape& shape) {

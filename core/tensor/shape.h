@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "core/base/result.h"
 
 namespace lowerdeck {
@@ -16,12 +17,17 @@ inline constexpr int64_t kFreeDim = -1;
 using Permutation = Ints;
 
 bool isStatic(const Shape& shape);
-int64_t elementCount(const Shape& shape);  // The shape is static and of a sane size.
+// The shape is of a sane size. With a free dimension the count is free too, unless another is 0.
+int64_t elementCount(const Shape& shape);
 // For shapes that come from a file: refuses negative dimensions and absurd products.
 Result<int64_t> checkedElementCount(const Shape& shape);
 Ints stridesOf(const Shape& shape);  // Row-major, in elements.
 // Whether they are equal, except where `pattern` has a free dimension.
 bool fitsPattern(const Shape& shape, const Shape& pattern);
+
+// All that either knows of one tensor's shape. Nothing if they contradict each other.
+std::optional<Shape> unified(const Shape& first, const Shape& second);
+Shape withSize(Shape shape, int64_t axis, int64_t size);
 
 // "1×3×224×224", with "?" for a free dimension; "scalar".
 std::string shapeText(const Shape& shape);

@@ -6,6 +6,7 @@
 #include "core/tflite/boards/boards.h"
 #include "core/tflite/engine/device_program.h"
 #include "core/tflite/engine/device_trace.h"
+#include "core/tflite/engine/interpreter.h"
 #include "core/tflite/file/opaque_options.h"
 #include "core/tflite/file/tflite_reader.h"
 #include "core/tflite/file/tflite_writer.h"
@@ -31,6 +32,10 @@ class TfliteBackend final : public Backend {
   std::string_view title() const override { return "TFLite"; }
   std::string_view extension() const override { return ".tflite"; }
   Result<Graph> read(const std::filesystem::path& path) const override { return readTflite(path); }
+  Result<Graph> reread(const Graph& graph, const ModelView& view) const override {
+    return parseTflite(graph.info().file, view);
+  }
+
   Result<FileContents> layOut(const Graph& graph, Target target, bool isAsRead) const override {
     if (isAsRead) return FileContents(unchangedTflite(graph));
     FileContents file = TRY(layOutTflite(graph, {.mediaTek = isMediaTeks(target)}));
@@ -68,6 +73,8 @@ class TfliteBackend final : public Backend {
       case OpKind::Relu:
       case OpKind::Relu6:
         return Unary{kind == OpKind::Relu ? Builtin::RELU : Builtin::RELU6};
+      case OpKind::While:
+        return While{};
       case OpKind::Reshape:
         return Reshape{};
       case OpKind::Quantize:
@@ -136,7 +143,8 @@ class TfliteBackend final : public Backend {
 
   Engine::Loaded loadOnDevice(const Graph& graph, const ValueIds& values,
                               const DeviceOptions& options) const override {
-    return device::DeviceProgram::load(graph, values, options);
+    return device::needsInterpreter(graph) ? device::loadInterpreter(graph, values, options)
+                                           : device::DeviceProgram::load(graph, values, options);
   }
   Engine::Loaded loadForStatistics(const Graph& graph, const ValueIds& values,
                                    const Task& task) const override {

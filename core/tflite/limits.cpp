@@ -31,8 +31,8 @@ Result<void> checkRescaling(const Graph& graph, const Node& layer) {
 }
 
 Result<void> checkDynamicKernel(const Graph& graph, const Node& node) {
-  const bool isGrouped = node.is(OpKind::Conv) &&
-                         graph.shape(node.input(0)).back() != graph.shape(node.input(1)).back();
+  const bool isGrouped = node.is(OpKind::Conv) && !unified({graph.shape(node.input(0)).back()},
+                                                           {graph.shape(node.input(1)).back()});
   if (node.traits().filters && !node.is(OpKind::TransposedConv) && !isGrouped) return {};
   return fail("dynamic range does not cover {}{}.", isGrouped ? "grouped " : "",
               node.op.typeName());

@@ -33,7 +33,7 @@ ModelOptionsDialog::ModelOptionsDialog(Document& document, QWidget* parent)
     : RecipeDialog(document, "Model options", parent) {
   addHeading("Inputs");
   for (const Port& port : document.timeline().edited().inputs()) addInput(port);
-
+  addDimensions();
   for (const auto& [group, heading] :
        {std::pair(ControlGroup::Ports, "Exported inputs and outputs"),
         std::pair(ControlGroup::Quantization,
@@ -41,7 +41,9 @@ ModelOptionsDialog::ModelOptionsDialog(Document& document, QWidget* parent)
         std::pair(ControlGroup::Conversion, "Conversion")}) {
     addHeading(heading);
     for (const RecipeOption& option : recipeOptions()) {
-      if (option.control.group == group) addControl(option);
+      const bool applies = option.name != "signature" ||
+                           document().timeline().source().info().format == ModelFormat::Tflite;
+      if (option.control.group == group && applies) addControl(option);
     }
   }
   setMinimumWidth(560);
@@ -89,10 +91,32 @@ void ModelOptionsDialog::addInput(const Port& port) {
   inputs_.push_back({"input-shape", port.name, field});
 }
 
+void ModelOptionsDialog::addDimensions() {
+  const Graph& model = document().timeline().edited();
+  const std::map<std::string, int64_t>& given = document().recipe().passes.dims;
+  std::map<std::string, bool> isBatch;
+  for (const auto& [name, size] : given) isBatch[name] = false;
+  for (const Port& port : model.inputs()) {
+    for (int64_t axis = 0; axis < model.type(port.value).rank(); ++axis)
+      isBatch[model.type(port.value).dimName(axis)] |= axis == 0;
+  }
+  isBatch.erase("");
+  if (!isBatch.empty()) addHeading("Named dimensions");
+  for (const auto& [name, batch] : isBatch) {
+    const QString text = !given.contains(name)        ? ""
+                         : given.at(name) == kFreeDim ? "free"
+                                                      : QString::number(given.at(name));
+    inputs_.push_back({"dim", name,
+                       addField(qText(name), text,
+                                batch ? "1; or type a size, or free" : "free; or type a size")});
+  }
+}
+
 Result<Recipe> ModelOptionsDialog::readForm() const {
   Recipe recipe = document().recipe();
   recipe.passes.inputShapes.clear();
   recipe.passes.inputValues.clear();
+  recipe.passes.dims.clear();
   for (const auto& [option, input, field] : inputs_) {
     // Shapes are shown as "1×3×48×192" elsewhere in the window, so that is taken too.
     const QString text =

@@ -26,6 +26,7 @@ class ModelOptionsDialog : public RecipeDialog {
   Result<Recipe> readForm() const override;
   void addControl(const RecipeOption& option);
   void addInput(const Port& port);
+  void addDimensions();
 
   std::vector<InputField> inputs_;
   std::vector<std::pair<const RecipeOption*, std::function<std::string()>>> controls_;

@@ -66,4 +66,17 @@ void convolveHybrid(const Convolution& convolution, Floats input, Centered filte
   });
 }
 
+std::vector<float> roundedRows(Floats input, int64_t width) {
+  std::vector<float> rounded(input.size());
+  for (int64_t first = 0; first < std::ssize(input); first += width) {
+    const Floats row = input.subspan(first, width);
+    const DynamicCoding coding = dynamicCodingOf(row, /*asymmetric=*/true);
+    std::ranges::transform(row, &rounded[first], [&](float value) {
+      return coding.scale *
+             std::clamp(std::round(value * coding.stepsPerUnit), coding.lowest, coding.highest);
+    });
+  }
+  return rounded;
+}
+
 }  // namespace lowerdeck::kernels::reference

@@ -16,4 +16,7 @@ struct HybridProduct {
 void convolveHybrid(const Convolution& convolution, Floats input, Centered filters,
                     const HybridProduct& product, std::span<float> output);
 
+// The numbers that the rows stand for once each is rounded to int8, with a zero point.
+std::vector<float> roundedRows(Floats input, int64_t width);
+
 }  // namespace lowerdeck::kernels::reference

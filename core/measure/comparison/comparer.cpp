@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/samples/state_pairs.h"
+#include "core/tensor/movement.h"
 #include "core/tensor/quantize.h"
 #include "core/tensor/stored_difference.h"
 
@@ -179,8 +180,10 @@ class Comparer::SampleRun {
     return tensors;
   }
 
-  TensorErrors errorAt(const LayerPair& layer, const Tensor& output) const {
+  TensorErrors errorAt(const LayerPair& layer, const Tensor& given) const {
     const Tensor reference = layer.output.reference(floats_);
+    const Tensor output =
+        layer.output.type.hasStaticShape() ? given : resized(given, reference.shape());
     const auto [low, high] = layer.visible;
     if (!layer.metric) {
       return {storedDifference(reference, low, high, output, layer.output.type)};
@@ -296,6 +299,11 @@ Result<void> Comparer::planKeeping() {
   // Outputs save a whole run for a few bytes, so they come first, up to half of the budget.
   outputSamples_ =
       std::min(samples_.size(), kept_->budget() / 2 / std::max<int64_t>(outputBytes, 1));
+  // What free sizes take is not known beforehand.
+  if (hasFreeShapes(result)) {
+    outputSamples_ = 0;
+    return {};
+  }
   wholeSamples_ =
       (kept_->budget() - outputSamples_ * outputBytes) / std::max<int64_t>(activationBytes, 1);
   return {};

@@ -13,7 +13,8 @@ namespace {
 // Quantizing may reshape a layer's data too, as for MTKEXT_FULLY_CONNECTED.
 Tensor inOrderOf(const Tensor& tensor, const ValuePair& twin) {
   const Permutation& order = twin.origin.permutation;
-  return (order.empty() ? tensor : transpose(tensor, order)).reshaped(twin.type.shape);
+  const Tensor moved = order.empty() ? tensor : transpose(tensor, order);
+  return twin.type.hasStaticShape() ? moved.reshaped(twin.type.shape) : moved;
 }
 
 // What the output's codes reach, or its readers tell apart, whichever goes further.

@@ -79,8 +79,11 @@ Result<std::vector<Tensor>> measureOutputs(
     const Port& port = graph.outputs()[wholes[i].port];
     // A source that gives codes is compared on them.
     const bool givesCodes = !real && graph.type(port.value).quant;
-    const Tensor output =
+    const Tensor given =
         givesCodes ? inSourceOrder(actual[wholes[i].port], port) : wholes[i].tensor;
+    // Where the data decides a size, the two models may differ in it.
+    const bool isFixed = graph.type(port.value).hasStaticShape();
+    const Tensor output = isFixed ? given : resized(given, expected[i].shape());
     if (output.size() != expected[i].size()) {
       return fail("output '{}' is {}, but the source model gives {}.", wholes[i].name,
                   shapeText(output.shape()), shapeText(expected[i].shape()));
@@ -94,9 +97,10 @@ Result<std::vector<Tensor>> measureOutputs(
           wholes[i].name, countText(lost, "number"));
     }
     tally.outputs.push_back(metrics[i].measure(inputs, expected[i], output));
-    reals.push_back(output.reshaped(expected[i].shape()));
+    reals.push_back(isFixed ? output.reshaped(expected[i].shape()) : given);
     worstDb = std::min(worstDb, metrics[i].worstSqnrDb(tally.outputs.back()));
-    if (i == main && real && isRowOfScores(output.shape())) {
+    if (i == main && real && (isFixed || classCountOf(graph) > 0) &&
+        isRowOfScores(output.shape())) {
       tally.answers.push_back({topClass(reference), topClass(converted)});
       tally.classCount = output.size();
     }

@@ -84,8 +84,10 @@ TaskOutputs::TaskOutputs(const Graph& graph, const SampleSet& samples, int64_t s
 OutputRows::OutputRows(const TaskOutputs& outputs, int64_t columns, bool movesChannels)
     : columns_(std::max<int64_t>(columns, 1)) {
   for (const size_t side : {0, 1}) {
+    const Tensor& given = (side == 0 ? outputs.expected : outputs.actual)[0];
+    const Shape& shape = outputs.expected[0].shape();
     const Tensor tensor =
-        (side == 0 ? outputs.expected : outputs.actual)[0].reshaped(outputs.expected[0].shape());
+        given.size() == elementCount(shape) ? given.reshaped(shape) : resized(given, shape);
     numbers_[side] = (movesChannels ? transpose(tensor, toChannelsLast(4)) : tensor).toFloats();
   }
   for (size_t i = 0; i < outputs.inputs.size(); ++i) {

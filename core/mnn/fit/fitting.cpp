@@ -134,6 +134,9 @@ ValueId Fitting::binary(schema::Binary function, ValueId x, ValueId y) {
 
 ValueId Fitting::reshape(ValueId id, const Shape& shape) {
   if (value(id).constant) return reshapedConstant(id, shape);
+  if (std::ranges::count(shape, kFreeDim) > 1 && this->shape(id) != shape)
+    throw OperandError(
+        fmt::format("In MNN, only one size of {} can stay free here.", shapeText(shape)));
   while (this->shape(id) != shape &&
          (readPast(id, OpType::Reshape) || readPast(id, OpType::ConvertTensor)))
     id = producer(id)->input(0);
@@ -162,13 +165,16 @@ ValueId Fitting::slice(ValueId id, const SliceRanges& ranges) {
     axes.push_back(axis);
   }
   if (axes.empty()) return id;
+  return sliceBetween({either(id), int32s(starts, "starts"), int32s(ends, "ends"),
+                       int32s(axes, "axes"), int32s(steps, "steps")});
+}
+
+ValueId Fitting::sliceBetween(const ValueIds& inputs) {
   schema::StridedSliceParamT table;
   table.Index = schema::DataType::DT_INT32;
   table.T = schema::DataType::DT_FLOAT;
   table.fromType = 1;
-  return move(Operator::of(OpType::StridedSlice, table),
-              {either(id), int32s(starts, "starts"), int32s(ends, "ends"), int32s(axes, "axes"),
-               int32s(steps, "steps")});
+  return move(Operator::of(OpType::StridedSlice, table), inputs);
 }
 
 ValueId Fitting::gather(ValueId id, ValueId indices, int64_t axis) {
@@ -181,10 +187,11 @@ Outcome Fitting::become(const ValueIds& results) {
     const ValueId old = last->output(i);
     if (old == ValueId::None) continue;
     if (type(results[i]).ranked && graph_.type(old).hasStaticShape() &&
-        shape(results[i]) != graph_.shape(old)) {
+        !unified(shape(results[i]), graph_.shape(old))) {
       return decline("In MNN it would be {}, and not {}.", shapeText(shape(results[i])),
                      shapeText(graph_.shape(old)));
     }
+    setShape(results[i], graph_.type(old));
     const ElementType element = graph_.type(old).realElement();
     const bool isSame = type(results[i]).realElement() == element;
     if (graph_.type(old).quant && !type(results[i]).quant && !graph_.constant(node.input(0))) {

@@ -53,6 +53,7 @@ class Fitting : public PatchBuilder {
   ValueId reshape(ValueId id, const Shape& shape);
   ValueId permute(ValueId id, const Permutation& order);
   ValueId slice(ValueId id, const SliceRanges& ranges);
+  ValueId sliceBetween(const ValueIds& inputs);  // Those of ONNX's Slice.
   ValueId gather(ValueId id, ValueId indices, int64_t axis);
 
   // Replaces the outputs. Where MNN lacks their type, a Cast stands in until its readers are done.

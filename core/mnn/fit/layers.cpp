@@ -39,7 +39,10 @@ Operator convolutionOf(OpType type, const Window& window, int64_t inputs, int64_
   std::tie(common.dilateY, common.dilateX) = pair(window.dilations);
   std::tie(common.padY, common.padX) = pair(window.padsBefore);
   std::tie(common.inputCount, common.outputCount) = pair({inputs, outputs});
-  if (window.padsBefore != window.padsAfter) common.pads = narrowed(window.onnxPads());
+  if (window.padsFollowSize)
+    common.padMode = schema::PadMode::SAME;
+  else if (window.padsBefore != window.padsAfter)
+    common.pads = narrowed(window.onnxPads());
   if (type == OpType::ConvolutionDepthwise || type == OpType::DeconvolutionDepthwise)
     common.group = common.outputCount;
   common.relu = activation == Activation::Relu;
@@ -132,17 +135,26 @@ Outcome fitConvTranspose(Fitting& fit) {
 // pixel.
 Outcome fitDense(Fitting& fit) {
   const Shape weights = fit.shape(fit.node.input(1));
-  const ValueId pixels = fit.reshape(
-      fit.input(), {fit.type(fit.node.input(0)).sizeOrZero() / weights[1], weights[1], 1, 1});
+  const Shape rows(fit.outputShape().begin(), fit.outputShape().end() - 1);
+  const ValueId data = fit.input();
+  const ValueId pixels = fit.reshape(data, {elementCount(rows), weights[1], 1, 1});
   const ValueId filters = fit.reshape(fit.input(1), {weights[0], weights[1], 1, 1});
   const Window point{{1, 1}, {1, 1}, {1, 1}, {0, 0}, {0, 0}};
-  return fit.become(fit.reshape(addLayer(fit, OpType::Convolution, pixels, filters, point, 1,
-                                         fit.node.as<nn::Dense>()->activation),
-                                fit.outputShape()));
+  const ValueId sums = addLayer(fit, OpType::Convolution, pixels, filters, point, 1,
+                                fit.node.as<nn::Dense>()->activation);
+  if (std::ranges::count(rows, kFreeDim) <= 1)
+    return fit.become(fit.reshape(sums, fit.outputShape()));
+  const ValueId leading =
+      fit.slice(fit.emit({OpType::Shape}, {fit.plain(data)}), {{0}, {1}, {std::ssize(rows)}});
+  const ValueId sizes =
+      fit.emit(Operator::of(OpType::Concat, schema::AxisT{}), {leading, fit.int32s({weights[0]})});
+  return fit.become(
+      fit.move(Operator::of(OpType::Reshape, schema::ReshapeT{}), {fit.plain(sums), sizes}));
 }
 
 Outcome fitPool(Fitting& fit) {
   nn::Pool pool = *fit.node.as<nn::Pool>();
+  if (pool.window.padsFollowSize) return decline("Its padding needs fixed sizes.");
   if (pool.window.dilations != Ints{1, 1} || !pool.countedBefore.empty())
     return decline("MNN's pooling is over two axes, without dilation.");
   const ValueId data = dataWithin(fit, pool.window);
@@ -209,7 +221,8 @@ Outcome fitCumSum(Fitting& fit) {
   const int64_t axis = TRY(
       normalizeAxis(constantInts(fit.graph(), fit.node.input(1)).value_or(Ints{rank}).at(0), rank));
   const int64_t size = fit.outputShape()[axis];
-  if (size > kLongest) return decline("Its axis is longer than {}.", kLongest);
+  if (size > kLongest || !isStatic(fit.outputShape()))
+    return decline("It needs fixed sizes, and an axis of at most {}.", kLongest);
   std::vector<float> ones(size * size);
   for (int64_t i = 0; i < size * size; ++i) {
     const int64_t ahead = (i % size - i / size) * (fit.onnx().getInt("reverse", 0) != 0 ? -1 : 1);

@@ -67,9 +67,29 @@ Outcome fitWithList(Fitting& fit) {
 }
 
 Outcome fitReshape(Fitting& fit) {
-  if (!fit.type(fit.node.output()).hasStaticShape())
-    return decline("The shape of its output is not fixed.");
-  return fit.become(fit.reshape(fit.input(), fit.outputShape()));
+  const TensorType& output = fit.type(fit.node.output());
+  if (output.hasStaticShape() || (fit.graph().constant(fit.node.input(1)) && output.ranked &&
+                                  std::ranges::count(output.shape, kFreeDim) == 1))
+    return fit.become(fit.reshape(fit.input(), output.shape));
+  return fit.become(fit.move(Operator::of(OpType::Reshape, schema::ReshapeT{}),
+                             {fit.plain(fit.input()), fit.input(1)}));
+}
+
+template <OpType Type>
+Outcome fitUnitAxes(Fitting& fit) {
+  const std::optional<Ints> axes = constantInts(fit.graph(), fit.node.input(1));
+  if (!axes) return decline("Its axes are not constant.");
+  return fit.become(fit.move(Operator::of(Type, schema::SqueezeParamT{{}, narrowed(*axes)}),
+                             {fit.plain(fit.input())}));
+}
+
+Outcome fitShape(Fitting& fit) {
+  if (!fit.onnx().attributes.empty()) return decline("It takes a part of the shape.");
+  return fit.become(fit.emit({OpType::Shape}, {fit.plain(fit.input())}));
+}
+
+Outcome fitRange(Fitting& fit) {
+  return fit.become(fit.emit({OpType::Range}, {fit.input(0), fit.input(1), fit.input(2)}));
 }
 
 Outcome fitTranspose(Fitting& fit) {
@@ -77,7 +97,12 @@ Outcome fitTranspose(Fitting& fit) {
 }
 
 Outcome fitSlice(Fitting& fit) {
-  return fit.become(fit.slice(fit.input(), TRY(sliceRangesOf(fit.graph(), fit.node))));
+  if (const Result<SliceRanges> ranges = sliceRangesOf(fit.graph(), fit.node))
+    return fit.become(fit.slice(fit.input(), *ranges));
+  if (!fit.node.hasInput(3) || !fit.node.hasInput(4))
+    return decline("Its bounds are computed, and it names no axes and steps.");
+  return fit.become(fit.sliceBetween(
+      {fit.plain(fit.input()), fit.input(1), fit.input(2), fit.input(3), fit.input(4)}));
 }
 
 }  // namespace
@@ -93,6 +118,10 @@ Routes movementRoutes() {
           {"onnx.DepthToSpace", {DepthToSpace, fitBlockMove}},
           {"onnx.SpaceToDepth", {SpaceToDepth, fitBlockMove}},
           {"onnx.Reshape", {Reshape, fitReshape}},
+          {"onnx.Squeeze", {Squeeze, fitUnitAxes<Squeeze>}},
+          {"onnx.Unsqueeze", {Unsqueeze, fitUnitAxes<Unsqueeze>}},
+          {"onnx.Shape", {OpType::Shape, fitShape}},
+          {"onnx.Range", {Range, fitRange}},
           {"onnx.Transpose", {Permute, fitTranspose}},
           {"onnx.Slice", {StridedSlice, fitSlice}}};
 }

@@ -25,8 +25,11 @@ class RouteFinder : public Builder {
 
   ValueIds addMany(const Op& op, const ValueIds& inputs, int outputCount) override {
     const auto route = routes().find(op.name());
-    if (route == routes().end() && !op.as<OnnxOp>())
-      return op.spell(*this, inputs, outputCount).value();
+    if (route == routes().end() && !op.as<OnnxOp>()) {
+      const Result<ValueIds> results = op.spell(*this, inputs, outputCount);
+      if (!results) throw OperandError(results.error().message);
+      return *results;
+    }
     const auto* conv = op.as<nn::Conv>();
     if (route == routes().end() || (conv && conv->window.rank() != 2)) {
       missing_ = op.typeName();
@@ -83,7 +86,8 @@ class Lowering : public PatchBuilder {
       const Op op = loweredAs(TRY(RouteFinder(lowered).typeOf(*part)), part->op);
       const ValueIds results = addMany(op, inputs, static_cast<int>(part->outputs.size()));
       if (part->id == node_.id) successor_ = nodes_.back().id;
-      for (size_t i = 0; i < results.size(); ++i) keep(lowered.value(part->outputs[i]), results[i]);
+      for (size_t i = 0; i < results.size(); ++i)
+        setShape(keep(lowered.value(part->outputs[i]), results[i]), lowered.type(part->outputs[i]));
       if (std::ranges::count(types, op.typeName()) == 0) types.push_back(op.typeName());
     }
     for (size_t i = 0; i < outputs.size(); ++i)
@@ -138,7 +142,7 @@ Outcome lowerThrough(const Backend& base, const TargetInfo& target, const Graph&
 
 Outcome lowerNode(const Backend& base, Target target, const Graph& graph, const Node& node) {
   if (!node.traits().backend.empty() || !node.hasInput(0) || !node.bodies.empty()) return noMatch();
-  if (node.output() != ValueId::None && graph.type(node.output()).hasStaticShape() &&
+  if (node.output() != ValueId::None && graph.type(node.output()).ranked &&
       isTakenWhole(graph, node)) {
     const Op op = loweredAs(routes().at(node.op.name()).gives, node.op);
     PatchBuilder patch(graph, node);

@@ -2,6 +2,7 @@
 
 #include "core/ops/nn/filters.h"
 #include "core/ops/onnx/onnx_op.h"
+#include "core/ops/onnx/window_attributes.h"
 
 namespace lowerdeck::nn {
 
@@ -25,7 +26,7 @@ Result<ValueIds> Conv::spell(Builder& builder, const ValueIds& inputs, int /*out
                               {{"kernel_shape", window.kernel},
                                {"strides", window.strides},
                                {"dilations", window.dilations},
-                               {"pads", window.onnxPads()},
+                               paddingAttributeOf(window),
                                {"group", groups}});
   return ValueIds{fromOnnxOrder(builder, spellActivation(builder, sum, activation), order)};
 }

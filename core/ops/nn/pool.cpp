@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/ops/nn/filters.h"
 #include "core/ops/onnx/onnx_op.h"
+#include "core/ops/onnx/window_attributes.h"
 
 namespace lowerdeck::nn {
 namespace {
@@ -78,7 +79,7 @@ Result<ValueIds> Pool::spell(Builder& builder, const ValueIds& inputs, int /*out
   pool.set({"strides", rest.strides});
   // ONNX Runtime cannot load a quantized AveragePool that has this attribute at all.
   if (rest.dilations != Ints(rest.rank(), 1)) pool.set({"dilations", rest.dilations});
-  pool.set({"pads", rest.onnxPads()});
+  pool.set(paddingAttributeOf(rest));
   return ValueIds{fromOnnxOrder(builder, builder.add(pool, {input}), order)};
 }
 

@@ -20,7 +20,7 @@ Shape imageShape(int64_t batch, int64_t channels, const Shape& spatial, AxisOrde
 }
 
 bool Window::isPadded() const {
-  return std::ranges::any_of(onnxPads(), [](int64_t pad) { return pad != 0; });
+  return padsFollowSize || std::ranges::any_of(onnxPads(), [](int64_t pad) { return pad != 0; });
 }
 
 Ints Window::onnxPads() const {
@@ -57,9 +57,10 @@ Window Window::withSamePadding(const Shape& spatialInput) const {
   same.padsBefore = same.padsAfter = Ints(rank());
   for (int64_t axis = 0; axis < rank(); ++axis) {
     const int64_t stride = std::max<int64_t>(strides[axis], 1);  // outputShape() refuses less.
-    const int64_t output = (spatialInput[axis] + stride - 1) / stride;
-    const int64_t total =
-        std::max<int64_t>((output - 1) * stride + reach(axis) - spatialInput[axis], 0);
+    same.padsFollowSize |= spatialInput[axis] == kFreeDim && stride > 1 && reach(axis) > 1;
+    const int64_t size = spatialInput[axis] == kFreeDim ? 1 : spatialInput[axis];
+    const int64_t output = (size + stride - 1) / stride;
+    const int64_t total = std::max<int64_t>((output - 1) * stride + reach(axis) - size, 0);
     same.padsBefore[axis] = total / 2;
     same.padsAfter[axis] = total - total / 2;
   }
@@ -70,7 +71,7 @@ std::vector<Property> Window::properties() const {
   return {{"kernel", shapeText(kernel)},
           {"strides", listText(strides)},
           {"dilations", listText(dilations)},
-          {"pads", listText(onnxPads())}};
+          {"pads", padsFollowSize ? "SAME" : listText(onnxPads())}};
 }
 
 }  // namespace lowerdeck

@@ -14,13 +14,15 @@ inline int64_t channelAxis(AxisOrder order, int64_t rank) {
 Shape spatialShape(const Shape& shape, AxisOrder order);
 Shape imageShape(int64_t batch, int64_t channels, const Shape& spatial, AxisOrder order);
 
-// How a kernel slides, with one entry for each spatial axis. Padding is always explicit.
+// How a kernel slides, with one entry for each spatial axis.
 struct Window {
   Ints kernel;
   Ints strides;
   Ints dilations;
   Ints padsBefore;
   Ints padsAfter;
+  // The padding is SAME for a size that is free, so the pads say nothing.
+  bool padsFollowSize = false;
 
   int64_t rank() const { return std::ssize(kernel); }
   // The span of the dilated kernel.

@@ -1,6 +1,7 @@
 #include "core/ops/onnx/formulas.h"
 
 #include <numbers>
+#include "core/ops/onnx/expr.h"
 
 namespace lowerdeck {
 
@@ -51,6 +52,33 @@ ValueId spellSymmetricPad(Builder& builder, ValueId input, const Ints& pads) {
     result = addOnnx(builder, "Gather", {result, builder.int64s(sources)}, {{"axis", axis}});
   }
   return result;
+}
+
+bool isRandom(const OnnxOp& op) { return op.domain.empty() && op.type.starts_with("Random"); }
+
+ValueId spellRepeatableNoise(Builder& builder, const OnnxOp& random, const ValueIds& inputs,
+                             int64_t seed) {
+  const Expr sizes = inputs.empty() ? Expr(builder, builder.int64s(random.getInts("shape")))
+                                    : Expr(builder, inputs[0]).sizes();
+  const Expr index =
+      concat({sizes, sizes.list({1})}).reduce("ReduceProd", {0}).range().to(ElementType::Float64);
+  // The far digits of a sine, from 0 to 1.
+  const auto uniform = [&](double rate) {
+    const Expr wide = (index * rate + static_cast<double>(seed + 1)).apply("Sin") * 43758.5453;
+    return (wide - wide.apply("Floor")).to(ElementType::Float32);
+  };
+  Expr noise = uniform(12.9898);
+  if (random.type.starts_with("RandomNormal")) {  // By Box and Muller.
+    noise = (uniform(78.233).apply("Max", {1e-9}).apply("Log") * -2).apply("Sqrt") *
+            (noise * (2 * std::numbers::pi)).apply("Cos");
+    noise = noise * random.getFloat("scale", 1) + random.getFloat("mean", 0);
+  } else {
+    noise = noise * (random.getFloat("high", 1) - random.getFloat("low", 0)) +
+            random.getFloat("low", 0);
+  }
+  const ElementType usual = inputs.empty() ? ElementType::Float32 : builder.type(inputs[0]).element;
+  return noise.reshape(sizes).to(
+      static_cast<ElementType>(random.getInt("dtype", static_cast<int64_t>(usual))));
 }
 
 }  // namespace lowerdeck

@@ -12,4 +12,10 @@ ValueId spellAtan2(Builder& builder, ValueId y, ValueId x);
 // ends.
 ValueId spellSymmetricPad(Builder& builder, ValueId input, const Ints& pads);
 
+// What stands in for a Random operator where Lowerdeck runs a model: the same numbers for the same
+// shape and `seed`, so that results can be compared and repeated.
+ValueId spellRepeatableNoise(Builder& builder, const OnnxOp& random, const ValueIds& inputs,
+                             int64_t seed);
+bool isRandom(const OnnxOp& op);
+
 }  // namespace lowerdeck

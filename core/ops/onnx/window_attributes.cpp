@@ -48,4 +48,9 @@ Window withAutoPad(Window window, AutoPad mode, const Shape& spatialInput) {
   return window;
 }
 
+Attribute paddingAttributeOf(const Window& window) {
+  if (window.padsFollowSize) return {"auto_pad", std::string("SAME_UPPER")};
+  return {"pads", window.onnxPads()};
+}
+
 }  // namespace lowerdeck

@@ -13,6 +13,9 @@ enum class AutoPad { NotSet, Valid, SameUpper, SameLower };
 Result<AutoPad> autoPadOf(const OnnxOp& op);
 
 // The window with auto_pad turned into explicit pads. SAME needs a static input.
+// `pads` or `auto_pad`.
+Attribute paddingAttributeOf(const Window& window);
+
 Window withAutoPad(Window window, AutoPad mode, const Shape& spatialInput);
 
 }  // namespace lowerdeck

@@ -245,8 +245,7 @@ bool keepsFreeBatch(const Conversion& conversion) {
     return !edited.shape(port.value).empty() && edited.shape(port.value)[0] == kFreeDim;
   };
   return edited.info().format == ModelFormat::Onnx && recipe.quantize == Precision::Float &&
-         recipe.passes.inputShapes.empty() && recipe.passes.inputValues.empty() &&
-         std::ranges::any_of(recipe.edits, setsShapes) &&
+         !recipe.passes.changesInputs() && std::ranges::any_of(recipe.edits, setsShapes) &&
          std::ranges::any_of(edited.inputs(), hasFreeBatch);
 }
 

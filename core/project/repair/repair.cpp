@@ -214,7 +214,7 @@ class Repairer {
     const auto [graph, calibration] = unequalizedOf(best_->conversion);
     Repairs all{findWidenings(graph, best_->conversion.schemes, calibration)};
     std::ranges::copy(findStatePaths(graph, best_->conversion.schemes, calibration,
-                                     lowered_.recipe.streaming.states),
+                                     samples_.source().streaming.states),
                       std::back_inserter(all.widenings));
     const std::vector<ActivationType> types = widerTypes();
     if (all.widenings.empty() || types.empty()) return {};

@@ -13,12 +13,21 @@ namespace {
 constexpr int64_t kMostNumbers = int64_t{16} << 20;  // In all rows together.
 constexpr int64_t kOutside = -1;
 
+Shape outputShapeFor(const Graph& graph, const Node& layer, const Shape& data) {
+  if (graph.type(layer.output()).hasStaticShape()) return graph.shape(layer.output());
+  Operands operands = graph.operands(layer);
+  const Value sized{.type = {ElementType::Float32, data}};
+  operands[layer.traits().filters->data] = &sized;
+  const Result<Types> types = layer.op.infer(operands, 1);
+  return types && (*types)[0].hasStaticShape() ? (*types)[0].shape : Shape{0, 1};
+}
+
 // Finds the data under each tap, for one pixel of the output.
 class TapFinder {
  public:
-  TapFinder(const Graph& graph, const Node& layer)
-      : data_(graph.shape(layer.input(layer.traits().filters->data))),
-        output_(graph.shape(layer.output())),
+  TapFinder(const Graph& graph, const Node& layer, const Shape& data)
+      : data_(data),
+        output_(outputShapeFor(graph, layer, data)),
         transposed_(layer.is(OpKind::TransposedConv)) {
     const Shape& filters = graph.shape(layer.input(FilterLayout::kFilters));
     rowLength_ = filters.back();
@@ -74,17 +83,32 @@ Result<LayerRows> gatherRows(const Graph& graph, const Node& layer, std::span<co
                              std::span<const Tensor> actual, const TensorType& actualType,
                              int64_t wantedRows, const Task& task) {
   const FilterChannels channels = FilterChannels::of(graph, layer);
-  const TapFinder finder(graph, layer);
+  std::vector<TapFinder> finders;
+  finders.reserve(exact.size());
+  for (const Tensor& data : exact) finders.emplace_back(graph, layer, data.shape());
   const int64_t samples = std::ssize(exact);
   const int64_t width = channels.groups * channels.columns();
   const int64_t wanted = std::min(channels.depthwise ? wantedRows / 4 : wantedRows,
                                   kMostNumbers / std::max(width, channels.outputs));
-  const int64_t each = std::clamp<int64_t>(wanted / samples, 1, finder.pixels());
-  LayerRows rows{.count = samples * each, .firstHalf = (samples + 1) / 2 * each};
+  // Where each sample's rows start and how many it has. The even samples make the first half.
+  std::vector<std::pair<int64_t, int64_t>> stretches(samples);
+  LayerRows rows;
+  for (const int64_t half : {0, 1}) {
+    rows.firstHalf = rows.count;
+    for (int64_t sample = half; sample < samples; sample += 2) {
+      const bool areAlike = exact[sample].shape() == actual[sample].shape();
+      stretches[sample] = {rows.count, areAlike ? std::min(std::max<int64_t>(wanted / samples, 1),
+                                                           finders[sample].pixels())
+                                                : 0};
+      rows.count += stretches[sample].second;
+    }
+  }
   rows.exact.resize(rows.count * width);
   rows.actual.resize(rows.count * width);
 
-  const auto copyRows = [&](const Tensor& data, int64_t firstRow, std::vector<float>& to) {
+  const auto copyRows = [&](const Tensor& data, int64_t sample, std::vector<float>& to) {
+    const auto [firstRow, each] = stretches[sample];
+    const TapFinder& finder = finders[sample];
     const float* from = data.data<float>().data();
     for (int64_t row = firstRow; row < firstRow + each; ++row) {
       const int64_t pixel = spreadPixel(row, each, finder.pixels());
@@ -100,9 +124,8 @@ Result<LayerRows> gatherRows(const Graph& graph, const Node& layer, std::span<co
     }
   };
   TRY(forEachInOrder(task, "", samples, [&](int64_t sample) -> Result<Merge> {
-    const int64_t firstRow = sample % 2 * rows.firstHalf + sample / 2 * each;
-    copyRows(exact[sample], firstRow, rows.exact);
-    copyRows(realValues(actual[sample], actualType), firstRow, rows.actual);
+    copyRows(exact[sample], sample, rows.exact);
+    copyRows(realValues(actual[sample], actualType), sample, rows.actual);
     return Merge([] {});
   }));
   return rows;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/quant/fitting/least_squares.h"
+#include "core/quant/packed_weights.h"
 #include "core/tensor/statistics.h"
 
 namespace lowerdeck {
@@ -168,7 +169,7 @@ class WeightFitter {
       QuantParams quant = *packed_;
       for (size_t i = 0; i < quant.scales.size(); ++i)
         quant.scales[i] *= spans[i * spans.size() / quant.scales.size()];
-      return quant;
+      return problem_.hasShortScales ? withShortScales(quant) : quant;
     }
     std::vector<RealRange> ranges = ranges_;
     for (size_t o = 0; o < ranges.size(); ++o) {

@@ -25,6 +25,7 @@ struct FitProblem {
   LayerRows rows;
   // For packed weights: gives the scales that suit these ones, in place of `format`.
   std::function<QuantParams(const std::vector<float>&)> pack;
+  bool hasShortScales = false;  // See Packing.
 };
 
 struct LayerFit {

@@ -113,7 +113,7 @@ class CandidateFinder {
       const bool handsOn = structure_.isMover(node) || node.isOneOf({Add, Div, Mul, Select});
       return handsOn ? Visit::Pass : Visit::Skip;
     };
-    const Shape& shape = graph_.shape(softmax.output());
+    const auto& shape = graph_.shape(softmax.output());
     NodeSet after = structure_.downstream(softmax.output(), toProduct);
     const bool isSummed = std::ranges::any_of(
         after, [&](NodeId id) { return toProduct(graph_.node(id)) == Visit::Take; });

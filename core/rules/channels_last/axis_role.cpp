@@ -28,7 +28,8 @@ bool resizesImage(const Graph& graph, const Node& node, const OnnxOp& op) {
 Need needOfOnnx(const Graph& graph, const Node& node, const OnnxOp& op) {
   const std::string& type = op.type;
   if (type == "DepthToSpace" || type == "SpaceToDepth") {
-    return graph.type(node.input(0)).hasStaticShape() ? Need::ChannelsLast : Need::AsItIs;
+    const Shape& shape = graph.shape(node.input(0));
+    return shape.size() == 4 && shape[1] != kFreeDim ? Need::ChannelsLast : Need::AsItIs;
   }
   if (type == "Resize") return resizesImage(graph, node, op) ? Need::ChannelsLast : Need::AsItIs;
   bool follows = isElementwise(op) || type == "Concat" || type == "Split" || type == "ArgMax" ||

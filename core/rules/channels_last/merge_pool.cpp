@@ -57,8 +57,11 @@ Outcome mergePool(const Graph& graph, const Node& node) {
     return refuse("The kernel is {}, but the input is {}.", shapeText(window->kernel),
                   shapeText(data.shape));
   }
-  if (!isStatic(spatial))
-    return decline("The size of its input, {}, is not fixed.", shapeText(data.shape));
+  const bool isCeiled = op->getInt("ceil_mode", 0) != 0;
+  const bool countsSame = *autoPad == AutoPad::SameUpper && op->getInt("count_include_pad", 0) != 0;
+  if (!isStatic(spatial) && (isCeiled || countsSame || *autoPad == AutoPad::SameLower))
+    return decline("Its padding depends on the size of its input, which is {}.",
+                   shapeText(data.shape));
 
   nn::Pool pool{op->type == "MaxPool" ? nn::Pool::Kind::Max : nn::Pool::Kind::Average,
                 withAutoPad(*window, *autoPad, spatial)};
@@ -67,7 +70,7 @@ Outcome mergePool(const Graph& graph, const Node& node) {
     pool.countedAfter = pool.window.padsAfter;
   }
   const Window stated = pool.window;
-  if (op->getInt("ceil_mode", 0) != 0) padForCeilMode(pool.window, spatial);
+  if (isCeiled) padForCeilMode(pool.window, spatial);
   if (op->getInt("count_include_pad", 0) != 0 && pool.window != stated &&
       stated.dilations != Ints(stated.dilations.size(), 1)) {
     return decline(

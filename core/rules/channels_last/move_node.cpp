@@ -9,6 +9,7 @@
 #include "core/ops/onnx/parameters.h"
 #include "core/rules/channels_last/axis_role.h"
 #include "core/rules/channels_last/rules.h"
+#include "core/tensor/movement.h"
 
 namespace lowerdeck {
 namespace {
@@ -80,7 +81,14 @@ Op moveDepthToSpace(Moving& moving, const OnnxOp& op) {
   const int64_t block = op.getInt("blocksize", 1);
   const Shape shape = moving.patch.shape(moving.inputs[0]);
   const int64_t channels = shape[3] / (block * block);
-  if (op.getString("mode", "DCR") == "CRD" && channels > 1) {
+  const bool reorders = op.getString("mode", "DCR") == "CRD" && channels > 1;
+  if (reorders && !isStatic(shape)) {
+    const Tensor order =
+        transpose(Tensor::of({channels, block * block}, identityPermutation(shape[3])), {1, 0});
+    moving.inputs[0] =
+        moving.patch.addMover(OnnxOp{"Gather", {{"axis", int64_t{3}}}},
+                              {moving.inputs[0], moving.patch.int64s(order.toInts(), "order")});
+  } else if (reorders) {
     const ValueId blocks = addReshape(moving.patch, moving.inputs[0],
                                       {shape[0] * shape[1] * shape[2], channels, block * block});
     moving.inputs[0] =

@@ -121,7 +121,7 @@ bool hasRoundedWeights(const Graph& floatGraph, const Graph& graph, const Node& 
   if (!layout || !layer || !hasFloatWeights(floatGraph, exact)) return false;
   const ValueId data = exact.input(layout->data);
   return graph.type(layer->input(kWeightInput)).quant && !floatGraph.constant(data) &&
-         floatGraph.type(data).hasStaticShape() && elementCount(floatGraph.shape(data)) > 0;
+         elementCount(floatGraph.shape(data)) != 0;
 }
 
 }  // namespace
@@ -146,9 +146,13 @@ Result<void> refitLayers(Rewriter& rewriter, const Graph& floatGraph, const Sche
     LayerRows rows =
         TRY(gatherRows(floatGraph, *node, exact, actual, graph.type(layer.input(data)),
                        request.fixes.fitsQuickly ? kRowsOfAQuickFit : kRowsOfAFit, quiet));
+    if (rows.count == 0) continue;
     FitProblem problem = problemOf(floatGraph, graph, node->id, std::move(rows));
     const LayerScheme scheme = request.schemeWith(request.overrideOf(node->id));
-    if (scheme.packing && !problem.scales) {
+    const bool isPacked =
+        request.target->packsWeights || problem.format.element == ElementType::Int4;
+    if (scheme.packing && isPacked && !problem.scales) {
+      problem.hasShortScales = scheme.packing->hasShortScales;
       problem.pack = [&](const std::vector<float>& weights) {
         return packedCodesFor(Tensor::of(graph.shape(layer.input(kWeightInput)), weights),
                               problem.format.axis, scheme);

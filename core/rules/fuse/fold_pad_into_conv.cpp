@@ -19,6 +19,7 @@ Outcome foldPadIntoConv(const Graph& graph, const Node& node) {
   }
 
   nn::Conv conv = *node.as<nn::Conv>();
+  if (conv.window.padsFollowSize) return decline("Its own padding follows the size of its input.");
   for (int64_t axis = 0; axis < std::ssize(amounts.before); ++axis) {
     const auto [least, most] = std::minmax(amounts.before[axis], amounts.after[axis]);
     if (least < 0) return decline("'{}' crops axis {}.", pad->name, axis);

@@ -7,8 +7,9 @@ Outcome awaitShapes(const Graph& graph, const Node& node, const OnnxOp& op) {
   if (!data.ranked || !graph.type(node.input(1)).hasStaticShape()) {
     return decline("The rank of its input or the shape of its weights is not known.");
   }
-  const bool padsFollowSize =
-      op.getString("auto_pad", "").starts_with("SAME") || op.find<Ints>("output_shape");
+  const std::string mode = op.getString("auto_pad", "");
+  const bool padsFollowSize = mode == "SAME_LOWER" || (mode == "SAME_UPPER" && op.type != "Conv") ||
+                              op.find<Ints>("output_shape");
   if (padsFollowSize && data.rank() > 2 &&
       !isStatic(spatialShape(data.shape, AxisOrder::ChannelsFirst))) {
     return decline("Its padding depends on the size of its input, which is {}.",

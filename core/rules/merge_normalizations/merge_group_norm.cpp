@@ -2,6 +2,7 @@
 #include "core/graph/patch_builder.h"
 #include "core/ops/nn/layer_norm.h"
 #include "core/ops/nn/scale.h"
+#include "core/ops/onnx/expr.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/rules/merge_normalizations/rules.h"
 
@@ -25,8 +26,8 @@ Outcome mergeGroupNorm(const Graph& graph, const Node& node) {
     return noMatch();
   }
   const TensorType& data = graph.type(node.input(0));
-  if (!data.hasStaticShape())
-    return decline("Its input is {}; the shape must be fixed.", typeText(data));
+  if (!data.ranked || (data.rank() > 1 && data.shape[1] == kFreeDim))
+    return decline("Its input is {}; the channels must be fixed.", typeText(data));
   if (!isFloat(data.realElement())) return decline("Its input is {}, not float.", typeText(data));
   if (data.rank() < 2)
     return refuse("Its input is {}, which has no channels.", shapeText(data.shape));
@@ -38,13 +39,14 @@ Outcome mergeGroupNorm(const Graph& graph, const Node& node) {
   if (Outcome misfit = checkChannelParameters(graph, node); !misfit.declined.empty()) return misfit;
 
   PatchBuilder patch(graph, node);
-  const int64_t groupSize = stridesOf(data.shape)[0] / groups;
-  const ValueId rows = addReshape(patch, node.input(0), {data.shape[0], groups, groupSize});
-  const ValueId normalized =
-      patch.rewrite(nn::LayerNorm{{2}, op->getFloat("epsilon", 1e-5F)}, {rows});
+  const Expr x(patch, node.input(0));
+  const int64_t groupSize =
+      elementCount(withSize(withSize(data.shape, 0, 1), 1, channels / groups));
+  const Expr rows = x.reshape({std::max<int64_t>(data.shape[0], 0), groups, groupSize});
+  const Expr normalized(patch,
+                        patch.rewrite(nn::LayerNorm{{2}, op->getFloat("epsilon", 1e-5F)}, {rows}));
   ValueIds inputs = node.inputs;
-  inputs[0] = addReshape(patch, normalized, data.shape);
-
+  inputs[0] = normalized.reshapeLike(x);
   const Constant factors = graph.constant(inputs[1]);
   const Constant offsets = graph.constant(inputs[2]);
   const nn::Scale scale{1, op->type};
@@ -59,7 +61,7 @@ Outcome mergeGroupNorm(const Graph& graph, const Node& node) {
     ending = ", then a Mul and an Add by its run-time scale and bias";
   }
   return patch.finish(Claim::Rounding, "'{}' is now a layer norm over {} of {} values{}.",
-                      node.name, countText(groups, "group"), groupSize, ending);
+                      node.name, countText(groups, "group"), shapeText({groupSize}), ending);
 }
 
 }  // namespace lowerdeck

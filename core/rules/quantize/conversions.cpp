@@ -7,6 +7,15 @@
 namespace lowerdeck {
 namespace {
 
+// The same numbers in codes that are 128 higher. Nothing unless the port has int8 codes.
+std::optional<TensorType> unsignedTypeOf(const Graph& graph, const Port& port) {
+  TensorType type = graph.type(port.value);
+  if (type.element != ElementType::Int8 || !type.quant || port.variable) return std::nullopt;
+  type.element = ElementType::UInt8;
+  for (int64_t& zeroPoint : type.quant->zeroPoints) zeroPoint += 128;
+  return type;
+}
+
 // Of the QUANTIZE nodes that read the value, the one that clips it least; or null.
 const Node* widestQuantizeOf(const Graph& graph, ValueId id) {
   const auto widthOf = [&](const Node& node) {
@@ -98,6 +107,34 @@ Outcome giveCodesOfInput(const Graph& graph, size_t output, const std::string& i
   patch.changeOutput(output, codes);
   return patch.finish(Claim::Lossy, "Output '{}' now gives the codes that input '{}' takes.",
                       port.name, input);
+}
+
+// int8 input  =>  uint8 input -> QUANTIZE
+Outcome takeUnsigned(const Graph& graph, size_t input) {
+  const Port& port = graph.inputs()[input];
+  const std::optional<TensorType> type = unsignedTypeOf(graph, port);
+  if (!type) return noMatch();
+  PatchBuilder patch(graph, port);
+  const ValueId codes =
+      patch.add(backendOf(graph).operatorOf(OpKind::Quantize), {patch.changeInput(input, *type)});
+  patch.setQuantizationLike(codes, port.value);
+  patch.replace(port.value, codes);
+  return patch.finish(Claim::Exact, "Input '{}' now takes uint8, with zero point {}.", port.name,
+                      type->quant->zeroPoint());
+}
+
+// int8 output  =>  QUANTIZE -> uint8 output
+Outcome giveUnsigned(const Graph& graph, size_t output) {
+  const Port& port = graph.outputs()[output];
+  const std::optional<TensorType> type = unsignedTypeOf(graph, port);
+  if (!type) return noMatch();
+  PatchBuilder patch(graph, port);
+  const ValueId codes = patch.add(backendOf(graph).operatorOf(OpKind::Quantize), {port.value});
+  patch.setQuantization(codes, type->element, *type->quant);
+  patch.setDerivation(codes, {port.value});
+  patch.changeOutput(output, codes);
+  return patch.finish(Claim::Exact, "Output '{}' now gives uint8, with zero point {}.", port.name,
+                      type->quant->zeroPoint());
 }
 
 }  // namespace lowerdeck

@@ -11,4 +11,7 @@ Outcome takeCodesAtInput(const Graph& graph, size_t input);
 Outcome giveCodesAtOutput(const Graph& graph, size_t output);
 Outcome giveCodesOfInput(const Graph& graph, size_t output, const std::string& input);
 
+Outcome takeUnsigned(const Graph& graph, size_t input);
+Outcome giveUnsigned(const Graph& graph, size_t output);
+
 }  // namespace lowerdeck

@@ -120,4 +120,13 @@ Result<void> quantizePorts(Rewriter& rewriter, const StatePairs& states) {
   return rewriter.run({{kSkipFloatDetour, skipFloatDetour}});
 }
 
+void makePortsUnsigned(Rewriter& rewriter) {
+  for (size_t i = 0; i < rewriter.graph().inputs().size(); ++i)
+    rewriter.apply({"unsigned-input", "Take uint8", "uint8 input"},
+                   [i](const Graph& graph) { return takeUnsigned(graph, i); });
+  for (size_t i = 0; i < rewriter.graph().outputs().size(); ++i)
+    rewriter.apply({"unsigned-output", "Give uint8", "uint8 output"},
+                   [i](const Graph& graph) { return giveUnsigned(graph, i); });
+}
+
 }  // namespace lowerdeck

@@ -27,4 +27,7 @@ Result<std::vector<std::string>> quantize(Rewriter& rewriter, const Calibration&
 // An output that is fed back gets the type of its input, so that its bytes can be copied there.
 Result<void> quantizePorts(Rewriter& rewriter, const StatePairs& states = {});
 
+// After that, for IoType::UInt8.
+void makePortsUnsigned(Rewriter& rewriter);
+
 }  // namespace lowerdeck

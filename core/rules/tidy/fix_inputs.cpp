@@ -55,8 +55,13 @@ Result<void> applyEdit(Rewriter& rewriter, const RuleInfo& rule, const std::stri
   }
 }
 
+struct WantedShape {
+  Shape shape;
+  bool assumesBatch = false;
+};
+
 // The shapes that were asked for, and those that follow from dimensions of the same name.
-Result<std::vector<Shape>> wantedShapes(const Graph& graph, const PassOptions& options) {
+Result<std::vector<WantedShape>> wantedShapes(const Graph& graph, const PassOptions& options) {
   std::map<std::string, int64_t> named;
   for (const auto& [name, shape] : options.inputShapes) {
     const TensorType& type = graph.type(graph.inputs()[TRY(inputIndex(graph, name))].value);
@@ -70,29 +75,45 @@ Result<std::vector<Shape>> wantedShapes(const Graph& graph, const PassOptions& o
   }
   batches.erase("");
   named.erase("");
-  std::vector<Shape> shapes;
+  for (const auto& [name, size] : options.dims) named[name] = size;
+
+  std::vector<WantedShape> shapes;
+  std::set<std::string> names;
   for (const Port& port : graph.inputs()) {
-    Shape& shape = shapes.emplace_back(graph.shape(port.value));
+    auto& [shape, assumesBatch] = shapes.emplace_back(graph.shape(port.value));
     for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
-      const std::string name = graph.type(port.value).dimName(axis);
-      if (axis > 0 && batches.contains(name)) shape[axis] = 1;
-      if (named.contains(name)) shape[axis] = named[name];
+      if (shape[axis] != kFreeDim) continue;
+      std::string name = graph.type(port.value).dimName(axis);
+      if (const std::string place = fmt::format("{}:{}", port.name, axis);
+          name.empty() || named.contains(place)) {
+        names.insert(std::exchange(name, place));
+      }
+      names.insert(name);
+      const bool isBatch = axis == 0 || batches.contains(name);
+      shape[axis] = named.contains(name) ? named[name] : isBatch ? 1 : kFreeDim;
+      assumesBatch |= axis == 0 && !named.contains(name);
     }
-    if (options.inputShapes.contains(port.name)) shape = options.inputShapes.at(port.name);
+    if (options.inputShapes.contains(port.name))
+      shapes.back() = {options.inputShapes.at(port.name)};
+  }
+  names.erase("");
+  for (const auto& [name, size] : options.dims) {
+    if (!names.contains(name))
+      return fail("The model has no free dimension '{}'. It has {}.", name,
+                  names.empty() ? "none" : listText(std::vector(names.begin(), names.end())));
   }
   return shapes;
 }
 
 Result<void> fixShapes(Rewriter& rewriter, const PassOptions& options) {
   const Graph source = rewriter.graph();
-  const std::vector<Shape> shapes = TRY(wantedShapes(source, options));
+  const std::vector<WantedShape> shapes = TRY(wantedShapes(source, options));
   for (size_t index = 0; index < shapes.size(); ++index) {
     const Port& port = source.inputs()[index];
     TensorType type = source.type(port.value);
-    type.shape = shapes[index];
+    type.shape = shapes[index].shape;
     type.ranked = type.ranked || options.inputShapes.contains(port.name);
-    const bool assumesBatch = !type.shape.empty() && type.shape[0] < 0;
-    if (assumesBatch) type.shape[0] = 1;
+    const bool assumesBatch = shapes[index].assumesBatch;
     if (type == source.type(port.value) || options.inputValues.contains(port.name)) continue;
 
     const RuleInfo rule = assumesBatch ? RuleInfo{"assume-batch", "Set free batch to 1", "Batch of"}

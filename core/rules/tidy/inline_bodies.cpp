@@ -1,51 +1,12 @@
-#include <unordered_map>
 
 #include "core/base/text.h"
 #include "core/graph/patch_builder.h"
 #include "core/ops/onnx/parameters.h"
+#include "core/rules/tidy/body_copier.h"
 #include "core/rules/tidy/rules.h"
 
 namespace lowerdeck {
 namespace {
-
-// Adds the nodes of a body to a patch, once for each call. The copies share its constants.
-class BodyCopier {
- public:
-  BodyCopier(PatchBuilder& patch, const Node& owner, const Graph& body)
-      : patch_(patch), body_(body) {
-    for (size_t i = 0; i < body.captures().size(); ++i)
-      outer_[body.captures()[i]] = owner.captures[i];
-    for (const Value* value : body.values()) {
-      if (!value->constant) continue;
-      const ValueId id = outer_[value->id] = patch.constant(value->constant);
-      patch.setName(id, value->name);
-      if (value->type.quant) patch.setQuantization(id, value->type.element, *value->type.quant);
-    }
-  }
-
-  ValueIds copy(const ValueIds& inputs) {
-    for (size_t i = 0; i < inputs.size(); ++i) outer_[body_.inputs()[i].value] = inputs[i];
-    for (const Node* inner : body_.executionOrder()) {
-      Types types;
-      for (const ValueId id : inner->outputs)
-        types.push_back(id == ValueId::None ? TensorType() : body_.type(id));
-      const ValueIds outputs =
-          patch_.addCopy(*inner, translated(inner->inputs), translated(inner->captures), types);
-      for (size_t i = 0; i < outputs.size(); ++i) outer_[inner->outputs[i]] = outputs[i];
-    }
-    return translated(outputValuesOf(body_));
-  }
-
- private:
-  ValueIds translated(ValueIds ids) const {
-    for (ValueId& id : ids) id = outer_.at(id);
-    return ids;
-  }
-
-  PatchBuilder& patch_;
-  const Graph& body_;
-  std::unordered_map<ValueId, ValueId> outer_{{ValueId::None, ValueId::None}};
-};
 
 // Whether a Loop's body gives the condition that it got, or a true constant.
 bool goesOn(const Graph& body) {
@@ -60,24 +21,33 @@ bool goesOn(const Graph& body) {
 
 }  // namespace
 
+bool bodyFitsLoop(const Node& loop) {
+  const Graph& body = *loop.bodies.at(0).graph;
+  const size_t inputs = std::max<size_t>(loop.inputs.size(), 2);
+  return body.inputs().size() == inputs &&
+         body.outputs().size() > std::max(loop.outputs.size(), inputs - 2);
+}
+
 // Loop with a constant count  =>  its body, that many times
-Outcome unrollLoop(const Graph& graph, const Node& node) {
+Outcome unrollLoop(const Graph& graph, const Node& node, int64_t mostRuns) {
   constexpr int64_t kMostNodes = 20'000;
   if (!matchOnnx(node, "Loop") || node.bodies.size() != 1) return noMatch();
   const Graph& body = *node.bodies[0].graph;
-  if (node.inputs.size() < 2 || body.inputs().size() != node.inputs.size() ||
-      body.outputs().size() <= std::max(node.outputs.size(), node.inputs.size() - 2))
-    return refuse("Its body does not fit its inputs and outputs.");
+  if (!bodyFitsLoop(node)) return refuse("Its body does not fit its inputs and outputs.");
   const float count = constantScalar(graph, node.input(0)).value_or(0);
-  if (count < 1 || constantScalar(graph, node.input(1)).value_or(0) == 0 || !goesOn(body))
+  if (count < 1 || (node.hasInput(1) && constantScalar(graph, node.input(1)).value_or(0) == 0) ||
+      !goesOn(body))
     return decline("How often it runs is only known at run time.");
   if (count * static_cast<float>(body.nodeCount() + 1) > kMostNodes)
     return decline("Its {} runs would be more than {} nodes.", count, kMostNodes);
+  if (count > static_cast<float>(mostRuns)) return decline("It runs more than {} times.", mostRuns);
 
   PatchBuilder patch(graph, node);
   BodyCopier copier(patch, node, body);
-  const size_t carried = node.inputs.size() - 2;
   ValueIds inputs = node.inputs;
+  inputs.resize(body.inputs().size());
+  inputs[1] = patch.scalar(1, ElementType::Bool);
+  const size_t carried = inputs.size() - 2;
   std::vector<ValueIds> stacks(node.outputs.size());
   for (int64_t run = 0; run < static_cast<int64_t>(count); ++run) {
     inputs[0] = patch.scalar(static_cast<double>(run), ElementType::Int64);

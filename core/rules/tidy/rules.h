@@ -16,7 +16,9 @@ Outcome upgradeOperator(const Graph& graph, const Node& node);
 Outcome foldShape(const Graph& graph, const Node& node);
 Outcome foldConstants(const Graph& graph, const Node& node);
 Outcome inlineIf(const Graph& graph, const Node& node);
-Outcome unrollLoop(const Graph& graph, const Node& node);
+Outcome unrollLoop(const Graph& graph, const Node& node, int64_t mostRuns);
+bool bodyFitsLoop(const Node& loop);
+Outcome refineShape(const Graph& graph, const Node& node);
 Outcome spellAsReshape(const Graph& graph, const Node& node);
 Outcome checkMeaning(const Graph& graph, const Node& node);
 Outcome checkNode(const Graph& graph, const Node& node);
@@ -25,6 +27,11 @@ Outcome checkNode(const Graph& graph, const Node& node);
 std::vector<Rule> tidyingRules();
 // Those, and the ones that turn a backend's operators into ONNX's and the merged ones.
 std::vector<Rule> importingRules(const Backend& backend);
+inline Rule unrollingRule(int64_t mostRuns = std::numeric_limits<int32_t>::max()) {
+  return {{"unroll-loop", "Unroll Loop", "Unroll"},
+          [=](const Graph& graph, const Node& node) { return unrollLoop(graph, node, mostRuns); }};
+}
+inline const Rule kCheckNode{{"check-node", "Check node", "Check"}, checkNode};
 inline const Rule kFoldConstants{{"fold-constants", "Fold constants", "Fold"}, foldConstants};
 inline const Rule kRemoveIdentity{{"remove-identity", "Remove identity", "Remove"}, removeIdentity};
 

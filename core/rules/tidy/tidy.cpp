@@ -12,6 +12,7 @@ std::vector<Rule> tidyingRules() {
       {{"upgrade-operator", "Upgrade operator", "Upgrade"}, upgradeOperator},
       kRemoveIdentity,
       {{"inline-if", "Inline If", "Inline"}, inlineIf},
+      {{"refine-shape", "Work out a shape", "Shape of"}, refineShape},
       {{"spell-as-reshape", "Spell as Reshape", "Reshape for"}, spellAsReshape},
   };
 }
@@ -21,7 +22,7 @@ Result<void> tidy(Rewriter& rewriter, const PassOptions& options) {
   rewriter.finish();
   if (!rewriter.timeline().findPass(kImportPass.info.name)) TRY(fixInputs(rewriter, options));
   TRY(rewriter.run(tidyingRules()));
-  return rewriter.run({{{"check-node", "Check node", "Check"}, checkNode}});
+  return rewriter.run({kCheckNode});
 }
 
 }  // namespace lowerdeck

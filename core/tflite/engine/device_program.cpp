@@ -7,6 +7,7 @@
 
 #include "core/run/float/float_engine.h"
 #include "core/run/graph_traits.h"
+#include "core/tflite/engine/interpreter.h"
 #include "core/tflite/engine/statistics_kernels.h"
 
 namespace lowerdeck::device {
@@ -20,10 +21,10 @@ bool suitsStatisticsKernels(const Graph& graph) {
   const auto convolves = [](const Node* node) {
     return node->isOneOf({OpKind::Conv, OpKind::DepthwiseConv});
   };
-  const auto isFixed = [&](const Port& port) { return graph.type(port.value).hasStaticShape(); };
+
   return isLowered(graph) && std::ranges::any_of(graph.nodes(), convolves) &&
-         std::ranges::all_of(graph.inputs(), isFixed) && computesInFloat32(graph) &&
-         !hasLargeWeights(graph) && validate(graph);
+         !needsInterpreter(graph) && computesInFloat32(graph) && !hasLargeWeights(graph) &&
+         validate(graph);
 }
 
 Result<PreparedNode> prepareForStatistics(const Graph& graph, const Node& node) {

@@ -213,6 +213,23 @@ Result<Kernel> prepareGather(const Site& site) {
   return mover(site, [=](Inputs inputs) { return gather(inputs[0], inputs[1], axis); });
 }
 
+Result<Kernel> prepareGatherNd(const Site& site) {
+  const Shape sizes(site.shape(0).begin(), site.shape(0).begin() + site.shape(1).back());
+  if (elementCount(sizes) == 0 || sizes.empty()) return fail("It addresses nothing.");
+  return mover(site, [=](Inputs inputs) -> Result<Tensor> {
+    const Ints indices = inputs[1].toInts();
+    Ints rows(indices.size() / sizes.size());
+    for (size_t i = 0; i < indices.size(); ++i) {
+      const int64_t size = sizes[i % sizes.size()];
+      if (indices[i] < 0 || indices[i] >= size)
+        return fail("Index {} is outside an axis of size {}.", indices[i], size);
+      rows[i / sizes.size()] = rows[i / sizes.size()] * size + indices[i];
+    }
+    return gather(inputs[0].reshaped({elementCount(sizes), inputs[0].size() / elementCount(sizes)}),
+                  Tensor::list(rows), 0);
+  });
+}
+
 Result<Kernel> prepareBroadcastTo(const Site& site) {
   return mover(
       site, [shape = site.outputShape()](Inputs inputs) { return broadcastTo(inputs[0], shape); },
@@ -273,6 +290,8 @@ KernelEntries moverKernels() {
       {tfl::Builtin::MIRROR_PAD, {prepareMirrorPad, true}},
       {tfl::Builtin::STRIDED_SLICE, {prepareStridedSlice, true}},
       {tfl::Builtin::GATHER, {prepareGather, true}},
+      {tfl::Builtin::GATHER_ND, {prepareGatherNd}},
+      {tfl::Builtin::REVERSE_V2, {}},
       {tfl::Builtin::TILE, {prepareTile, true}},
       {tfl::Builtin::BROADCAST_TO, {prepareBroadcastTo, true}},
       {tfl::Builtin::DEPTH_TO_SPACE, {prepareBlockMove, true}},

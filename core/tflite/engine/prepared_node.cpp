@@ -3,9 +3,9 @@
 #include "core/run/float/float_engine.h"
 #include "core/tflite/engine/arena.h"
 #include "core/tflite/engine/registry.h"
+#include "core/tflite/ops/opaque.h"
 
 namespace lowerdeck::device {
-namespace {
 
 Result<PreparedNode> prepareInFloatEngine(const Graph& graph, const Node& node) {
   const Graph region = extractRegion(graph, {&node.id, 1}, node.outputs);
@@ -22,10 +22,10 @@ Result<PreparedNode> prepareInFloatEngine(const Graph& graph, const Node& node) 
   }};
 }
 
-}  // namespace
-
 Result<PreparedNode> prepareNode(const Graph& graph, const Node& node, Rounding rounding,
                                  KernelSet kernelSet) {
+  if (const auto* custom = node.as<tfl::Opaque>(); custom && custom->meaning)
+    return prepareInFloatEngine(graph, node);
   Site site = TRY(siteOf(graph, node, rounding));
   site.kernelSet = kernelSet;
   const Prepare prepare = TRY(chooseKernel(site));

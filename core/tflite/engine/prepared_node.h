@@ -14,6 +14,9 @@ struct PreparedNode {
 Result<PreparedNode> prepareNode(const Graph& graph, const Node& node, Rounding rounding,
                                  KernelSet kernelSet);
 
+// Its shapes may be free.
+Result<PreparedNode> prepareInFloatEngine(const Graph& graph, const Node& node);
+
 // Constants come from the graph, and the other inputs from valueAt(index).
 Result<std::vector<Tensor>> runPrepared(const Graph& graph, const Node& node,
                                         const PreparedNode& prepared,

@@ -2,6 +2,7 @@
 #include "core/kernels/reference/hybrid.h"
 #include "core/kernels/storage.h"
 #include "core/tensor/movement.h"
+#include "core/tensor/real_constant.h"
 #include "core/tflite/engine/arena.h"
 #include "core/tflite/engine/layer.h"
 #include "core/tflite/engine/registry.h"
@@ -106,10 +107,28 @@ reference::HybridProduct hybridProductOf(const Site& site, const Layer& layer,
   return product;
 }
 
+// Each row is rounded like that of any dynamic-range layer. The blocks' sums are added in float.
+Result<Kernel> prepareBlockLayer(const Site& site, const Layer& layer) {
+  const Value& codes = site.graph.value(site.node.input(FilterLayout::kFilters));
+  if (!site.node.is(OpKind::Dense) || !codes.constant)
+    return fail("Only a dense layer has constant weights in blocks.");
+  return givingFloats(site, layer,
+                      [=, weights = realConstant(codes.constant, codes.type)](
+                          Inputs inputs, kernels::FloatProduct product, std::span<float> output) {
+                        const Tensor real = weights.load();
+                        const Tensor rows = Tensor::of(
+                            inputs[0].shape(),
+                            reference::roundedRows(inputs[0].data<float>(), real.shape()[1]));
+                        reference::convolve(layer.convolution, rows.data<float>(),
+                                            real.data<float>(), product, output);
+                      });
+}
+
 Result<Kernel> prepareHybridLayer(const Site& site, const Layer& layer) {
   if (site.builtin == tfl::Builtin::TRANSPOSE_CONV) {
     return fail("Lowerdeck has no dynamic-range kernel for this operator.");
   }
+  if (site.type(FilterLayout::kFilters).quant->inBlocks()) return prepareBlockLayer(site, layer);
   const QuantParams filters = TRY(filterScalesOf(site, layer));
   const reference::HybridProduct scaling = hybridProductOf(site, layer, filters);
   return givingFloats(

@@ -7,8 +7,7 @@ namespace lowerdeck {
 std::string opaqueOptionsOf(const Graph& graph, const tfl::Opaque& op) {
   const std::optional<SourceFile> source = SourceFile::of(graph);
   flatbuffers::FlatBufferBuilder copy;
-  if (!source || !source->copyOptions(*source->main().operators()->Get(op.record), copy) ||
-      copy.GetSize() == 0) {
+  if (!source || !source->copyOptions(source->recordOf(op), copy) || copy.GetSize() == 0) {
     return {};
   }
   return {reinterpret_cast<const char*>(copy.GetCurrentBufferPointer()), copy.GetSize()};

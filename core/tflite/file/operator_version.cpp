@@ -22,7 +22,8 @@ int versionForType(Builtin builtin, ElementType element) {
       {{GATHER, Bool}, 3},     {{GATHER_ND, Bool}, 5}, {{STRIDED_SLICE, Bool}, 3},
       {{TRANSPOSE, Bool}, 3},  {{CAST, UInt32}, 2},    {{CAST, UInt16}, 4},
       {{CAST, Float16}, 5},    {{CAST, Float64}, 5},   {{DEQUANTIZE, Float16}, 3},
-      {{DEQUANTIZE, Int4}, 6}, {{SPLIT, Int32}, 3},
+      {{DEQUANTIZE, Int4}, 6}, {{SPLIT, Int32}, 3},    {{RANGE, Int64}, 2},
+      {{FILL, Bool}, 2},
   };
   const auto found = versions.find({builtin, element});
   return found == versions.end() ? 1 : found->second;
@@ -76,6 +77,7 @@ int versionForWeights(Builtin builtin, const Graph& graph, const Node& node) {
       if (packed) return 7;
       return hybrid ? (perChannel ? 6 : 4) : 1;
     case Builtin::FULLY_CONNECTED:
+      if (weights.quant->inBlocks()) return 13;
       if (wide) return packed ? 13 : 11;
       if (hybrid && perChannel) return 12;
       if (packed) return 10;

@@ -58,27 +58,62 @@ struct SlotReader {
   Result<void> operator()(tfl::Written) const { return {}; }
 };
 
+// Null unless the record's options are of that kind.
+Result<const flatbuffers::Table*> optionsTableOf(const schema::Operator& record, int tag,
+                                                 flatbuffers::Verifier& verifier) {
+  const bool isThere = static_cast<int>(record.builtin_options_type()) == tag && tag != 0;
+  const auto* table =
+      isThere ? static_cast<const flatbuffers::Table*>(record.builtin_options()) : nullptr;
+  if (table && !table->VerifyTableStart(verifier)) return fail("Its options are damaged.");
+  return table;
+}
+
+Result<void> readSlots(const tfl::OptionTable& options, const schema::Operator& record,
+                       const SharedBytes& file) {
+  flatbuffers::Verifier verifier = verifierOf(file.text());
+  const flatbuffers::Table* table = TRY(optionsTableOf(record, options.tag, verifier));
+  for (flatbuffers::voffset_t index = 0; const tfl::Option& option : options.slots)
+    TRY(std::visit(
+        SlotReader{table, verifier, flatbuffers::FieldIndexToOffset(index++), option.fallback},
+        option.place));
+  return {};
+}
+
 }  // namespace
 
 Result<Op> readOptions(tfl::Builtin builtin, const schema::Operator& record,
                        const SharedBytes& file, const TensorType& output,
                        const Types& intermediates) {
   if (builtin == tfl::Builtin::CUSTOM) return readMediaTekOptions(record);
-  const auto fill = [&](const tfl::OptionTable& options) -> Result<void> {
-    const bool isThere =
-        static_cast<int>(record.builtin_options_type()) == options.tag && options.tag != 0;
-    const auto* table =
-        isThere ? static_cast<const flatbuffers::Table*>(record.builtin_options()) : nullptr;
-    flatbuffers::Verifier verifier = verifierOf(file.text());
-    if (table && !table->VerifyTableStart(verifier)) return fail("Its options are damaged.");
-    for (flatbuffers::voffset_t index = 0; const tfl::Option& option : options.slots) {
-      TRY(std::visit(
-          SlotReader{table, verifier, flatbuffers::FieldIndexToOffset(index++), option.fallback},
-          option.place));
-    }
-    return {};
+  const auto fill = [&](const tfl::OptionTable& options) {
+    return readSlots(options, record, file);
   };
   return tfl::rowOf(builtin).options.read(builtin, fill, output, intermediates);
+}
+
+Result<Ints> readSubgraphIndices(const schema::Operator& record, const SharedBytes& file, int tag,
+                                 size_t count) {
+  Ints indices(count);
+  tfl::OptionTable options{tag};
+  for (int64_t& index : indices) options.slots.push_back({"", &index});
+  TRY(readSlots(options, record, file));
+  return indices;
+}
+
+Result<std::string> readVariableName(const schema::Operator& record, const SharedBytes& file) {
+  flatbuffers::Verifier verifier = verifierOf(file.text());
+  const flatbuffers::Table* table = TRY(optionsTableOf(record, kVarHandleOptionsTag, verifier));
+  std::string name;
+  // Its container, and its name in that.
+  for (const flatbuffers::voffset_t slot :
+       {flatbuffers::FieldIndexToOffset(0), flatbuffers::FieldIndexToOffset(1)}) {
+    if (!table || !table->VerifyOffset(verifier, slot) ||
+        !verifier.VerifyString(table->GetPointer<const flatbuffers::String*>(slot)))
+      return fail("Its options are damaged.");
+    name += (name.empty() ? "" : "/") +
+            flatbuffers::GetString(table->GetPointer<const flatbuffers::String*>(slot));
+  }
+  return name;
 }
 
 }  // namespace lowerdeck

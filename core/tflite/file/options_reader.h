@@ -12,4 +12,14 @@ Result<Op> readOptions(tfl::Builtin builtin, const schema::Operator& record,
                        const SharedBytes& file, const TensorType& output,
                        const Types& intermediates);
 
+// The subgraphs that an IF, a WHILE or a CALL_ONCE names. `tag` is that of its options.
+Result<Ints> readSubgraphIndices(const schema::Operator& record, const SharedBytes& file, int tag,
+                                 size_t count);
+
+// The name that a VAR_HANDLE gives its variable.
+Result<std::string> readVariableName(const schema::Operator& record, const SharedBytes& file);
+
+inline constexpr int kCallOnceOptionsTag = 103;
+inline constexpr int kVarHandleOptionsTag = 111;
+
 }  // namespace lowerdeck

@@ -23,8 +23,9 @@ void putNumber(std::string& bytes, size_t offset, Number number) {
 
 // Whether the table is known to hold numbers alone, and no offset to something outside it.
 bool isSelfContained(schema::BuiltinOptions type, const flatbuffers::Table& table) {
-  // The options of CONCAT_EMBEDDINGS, RESHAPE, SQUEEZE, VAR_HANDLE and BUCKETIZE have lists.
-  constexpr std::array kWithLists{3, 17, 30, 111, 115};
+  // The options of CONCAT_EMBEDDINGS, RESHAPE, SQUEEZE, VAR_HANDLE and BUCKETIZE have lists. Those
+  // of CALL, IF, WHILE and CALL_ONCE name subgraphs.
+  constexpr std::array kWithLists{3, 17, 30, 111, 115, 16, 92, 93, 103};
   constexpr int kLastKnown = 126;
   constexpr flatbuffers::voffset_t kQuantSpecField = 14;
   if (type == schema::BuiltinOptions::FullyConnectedOptions)
@@ -35,10 +36,22 @@ bool isSelfContained(schema::BuiltinOptions type, const flatbuffers::Table& tabl
 
 }  // namespace
 
+Result<uint32_t> subgraphOf(const schema::Model& model, const std::string& signature) {
+  if (signature.empty()) return 0U;
+  std::vector<std::string> names;
+  for (const auto* entry : elementsOf<const schema::SignatureDef*>(model.signature_defs())) {
+    if (names.emplace_back(flatbuffers::GetString(entry->signature_key())) != signature) continue;
+    if (entry->subgraph_index() < model.subgraphs()->size()) return entry->subgraph_index();
+    return fail("the signature '{}' names a subgraph that is missing.", signature);
+  }
+  return fail("the model has no signature '{}'. It has {}.", signature,
+              names.empty() ? "none" : listText(names));
+}
+
 std::optional<SourceFile> SourceFile::of(const Graph& graph) {
   const ModelInfo& info = graph.info();
   if (info.format != ModelFormat::Tflite || info.file.bytes.empty()) return std::nullopt;
-  return SourceFile(info.file.text());
+  return SourceFile(info.file.text(), info.view.signature);
 }
 
 const schema::Tensor* SourceFile::tensor(ValueId id) const {

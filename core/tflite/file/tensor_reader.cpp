@@ -9,13 +9,30 @@
 namespace lowerdeck {
 namespace {
 
+Result<QuantParams> blockScalesOf(const schema::BlockwiseQuantization& blocks,
+                                  const TensorType& type, const SiblingTensor& sibling) {
+  const int64_t size = blocks.block_size();
+  if (type.rank() != 2 || size < 1 || type.shape[1] % size != 0 || blocks.zero_points() >= 0)
+    return fail("its blocks do not cut the rows of a matrix evenly, or have zero points.");
+  const Constant scales = TRY(sibling(blocks.scales()));
+  const int64_t count = elementCount(type.shape) / size;
+  if (!scales || !isFloat(scales.element()) || scales.size() != count)
+    return fail("it lacks the scales of its {} blocks.", count);
+  QuantParams quant{scales.load().toFloats(), Ints(count), 0, {1, size}};
+  // A block of zeros may have the scale 0.
+  std::ranges::replace(quant.scales, 0.0F, std::numeric_limits<float>::min());
+  return quant;
+}
+
 Result<std::optional<QuantParams>> quantParamsOf(const schema::Tensor& tensor,
-                                                 const TensorType& type) {
+                                                 const TensorType& type,
+                                                 const SiblingTensor& sibling) {
   const schema::QuantizationParameters* record = tensor.quantization();
   if (!record || !isInteger(type.element)) return std::nullopt;
-  if (record->details_type() != schema::QuantizationDetails::NONE) {
-    return fail("blockwise and custom quantization are not supported.");
-  }
+  if (const schema::BlockwiseQuantization* blocks = record->details_as_BlockwiseQuantization())
+    return std::optional(TRY(blockScalesOf(*blocks, type, sibling)));
+  if (record->details_type() != schema::QuantizationDetails::NONE)
+    return fail("custom quantization is not supported.");
   QuantParams quant{elementsOf<float>(record->scale()), elementsOf<int64_t>(record->zero_point()),
                     record->quantized_dimension()};
   // Some converters write a scale of 0 on plain integers.
@@ -78,12 +95,12 @@ Result<SharedBytes> bufferBytes(uint32_t index, const schema::Model& model,
 }
 
 Result<Value> readTfliteTensor(const schema::Tensor& tensor, const schema::Model& model,
-                               const SharedBytes& file) {
+                               const SharedBytes& file, const SiblingTensor& sibling) {
   if (tensor.external_buffer() != 0) return fail("data in other files is not supported.");
 
   Value value{.type = {elementTypeOf(tensor.type()), elementsOf<int64_t>(tensor.shape())}};
   const int64_t count = TRY(checkedElementCount(value.type.shape));
-  value.type.quant = TRY(quantParamsOf(tensor, value.type));
+  value.type.quant = TRY(quantParamsOf(tensor, value.type, sibling));
   TRY(checkQuantParams(value.type));
 
   const SharedBytes data = TRY(bufferBytes(tensor.buffer(), model, file));

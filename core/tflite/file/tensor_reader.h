@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include <functional>
 #include "core/base/files.h"
 #include "core/graph/value.h"
 
@@ -37,8 +38,11 @@ std::vector<To> elementsOf(const flatbuffers::Vector<From>* list) {
 Result<SharedBytes> bufferBytes(uint32_t index, const schema::Model& model,
                                 const SharedBytes& file);
 
+// Gives the contents of another tensor of the subgraph, which may hold scales.
+using SiblingTensor = std::function<Result<Constant>(int32_t index)>;
+
 // The type and contents of a tensor of `model`, which lies in `file`.
 Result<Value> readTfliteTensor(const schema::Tensor& tensor, const schema::Model& model,
-                               const SharedBytes& file);
+                               const SharedBytes& file, const SiblingTensor& sibling);
 
 }  // namespace lowerdeck

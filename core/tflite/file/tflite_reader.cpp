@@ -1,14 +1,10 @@
 #include "core/tflite/file/tflite_reader.h"
-
-#include <algorithm>
-#include <set>
-
+#include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/graph/limits.h"
-#include "core/tflite/file/options_reader.h"
-#include "core/tflite/file/tensor_reader.h"
+#include "core/tflite/file/source_file.h"
+#include "core/tflite/file/subgraph_reader.h"
 #include "core/tflite/file/tensor_types.h"
-#include "core/tflite/ops/opaque.h"
 
 namespace lowerdeck {
 namespace {
@@ -32,171 +28,62 @@ Result<const schema::Model*> verifiedModel(const SharedBytes& file) {
   return model;
 }
 
-// A value's id is its tensor's index.
-class TfliteReader {
- public:
-  TfliteReader(const schema::Model& model, const SharedBytes& file)
-      : model_(model), main_(*model.subgraphs()->Get(0)), file_(file) {}
-
-  Result<Graph> read() {
-    TRY(readTensors());
-    parts_.inputs = TRY(portsOf(main_.inputs()).context("inputs"));
-    parts_.outputs = TRY(portsOf(main_.outputs()).context("outputs"));
-    for (const Port& port : parts_.inputs) valueOf(port.value).constant = {};
-    for (const auto* record : elementsOf<const schema::Operator*>(main_.operators())) {
-      const size_t index = parts_.nodes.size();
-      parts_.nodes.push_back(TRY(readOperator(*record).context("operator {}", index)));
-    }
-    parts_.info = {.format = ModelFormat::Tflite,
-                   .name = flatbuffers::GetString(main_.name()),
-                   .producer = flatbuffers::GetString(model_.description()),
-                   .file = file_};
-    if (const uint32_t count = model_.subgraphs()->size(); count > 1) {
-      parts_.info.metadata.push_back({"subgraphs", fmt::format("{}; the first is shown", count)});
-    }
-    for (const auto* entry : elementsOf<const schema::Metadata*>(model_.metadata())) {
-      parts_.info.metadata.push_back({"metadata", flatbuffers::GetString(entry->name())});
-    }
-    for (const auto* entry : elementsOf<const schema::SignatureDef*>(model_.signature_defs())) {
-      parts_.info.metadata.push_back({"signature", flatbuffers::GetString(entry->signature_key())});
-    }
-    Graph graph(std::move(parts_));
-    TRY(validate(graph));
-    return graph;
+// A free batch alone does not count: the shapes that are stored then hold for the stored batch.
+void decideOnFreeSizes(TfliteReading& reading, const schema::SubGraph& main,
+                       const ModelView& view) {
+  const auto tensors = elementsOf<const schema::Tensor*>(main.tensors());
+  bool hasFreeBatch = false;
+  for (const int32_t index : elementsOf<int32_t>(main.inputs())) {
+    if (index < 0 || index >= std::ssize(tensors)) continue;
+    const Shape signature = elementsOf<int64_t>(tensors[index]->shape_signature());
+    hasFreeBatch |= !isStatic(signature);
+    reading.hasFreeInputs |=
+        !isStatic(signature) && (view.keepsFreeBatch || !isStatic(withSize(signature, 0, 1)));
   }
+  const auto sizesByData = [](const schema::OperatorCode* code) {
+    using enum schema::BuiltinOperator;
+    return std::ranges::count(
+               std::array{WHERE, WHILE, UNIQUE, NON_MAX_SUPPRESSION_V4, NON_MAX_SUPPRESSION_V5},
+               operatorIn(*code)) > 0;
+  };
+  reading.isFixed =
+      hasFreeBatch && !reading.hasFreeInputs &&
+      std::ranges::none_of(elementsOf<const schema::OperatorCode*>(reading.model.operator_codes()),
+                           sizesByData);
+}
 
- private:
-  Value& valueOf(ValueId id) { return parts_.values[static_cast<size_t>(id)]; }
-
-  Result<void> readTensors() {
-    for (const auto* tensor : elementsOf<const schema::Tensor*>(main_.tensors())) {
-      const std::string name = flatbuffers::GetString(tensor->name());
-      Value value = TRY(
-          readTfliteTensor(*tensor, model_, file_).context("tensor {} '{}'", tensorCount_, name));
-      value.id = parts_.ids.newValue();
-      value.name = name.empty() ? fmt::format("tensor_{}", tensorCount_) : name;
-      parts_.values.push_back(std::move(value));
-      ++tensorCount_;
-    }
-    return {};
+Result<Graph> graphOf(const schema::Model& model, const SharedBytes& file, const ModelView& view,
+                      const std::string& whyOpaque) {
+  const uint32_t index = TRY(subgraphOf(model, view.signature));
+  const schema::SubGraph& main = *model.subgraphs()->Get(index);
+  TfliteReading reading{.model = model, .file = file, .whyOpaque = whyOpaque};
+  decideOnFreeSizes(reading, main, view);
+  TRY(readMainSubgraph(reading, index));
+  ModelInfo& info = reading.parts.info = {.format = ModelFormat::Tflite,
+                                          .name = flatbuffers::GetString(main.name()),
+                                          .producer = flatbuffers::GetString(model.description()),
+                                          .file = file,
+                                          .view = view};
+  for (const auto* entry : elementsOf<const schema::Metadata*>(model.metadata()))
+    info.metadata.push_back({"metadata", flatbuffers::GetString(entry->name())});
+  for (const auto* entry : elementsOf<const schema::SignatureDef*>(model.signature_defs())) {
+    info.metadata.push_back({entry->subgraph_index() == index ? "signature" : "other signature",
+                             flatbuffers::GetString(entry->signature_key())});
   }
-
-  Result<ValueIds> idsOf(const flatbuffers::Vector<int32_t>* indices, bool mayOmit) const {
-    ValueIds ids;
-    for (const int32_t index : elementsOf<int32_t>(indices)) {
-      if (index < (mayOmit ? -1 : 0) || index >= tensorCount_) {
-        return fail("it names tensor {}, but there are {}.", index, tensorCount_);
-      }
-      ids.push_back(ValueId{index});
-    }
-    return ids;
-  }
-
-  Result<std::vector<Port>> portsOf(const flatbuffers::Vector<int32_t>* indices) {
-    std::vector<Port> ports;
-    std::set<std::string> names;
-    for (const ValueId id : TRY(idsOf(indices, /*mayOmit=*/false))) {
-      std::string name = valueOf(id).name;
-      while (!names.insert(name).second) name += fmt::format("_{}", ports.size());
-      ports.push_back({name, id});
-    }
-    return ports;
-  }
-
-  Result<Node> readOperator(const schema::Operator& record) {
-    const uint32_t codeCount = model_.operator_codes() ? model_.operator_codes()->size() : 0;
-    if (record.opcode_index() >= codeCount) {
-      return fail("it names operator code {}, but there are {}.", record.opcode_index(), codeCount);
-    }
-    const schema::OperatorCode& code = *model_.operator_codes()->Get(record.opcode_index());
-    const auto kind = operatorIn(code);
-    ValueIds inputs = TRY(idsOf(record.inputs(), /*mayOmit=*/true));
-    const ValueIds outputs = TRY(idsOf(record.outputs(), /*mayOmit=*/false));
-    Types types;
-    for (const ValueId id : outputs) {
-      Value& output = valueOf(id);
-      if (output.constant && output.constant.size() == 0) output.constant = {};
-      types.push_back({output.type.realElement(), output.type.shape});
-    }
-    // An early RESHAPE has its shape among its options.
-    if (kind == schema::BuiltinOperator::RESHAPE && inputs.size() == 1 && outputs.size() == 1) {
-      inputs.push_back(addShapeOf(outputs[0]));
-    }
-
-    const std::string type = typeNameOf(code, kind);
-    const bool isKnown = kind == schema::BuiltinOperator::CUSTOM
-                             ? type == tfl::nameOf(tfl::Builtin::CUSTOM)
-                             : std::ranges::count(known_, kind) > 0;
-    const Result<Op> typed = isKnown ? typedOperator(kind, record, inputs, types)
-                                     : Result<Op>(fail("Lowerdeck does not know it."));
-    const NodeId id = parts_.ids.newNode();
-    return Node{.id = id,
-                .name = outputs.empty() ? type : valueOf(outputs[0]).name,
-                .op = typed ? *typed
-                            : Op(tfl::Opaque{type, typed.error().message, types,
-                                             static_cast<uint32_t>(id)}),
-                .inputs = inputs,
-                .outputs = outputs,
-                .sources = {id},
-                .position = static_cast<int32_t>(id)};
-  }
-
-  static std::string typeNameOf(const schema::OperatorCode& code, schema::BuiltinOperator kind) {
-    if (kind == schema::BuiltinOperator::CUSTOM && code.custom_code()) {
-      return code.custom_code()->str();
-    }
-    const std::string name = schema::EnumNameBuiltinOperator(kind);
-    return name.empty() ? fmt::format("BUILTIN_{}", static_cast<int>(kind)) : name;
-  }
-
-  ValueId addShapeOf(ValueId output) {
-    const Tensor shape = cast(Tensor::list(valueOf(output).type.shape), ElementType::Int32);
-    parts_.values.push_back({.id = parts_.ids.newValue(),
-                             .name = valueOf(output).name + ".shape",
-                             .type = {shape.element(), shape.shape()},
-                             .constant = shape});
-    return parts_.values.back().id;
-  }
-
-  // Only an operator that accepts its inputs, and gives the outputs that the file lists, gets its
-  // struct. So whoever runs one can trust its shapes.
-  Result<Op> typedOperator(schema::BuiltinOperator kind, const schema::Operator& record,
-                           const ValueIds& inputs, const Types& outputs) {
-    if (outputs.empty()) return fail("It has no output.");
-    Types intermediates;
-    for (const ValueId id : TRY(idsOf(record.intermediates(), /*mayOmit=*/false))) {
-      intermediates.push_back(valueOf(id).type);
-    }
-    Op op = TRY(readOptions(kind, record, file_, outputs[0], intermediates));
-    Operands operands;
-    for (const ValueId id : inputs) {
-      const Value* operand = operands.emplace_back(id == ValueId::None ? nullptr : &valueOf(id));
-      if (operand && operand->constant && sizeOf(operand->type.element) == 0) {
-        return fail("Its constant '{}' is of type {}, which Lowerdeck cannot read.", operand->name,
-                    nameOf(operand->type.element));
-      }
-    }
-    const Types inferred = TRY(op.infer(operands, static_cast<int>(outputs.size())));
-    if (inferred != outputs) {
-      return fail("The file lists {}, the first {}; its inputs give {}, the first {}.",
-                  countText(std::ssize(outputs), "output"), typeText(outputs[0]), inferred.size(),
-                  typeText(inferred[0]));
-    }
-    return op;
-  }
-
-  const schema::Model& model_;
-  const schema::SubGraph& main_;
-  const SharedBytes& file_;
-  const std::vector<tfl::Builtin> known_ = tfl::allBuiltins();
-  int32_t tensorCount_ = 0;
-  GraphParts parts_;
-};
+  Graph graph(std::move(reading.parts));
+  TRY(validate(graph));
+  return graph;
+}
 
 }  // namespace
 
-Result<Graph> parseTflite(const SharedBytes& model) {
-  return TfliteReader(*TRY(verifiedModel(model)), model).read();
+Result<Graph> parseTflite(const SharedBytes& model, const ModelView& view) {
+  const schema::Model& verified = *TRY(verifiedModel(model));
+  Result<Graph> whole = graphOf(verified, model, view, "");
+  // A file whose subgraphs or variables cannot be followed still opens, and says why.
+  return whole ? whole
+               : graphOf(verified, model, view,
+                         "Lowerdeck cannot follow it: " + whole.error().message);
 }
 
 Result<Graph> readTflite(const std::filesystem::path& path) {

@@ -2,9 +2,11 @@
 #include <cmath>
 #include <set>
 
+#include "core/backend/backend.h"
 #include "core/tensor/quantize.h"
 #include "core/tflite/lower/formulas.h"
 #include "core/tflite/lower/moves.h"
+#include "core/tflite/lower/sizes.h"
 #include "core/tflite/ops/cast.h"
 
 // Add, Div, Pow ...  =>  ADD, MUL, DIV, POW ...
@@ -43,29 +45,47 @@ std::optional<Tensor> reciprocalsOf(const Value& divisor) {
   return Tensor::of(divisor.type.shape, numbers);
 }
 
-// DIV has no int64 kernel, but indices such as TopK's were int32 a moment ago.
-std::optional<Term> quotientInInt32(Lowering& patch) {
-  const Graph& graph = patch.graph();
-  const Node* widening = graph.producer<tfl::Cast>(patch.input());
-  if (!widening || graph.type(widening->input(0)).element != ElementType::Int32 ||
-      graph.type(patch.input()).element != ElementType::Int64) {
-    return std::nullopt;
+// DIV has no int64 kernel. Each round divides in float32 what the ones before have left, and gains
+// over 20 bits. The dividend is first made a multiple, so that the last round is exact.
+Term longQuotient(const Term& x, const Term& y) {
+  const auto signOf64 = [](const Term& term) {
+    return 1.0 - convert(compute(Builtin::LESS, term, 0.0), ElementType::Int64) * 2.0;
+  };
+  const Term xSign = signOf64(x);
+  const Term ySign = signOf64(y);
+  const Term divisor = y * ySign;
+  const Term real = convert(divisor, ElementType::Float32);
+  const Term size = x * xSign;
+  Term rest = size - compute(Builtin::FLOOR_MOD, size, divisor);
+  std::optional<Term> quotient;
+  for (int round = 0; round < 4; ++round) {
+    // The first stays a little short, or it could overflow.
+    const Term estimate =
+        scaled(convert(rest, ElementType::Float32) / real, round == 0 ? 1 - 0x1p-21 : 1);
+    const Term part = convert(compute(Builtin::ROUND, estimate), ElementType::Int64);
+    rest = rest - part * divisor;
+    quotient = quotient ? *quotient + part : part;
   }
-  const std::optional<Ints> divisors = constantInts(graph, patch.input(1));
-  if (!divisors || std::ranges::min(*divisors) < 1) return std::nullopt;
-  patch.relyOn(*widening);
-  const Term divisor(patch,
-                     reshape(patch, patch.int32s(*divisors, "divisor"), patch.inputShape(1)));
-  return convert(Term(patch, widening->input(0)) / divisor, ElementType::Int64);
+  return quotient.value() * xSign * ySign;
+}
+
+Outcome lowerLongDivision(Lowering& patch) {
+  const ElementType element = inputTerm(patch).element();
+  // A backend that is not lowered keeps all integers as int32.
+  const bool fits =
+      !patch.target()->backend().filesAreLowered() ||
+      (fitsInt32(patch.graph(), patch.input(0)) && fitsInt32(patch.graph(), patch.input(1)));
+  const Term x = convert(inputTerm(patch), fits ? ElementType::Int32 : ElementType::Int64);
+  const Term y = convert(inputTerm(patch, 1), x.element());
+  return patch.become(convert(fits ? x / y : longQuotient(x, y), element).id(), Claim::Exact,
+                      fits ? ", since its numbers fit into int32" : ", since DIV takes no int64");
 }
 
 Outcome lowerDiv(Lowering& patch) {
   callItByOperands(patch);
-  if (const std::optional<Term> quotient = quotientInInt32(patch)) {
-    return patch.become(quotient->id(), Claim::Exact,
-                        ", dividing the int32 numbers it was cast from");
-  }
   const Term x = inputTerm(patch);
+  if (x.element() == ElementType::Int64 || x.element() == ElementType::UInt32)
+    return lowerLongDivision(patch);
   const std::optional<Tensor> reciprocals = reciprocalsOf(patch.value(patch.input(1)));
   if (!reciprocals || feedsRounding(patch.graph(), patch.node())) {
     return patch.become((x / inputTerm(patch, 1)).id(), Claim::Exact);
@@ -101,7 +121,7 @@ Outcome lowerPow(Lowering& patch) {
   const Term exponent = inputTerm(patch, 1);
   if (const auto number = constantScalar(patch.graph(), exponent.id())) {
     if (const std::optional<Term> power = simplePower(base, *number)) {
-      return patch.become(reshape(patch, power->id(), patch.outputShape()), Claim::Rounding);
+      return patch.become(withOutputRank(patch, power->id()), Claim::Rounding);
     }
   }
   // POW has one type for both.
@@ -157,7 +177,9 @@ Family arithmeticFamily() {
            directRoute("Ceil", CEIL),
            directRoute("Floor", FLOOR),
            directRoute("Round", ROUND),
-           {"onnx.Div", lowerDiv, "DIV, or MUL by the reciprocal of a constant"},
+           {"onnx.Div", lowerDiv,
+            "DIV, or MUL by the reciprocal of a constant. For int64, DIV on int32 if the numbers "
+            "fit, and otherwise a long division"},
            {"onnx.Pow", lowerPow,
             "MUL, SQRT, RSQRT or DIV for the exponents 1 to 8, ±0.5, -1 and -2, otherwise POW",
             "For `micro`, only those exponents."},

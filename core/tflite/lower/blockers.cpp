@@ -50,6 +50,7 @@ std::vector<Blocker> findBlockers(const Timeline& timeline, Target target) {
       timeline,
       {.name = "TFLite",
        .runtime = target->title,
+       .takesFreeSizes = target->takesFreeSizes,
        .takesInput =
            [&](const TensorType& type) {
              return tfl::hasKernel(target, tfl::Builtin::RESHAPE, type);

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/tflite/lower/moves.h"
+#include "core/tflite/lower/sizes.h"
+#include "core/tflite/ops/gather.h"
 #include "core/tflite/ops/pad.h"
 
 namespace lowerdeck::lowering {
@@ -10,6 +12,15 @@ namespace {
 
 // Applies the negative amounts, and sets them to zero.
 ValueId crop(Lowering& patch, ValueId x, Ints& before, Ints& after) {
+  if (!isStatic(patch.shape(x))) {
+    std::array cropped{before, after};
+    for (const size_t side : {0, 1}) {
+      for (size_t axis = 0; axis < before.size(); ++axis)
+        (side == 0 ? before : after)[axis] += cropped[side][axis] =
+            std::max<int64_t>(-cropped[side][axis], 0);
+    }
+    return cropEnds(patch, x, cropped[0], cropped[1]);
+  }
   SliceRanges kept{Ints(before.size(), 0), Ints(before.size(), 1), patch.shape(x)};
   for (size_t axis = 0; axis < before.size(); ++axis) {
     kept.starts[axis] = std::max<int64_t>(-before[axis], 0);
@@ -52,6 +63,7 @@ bool fitsMirrorPad(const Shape& shape, const Ints& before, const Ints& after, Bo
     int64_t most = 0;
     if (border == Border::Reflect) most = shape[axis] - 1;
     if (border == Border::Symmetric) most = shape[axis];
+    if (shape[axis] == kFreeDim && border != Border::Wrap) most = Expr::kEnd;
     if (border == Border::Edge) most = 1;
     if (std::max(before[axis], after[axis]) > most) return false;
   }
@@ -68,7 +80,7 @@ ValueId pad(Lowering& patch, ValueId x, const Ints& padsBefore, const Ints& pads
   if (addsNothing(before, after)) return x;
 
   Shape shape = patch.shape(x);
-  if (std::ssize(shape) <= patch.maxRank(Builtin::PAD)) {
+  if (std::ssize(shape) <= patch.maxRank(Builtin::PAD) || !isStatic(shape)) {
     const ValueId amounts = amountsOperand(patch, before, after);
     if (value == ValueId::None) return patch.addMover(tfl::Pad{}, {x, amounts});
     const ValueId padded = patch.add(tfl::Pad{Builtin::PADV2}, {x, amounts, value});
@@ -120,6 +132,12 @@ ValueId padWithBorder(Lowering& patch, ValueId x, const Ints& padsBefore, const 
                           {x, amountsOperand(patch, before, after)});
   }
   for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+    if (shape[axis] == kFreeDim) {
+      if (before[axis] > 0 || after[axis] > 0)
+        x = padFreeAxis(patch, x, axis, listTerm(patch, {before[axis]}),
+                        listTerm(patch, {after[axis]}), border);
+      continue;
+    }
     Ints sources;
     for (int64_t at = -before[axis]; at < shape[axis] + after[axis]; ++at) {
       sources.push_back(borderSource(at, shape[axis], border));
@@ -127,6 +145,24 @@ ValueId padWithBorder(Lowering& patch, ValueId x, const Ints& padsBefore, const 
     x = pick(patch, x, axis, sources);
   }
   return x;
+}
+
+ValueId padFreeAxis(Lowering& patch, ValueId x, int64_t axis, const Term& before, const Term& after,
+                    Border border) {
+  const Term size = sizesOf(patch, x, {axis});
+  const Term first = before * -1.0;
+  Term at = positionsBetween(first, size + after);
+  if (border == Border::Wrap) {
+    at = compute(Builtin::FLOOR_MOD, at, size);
+  } else if (border == Border::Edge) {
+    at = compute(Builtin::MINIMUM, compute(Builtin::MAXIMUM, at, 0.0), size - 1.0);
+  } else {
+    const double repeated = border == Border::Symmetric ? 1 : 0;
+    const Term period = compute(Builtin::MAXIMUM, (size + (repeated - 1)) * 2.0, 1.0);
+    at = compute(Builtin::FLOOR_MOD, at, period);
+    at = compute(Builtin::MINIMUM, at, period - repeated - at);
+  }
+  return patch.addMover(tfl::Gather{axis}, {x, at.id()});
 }
 
 Ints onSpatialAxes(Ints amounts) {

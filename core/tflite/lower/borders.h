@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/tflite/lower/lowering.h"
+#include "core/tflite/lower/term.h"
 
 // Padding with the target's operators. There is an amount for every axis, and a negative one crops.
 namespace lowerdeck::lowering {
@@ -19,6 +20,10 @@ enum class Border {
 };
 ValueId padWithBorder(Lowering& patch, ValueId x, const Ints& before, const Ints& after,
                       Border border);
+
+// The amounts are lists of one, which may be computed.
+ValueId padFreeAxis(Lowering& patch, ValueId x, int64_t axis, const Term& before, const Term& after,
+                    Border border);
 
 // Amounts for the spatial axes, as amounts for every axis of channel-last data.
 Ints onSpatialAxes(Ints amounts);

@@ -7,10 +7,12 @@
 #include "core/tflite/lower/families.h"
 #include "core/tflite/lower/layer_constants.h"
 #include "core/tflite/lower/moves.h"
+#include "core/tflite/lower/sizes.h"
 #include "core/tflite/lower/sliding.h"
 #include "core/tflite/ops/conv_2d.h"
 #include "core/tflite/ops/conv_3d.h"
 #include "core/tflite/ops/depthwise_conv_2d.h"
+#include "core/tflite/ops/reshape.h"
 
 // nn.Conv  =>  [PAD ->] CONV_2D, DEPTHWISE_CONV_2D or CONV_3D
 namespace lowerdeck::lowering {
@@ -19,6 +21,12 @@ namespace {
 // In two or three dimensions.
 ValueId convolveDirectly(Lowering& patch, const nn::Conv& conv, ValueId data, ValueId weights) {
   const Window& window = conv.window;
+  if (patch.shape(data).back() == kFreeDim) {
+    const Shape known =
+        withSize(patch.shape(data), window.rank() + 1, patch.shape(weights).back() * conv.groups);
+    data = patch.addMover(tfl::Reshape{}, {data, sizesOf(patch, data).id()});
+    patch.setShape(data, {.shape = known});
+  }
   const std::optional<tfl::Padding> builtIn = builtInPaddingFor(window, patch.shape(data));
   const tfl::Padding padding = builtIn.value_or(tfl::Padding::Valid);
   if (!builtIn) {
@@ -34,7 +42,7 @@ ValueId convolveDirectly(Lowering& patch, const nn::Conv& conv, ValueId data, Va
     return add(tfl::Conv3D{padding, window.strides, window.dilations, conv.activation},
                {1, 2, 3, 4, 0});
   }
-  if (conv.groups > 1 && conv.groups == patch.shape(data).back()) {
+  if (conv.groups > 1 && patch.shape(weights).back() == 1) {
     const int64_t multiplier = patch.shape(weights)[0] / conv.groups;
     return add(tfl::DepthwiseConv2D{padding, window.strides, window.dilations, multiplier,
                                     conv.activation},
@@ -54,6 +62,7 @@ Window withoutFirstAxis(Window window) {
 // One dimension fewer: the positions along the first spatial axis join the batch, and its taps
 // join the channels of each group.
 ValueId convolveSliceBySlice(Lowering& patch, nn::Conv conv, ValueId data, ValueId weights) {
+  if (!isStatic(patch.shape(data))) throw OperandError("Over that many axes it needs fixed sizes.");
   const Window window = std::exchange(conv.window, withoutFirstAxis(conv.window));
   const Shape shape = patch.shape(data);
   const int64_t taps = window.kernel[0];

@@ -2,6 +2,7 @@
 
 #include "core/graph/patch_builder.h"
 #include "core/tflite/ops/reshape.h"
+#include "core/tflite/ops/shape_of.h"
 
 namespace lowerdeck::lowering {
 namespace {
@@ -25,11 +26,14 @@ Outcome copyOutput(const Graph& graph, size_t index) {
   const Port& port = graph.outputs()[index];
   const TensorType& type = graph.type(port.value);
   const std::string role = otherRoleOf(graph, index);
-  if (role.empty() || !type.hasStaticShape()) return noMatch();
+  if (role.empty() || !type.ranked) return noMatch();
 
   PatchBuilder patch(graph, port);
   const ValueId copy =
-      patch.addMover(tfl::Reshape{}, {port.value, patch.int32s(type.shape, "shape")});
+      patch.addMover(tfl::Reshape{},
+                     {port.value, type.hasStaticShape() ? patch.int32s(type.shape, "shape")
+                                                        : patch.add(tfl::ShapeOf{}, {port.value})});
+  patch.setShape(copy, type);
   patch.setName(copy, port.name);
   patch.setDerivation(copy, {port.value});
   patch.changeOutput(index, copy);

@@ -45,7 +45,8 @@ std::string implicitOutputOf(const std::string& inputs) {
 
 int64_t sizeOfLabels(const Lowering& patch, const Labelled& x, const std::string& labels) {
   int64_t size = 1;
-  for (const char label : labels) size *= patch.shape(x.id)[x.labels.find(label)];
+  for (const char label : labels)
+    size = elementCount({size, patch.shape(x.id)[x.labels.find(label)]});
   return size;
 }
 

@@ -15,6 +15,7 @@ struct Route {
   std::function<Outcome(Lowering&)> lower;
   std::string becomes;
   std::string limits;
+  bool needsFixedShapes = false;
 };
 
 // The operators that one rule lowers.
@@ -26,6 +27,7 @@ struct Family {
 Family activationFamily();
 Family arithmeticFamily();
 Family convolutionFamily();
+Family controlFamily();
 Family einsumFamily();
 Family functionFamily();
 Family indexingFamily();
@@ -38,6 +40,8 @@ Family productFamily();
 Family rankingFamily();
 Family reductionFamily();
 Family resizeFamily();
+Family scatterFamily();
+Family sizeFamily();
 Family transposedConvolutionFamily();
 
 const std::vector<Family>& families();

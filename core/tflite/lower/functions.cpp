@@ -1,5 +1,7 @@
 #include "core/tflite/lower/formulas.h"
 #include "core/tflite/lower/moves.h"
+#include "core/tflite/lower/sizes.h"
+#include "core/tflite/ops/repeat.h"
 
 // Exp, Sqrt, Erf and the trigonometric functions  =>  TFLite's own, or formulas
 namespace lowerdeck::lowering {
@@ -8,7 +10,8 @@ namespace {
 Term arcTangent(const Term& x, const OnnxOp&) {
   // ATAN2 does not broadcast.
   Lowering& patch = x.patch();
-  const Term ones(patch, broadcast(patch, patch.scalar(1, x.element()), patch.shape(x.id())));
+  const Term ones(patch, patch.add(tfl::BroadcastTo{},
+                                   {patch.scalar(1, x.element()), sizesOf(patch, x.id()).id()}));
   return compute(Builtin::ATAN2, x, ones);
 }
 

@@ -40,8 +40,7 @@ Outcome lowerEqual(Lowering& patch) {
   if (!std::isinf(number)) {
     return patch.become(compute(Builtin::EQUAL, x, inputTerm(patch, 1)).id(), Claim::Exact);
   }
-  return patch.become(reshape(patch, equalsInfinity(x, number > 0).id(), patch.outputShape()),
-                      Claim::Rounding,
+  return patch.become(withOutputRank(patch, equalsInfinity(x, number > 0).id()), Claim::Rounding,
                       ", since TFLite's arithmetic turns infinity into the largest float32");
 }
 

@@ -7,6 +7,7 @@
 #include "core/tflite/lower/fuse_clamp.h"
 #include "core/tflite/lower/lower.h"
 #include "core/tflite/lower/missing_scales.h"
+#include "core/tflite/lower/narrow_integers.h"
 #include "core/tflite/lower/packed_weights.h"
 
 namespace lowerdeck {
@@ -14,14 +15,15 @@ namespace lowerdeck {
 namespace lowering {
 namespace {
 
-Result<void> checkStaticShapes(const Graph& graph, const Node& node) {
+Result<void> checkShapes(const Graph& graph, const Node& node, bool mustBeFixed) {
   for (const ValueId input : node.reads()) {
-    if (!graph.type(input).hasStaticShape()) {
+    if (!graph.type(input).ranked)
+      return fail("The rank of its input '{}' is not known.", graph.value(input).name);
+    if (mustBeFixed && !graph.type(input).hasStaticShape())
       return fail("The shape of its input '{}' is not fixed.", graph.value(input).name);
-    }
   }
   for (const ValueId output : node.outputs) {
-    if (output == ValueId::None || graph.type(output).hasStaticShape()) continue;
+    if (!mustBeFixed || output == ValueId::None || graph.type(output).hasStaticShape()) continue;
     return fail("The shape of its output '{}' depends on values that are only known at run time.",
                 graph.value(output).name);
   }
@@ -33,17 +35,19 @@ Outcome lowerAlong(const Route& route, const Graph& graph, const Node& node, Tar
   if (!node.hasInput(0) || node.output() == ValueId::None) {
     return refuse("It lacks its first input or its first output.");
   }
-  TRY(checkStaticShapes(graph, node));
+  TRY(checkShapes(graph, node, route.needsFixedShapes || !target->takesFreeSizes));
   const Result<Types> valid =
       node.op.infer(graph.operands(node), static_cast<int>(node.outputs.size()));
   if (!valid) return refuse("{}", valid.error().message);
 
   Lowering patch(graph, node, target);
-  if (node.outputs.size() == 1 && elementCount(patch.outputShape()) == 0) {
+  if (node.outputs.size() == 1 && patch.type(node.output()).hasStaticShape() &&
+      elementCount(patch.outputShape()) == 0) {
     return patch.become(patch.emptyLike(node.output()), Claim::Exact,
                         ", since its result is empty");
   }
-  if (elementCount(patch.inputShape()) == 0 && !matchOnnx(node, "Concat")) {
+  if (elementCount(patch.inputShape()) == 0 && !matchOnnx(node, "Concat") &&
+      !matchOnnx(node, "ConstantOfShape")) {
     return decline("Its input, {}, has no elements.", shapeText(patch.inputShape()));
   }
   return route.lower(patch);
@@ -64,7 +68,7 @@ Rule ruleFor(const Family& family, Target target) {
 
 Result<void> lowerToTflite(Rewriter& rewriter, Target target) {
   std::vector<Rule> rules{{lowering::kFuseClamp, lowering::fuseClampIntoArithmetic}};
-  rules.insert(rules.end(), {kUnrollRecurrence, kWriteOutQuantization});
+  rules.push_back(kWriteOutQuantization);
   for (const lowering::Family& family : lowering::families()) {
     rules.push_back(lowering::ruleFor(family, target));
   }
@@ -77,6 +81,7 @@ Result<void> lowerToTflite(Rewriter& rewriter, Target target) {
                : lowering::computeInFloat(graph, node);
   };
   TRY(rewriter.run({{lowering::kComputeInFloat, computeInFloat}}));
+  if (target->microcontroller) TRY(lowering::narrowIntegers(rewriter));
   TRY(fitBoards(rewriter, target));
 
   for (size_t index = 0; index < rewriter.graph().outputs().size(); ++index) {

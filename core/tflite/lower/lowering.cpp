@@ -16,6 +16,11 @@ Lowering::Lowering(const Graph& graph, const Node& node, Target target)
   what_ += " on " + (data.empty() ? "a scalar" : shapeText(data));
 }
 
+bool Lowering::hasFixedShapes() const {
+  const auto isFixed = [&](ValueId id) { return id == ValueId::None || type(id).hasStaticShape(); };
+  return std::ranges::all_of(node_.inputs, isFixed) && std::ranges::all_of(node_.outputs, isFixed);
+}
+
 ValueId Lowering::addMain(const Op& op, const ValueIds& inputs) {
   const ValueId result = rewrite(op, inputs);
   setQuantizationLike(result, node_.output());
@@ -44,7 +49,7 @@ Outcome Lowering::become(const ValueIds& results, Claim claim, const std::string
   for (size_t index = 0; index < results.size(); ++index) {
     const ValueId old = node_.output(index);
     if (old == ValueId::None || graph_.useCount(old) == 0) continue;
-    if (shape(results[index]) != shape(old)) {
+    if (type(old).ranked && !unified(shape(results[index]), shape(old))) {
       return decline("The model says that '{}' is {}, but it comes out as {}.", value(old).name,
                      shapeText(shape(old)), shapeText(shape(results[index])));
     }

@@ -13,7 +13,7 @@ namespace lowerdeck::lowering {
 
 using tfl::Builtin;
 
-// The patch that turns one node, whose shapes are all static, into TFLite operators.
+// The patch that turns one node, whose ranks are all known, into TFLite operators.
 class Lowering : public PatchBuilder {
  public:
   Lowering(const Graph& graph, const Node& node, Target target);
@@ -25,6 +25,7 @@ class Lowering : public PatchBuilder {
   ValueId input(size_t index = 0) const { return node_.input(index); }
   const Shape& inputShape(size_t index = 0) const { return shape(input(index)); }
   const Shape& outputShape() const { return shape(node_.output()); }
+  bool hasFixedShapes() const;
   bool hasFloatKernel(Builtin builtin) const { return tfl::hasFloatKernel(target_, builtin); }
   int64_t maxRank(Builtin builtin) const {
     return std::min(tfl::maxRank(target_, builtin), rankLimit_);

@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "core/tensor/movement.h"
+#include "core/tflite/lower/sizes.h"
 #include "core/tflite/ops/concatenation.h"
 #include "core/tflite/ops/gather.h"
 #include "core/tflite/ops/repeat.h"
 #include "core/tflite/ops/reshape.h"
+#include "core/tflite/ops/squeeze.h"
 #include "core/tflite/ops/strided_slice.h"
 #include "core/tflite/ops/transpose.h"
 
@@ -47,6 +49,36 @@ ValueId transposeAxisByAxis(Lowering& patch, ValueId x, const Reordering& plan) 
     x = transpose(patch, reshape(patch, x, around), {0, 2, 1});
     std::rotate(at, at + 1, order.end());
   }
+  return x;
+}
+
+[[noreturn]] void needFixedSizes(const Shape& shape) {
+  throw OperandError(
+      fmt::format("For that, more of the sizes in {} must be fixed.", shapeText(shape)));
+}
+
+// A constant shape can leave only one size open. With more, only axes of size 1 can come and go.
+ValueId withOtherUnitAxes(Lowering& patch, ValueId x, const Shape& shape) {
+  const Shape from = patch.shape(x);
+  Ints dropped;
+  Ints added;
+  for (int64_t old = 0, axis = 0; old < std::ssize(from) || axis < std::ssize(shape);) {
+    const bool hasOld = old < std::ssize(from);
+    const bool hasNew = axis < std::ssize(shape);
+    if (hasOld && hasNew && from[old] == shape[axis]) {
+      ++old;
+      ++axis;
+    } else if (hasOld && from[old] == 1) {
+      dropped.push_back(old++);
+    } else if (hasNew && shape[axis] == 1) {
+      added.push_back(axis++);
+    } else {
+      needFixedSizes(from);
+    }
+  }
+  if (!dropped.empty()) x = patch.addMover(tfl::Squeeze{dropped}, {x});
+  for (const int64_t axis : added)
+    x = patch.addMover(tfl::ExpandDims{}, {x, patch.int32s({axis}, "axis")});
   return x;
 }
 
@@ -95,23 +127,32 @@ Shape aroundAxis(const Shape& shape, int64_t axis) {
           elementCount(Shape(shape.begin() + axis + 1, shape.end()))};
 }
 
-Shape withSize(Shape shape, int64_t axis, int64_t size) {
-  shape[axis] = size;
-  return shape;
-}
-
 ValueId reshape(Lowering& patch, ValueId x, const Shape& shape) {
   if (patch.shape(x) == shape) return x;
   if (patch.value(x).constant) return patch.reshapedConstant(x, shape);
-  if (const ValueId earlier = patch.beforeReshape(x); earlier != x) {
+  if (const ValueId earlier = patch.beforeReshape(x);
+      earlier != x && std::ranges::count(shape, kFreeDim) <= 1) {
     return reshape(patch, earlier, shape);
   }
+  if (std::ranges::count(shape, kFreeDim) > 1) return withOtherUnitAxes(patch, x, shape);
   return patch.addMover(tfl::Reshape{}, {x, patch.int32s(shape, "shape")});
+}
+
+ValueId withOutputRank(Lowering& patch, ValueId x) {
+  const Shape& shape = patch.outputShape();
+  const bool areFixed = isStatic(shape) && isStatic(patch.shape(x));
+  return !areFixed && patch.shape(x).size() == shape.size() ? x : reshape(patch, x, shape);
 }
 
 ValueId transpose(Lowering& patch, ValueId x, const Permutation& permutation) {
   if (patch.value(x).constant) return patch.transposedConstant(x, permutation);
   const Shape result = permuted(patch.shape(x), permutation);
+  if (!isStatic(result)) {
+    Permutation moved = permutation;
+    std::erase_if(moved, [&](int64_t axis) { return patch.shape(x)[axis] == 1; });
+    if (isIdentity(moved)) return reshape(patch, x, result);
+    return patch.addMover(tfl::Transpose{}, {x, patch.int32s(permutation, "permutation")});
+  }
   const Reordering fewest = withFewestAxes(patch.shape(x), permutation);
   const int64_t limit = patch.maxRank(Builtin::TRANSPOSE);
   if (isIdentity(fewest.permutation)) return reshape(patch, x, result);
@@ -137,6 +178,18 @@ ValueId slice(Lowering& patch, ValueId x, const SliceRanges& ranges) {
   if (cut.empty()) return x;
 
   if (patch.value(x).constant) return sliceConstant(patch, x, ranges);
+  if (!isStatic(shape)) {
+    std::array<Ints, 3> bounds;
+    for (const int64_t axis : cut) {
+      if (shape[axis] == kFreeDim) needFixedSizes(shape);
+      const int64_t end = ranges.starts[axis] + ranges.steps[axis] * ranges.shape[axis];
+      bounds[0].push_back(ranges.starts[axis]);
+      bounds[1].push_back(end < 0 ? -shape[axis] - 1 : end);
+      bounds[2].push_back(ranges.steps[axis]);
+    }
+    return sliceBetween(patch, x, cut, listTerm(patch, bounds[0]), listTerm(patch, bounds[1]),
+                        bounds[2]);
+  }
   if (std::ssize(shape) <= patch.maxRank(Builtin::STRIDED_SLICE)) {
     return addStridedSlice(patch, x, ranges);
   }
@@ -151,6 +204,7 @@ ValueId slice(Lowering& patch, ValueId x, const SliceRanges& ranges) {
 ValueId sliceAxis(Lowering& patch, ValueId x, int64_t axis, int64_t start, int64_t count,
                   int64_t step) {
   const Shape& shape = patch.shape(x);
+  if (shape[axis] == kFreeDim) needFixedSizes(shape);
   return slice(patch, x,
                {withSize(Ints(shape.size(), 0), axis, start),
                 withSize(Ints(shape.size(), 1), axis, step), withSize(shape, axis, count)});
@@ -158,13 +212,17 @@ ValueId sliceAxis(Lowering& patch, ValueId x, int64_t axis, int64_t start, int64
 
 ValueId reverseAxis(Lowering& patch, ValueId x, int64_t axis) {
   const int64_t size = patch.shape(x)[axis];
+  if (size == kFreeDim)
+    return sliceBetween(patch, x, {axis}, listTerm(patch, {-1}), listTerm(patch, {-Expr::kEnd}),
+                        {-1});
   return sliceAxis(patch, x, axis, size - 1, size, -1);
 }
 
 ValueId pick(Lowering& patch, ValueId x, int64_t axis, const Ints& positions) {
   const int64_t step = positions.size() > 1 ? positions[1] - positions[0] : 1;
   const auto otherStep = [&](int64_t from, int64_t to) { return to - from != step; };
-  if (step != 0 && std::ranges::adjacent_find(positions, otherStep) == positions.end()) {
+  if (step != 0 && patch.shape(x)[axis] != kFreeDim &&
+      std::ranges::adjacent_find(positions, otherStep) == positions.end()) {
     return sliceAxis(patch, x, axis, positions[0], std::ssize(positions), step);
   }
   return patch.addMover(tfl::Gather{axis}, {x, patch.int32s(positions, "indices")});
@@ -192,6 +250,7 @@ ValueId concat(Lowering& patch, ValueIds parts, int64_t axis) {
 }
 
 ValueId broadcast(Lowering& patch, ValueId x, const Shape& shape) {
+  if (!isStatic(shape)) needFixedSizes(shape);
   if (elementCount(patch.shape(x)) == elementCount(shape)) return reshape(patch, x, shape);
   return patch.addMover(tfl::BroadcastTo{}, {x, patch.int32s(shape, "shape")});
 }

@@ -33,7 +33,7 @@ Term scaleAndShift(Term x, ValueId factors, ValueId offsets) {
 
 Outcome lowerScale(Lowering& patch) {
   const nn::Scale& scale = *patch.node().as<nn::Scale>();
-  const int64_t channels = patch.inputShape()[scale.axis];
+  const int64_t channels = patch.inputShape(1)[0];
   const Shape alongAxis = withSize(Shape(patch.inputShape().size() - scale.axis, 1), 0, channels);
   const ValueId factors = reshape(patch, patch.input(1), alongAxis);
   const Term result =
@@ -90,7 +90,7 @@ Family normalizationFamily() {
       {"lower-normalization", "Lower normalization", "Lower"},
       {{"nn.Scale", lowerScale, "MUL and ADD"},
        {"nn.LayerNorm", lowerLayerNorm, "MEAN, SUB, MUL, ADD and RSQRT"},
-       {"onnx.LRN", lowerLrn, "AVERAGE_POOL_2D along the channels, and its formula"},
+       {"onnx.LRN", lowerLrn, "AVERAGE_POOL_2D along the channels, and its formula", "", true},
        {"onnx.Softmax", lowerSoftmax, "SOFTMAX, between transposes unless the axis is the last"},
        {"onnx.LogSoftmax", lowerSoftmax,
         "LOG_SOFTMAX, between transposes unless the axis is the last"}}};

@@ -147,11 +147,37 @@ nn::Pool onOneAxis(nn::Pool pool, int64_t axis) {
   return pool;
 }
 
+Outcome lowerPoolAtFreeSize(Lowering& patch, nn::Pool pool) {
+  const bool isRow = pool.window.rank() == 1;
+  if (pool.window.rank() > 2 || pool.window.dilations != Ints(pool.window.rank(), 1))
+    return decline("With dilation or three axes it needs fixed sizes.");
+  const bool countsNone = isMax(pool) || std::ranges::count(pool.countedBefore, 0) +
+                                                 std::ranges::count(pool.countedAfter, 0) ==
+                                             2 * std::ssize(pool.countedBefore);
+  const bool countsAll =
+      pool.countedBefore == pool.window.padsBefore && pool.countedAfter == pool.window.padsAfter;
+  if (isRow) pool.window = withUnitHeight(pool.window);
+  const Window& window = pool.window;
+  ValueId image = isRow ? addUnitHeight(patch, patch.input()) : patch.input();
+  const std::optional<tfl::Padding> builtIn =
+      countsNone ? builtInPaddingFor(window, patch.shape(image)) : std::nullopt;
+  if (!builtIn && !isMax(pool) && !countsAll)
+    return decline("Its divisors depend on a size that is not fixed.");
+  if (!builtIn)
+    image = isMax(pool) ? padForMax(patch, window, image)
+                        : pad(patch, image, onSpatialAxes(window.padsBefore),
+                              onSpatialAxes(window.padsAfter));
+  const ValueId pooled =
+      addPool2D(patch, pool, builtIn.value_or(tfl::Padding::Valid), window.strides, image);
+  return patch.become(isRow ? dropUnitHeight(patch, pooled) : pooled, Claim::Rounding);
+}
+
 Outcome lowerPool(Lowering& patch) {
   const nn::Pool& pool = *patch.node().as<nn::Pool>();
   const Window& window = pool.window;
   const Shape& data = patch.inputShape();
   if (pool.order != AxisOrder::ChannelsLast) return decline("It is still channel-first.");
+  if (!patch.hasFixedShapes()) return lowerPoolAtFreeSize(patch, pool);
   for (int64_t axis = 0; axis < window.rank(); ++axis) {
     if (std::ranges::count(divisorsAlong(pool, axis, data[axis + 1]), 0) > 0) {
       return decline("A window on spatial axis {} holds only padding, so it has no value.", axis);

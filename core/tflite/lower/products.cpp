@@ -50,7 +50,7 @@ Outcome lowerMatMul(Lowering& patch) {
   }
   const ValueId product = patch.addMain(tfl::BatchMatMul{}, {x, y});
   callItProduct(patch);
-  return patch.become(reshape(patch, product, patch.outputShape()), Claim::Rounding);
+  return patch.become(withOutputRank(patch, product), Claim::Rounding);
 }
 
 Outcome lowerGemm(Lowering& patch) {

@@ -5,6 +5,8 @@
 #include "core/tflite/lower/moves.h"
 #include "core/tflite/lower/reductions.h"
 #include "core/tflite/lower/resize_grid.h"
+#include "core/tflite/lower/sizes.h"
+#include "core/tflite/lower/sliding.h"
 #include "core/tflite/lower/term.h"
 #include "core/tflite/ops/resize.h"
 
@@ -107,7 +109,64 @@ ValueId resampleAxis(Lowering& patch, ValueId x, int64_t axis, const ResizeTaps&
   return reshape(patch, sums.id(), withSize(shape, axis, size));
 }
 
+// TFLite's grids follow from the sizes alone, so scales must be whole.
+Result<tfl::Resize> resizeForAnySize(const OnnxOp& op, bool byWholeFactors) {
+  const std::string mode = op.getString("mode", "nearest");
+  const std::string grid = op.getString("coordinate_transformation_mode", "half_pixel");
+  const std::string rounding = op.getString("nearest_mode", "round_prefer_floor");
+  const bool isCentred =
+      grid == "half_pixel" || grid == "pytorch_half_pixel" || grid == "half_pixel_symmetric";
+  if (mode == "linear" && op.getInt("antialias", 0) == 0 &&
+      (isCentred || grid == "align_corners" || grid == "asymmetric"))
+    return tfl::Resize{Builtin::RESIZE_BILINEAR, grid == "align_corners", isCentred};
+  if (mode == "nearest" && grid == "asymmetric" && rounding == "floor")
+    return tfl::Resize{Builtin::RESIZE_NEAREST_NEIGHBOR, false, byWholeFactors};
+  if (mode == "nearest" && isCentred && rounding.starts_with("round") && byWholeFactors)
+    return tfl::Resize{Builtin::RESIZE_NEAREST_NEIGHBOR, false, true};
+  return fail("Its {} sampling on the {} grid needs fixed sizes.", mode, grid);
+}
+
+Outcome lowerResizeAtFreeSize(Lowering& patch) {
+  const Shape from = patch.inputShape();
+  const int64_t rank = std::ssize(from);
+  const Constant scales = patch.graph().constant(patch.input(2));
+  const bool byScales = !patch.node().hasInput(3) || elementCount(patch.inputShape(3)) == 0;
+  if ((rank != 3 && rank != 4) || patch.onnx().find<Ints>("axes") ||
+      patch.onnx().getString("keep_aspect_ratio_policy", "stretch") != "stretch" ||
+      (byScales ? !scales || scales.size() != rank ||
+                      scales.load().toFloats() != cast(scales.load(), ElementType::Int32).toFloats()
+                : std::ssize(patch.outputShape()) != rank))
+    return decline(
+        "At a free size it needs 3 or 4 axes, and sizes or whole, constant scales for all of "
+        "them.");
+  const Ints factors = byScales ? scales.load().toInts() : Ints();
+  const auto stays = [&](int64_t axis) {
+    return byScales ? factors[axis] == 1
+                    : from[axis] != kFreeDim && from[axis] == patch.outputShape()[axis];
+  };
+  const bool isChannelFirst = !stays(rank - 1);
+  if ((isChannelFirst && !stays(1)) || (!stays(0) && (byScales || from[0] != kFreeDim)))
+    return decline("At a free size it cannot change the batch or the channels.");
+  const tfl::Resize op = TRY(resizeForAnySize(patch.onnx(), byScales));
+  const Term all =
+      byScales ? sizesOf(patch, patch.input()) * listTerm(patch, factors) : listInput(patch, 3);
+  const Term spatial(patch, sliceAxis(patch, all.id(), 0, isChannelFirst ? 2 : 1, rank - 2));
+  ValueId image =
+      isChannelFirst ? transpose(patch, patch.input(), toChannelsLast(rank)) : patch.input();
+  if (rank == 3) image = addUnitHeight(patch, image);
+  ValueId result =
+      patch.rewrite(op, {image, rank == 3 ? spreadOver(spatial, {1}, 2, 1).id() : spatial.id()});
+  patch.setQuantizationLike(result, image);
+  if (rank == 3) {
+    patch.setShape(result, {.shape = {kFreeDim, 1, kFreeDim, kFreeDim}});
+    result = dropUnitHeight(patch, result);
+  }
+  return patch.become(isChannelFirst ? transpose(patch, result, toChannelsFirst(rank)) : result,
+                      Claim::Rounding);
+}
+
 Outcome lowerResize(Lowering& patch) {
+  if (!patch.hasFixedShapes()) return lowerResizeAtFreeSize(patch);
   std::vector<SampledAxis> axes;
   Ints changed;
   for (const ResizeAxis& sizes : TRY(resizeAxesOf(patch.graph(), patch.node()))) {
@@ -133,12 +192,12 @@ Outcome lowerResize(Lowering& patch) {
 }  // namespace
 
 Family resizeFamily() {
-  return {
-      {"lower-resize", "Lower Resize", "Lower"},
-      {{"onnx.Resize", lowerResize,
-        "RESIZE_NEAREST_NEIGHBOR or RESIZE_BILINEAR where they sample the same places, "
-        "otherwise GATHER, MUL and SUM for each axis",
-        "Constant scales, sizes and region. With `align_corners`, scales that give whole sizes."}}};
+  return {{"lower-resize", "Lower Resize", "Lower"},
+          {{"onnx.Resize", lowerResize,
+            "RESIZE_NEAREST_NEIGHBOR or RESIZE_BILINEAR where they sample the same places, "
+            "otherwise GATHER, MUL and SUM for each axis",
+            "Constant scales and region. With `align_corners`, scales that give whole sizes. At a "
+            "free size, only what the first two do."}}};
 }
 
 }  // namespace lowerdeck::lowering

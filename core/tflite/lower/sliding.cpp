@@ -8,12 +8,16 @@ namespace lowerdeck::lowering {
 std::optional<tfl::Padding> builtInPaddingFor(const Window& window, const Shape& data) {
   const Shape spatial = spatialShape(data, AxisOrder::ChannelsLast);
   const Shape output = window.outputShape(spatial).value_or(Shape{});
+  if (window.padsFollowSize) return tfl::Padding::Same;
   for (const tfl::Padding padding : {tfl::Padding::Valid, tfl::Padding::Same}) {
     // The trailing pads need not be equal: what no window reaches does not matter.
     const Window other =
         tfl::windowOf(padding, window.kernel, window.strides, window.dilations, data);
     const Result<Shape> otherOutput = other.outputShape(spatial);
-    if (other.padsBefore == window.padsBefore && otherOutput && *otherOutput == output) {
+    const bool endsAlike =
+        isStatic(spatial) || (other.padsAfter == window.padsAfter && !other.padsFollowSize);
+    if (endsAlike && other.padsBefore == window.padsBefore && otherOutput &&
+        *otherOutput == output) {
       return padding;
     }
   }

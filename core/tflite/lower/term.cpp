@@ -1,8 +1,11 @@
 #include "core/tflite/lower/term.h"
 
 #include "core/tflite/lower/moves.h"
+#include "core/tflite/lower/sizes.h"
 #include "core/tflite/ops/binary.h"
 #include "core/tflite/ops/cast.h"
+#include "core/tflite/ops/repeat.h"
+#include "core/tflite/ops/reshape.h"
 #include "core/tflite/ops/select.h"
 #include "core/tflite/ops/unary.h"
 
@@ -27,6 +30,41 @@ std::vector<Shape> withAxesJoined(const std::vector<Shape>& shapes, const Shape&
   return joined;
 }
 
+// All inputs are brought to the result's shape, and flattened.
+ValueId addBroadcastingAtRunTime(Lowering& patch, const Op& op, ValueIds inputs,
+                                 const Shape& result) {
+  const int64_t rank = std::ssize(result);
+  std::optional<Term> sizes;
+  for (ValueId& input : inputs) {
+    if (patch.type(input).sizeOrZero() == 1) continue;
+    Ints places = identityPermutation(rank);
+    places.erase(places.begin(), places.end() - patch.type(input).rank());
+    const Term own = spreadOver(sizesOf(patch, input), places, rank, 1);
+    sizes = sizes ? select(compute(Builtin::EQUAL, own, 1.0), *sizes, own) : own;
+  }
+  for (ValueId& input : inputs) {
+    input = patch.type(input).sizeOrZero() == 1
+                ? reshape(patch, input, {})
+                : reshape(patch, patch.addMover(tfl::BroadcastTo{}, {input, sizes.value().id()}),
+                          {kFreeDim});
+  }
+  const ValueId whole = patch.addMover(tfl::Reshape{}, {patch.add(op, inputs), sizes.value().id()});
+  patch.setShape(whole, {.shape = result});
+  return whole;
+}
+
+// The type that an operator takes in place of narrow integers that it has no kernel for.
+ElementType workingTypeOf(const Lowering& patch, Builtin builtin, ElementType element) {
+  if (!isInteger(element) || sizeOf(element) == 8 ||
+      tfl::hasKernel(patch.target(), builtin, {element}))
+    return element;
+  const bool isNarrow =
+      sizeOf(element) < 4 && tfl::hasKernel(patch.target(), builtin, {ElementType::Int32});
+  if (isNarrow) return ElementType::Int32;
+  return tfl::hasKernel(patch.target(), builtin, {ElementType::Int64}) ? ElementType::Int64
+                                                                       : element;
+}
+
 ValueId addBroadcasting(Lowering& patch, const Op& op, Builtin builtin, ValueIds inputs) {
   Shape result;
   for (const ValueId input : inputs) {
@@ -35,6 +73,7 @@ ValueId addBroadcasting(Lowering& patch, const Op& op, Builtin builtin, ValueIds
     result = *both;
   }
   if (std::ssize(result) <= patch.maxRank(builtin)) return patch.add(op, inputs);
+  if (!isStatic(result)) return addBroadcastingAtRunTime(patch, op, inputs, result);
 
   std::vector<Shape> shapes;
   for (const ValueId input : inputs) {
@@ -57,8 +96,14 @@ Term compute(Builtin builtin, const Term& x, const Term& y, Activation activatio
   const auto operand = [&](const Term& term) {
     return term.patch_ ? term.id_ : patch.scalar(term.number_, tensor.element());
   };
-  return {patch, addBroadcasting(patch, tfl::Binary{builtin, activation}, builtin,
-                                 {operand(x), operand(y)})};
+  const ElementType element = tensor.element();
+  const ElementType working = workingTypeOf(patch, builtin, element);
+  const auto widened = [&](const Term& term) {
+    return working == element ? operand(term) : convert({patch, operand(term)}, working).id();
+  };
+  const Term result(patch, addBroadcasting(patch, tfl::Binary{builtin, activation}, builtin,
+                                           {widened(x), widened(y)}));
+  return result.element() == working ? convert(result, element) : result;
 }
 
 Term select(const Term& condition, const Term& then, const Term& otherwise) {

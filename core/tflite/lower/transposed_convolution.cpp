@@ -8,7 +8,10 @@
 #include "core/tflite/lower/families.h"
 #include "core/tflite/lower/layer_constants.h"
 #include "core/tflite/lower/moves.h"
+#include "core/tflite/lower/sizes.h"
 #include "core/tflite/lower/sliding.h"
+#include "core/tflite/ops/reshape.h"
+#include "core/tflite/ops/squeeze.h"
 #include "core/tflite/ops/transpose_conv.h"
 
 // nn.ConvTranspose  =>  TRANSPOSE_CONV [-> STRIDED_SLICE]
@@ -33,8 +36,41 @@ bool reproduces(const tfl::TransposeConv& op, const Window& window, const Shape&
   return back.padsBefore == window.padsBefore && size && *size == Shape{data[1], data[2]};
 }
 
+// All that the kernel reaches, and then cropped.
+ValueId transposeConvolveAtFreeSize(Lowering& patch, const Window& window, Activation activation,
+                                    ValueId data, ValueId weights) {
+  std::array<Ints, 2> added{Ints(4), Ints(4)};
+  std::array<Ints, 2> cropped = added;
+  Ints factors{1, window.strides[0], window.strides[1], 0};
+  Ints terms{0, 0, 0, patch.shape(weights)[0]};
+  for (const int axis : {0, 1}) {
+    const int64_t stride = window.strides[axis];
+    terms[axis + 1] = std::max<int64_t>(window.kernel[axis] - stride, 0);
+    const std::array pads{
+        window.padsBefore[axis],
+        window.padsAfter[axis] + std::max<int64_t>(stride - window.kernel[axis], 0)};
+    for (const size_t side : {0, 1}) {
+      added[side][axis + 1] = (std::max<int64_t>(-pads[side], 0) + stride - 1) / stride;
+      cropped[side][axis + 1] = pads[side] + added[side][axis + 1] * stride;
+    }
+  }
+  data = pad(patch, data, added[0], added[1]);
+  Shape stored = patch.shape(data);
+  for (size_t axis = 0; axis < 4; ++axis) {
+    if (stored[axis] != kFreeDim || factors[axis] == 0)
+      stored[axis] = stored[axis] * factors[axis] + terms[axis];
+  }
+  const Term sizes = sizesOf(patch, data) * listTerm(patch, factors) + listTerm(patch, terms);
+  const ValueId whole = patch.addMain(
+      tfl::TransposeConv{tfl::Padding::Valid, window.strides, activation, stored},
+      {sizes.id(), namedAfterLayer(patch, weights, "weight"), data, layerBias(patch)});
+  return cropEnds(patch, whole, cropped[0], cropped[1]);
+}
+
 ValueId transposeConvolveImage(Lowering& patch, const Window& window, Activation activation,
                                ValueId data, ValueId weights, const Shape& output) {
+  if (!isStatic(patch.shape(data)))
+    return transposeConvolveAtFreeSize(patch, window, activation, data, weights);
   for (const tfl::Padding padding : {tfl::Padding::Valid, tfl::Padding::Same}) {
     const tfl::TransposeConv op{padding, window.strides, activation};
     if (reproduces(op, window, patch.shape(data), output)) {
@@ -67,6 +103,15 @@ ValueId transposeConvolveImage(Lowering& patch, const Window& window, Activation
 ValueId spreadOut(Lowering& patch, ValueId x, int64_t axis, int64_t stride) {
   if (stride == 1) return x;
   const Shape shape = patch.shape(x);
+  if (!isStatic(shape)) {
+    const Term sizes =
+        sizesOf(patch, x) * listTerm(patch, withSize(Ints(shape.size(), 1), axis, stride));
+    const ValueId pairs = patch.addMover(tfl::ExpandDims{}, {x, patch.int32s({axis + 1}, "axis")});
+    const ValueId spread = patch.addMover(
+        tfl::Reshape{}, {padAxis(patch, pairs, axis + 1, 0, stride - 1), sizes.id()});
+    patch.setShape(spread, {.shape = withSize(shape, axis, elementCount({shape[axis], stride}))});
+    return spread;
+  }
   const Shape around = aroundAxis(shape, axis);
   const ValueId rows = reshape(patch, x, {around[0] * around[1], around[2]});
   return reshape(patch, padAxis(patch, rows, 1, 0, (stride - 1) * around[2]),

@@ -40,7 +40,7 @@ struct BatchMatMul {
     }
     const Shape x = permuted(first.shape, adjointOrder(first.rank(), adjointX));
     const Shape y = permuted(second.shape, adjointOrder(second.rank(), adjointY));
-    if (x.back() != y.end()[-2]) {
+    if (!unified({x.back()}, {y.end()[-2]})) {
       return fail("Cannot multiply {} by {}.", shapeText(x), shapeText(y));
     }
     Shape shape =

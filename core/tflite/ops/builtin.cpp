@@ -29,12 +29,13 @@ OpTraits traitsOf(Builtin builtin) {
   if (row.kind == OpKind::DepthwiseConv) traits.filters = FilterLayout{.axis = 3};
   if (row.kind == OpKind::TransposedConv) traits.filters = FilterLayout{.data = 2, .bias = 3};
   if (builtin == Builtin::CUSTOM) traits.vendor = "MediaTek";
+  traits.branches = builtin == Builtin::IF;
   return traits;
 }
 
 std::optional<Builtin> builtinOf(const Op& op) {
   const OpTraits& traits = op.traits();
-  if (traits.backend != kPrefix || traits.opaque) return std::nullopt;
+  if (traits.backend != kPrefix || traits.code < 0) return std::nullopt;
   return static_cast<Builtin>(traits.code);
 }
 
@@ -45,7 +46,8 @@ bool isOneOf(const Node& node, std::initializer_list<Builtin> builtins) {
 
 size_t dataInputOf(Builtin builtin) {
   if (builtin == Builtin::TRANSPOSE_CONV) return 2;
-  if (builtin == Builtin::SCATTER_ND) return 1;
+  if (builtin == Builtin::SCATTER_ND || builtin == Builtin::FILL || builtin == Builtin::SELECT)
+    return 1;
   return builtin == Builtin::SELECT_V2 || builtin == Builtin::SPLIT ? 1 : 0;
 }
 

@@ -34,11 +34,13 @@ struct Concatenation {
       TRY(checkSameElement(*operands[0], *part));
       TRY(checkRank(*part, std::ssize(first)));
       Shape others = part->type.shape;
-      joined[axis] += std::exchange(others[axis], first[axis]);
-      if (others != first) {
+      const int64_t more = std::exchange(others[axis], kFreeDim);
+      const std::optional<Shape> both = unified(joined, others);
+      if (!both)
         return fail("Cannot join {} and {} along axis {}.", shapeText(first),
                     shapeText(part->type.shape), axis);
-      }
+      joined =
+          withSize(*both, axis, isStatic({joined[axis], more}) ? joined[axis] + more : kFreeDim);
     }
     return outputLike(*operands[0], joined);
   }

@@ -22,7 +22,8 @@ struct Conv2D {
   }
 
   nn::Conv meaningOf(const Shape& data, const Shape& weights) const {
-    return {window(data, weights), data[3] / weights[3], activation, AxisOrder::ChannelsLast};
+    return {window(data, weights), data[3] == kFreeDim ? 1 : data[3] / weights[3], activation,
+            AxisOrder::ChannelsLast};
   }
 
   OptionTable options() {
@@ -48,7 +49,7 @@ struct Conv2D {
     TRY(checkConvolution(operands, 4, strides, dilations));
     const Shape& data = operands[0]->type.shape;
     const Shape& weights = operands[1]->type.shape;
-    if (weights[3] == 0 || data[3] == 0 || data[3] % weights[3] != 0) {
+    if (weights[3] == 0 || data[3] == 0 || (data[3] != kFreeDim && data[3] % weights[3] != 0)) {
       return fail("The input has {} channels, which is no multiple of the weights' {}.", data[3],
                   weights[3]);
     }

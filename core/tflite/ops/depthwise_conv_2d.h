@@ -28,7 +28,9 @@ struct DepthwiseConv2D {
   }
 
   nn::Conv meaningOf(const Shape& data, const Shape& weights) const {
-    return {window(data, weights), data[3], activation, AxisOrder::ChannelsLast};
+    return {window(data, weights),
+            data[3] == kFreeDim ? weights[3] / std::max<int64_t>(depthMultiplier, 1) : data[3],
+            activation, AxisOrder::ChannelsLast};
   }
 
   OptionTable options() {
@@ -53,7 +55,8 @@ struct DepthwiseConv2D {
     TRY(checkConvolution(operands, 4, strides, dilations));
     const Shape& data = operands[0]->type.shape;
     const Shape& weights = operands[1]->type.shape;
-    if (weights[0] != 1 || weights[3] == 0 || weights[3] != data[3] * depthMultiplier) {
+    if (weights[0] != 1 || weights[3] == 0 ||
+        (data[3] != kFreeDim && weights[3] != data[3] * depthMultiplier)) {
       return fail("The weights are {}; expected 1×H×W×{} for {} channels and a multiplier of {}.",
                   shapeText(weights), data[3] * depthMultiplier, data[3], depthMultiplier);
     }

@@ -38,11 +38,11 @@ struct FullyConnected {
     Value rows{.name = operands[0]->name, .type = operands[0]->type};
     const int64_t count = elementCount(rows.type.shape);
     const int64_t width = operands[1]->type.shape[1];
-    if (width == 0 || count % width != 0) {
+    if (width < 1 || (count != kFreeDim && count % width != 0)) {
       return fail("The input, {}, does not divide into rows of {}.", shapeText(rows.type.shape),
                   width);
     }
-    if (!keepNumDims) rows.type.shape = {count / width, width};
+    if (!keepNumDims) rows.type.shape = {count == kFreeDim ? kFreeDim : count / width, width};
     Operands asRows = operands;
     asRows[0] = &rows;
     return nn::Dense{activation}.infer(asRows, outputCount);
@@ -51,9 +51,13 @@ struct FullyConnected {
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
     const Shape shape = TRY(infer(builder.operandsOf(inputs), 1))[0].shape;
     const int64_t width = builder.shape(inputs[1])[1];
+    const int64_t count = elementCount(builder.shape(inputs[0]));
     ValueIds asRows = inputs;
-    asRows[0] =
-        addReshape(builder, inputs[0], {elementCount(builder.shape(inputs[0])) / width, width});
+    if (count == kFreeDim) {
+      if (!keepNumDims) asRows[0] = addReshape(builder, inputs[0], {kFreeDim, width});
+      return ValueIds{builder.add(nn::Dense{activation}, asRows)};
+    }
+    asRows[0] = addReshape(builder, inputs[0], {count / width, width});
     return ValueIds{addReshape(builder, builder.add(nn::Dense{activation}, asRows), shape)};
   }
 };

@@ -54,7 +54,7 @@ struct GatherNd {
     TRY(checkGatherOperands(operands));
     const Shape& data = operands[0]->type.shape;
     const Shape& indices = operands[1]->type.shape;
-    if (indices.empty() || indices.back() > std::ssize(data)) {
+    if (indices.empty() || indices.back() < 0 || indices.back() > std::ssize(data)) {
       return fail("Indices of {} do not fit data of {}.", shapeText(indices), shapeText(data));
     }
     Shape shape(indices.begin(), indices.end() - 1);

@@ -84,7 +84,8 @@ struct SequenceLstm {
     TRY(checkRank(*operands[0], 3));
     TRY(checkRank(*operands[kInputWeights], 2));
     const Shape& data = operands[0]->type.shape;
-    if (elementCount(data) == 0) return fail("The input, {}, is empty.", shapeText(data));
+    if (elementCount(data) < 1)
+      return fail("The input, {}, is empty or not fixed.", shapeText(data));
     const int64_t hidden = operands[kInputWeights]->type.shape[0];
     const std::map<size_t, Shape> shapes = lstmShapes(data, data[timeMajor ? 1 : 0], hidden);
     for (size_t index = 0; index < kLstmInputs; ++index) {

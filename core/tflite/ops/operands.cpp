@@ -1,6 +1,7 @@
 #include "core/tflite/ops/operands.h"
 
 #include "core/base/text.h"
+#include "core/graph/limits.h"
 
 namespace lowerdeck::tfl {
 
@@ -12,9 +13,8 @@ Result<void> checkOperands(const Operands& operands, size_t required, size_t opt
   for (size_t index = 0; index < operands.size(); ++index) {
     const Value* operand = operands[index];
     if (!operand && index < required) return fail("Input {} is missing.", index);
-    if (operand && !operand->type.hasStaticShape()) {
-      return fail("The shape of '{}' is not fixed.", operand->name);
-    }
+    if (operand && !operand->type.ranked)
+      return fail("The rank of '{}' is not known.", operand->name);
   }
   return {};
 }
@@ -42,6 +42,20 @@ Result<Ints> intsOf(const Value& operand, int64_t count) {
   if (std::ssize(values) == count) return values;
   return fail("'{}' has {}; expected {}.", operand.name, countText(std::ssize(values), "element"),
               count);
+}
+
+Result<Ints> sizesIn(const Value& list) {
+  if (list.constant) return intsOf(list);
+  const int64_t count = elementCount(list.type.shape);
+  if (!isInteger(list.type.realElement()) || count == kFreeDim || count > 2 * kMaxRank)
+    return fail("'{}' is {}; expected a few integers.", list.name, typeText(list.type));
+  return Ints(count, kFreeDim);
+}
+
+Expr listOf(Builder& builder, ValueId id) {
+  if (const Result<Ints> known = intsOf(builder.value(id)))
+    return {builder, builder.int64s(*known)};
+  return Expr(builder, id).to(ElementType::Int64).reshape(Shape{elementCount(builder.shape(id))});
 }
 
 Result<int64_t> axisIn(const Value& operand, const Value& data) {

@@ -24,8 +24,10 @@ struct Pack {
     Shape shape = operands[0]->type.shape;
     for (const Value* part : operands) {
       TRY(checkSameElement(*operands[0], *part));
-      if (part->type.shape == shape) continue;
-      return fail("Cannot stack {} and {}.", shapeText(shape), shapeText(part->type.shape));
+      const std::optional<Shape> both = unified(shape, part->type.shape);
+      if (!both)
+        return fail("Cannot stack {} and {}.", shapeText(shape), shapeText(part->type.shape));
+      shape = *both;
     }
     shape.insert(shape.begin() + TRY(normalizeAxis(axis, std::ssize(shape) + 1)),
                  std::ssize(operands));
@@ -36,7 +38,9 @@ struct Pack {
     Shape shape = builder.shape(inputs[0]);
     shape.insert(shape.begin() + axis, 1);
     ValueIds parts;
-    for (const ValueId input : inputs) parts.push_back(addReshape(builder, input, shape));
+    for (const ValueId input : inputs)
+      parts.push_back(isStatic(shape) ? addReshape(builder, input, shape)
+                                      : Expr(builder, input).unsqueeze({axis}));
     return ValueIds{builder.add(Concatenation{axis}, parts)};
   }
 };
@@ -58,7 +62,7 @@ struct Unpack {
     TRY(checkOperands(operands, 1));
     Shape shape = operands[0]->type.shape;
     const auto along = shape.begin() + TRY(normalizeAxis(axis, std::ssize(shape)));
-    if (*along != outputCount)
+    if (*along != outputCount && *along != kFreeDim)
       return fail("It has {} outputs for an axis of {}.", outputCount, *along);
     shape.erase(along);
     return Types(outputCount, outputLike(*operands[0], shape)[0]);

@@ -7,9 +7,10 @@
 
 namespace lowerdeck::tfl {
 
-// In ONNX's order: all starts, then all ends.
+// In ONNX's order: all starts, then all ends. Computed ones are kFreeDim.
 inline Result<Ints> onnxPadsOf(const Value& data, const Value& amounts) {
   const int64_t rank = data.type.rank();
+  if (!amounts.constant && amounts.type.sizeOrZero() == 2 * rank) return sizesIn(amounts);
   const Ints pairs = TRY(intsOf(amounts, 2 * rank));
   Ints pads(pairs.size());
   for (int64_t index = 0; index < 2 * rank; ++index) {
@@ -19,9 +20,20 @@ inline Result<Ints> onnxPadsOf(const Value& data, const Value& amounts) {
   return pads;
 }
 
+inline ValueId spellPads(Builder& builder, ValueId amounts, const Ints& pads) {
+  if (isStatic(pads)) return builder.int64s(pads, "pads");
+  return listOf(builder, amounts)
+      .reshape({std::ssize(pads) / 2, 2})
+      .transpose({1, 0})
+      .reshape(Shape{std::ssize(pads)});
+}
+
 inline Types paddedLike(const Value& data, const Ints& pads) {
   Shape shape = data.type.shape;
-  for (size_t index = 0; index < pads.size(); ++index) shape[index % shape.size()] += pads[index];
+  for (size_t index = 0; index < pads.size(); ++index) {
+    int64_t& size = shape[index % shape.size()];
+    size = isStatic({size, pads[index]}) ? size + pads[index] : kFreeDim;
+  }
   return outputLike(data, shape);
 }
 
@@ -51,7 +63,7 @@ struct Pad {
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
     const Ints pads = TRY(onnxPadsOf(builder.value(inputs[0]), builder.value(inputs[1])));
-    ValueIds onnxInputs{inputs[0], builder.int64s(pads, "pads")};
+    ValueIds onnxInputs{inputs[0], spellPads(builder, inputs[1], pads)};
     if (builtin == Builtin::PADV2) onnxInputs.push_back(addReshape(builder, inputs[2], {}));
     return ValueIds{addOnnx(builder, "Pad", onnxInputs)};
   }
@@ -76,7 +88,7 @@ struct MirrorPad {
     const Ints pads = TRY(onnxPadsOf(*operands[0], *operands[1]));
     for (size_t index = 0; index < pads.size(); ++index) {
       const int64_t size = shape[index % shape.size()];
-      if (pads[index] > 0 && pads[index] > size - (symmetric ? 0 : 1)) {
+      if (size != kFreeDim && pads[index] > 0 && pads[index] > size - (symmetric ? 0 : 1)) {
         return fail("Cannot mirror {} of an axis of {}.", countText(pads[index], "element"), size);
       }
     }
@@ -86,10 +98,21 @@ struct MirrorPad {
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
     const Ints pads = TRY(onnxPadsOf(builder.value(inputs[0]), builder.value(inputs[1])));
     if (!symmetric) {
-      return ValueIds{addOnnx(builder, "Pad", {inputs[0], builder.int64s(pads, "pads")},
+      return ValueIds{addOnnx(builder, "Pad", {inputs[0], spellPads(builder, inputs[1], pads)},
                               {{"mode", std::string("reflect")}})};
     }
-    return ValueIds{spellSymmetricPad(builder, inputs[0], pads)};
+    if (isStatic(pads) && isStatic(builder.shape(inputs[0])))
+      return ValueIds{spellSymmetricPad(builder, inputs[0], pads)};
+    Expr x(builder, inputs[0]);
+    const Expr amounts(builder, spellPads(builder, inputs[1], pads));
+    for (int64_t axis = 0, rank = x.rank(); axis < rank; ++axis) {
+      if (pads[axis] == 0 && pads[axis + rank] == 0) continue;
+      const Expr size = x.size(axis);
+      const Expr at =
+          (size + amounts.at(0, axis) + amounts.at(0, axis + rank)).range() - amounts.at(0, axis);
+      x = x.gather(at.apply("Max", {-1 - at}).apply("Min", {size * 2 - 1 - at}), axis);
+    }
+    return ValueIds{x};
   }
 };
 

@@ -18,15 +18,19 @@ struct Tile {
   Result<Types> infer(const Operands& operands, int) const {
     TRY(checkOperands(operands, 2));
     Shape shape = operands[0]->type.shape;
-    const Ints repeats = TRY(intsOf(*operands[1], std::ssize(shape)));
+    const Ints repeats = TRY(sizesIn(*operands[1]));
+    if (repeats.size() != shape.size())
+      return fail("There are {} repeats for {}.", repeats.size(), shapeText(shape));
     for (size_t axis = 0; axis < shape.size(); ++axis) {
-      shape[axis] = TRY(checkedElementCount({shape[axis], repeats[axis]}));
+      shape[axis] = shape[axis] == kFreeDim || !operands[1]->constant
+                        ? kFreeDim
+                        : TRY(checkedElementCount({shape[axis], repeats[axis]}));
     }
     return outputLike(*operands[0], shape);
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const ValueId repeats = builder.int64s(TRY(intsOf(builder.value(inputs[1]))), "repeats");
+    const ValueId repeats = listOf(builder, inputs[1]);
     return ValueIds{addOnnx(builder, "Tile", {inputs[0], repeats})};
   }
 };
@@ -43,9 +47,11 @@ struct BroadcastTo {
 
   Result<Types> infer(const Operands& operands, int) const {
     TRY(checkOperands(operands, 2));
-    const Shape shape = TRY(intsOf(*operands[1]));
+    const Shape shape = TRY(sizesIn(*operands[1]));
+    const Shape both = TRY(broadcastShapes(operands[0]->type.shape, shape));
+    if (!operands[1]->constant) return outputLike(*operands[0], both);
     TRY(checkedElementCount(shape));
-    if (TRY(broadcastShapes(operands[0]->type.shape, shape)) != shape) {
+    if (!fitsPattern(shape, both)) {
       return fail("Cannot broadcast {} to {}.", shapeText(operands[0]->type.shape),
                   shapeText(shape));
     }
@@ -53,7 +59,7 @@ struct BroadcastTo {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const ValueId shape = builder.int64s(TRY(intsOf(builder.value(inputs[1]))), "shape");
+    const ValueId shape = listOf(builder, inputs[1]);
     return ValueIds{addOnnx(builder, "Expand", {inputs[0], shape})};
   }
 };

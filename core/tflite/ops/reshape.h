@@ -27,7 +27,12 @@ struct Reshape {
   Result<Types> infer(const Operands& operands, int) const {
     TRY(checkOperands(operands, 2));
     const int64_t count = elementCount(operands[0]->type.shape);
-    Shape shape = storedShape && !operands[1]->constant ? *storedShape : TRY(intsOf(*operands[1]));
+    Shape shape = storedShape && !operands[1]->constant ? *storedShape : TRY(sizesIn(*operands[1]));
+    if (count == kFreeDim || (!operands[1]->constant && !isStatic(shape))) {
+      if (std::ranges::any_of(shape, [](int64_t size) { return size < kFreeDim; }))
+        return fail("Cannot reshape to [{}].", intsText(*operands[1]));
+      return outputLike(*operands[0], shape);
+    }
     if (const auto rest = std::ranges::find(shape, -1); rest != shape.end()) {
       *rest = 1;
       *rest = count / std::max<int64_t>(TRY(checkedElementCount(shape)), 1);
@@ -40,8 +45,12 @@ struct Reshape {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const Shape shape = TRY(infer(builder.operandsOf(inputs), 1))[0].shape;
-    return ValueIds{addReshape(builder, inputs[0], shape)};
+    const TensorType type = TRY(infer(builder.operandsOf(inputs), 1))[0];
+    if (builder.value(inputs[1]).constant || type.hasStaticShape())
+      return ValueIds{addReshape(builder, inputs[0], type.shape)};
+    const ValueId result = Expr(builder, inputs[0]).reshape(listOf(builder, inputs[1]));
+    builder.setShape(result, type);
+    return ValueIds{result};
   }
 };
 

@@ -33,6 +33,25 @@ struct Resize {
     return halfPixelCenters ? "half_pixel" : "asymmetric";
   }
 
+  Expr spellAtRunTime(Expr image, const Expr& size) const {
+    if (builtin == Builtin::RESIZE_BILINEAR) {
+      const Expr none = image.constant(Tensor(ElementType::Float32, {0}));
+      return image.transpose(toChannelsFirst(4))
+          .apply("Resize", {none, none, concat({image.size(0), image.size(3), size})},
+                 {{"mode", std::string("linear")}, {"coordinate_transformation_mode", onnxGrid()}})
+          .transpose(toChannelsLast(4));
+    }
+    for (const int64_t axis : {1, 2}) {
+      const Expr from = image.size(axis).to(ElementType::Float32);
+      const Expr to = size.slice(0, axis - 1, axis).to(ElementType::Float32);
+      const Expr scale = alignCorners ? (from - 1) / (to - 1).apply("Max", {1}) : from / to;
+      const Expr position =
+          (to.range() + (halfPixelCenters ? 0.5 : 0)) * scale + (alignCorners ? 0.5 : 0);
+      image = image.gather(position.apply("Min", {from - 1}).to(ElementType::Int64), axis);
+    }
+    return image;
+  }
+
   OptionTable options() {
     const Option corners{"align_corners", &alignCorners};
     const Option centers{"half_pixel_centers", &halfPixelCenters};
@@ -55,13 +74,18 @@ struct Resize {
       return fail("align_corners and half_pixel_centers exclude each other.");
     }
     const Shape& data = operands[0]->type.shape;
-    const Ints size = TRY(intsOf(*operands[1], 2));
-    TRY(checkPositive("old and new sizes", {data[1], data[2], size[0], size[1]}));
+    const Ints size = operands[1]->constant ? TRY(intsOf(*operands[1], 2)) : Ints(2, kFreeDim);
+    Ints known{data[1], data[2]};
+    std::erase(known, kFreeDim);
+    if (operands[1]->constant) known.insert(known.end(), size.begin(), size.end());
+    TRY(checkPositive("old and new sizes", known));
     return outputLike(*operands[0], {data[0], size[0], size[1], data[3]});
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
     const Shape data = builder.shape(inputs[0]);
+    if (!isStatic(data) || !builder.value(inputs[1]).constant)
+      return ValueIds{spellAtRunTime({builder, inputs[0]}, listOf(builder, inputs[1]))};
     const Ints size = TRY(intsOf(builder.value(inputs[1])));
     const bool isNearest = builtin == Builtin::RESIZE_NEAREST_NEIGHBOR;
     const auto repeats = [&](int64_t from, int64_t to) {

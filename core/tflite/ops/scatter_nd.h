@@ -28,15 +28,15 @@ struct ScatterNd {
     if (const ElementType element = operands[0]->type.element; element != ElementType::Int32) {
       return fail("The indices are {}; expected int32.", nameOf(element));
     }
-    const Shape shape = TRY(intsOf(*operands[2]));
-    TRY(checkedElementCount(shape));
+    const Shape shape = TRY(sizesIn(*operands[2]));
+    if (operands[2]->constant) TRY(checkedElementCount(shape));
     const Shape& indices = operands[0]->type.shape;
     if (indices.empty() || indices.back() < 1 || indices.back() > std::ssize(shape)) {
       return fail("Indices of {} do not fit a result of {}.", shapeText(indices), shapeText(shape));
     }
     Shape updates(indices.begin(), indices.end() - 1);
     updates.insert(updates.end(), shape.begin() + indices.back(), shape.end());
-    if (operands[1]->type.shape != updates) {
+    if (!unified(operands[1]->type.shape, updates)) {
       return fail("The updates are {}; expected {}.", shapeText(operands[1]->type.shape),
                   shapeText(updates));
     }
@@ -44,7 +44,7 @@ struct ScatterNd {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const ValueId shape = builder.int64s(TRY(intsOf(builder.value(inputs[2]))), "shape");
+    const ValueId shape = listOf(builder, inputs[2]);
     const ValueId zero = builder.scalar(0, builder.type(inputs[1]).realElement());
     const ValueId zeros = addOnnx(builder, "Expand", {zero, shape});
     const ValueId indices = builder.add(Cast{ElementType::Int64}, {inputs[0]});

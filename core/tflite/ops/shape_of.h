@@ -24,8 +24,7 @@ struct ShapeOf {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    return ValueIds{
-        builder.constant(cast(Tensor::list(builder.shape(inputs[0])), output), "shape")};
+    return ValueIds{Expr(builder, inputs[0]).sizes().to(output)};
   }
 };
 

@@ -18,22 +18,34 @@ struct Slice {
   Result<Types> infer(const Operands& operands, int) const {
     TRY(checkOperands(operands, 3));
     const Shape& data = operands[0]->type.shape;
-    const Ints starts = TRY(intsOf(*operands[1], std::ssize(data)));
-    Shape shape = TRY(intsOf(*operands[2], std::ssize(data)));
-    for (size_t axis = 0; axis < data.size(); ++axis) {
-      const int64_t left = starts[axis] < 0 ? -1 : data[axis] - starts[axis];
-      if (shape[axis] == -1) shape[axis] = left;
-      if (shape[axis] >= 0 && shape[axis] <= left) continue;
-      return fail("Cannot take [{}] from [{}] of {}.", intsText(*operands[2]),
-                  intsText(*operands[1]), shapeText(data));
+    const Ints starts = TRY(sizesIn(*operands[1]));
+    Shape shape = TRY(sizesIn(*operands[2]));
+    bool fits = starts.size() == data.size() && shape.size() == data.size();
+    for (size_t axis = 0; fits && axis < data.size(); ++axis) {
+      fits = shape[axis] >= -1 && (starts[axis] >= 0 || !operands[1]->constant);
+      if (!isStatic({data[axis], starts[axis]}) || !operands[2]->constant) continue;
+      if (shape[axis] == -1) shape[axis] = data[axis] - starts[axis];
+      fits = fits && shape[axis] >= 0 && shape[axis] <= data[axis] - starts[axis];
     }
-    return outputLike(*operands[0], shape);
+    if (fits) return outputLike(*operands[0], shape);
+    return fail("Cannot take [{}] from [{}] of {}.", intsText(*operands[2]), intsText(*operands[1]),
+                shapeText(data));
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
+    const TensorType type = TRY(infer(builder.operandsOf(inputs), 1))[0];
+    if (!builder.value(inputs[1]).constant || !builder.value(inputs[2]).constant) {
+      const Expr first = listOf(builder, inputs[1]);
+      const Expr sizes = listOf(builder, inputs[2]);
+      const Expr part = Expr(builder, inputs[0])
+                            .apply("Slice", {first, where(sizes < 0, Expr::kEnd, first + sizes)});
+      builder.setShape(part, type);
+      return ValueIds{part};
+    }
     const Ints starts = TRY(intsOf(builder.value(inputs[1])));
-    Ints ends = TRY(infer(builder.operandsOf(inputs), 1))[0].shape;
-    for (size_t axis = 0; axis < ends.size(); ++axis) ends[axis] += starts[axis];
+    Ints ends = type.shape;
+    for (size_t axis = 0; axis < ends.size(); ++axis)
+      ends[axis] = ends[axis] == kFreeDim ? Expr::kEnd : ends[axis] + starts[axis];
     return ValueIds{
         addOnnx(builder, "Slice",
                 {inputs[0], builder.int64s(starts, "starts"), builder.int64s(ends, "ends"),

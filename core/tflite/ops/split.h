@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include "core/base/text.h"
 #include "core/ops/onnx/onnx_op.h"
 #include "core/tflite/ops/operands.h"
@@ -22,6 +23,9 @@ struct Split {
     const Value& data = *operands[dataInputOf(builtin)];
     const int64_t axis = TRY(axisIn(*operands[equal ? 0 : 2], data));
     const int64_t size = data.type.shape[axis];
+    if (size == kFreeDim)
+      return Cuts{axis,
+                  equal ? Ints(outputCount, kFreeDim) : TRY(intsOf(*operands[1], outputCount))};
     Ints sizes = equal ? Ints(outputCount, size / std::max(outputCount, 1))
                        : TRY(intsOf(*operands[1], outputCount));
     const auto rest = std::ranges::find(sizes, -1);
@@ -61,6 +65,20 @@ struct Split {
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int outputCount) const {
     const Cuts parts = TRY(cuts(builder.operandsOf(inputs), outputCount));
+    if (!isStatic(parts.sizes)) {
+      const Expr data(builder, inputs[dataInputOf(builtin)]);
+      Ints fixed = parts.sizes;
+      Ints shares(outputCount);
+      for (int i = 0; i < outputCount; ++i) {
+        if (fixed[i] == kFreeDim) std::tie(fixed[i], shares[i]) = std::pair(0, 1);
+      }
+      const auto sum = [](const Ints& list) {
+        return static_cast<double>(std::reduce(list.begin(), list.end()));
+      };
+      const Expr sizes = data.list(fixed) +
+                         data.list(shares) * ((data.size(parts.axis) - sum(fixed)) / sum(shares));
+      return builder.addMany(OnnxOp{"Split", {{"axis", parts.axis}}}, {data, sizes}, outputCount);
+    }
     return builder.addMany(OnnxOp{"Split", {{"axis", parts.axis}}},
                            {inputs[dataInputOf(builtin)], builder.int64s(parts.sizes, "sizes")},
                            outputCount);

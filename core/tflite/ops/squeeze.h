@@ -18,20 +18,26 @@ struct Squeeze {
   }
 
   Result<Types> infer(const Operands& operands, int) const {
+    constexpr int64_t kDropped = -2;
     TRY(checkOperands(operands, 1));
     const Shape& data = operands[0]->type.shape;
     Shape shape = data;
     for (const int64_t given : axes) {
       const int64_t axis = TRY(normalizeAxis(given, std::ssize(data)));
-      if (data[axis] != 1) return fail("Axis {} of {} is not of size 1.", axis, shapeText(data));
-      shape[axis] = kFreeDim;
+      if (data[axis] != 1 && data[axis] != kFreeDim)
+        return fail("Axis {} of {} is not of size 1.", axis, shapeText(data));
+      shape[axis] = kDropped;
     }
-    std::erase(shape, axes.empty() ? 1 : kFreeDim);
+    if (axes.empty() && !isStatic(data))
+      return fail("Which axes of {} it drops is not known.", shapeText(data));
+    std::erase(shape, axes.empty() ? 1 : kDropped);
     return outputLike(*operands[0], shape);
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
     const Shape shape = TRY(infer(builder.operandsOf(inputs), 1))[0].shape;
+    if (!isStatic(builder.shape(inputs[0])))
+      return ValueIds{Expr(builder, inputs[0]).squeeze(axes)};
     return ValueIds{addReshape(builder, inputs[0], shape)};
   }
 };
@@ -56,6 +62,8 @@ struct ExpandDims {
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
     const Shape shape = TRY(infer(builder.operandsOf(inputs), 1))[0].shape;
+    if (!isStatic(shape))
+      return ValueIds{Expr(builder, inputs[0]).unsqueeze(TRY(intsOf(builder.value(inputs[1]))))};
     return ValueIds{addReshape(builder, inputs[0], shape)};
   }
 };

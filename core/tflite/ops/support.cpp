@@ -101,6 +101,9 @@ Result<void> checkSupport(Target target, Builtin builtin, const Operands& inputs
     return fail("{} cannot allocate the empty result, {}.", runtime,
                 shapeText(outputs[0]->type.shape));
   }
+  if (!target->takesFreeSizes && !outputs[0]->type.hasStaticShape())
+    return fail("{} needs fixed sizes, and the result is {}.", runtime,
+                shapeText(outputs[0]->type.shape));
   int64_t rank = outputs[0]->type.rank();
   for (const Value* input : inputs) rank = std::max(rank, input ? input->type.rank() : 0);
   if (rank > maxRank(target, builtin)) {

@@ -19,9 +19,10 @@ struct TopK {
 
   Result<Types> infer(const Operands& operands, int) const {
     TRY(checkOperands(operands, 2));
-    const int64_t k = TRY(intsOf(*operands[1], 1))[0];
+    const int64_t k = operands[1]->constant ? TRY(intsOf(*operands[1], 1))[0] : kFreeDim;
     Shape shape = operands[0]->type.shape;
-    if (shape.empty() || k < 0 || k > shape.back()) {
+    if (shape.empty() || (operands[1]->constant && k < 0) ||
+        (shape.back() != kFreeDim && k > shape.back())) {
       return fail("Cannot take {} elements from the last axis of {}.", k, shapeText(shape));
     }
     shape.back() = k;
@@ -31,7 +32,7 @@ struct TopK {
   }
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
-    const ValueId k = builder.int64s(TRY(intsOf(builder.value(inputs[1]))), "k");
+    const ValueId k = listOf(builder, inputs[1]);
     const ValueIds top = builder.addMany(OnnxOp{.type = "TopK"}, {inputs[0], k}, 2);
     return ValueIds{top[0], builder.add(Cast{ElementType::Int32}, {top[1]})};
   }

@@ -35,12 +35,21 @@ struct TransposeConv {
     return result;
   }
 
+  // For a free size, the output is taken to be as long as Keras makes it. spell() checks that.
   Result<nn::ConvTranspose> meaningOf(const Operands& operands) const {
     const bool isStored = !operands[0]->constant && storedShape.size() == 4;
-    const Shape output = isStored ? storedShape : TRY(intsOf(*operands[0], 4));
-    TRY(checkPositive("output's sizes", output));
-    return nn::ConvTranspose{window(operands[2]->type.shape, operands[1]->type.shape, output), 1,
-                             activation, AxisOrder::ChannelsLast};
+    Shape output = isStored ? storedShape : TRY(sizesIn(*operands[0]));
+    Shape data = operands[2]->type.shape;
+    const Shape& weights = operands[1]->type.shape;
+    if (output.size() != 4) return fail("The output has {} sizes; expected 4.", output.size());
+    if (operands[0]->constant) TRY(checkPositive("output's sizes", output));
+    for (const int axis : {1, 2}) {
+      if (isStatic({data[axis], output[axis]})) continue;
+      data[axis] = 1;
+      output[axis] =
+          padding == Padding::Same ? strides[axis - 1] : std::max(strides[axis - 1], weights[axis]);
+    }
+    return nn::ConvTranspose{window(data, weights, output), 1, activation, AxisOrder::ChannelsLast};
   }
 
   OptionTable options() {
@@ -74,7 +83,11 @@ struct TransposeConv {
 
   Result<ValueIds> spell(Builder& builder, const ValueIds& inputs, int) const {
     const nn::ConvTranspose meaning = TRY(meaningOf(builder.operandsOf(inputs)));
-    return ValueIds{builder.add(meaning, inConvolutionOrder(inputs))};
+    const Expr image(builder, builder.add(meaning, inConvolutionOrder(inputs)));
+    if (image.type().hasStaticShape()) return ValueIds{image};
+    const Expr checked = image.reshape(listOf(builder, inputs[0]));
+    builder.setShape(checked, image.type());
+    return ValueIds{checked};
   }
 };
 

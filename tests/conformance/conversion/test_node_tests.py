@@ -5,6 +5,7 @@ LOWERDECK_ALL_NODE_TESTS=1.
 """
 
 import os
+import re
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -84,6 +85,8 @@ def load_node_tests() -> list[NodeTest]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Some cases overflow on purpose.
         cases = collect_testcases(None)
+    # The expected values of these are NumPy's own random numbers.
+    cases = [case for case in cases if not re.match("test_(bernoulli|training_dropout)", case.name)]
     return [
         NodeTest(
             case.name,
@@ -124,7 +127,8 @@ def check_outputs(test: NodeTest, file: Path, target: str) -> None:
         actual = run_once(runtime, file, inputs)
         assert actual.keys() == test.expected.keys()
         for name, expected in test.expected.items():
-            check_output(actual[name], expected)
+            is_narrowed = target == "micro" and actual[name].dtype == np.int32
+            check_output(actual[name].astype(expected.dtype) if is_narrowed else actual[name], expected)
 
 
 @dataclass

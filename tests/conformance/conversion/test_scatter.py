@@ -6,21 +6,11 @@ import pytest
 from onnx.reference import ReferenceEvaluator
 
 import cli
-from closeness import assert_float_close, sqnr_db
-from exports import assert_steps_are_proven, export, results_of_exports
-from hard_cases import HardCase
-from runtimes import Named, run_litert_default, run_litert_reference, run_onnx_runtime
+from any_size import stacked
+from closeness import assert_float_close
+from exports import export, results_of_exports
+from runtimes import run_litert_default, run_litert_reference, run_onnx_runtime
 from tflite_builder import TfliteBuilder
-from tflite_file import read_tflite
-
-each_hard_case = pytest.mark.parametrize(
-    "name", ["cache-write-at-position", "scatter-run-time-indices"]
-)
-
-
-def stacked(arrays: Named) -> Named:
-    return {name: values[None] for name, values in arrays.items()}
-
 
 def declared(values: np.ndarray) -> str:
     element = onnx.helper.np_dtype_to_tensor_dtype(values.dtype)
@@ -51,7 +41,7 @@ def assert_same_as_source(write_onnx, tmp_path):
     return check
 
 
-@pytest.mark.parametrize("reduction", ["none", "add"])
+@pytest.mark.parametrize("reduction", ["none", "add", "mul", "max", "min"])
 @pytest.mark.parametrize(
     ("shape", "indices"),
     [
@@ -133,41 +123,10 @@ def test_repeated_indices_add_up(assert_same_as_source):
     assert_same_as_source(np.ones((3, 2), np.float32), [[2], [0], [-1], [2]], "add")
 
 
-@pytest.mark.parametrize(
-    ("reduction", "target", "cause"),
-    [("mul", "litert", "reduction is 'mul'"), ("none", "micro", "has no SCATTER_ND")],
-)
-def test_what_has_no_operator_is_refused(reduction, target, cause, write_onnx, tmp_path):
+def test_micro_refuses_run_time_indices(write_onnx, tmp_path):
     data = np.zeros(2, np.float32)
-    source = write_onnx(scatter_text(data, np.zeros((2, 1), np.int64), data, reduction))
+    source = write_onnx(scatter_text(data, np.zeros((2, 1), np.int64), data, "none"))
 
-    assert cause in cli.refusal("convert", source, "--target", target, "-o", tmp_path / "m.tflite")
+    message = cli.refusal("convert", source, "--target", "micro", "-o", tmp_path / "m.tflite")
 
-
-@each_hard_case
-def test_hard_cases_in_float(name, tmp_path):
-    case = HardCase(name)
-    inputs, expected = stacked(case.arrays("inputs")), stacked(case.arrays("expected"))
-
-    for actual in results_of_exports(case.model, tmp_path, inputs):
-        assert_float_close(actual, expected)
-    raised = export(tmp_path / "converted.tflite", tmp_path / "raised.onnx")
-    assert_float_close(run_onnx_runtime(raised, inputs), expected)
-
-
-@each_hard_case
-def test_hard_cases_pass_their_step_checks(name):
-    assert_steps_are_proven(HardCase(name).model)
-
-
-@each_hard_case
-def test_hard_cases_in_int8(name, tmp_path):
-    case = HardCase(name)
-    options = ["--quantize", "int8", "--calibration", case.folder / "calibration.npz"]
-    path = export(case.model, tmp_path / "m.tflite", *options, "--io-type", "float")
-
-    for scatter in read_tflite(path).named("SCATTER_ND"):
-        assert scatter.outputs[0].type != "int8"  # LiteRT would fill it with the code 0.
-    for run in (run_litert_reference, run_litert_default):
-        actual = run(path, stacked(case.arrays("inputs")))
-        assert sqnr_db(actual["y"][0], case.arrays("expected")["y"]) > 30
+    assert "Its indices are only known at run time" in message

@@ -11,13 +11,16 @@
 namespace lowerdeck {
 namespace {
 
-Constant asInt8(const Constant& codes) {
-  if (codes.element() != ElementType::UInt8) return codes;
-  return Constant::derived(ElementType::Int8, codes.shape(), [codes] {
+Constant asSigned(const Constant& codes) {
+  const bool isNibbles = codes.element() == ElementType::UInt4;
+  if (codes.element() != ElementType::UInt8 && !isNibbles) return codes;
+  const ElementType element = isNibbles ? ElementType::Int4 : ElementType::Int8;
+  return Constant::derived(element, codes.shape(), [=] {
     const Tensor unsignedCodes = codes.load();
-    Tensor shifted(ElementType::Int8, codes.shape());
-    std::ranges::transform(unsignedCodes.data<uint8_t>(), shifted.mutableData<int8_t>().begin(),
-                           [](uint8_t code) { return static_cast<int8_t>(code - 128); });
+    Tensor shifted(element, codes.shape());
+    std::ranges::transform(
+        unsignedCodes.data<uint8_t>(), shifted.mutableData<int8_t>().begin(),
+        [=](uint8_t code) { return static_cast<int8_t>(code - (isNibbles ? 8 : 128)); });
     return shifted;
   });
 }
@@ -39,7 +42,7 @@ Outcome keepScalesOfConstant(const Graph& graph, const Node& node) {
     return patch.finish(Claim::Exact, "'{}' is now a float constant of {}.", node.name,
                         shapeText(graph.shape(node.input(0))));
   }
-  const ValueId codes = patch.constant(asInt8(graph.constant(node.input(0))));
+  const ValueId codes = patch.constant(asSigned(graph.constant(node.input(0))));
   patch.setQuantization(codes, type->element, *type->quant);
   patch.replace(node.output(), codes);
   return patch.finish(Claim::Exact, "'{}' is now an {} constant that keeps its {}.", node.name,
@@ -80,9 +83,8 @@ Outcome keepScalesOfActivation(const Graph& graph, const Node& node) {
 
 // An operator with a float result that reads quantized constants  =>  it reads float constants
 Outcome dequantizeConstants(const Graph& graph, const Node& node) {
-  // The weights that a file of a backend has packed stay so.
-  const bool keepsWeights =
-      graph.info().format != ModelFormat::Onnx && (node.as<nn::Conv>() || node.as<nn::Dense>());
+  // Packed weights stay so.
+  const bool keepsWeights = node.as<nn::Conv>() || node.as<nn::Dense>();
   const auto isQuantizedConstant = [&](ValueId id) {
     return graph.constant(id) && graph.type(id).quant && !(keepsWeights && id == node.input(1));
   };

@@ -5,11 +5,8 @@
 namespace lowerdeck {
 
 // These write an operator out in simpler ONNX operators, which are then lowered like any other.
-Outcome unrollRecurrence(const Graph& graph, const Node& node);
 Outcome writeOutQuantization(const Graph& graph, const Node& node);
 
-inline const Rule kUnrollRecurrence{{"unroll-recurrence", "Unroll recurrent layer", "Unroll"},
-                                    unrollRecurrence};
 inline const Rule kWriteOutQuantization{
     {"write-out-quantization", "Quantization as arithmetic", "Arithmetic for"},
     writeOutQuantization};

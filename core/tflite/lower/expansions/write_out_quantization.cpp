@@ -18,7 +18,7 @@ Outcome writeOutQuantization(const Graph& graph, const Node& node) {
     return decline("It converts between {} and {}.", nameOf(real.element), nameOf(codes.element));
   }
   if (op->getInt("block_size", 0) != 0) return decline("It has a scale for each block.");
-  if (!codes.hasStaticShape() || !graph.type(node.input(1)).hasStaticShape()) {
+  if (!codes.ranked || !graph.type(node.input(1)).hasStaticShape()) {
     return decline("Its shapes are not fixed.");
   }
 

@@ -76,6 +76,27 @@ def run_litert_signature(model: Path, inputs: Named) -> Named:
     return _run_each(inputs, lambda feed: runner(**feed))
 
 
+def run_litert_resized(
+    model: Path, feeds: list[Named], kernels: OpResolverType = OpResolverType.AUTO, key=None
+) -> list[Named]:
+    """One interpreter takes single samples of any size, one after another, as an app does."""
+    interpreter = Interpreter(str(model), num_threads=1, experimental_op_resolver_type=kernels)
+    if key or interpreter.get_signature_list():
+        runner = interpreter.get_signature_runner(key)
+        return [runner(**feed) for feed in feeds]
+    results = []
+    for feed in feeds:
+        for tensor in interpreter.get_input_details():
+            interpreter.resize_tensor_input(tensor["index"], feed[tensor["name"]].shape, True)
+        interpreter.allocate_tensors()
+        for tensor in interpreter.get_input_details():
+            interpreter.set_tensor(tensor["index"], feed[tensor["name"]])
+        interpreter.invoke()
+        taken = interpreter.get_output_details()
+        results.append({each["name"]: interpreter.get_tensor(each["index"]) for each in taken})
+    return results
+
+
 def litert_activations(model: Path, inputs: Named) -> Named:
     """The result of every operator on the reference kernels, for one sample."""
     interpreter = Interpreter(

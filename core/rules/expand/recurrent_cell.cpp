@@ -1,8 +1,8 @@
 #include <map>
 
 #include "core/ops/nn/dense.h"
+#include "core/rules/expand/recurrent_cell.h"
 #include "core/tensor/movement.h"
-#include "core/tflite/lower/expansions/recurrent_cell.h"
 
 namespace lowerdeck {
 namespace {
