@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "core/ops/onnx/onnx_op.h"
 #include "core/tensor/movement.h"
 #include "core/tensor/quantize.h"
 
@@ -14,6 +15,11 @@ RegionInputs::RegionInputs(Kind kind, const Graph& region, const Captured& captu
                                      const std::string name = node->op.name();
                                      return name == "onnx.Div" || name == "onnx.Mod";
                                    })),
+      trustsLengths_(std::ranges::any_of(region.nodes(),
+                                         [](const Node* node) {
+                                           return node->as<OnnxOp>() &&
+                                                  !node->as<OnnxOp>()->domain.empty();
+                                         })),
       captured_(&captured) {}
 
 std::vector<RegionInputs> RegionInputs::candidates(const Graph& region, const Captured& captured) {
@@ -57,7 +63,8 @@ std::optional<Tensor> RegionInputs::findKnown(const Value& value) const {
 Result<Tensor> RegionInputs::seed(const Value& value) const {
   constexpr int64_t kMaxSeededElements = int64_t{1} << 27;
   const ElementType element = value.type.element;
-  if (!value.type.ranked || !isNumeric(element)) {
+  if (!value.type.ranked || !isNumeric(element) ||
+      (trustsLengths_ && isInteger(element) && sizeOf(element) >= 4)) {
     return fail("'{}' is {}, so no input can be made up for it.", value.name, typeText(value.type));
   }
   Shape shape = value.type.shape;

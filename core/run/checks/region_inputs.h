@@ -26,7 +26,8 @@ class RegionInputs {
   Result<Tensor> seed(const Value& value) const;
 
   Kind kind_;
-  bool divides_;  // Then integers must not be zero.
+  bool divides_;        // Then integers must not be zero.
+  bool trustsLengths_;  // ONNX Runtime's own operators read past their data for made-up ones.
   const Captured* captured_;
   Captured given_;
 };

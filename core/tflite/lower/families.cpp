@@ -98,7 +98,7 @@ const std::vector<Route>& earlierRoutes() {
                                    "EyeLike",
                                    "GlobalLpPool",
                                    "GridSample",
-                                   "HammingWindow",
+
                                    "HannWindow",
                                    "Hardmax",
                                    "LinearAttention",

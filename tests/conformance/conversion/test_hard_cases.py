@@ -69,7 +69,7 @@ def test_it_works_with_int8_around_it(name, tmp_path):
         with np.errstate(divide="ignore", invalid="ignore"):
             close = [np.array_equal(a, e) or sqnr_db(a, e) > 20 for a, e in pairs]
         assert np.mean(close) >= 0.75, output
-    assert cli.report("compare", case.model, *options)["layers"]
+    assert cli.report("compare", case.model, *options)["outputs"]
 
 
 def test_argmax_gives_int32_on_micro(tmp_path):

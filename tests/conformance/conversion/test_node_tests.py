@@ -176,7 +176,7 @@ def usual(node_tests) -> list[NodeTest]:
 
 # The fewest that must convert and match. docs/operators.md repeats these.
 USUAL_MATCHES = {"litert": 477, "micro": 424}
-ALL_MATCHES = 1146
+ALL_MATCHES = 1613
 
 
 @pytest.mark.parametrize("target", RUNTIMES)

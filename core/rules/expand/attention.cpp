@@ -3,7 +3,7 @@
 
 namespace lowerdeck::expansion {
 
-// ONNX Runtime's own attention operators.
+// ONNX's Attention, and ONNX Runtime's own attention operators.
 namespace {
 
 void declineInputs(const Call& call, std::initializer_list<size_t> inputs) {
@@ -53,6 +53,77 @@ Expr attend(const Call& call, const Expr& queries, const Expr& keys, const Expr&
   }
   const Shape& heads = values.type().shape;
   return headsJoined(scores.apply("Softmax").apply("MatMul", {values}), heads.at(1) * heads.at(3));
+}
+
+// What is added to the scores, and whether each query has a key left. Both may be missing.
+std::array<std::optional<Expr>, 2> attentionBias(const Call& call, const Expr& queries,
+                                                 const Expr& keys) {
+  const Expr positions = keys.size(2).range();
+  std::optional<Expr> allowed;
+  std::optional<Expr> added;
+  const auto require = [&](const Expr& more) { allowed = allowed ? *allowed & more : more; };
+  if (call.has(3)) {
+    Expr mask = call[3];
+    // Keys beyond a short mask are hidden.
+    if (const int64_t length = mask.type().shape.at(call.axisOf(3, -1));
+        length != kFreeDim && keys.type().shape[2] > length) {
+      mask = mask.gather(positions.apply("Min", {static_cast<double>(length - 1)}), -1);
+      require(positions < static_cast<double>(length));
+    }
+    if (mask.element() != ElementType::Bool) added = mask.to(queries.element());
+    require(added ? -std::numeric_limits<double>::infinity() < *added : mask);
+  }
+  if (call.has(6)) require(positions < call[6].along(0, 4));
+  const bool mayHideAll = allowed.has_value();
+  if (call.op.getInt("is_causal", 0) != 0) {
+    const Expr earlier = call.has(4)   ? call[4].size(2)
+                         : call.has(6) ? call[6].along(0, 4) - queries.size(2)
+                                       : positions.number(0);
+    require(positions <= queries.size(2).range().along(0, 2) + earlier);
+  }
+  if (!allowed) return {};
+  const Expr bias =
+      where(*allowed, added.value_or(queries.number(0)), std::numeric_limits<float>::lowest());
+  if (!mayHideAll) return {bias};
+  return {bias, allowed->to(queries.element()).reduce("ReduceMax", {-1}, true)};
+}
+
+// The definition in libonnx predates the specification's rules for hidden rows and for the offset
+// of a causal mask.
+Exprs standardAttention(const Call& call) {
+  const bool isJoined = call[0].rank() == 3;
+  Exprs parts;
+  for (const size_t input : {0, 1, 2}) {
+    const Expr own =
+        isJoined ? inHeads(call[input], call.count(input == 0 ? "q_num_heads" : "kv_num_heads"))
+                 : call[input];
+    if (own.rank() != 4) Call::decline("Its inputs must have rank 3 or 4.");
+    parts.push_back(input > 0 && call.has(3 + input) ? concat({call[3 + input], own}, 2) : own);
+  }
+  const Shape queries = parts[0].type().shape;
+  const int64_t shared = parts[1].type().shape[1];
+  if (std::min({queries[1], queries[3], shared}) < 1 || queries[1] % shared != 0)
+    Call::decline("Its heads and their size are not fixed, or do not fit.");
+  Ints heads = identityPermutation(queries[1]);
+  for (int64_t& head : heads) head /= queries[1] / shared;
+  const auto forEachQuery = [&](const Expr& x) {
+    return shared == queries[1] ? x : x.gather(x.list(heads), 1);
+  };
+
+  // A narrower type cannot hold the score of a hidden key.
+  const Expr asked = parts[0].to(ElementType::Float32);
+  Exprs stages{scoresOf(call, asked, forEachQuery(parts[1]).to(ElementType::Float32), queries[3])};
+  const float cap = call.op.getFloat("softcap", 0);
+  stages.push_back(cap > 0 ? (stages[0] / cap).apply("Tanh") * cap : stages[0]);
+  const auto [bias, seesAny] = attentionBias(call, asked, parts[1]);
+  stages.push_back(bias ? stages[1] + *bias : stages[1]);
+  stages.push_back(seesAny ? stages[2].apply("Softmax") * *seesAny : stages[2].apply("Softmax"));
+  const Expr mixed = stages[3].to(parts[2].element()).apply("MatMul", {forEachQuery(parts[2])});
+  const int64_t shown = call.op.getInt("qk_matmul_output_mode", 0);
+  if (shown < 0 || shown > 3) Call::decline("Its qk_matmul_output_mode is {}.", shown);
+  return {
+      isJoined ? headsJoined(mixed, elementCount({queries[1], parts[2].type().shape[3]})) : mixed,
+      parts[1], parts[2], stages[shown].to(parts[0].element())};
 }
 
 // One matrix gives the queries, keys and values.
@@ -174,6 +245,8 @@ Exprs groupQueryAttention(const Call& call) {
 Expansions attentionExpansions() {
   const std::string prefix = "onnx.com.microsoft.";
   return {
+      {"onnx.Attention", {standardAttention}},
+
       {prefix + "Attention",
        {packedAttention,
         "do_rotary mask_filter_value num_heads qkv_hidden_sizes scale unidirectional"}},
