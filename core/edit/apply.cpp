@@ -8,6 +8,7 @@
 #include "core/edit/kinds/kinds.h"
 #include "core/edit/names.h"
 #include "core/edit/scale_names.h"
+#include "core/graph/bodies.h"
 #include "core/graph/builder.h"
 
 namespace lowerdeck {
@@ -105,8 +106,44 @@ Result<void> checkKernels(const Graph& before, const Patch& patch, Target target
   return {};
 }
 
-Result<Patch> patchOf(const Timeline& timeline, const Edit& edit, Target target) try {
-  Draft draft(timeline.result());
+// The node and its body that have what the edit names, if the graph itself does not.
+std::optional<std::pair<const Node*, size_t>> bodyFor(const Graph& graph, const Edit& edit) {
+  for (const Node* node :
+       checkNamesExist(graph, edit) ? std::vector<const Node*>() : graph.nodes()) {
+    for (size_t i = 0; i < node->bodies.size(); ++i) {
+      const Graph& body = *node->bodies[i].graph;
+      if (checkNamesExist(body, edit) || bodyFor(body, edit)) return std::pair(node, i);
+    }
+  }
+  return std::nullopt;
+}
+
+Result<void> checkSamePorts(const Graph& before, const Graph& after) {
+  for (const auto ports : {&Graph::inputs, &Graph::outputs}) {
+    const auto isSame = [&](const Port& old, const Port& now) {
+      return before.type(old.value) == after.type(now.value);
+    };
+    if (!std::ranges::equal((before.*ports)(), (after.*ports)(), isSame))
+      return fail("It would change what a branch or a loop takes or gives.");
+  }
+  const auto isKept = [&](ValueId id) {
+    return after.findValue(id) && !after.constant(id) && after.type(id) == before.type(id);
+  };
+  return std::ranges::all_of(before.captures(), isKept)
+             ? Result<void>()
+             : fail("It would change what a branch or a loop reads from outside.");
+}
+
+Result<Patch> patchOf(const Timeline& timeline, const Graph& graph, const Edit& edit,
+                      Target target) try {
+  if (const auto place =
+          std::holds_alternative<edit::SetScale>(edit) ? std::nullopt : bodyFor(graph, edit)) {
+    const Graph body = openBody(graph, *place->first, place->second);
+    Patch inner = TRY(patchOf(timeline, body, edit, target));
+    TRY(checkSamePorts(body, body.apply(inner)));
+    return withinBody(graph, *place->first, place->second, std::move(inner));
+  }
+  Draft draft(graph);
   Patch patch = TRY(std::visit(
       [&](const auto& kind) -> Result<Patch> {
         if constexpr (requires { edit::carryOut(draft, kind); }) {
@@ -117,7 +154,7 @@ Result<Patch> patchOf(const Timeline& timeline, const Edit& edit, Target target)
         }
       },
       edit));
-  TRY(checkKernels(timeline.result(), patch, target));
+  TRY(checkKernels(graph, patch, target));
   return patch;
 } catch (const OperandError& error) {
   return fail("{}", error.what());
@@ -125,7 +162,9 @@ Result<Patch> patchOf(const Timeline& timeline, const Edit& edit, Target target)
 
 Result<void> checkMatches(const Timeline& timeline, const Edit& edit) {
   const auto* scale = std::get_if<edit::SetScale>(&edit);
-  if (!scale) return checkNamesExist(timeline.result(), edit);
+  if (!scale)
+    return bodyFor(timeline.result(), edit) ? Result<void>()
+                                            : checkNamesExist(timeline.result(), edit);
   TRY(findQuantizedTensor(timeline, scale->tensor));
   return {};
 }
@@ -145,7 +184,7 @@ EditRecord applyEdit(Timeline& timeline, const Edit& edit, Target target) {
   if (const Result<void> found = checkMatches(timeline, edit); !found) {
     return {.state = Unmatched, .reason = found.error().message};
   }
-  Result<Patch> patch = patchOf(timeline, edit, target);
+  Result<Patch> patch = patchOf(timeline, timeline.result(), edit, target);
   if (!patch) return {.state = Refused, .reason = patch.error().message};
   std::string site = patch->subject;
   timeline.append({kindOf(edit), std::move(*patch), std::move(site)});

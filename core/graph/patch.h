@@ -45,6 +45,10 @@ struct Patch {
   std::optional<std::vector<Port>> outputs;
   IdCounters ids;
   std::shared_ptr<const ModelInfo> info;  // Null unless it changes.
+
+  // If it only changes a body of its focus: that change, and which body it is.
+  std::shared_ptr<const Patch> inner;
+  size_t body = 0;
 };
 
 }  // namespace lowerdeck

@@ -158,6 +158,9 @@ WeightForm weightFormOf(const Graph& graph, const Node& node, const LayerScheme&
 
 Result<QuantizedForm> quantizedFormOf(const Graph& graph, const Node& node,
                                       const LayerScheme& scheme, Target target) {
+  if (node.is(OpKind::While))
+    return fail(
+        "Its activations stay float, since their rounding would add up from round to round.");
   if (node.is(OpKind::None))
     return fail("It stays float: Lowerdeck has no kernel for {}.", node.op.name());
   QuantizedForm form{.kind = node.kind(), .scheme = scheme};

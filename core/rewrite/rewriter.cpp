@@ -3,6 +3,7 @@
 #include <queue>
 #include <tuple>
 
+#include "core/graph/bodies.h"
 #include "core/graph/builder.h"
 
 namespace lowerdeck {
@@ -147,6 +148,14 @@ bool Rewriter::apply(const RuleInfo& rule, const std::function<Outcome(const Gra
   if (!outcome.patch) return false;
   timeline_.append({rule, std::move(*outcome.patch), std::move(site)});
   return true;
+}
+
+void Rewriter::applyInBody(NodeId loop, const Timeline& steps) {
+  for (int64_t index = 0; index < steps.stepCount(); ++index) {
+    const Step& step = steps.step(index);
+    timeline_.append(
+        {step.rule, withinBody(graph(), graph().node(loop), 0, step.patch), step.site});
+  }
 }
 
 Result<void> Rewriter::finishWhole() {

@@ -44,6 +44,10 @@ class Rewriter {
   bool apply(const RuleInfo& rule, const std::function<Outcome(const Graph&)>& attempt,
              NodeId about = NodeId::None);
 
+  // Repeats the steps of a timeline that starts at the open body of a loop, each as a step of the
+  // loop.
+  void applyInBody(NodeId loop, const Timeline& steps);
+
   // Records the near misses whose nodes are still there. Call it last, and wherever later rules
   // must keep away from the nodes that were refused so far.
   void finish();

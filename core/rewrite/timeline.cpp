@@ -73,7 +73,9 @@ void Timeline::append(Step step) {
   result_ = result_.apply(patch);
   if (passes_.back().info.name == kEditPass.name) {
     edited_ = result_;
-    for (const NodePtr& node : patch.added) sourceNames_.try_emplace(node->id, node->name);
+    for (const Patch* part = &patch; part; part = part->inner.get()) {
+      for (const NodePtr& node : part->added) sourceNames_.try_emplace(node->id, node->name);
+    }
   }
   passes_.back().end = stepCount();
   if (stepCount() % kStepsPerCheckpoint == 0) checkpoints_.push_back(result_);

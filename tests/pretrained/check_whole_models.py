@@ -166,7 +166,9 @@ def smollm(folder: Path) -> None:
             source,
             input_names=inputs,
             output_names=["logits", *(f"present.{name}" for name in caches)],
-            dynamic_axes={name: {2: "past"} if "past" in name else {1: "length"} for name in inputs},
+            dynamic_axes={
+                name: {2: "past"} if "past" in name else {1: "length"} for name in inputs
+            },
             dynamo=False,
         )
     tokenizer = transformers.AutoTokenizer.from_pretrained(SMOLLM)
@@ -194,7 +196,10 @@ def smollm(folder: Path) -> None:
 
     def by_ai_edge(path: Path) -> None:
         peer = quantizer.Quantizer(str(convert(source, folder / "smollm.tflite")))
-        dense, blocks = qtyping.TFLOperationName.FULLY_CONNECTED, qtyping.QuantGranularity.BLOCKWISE_32
+        dense, blocks = (
+            qtyping.TFLOperationName.FULLY_CONNECTED,
+            qtyping.QuantGranularity.BLOCKWISE_32,
+        )
         peer.add_dynamic_config(".*", dense, 4, blocks)
         path.write_bytes(peer.quantize().quantized_model)
 
@@ -212,7 +217,10 @@ def smollm(folder: Path) -> None:
     }.items():
         make(path := folder / f"smollm_{name}")
         same = (next_tokens(path, expected) == expected).sum()
-        print(f"{path.name}: {size_of(path)}, {same} of {expected.size} tokens as in float", flush=True)
+        print(
+            f"{path.name}: {size_of(path)}, {same} of {expected.size} tokens as in float",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

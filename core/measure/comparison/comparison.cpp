@@ -5,6 +5,7 @@
 #include "core/base/option_text.h"
 #include "core/base/text.h"
 #include "core/measure/comparison/comparer.h"
+#include "core/measure/comparison/loop_layers.h"
 #include "core/rewrite/lineage.h"
 
 namespace lowerdeck {
@@ -220,7 +221,15 @@ Result<Comparison> compareModels(const ComparedModels& models, const SampleSet& 
     return Merge([&total, tally = std::move(tally)] { total.merge(tally); });
   }));
   comparer.exchangeErrors(total);
-  return comparisonOf(models, comparer, samples, std::move(total));
+  Comparison comparison = comparisonOf(models, comparer, samples, std::move(total));
+  for (const Node* loop : models.timeline.result().nodes()) {
+    if (!loop->is(OpKind::While)) continue;
+    const std::vector<LayerComparison> inner = TRY(compareInLoop(models, *loop, samples, task));
+    std::vector<LayerComparison>& layers = comparison.layers;
+    layers.insert(std::ranges::find(layers, loop->id, &LayerComparison::node), inner.begin(),
+                  inner.end());
+  }
+  return comparison;
 }
 
 }  // namespace lowerdeck

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include "core/backend/backend.h"
 #include "core/base/text.h"
+#include "core/graph/bodies.h"
 #include "core/ops/nn/if.h"
 #include "core/ops/onnx/expr.h"
 #include "core/rules/expand/rules.h"
@@ -238,24 +239,15 @@ Outcome loopAsWhile(const Graph& graph, const Node& node, const PassOptions& opt
     outputs.push_back(concat({next.reshape(Shape{1}), result.sizes()}));
   }
   const Graph body = standingAlone(patch.takeBody(mark, inner, outputs, inputs));
-  const Timeline steps = TRY(converted(body, options, kLowerPass.name, task));
-  TRY(checkLowered(steps, options.target));
 
   Types all;
   for (const Port& port : std::span(body.inputs()).subspan(1)) all.push_back(body.type(port.value));
-  for (size_t i = 0; i < all.size(); ++i) {
-    if (steps.result().type(steps.result().inputs()[i + 1].value).element != all[i].element)
-      return decline("It carries {}.", nameOf(all[i].element));
+  for (const TensorType& type : all) {
+    if (!type.ranked || (isFloat(type.element) && type.element != ElementType::Float32))
+      return decline("It reads {}.", typeText(type));
   }
-  // Lowering has copied what the body only hands on, which a While does not need.
-  Graph rounds = steps.result();
-  for (size_t i = outputs.size(); i < inputs.size(); ++i) {
-    PatchBuilder handing(rounds, rounds.outputs()[i]);
-    handing.changeOutput(i, rounds.inputs()[i].value);
-    rounds = rounds.apply(handing.finish(Claim::Exact, "").patch.value());
-  }
-  const ValueIds finals = patch.addWithBody(options.target->backend().operatorOf(OpKind::While),
-                                            inputs, rounds, {}, all);
+  const ValueIds finals =
+      patch.addWithBody(options.target->backend().operatorOf(OpKind::While), inputs, body, {}, all);
   for (size_t i = 0, at = 1; i < node.outputs.size(); at += i++ < carried ? 1 : 2) {
     Expr result(patch, finals[at]);
     if (i >= carried) {
@@ -265,8 +257,37 @@ Outcome loopAsWhile(const Graph& graph, const Node& node, const PassOptions& opt
     }
     patch.replace(node.outputs[i], result);
   }
-  return patch.finish(Claim::Rounding, "'{}' now runs in a While, whose body is lowered to {}.",
-                      node.name, countText(rounds.nodeCount(), "operator"));
+  return patch.finish(Claim::Rounding, "'{}' now runs in a While, whose body has {}.", node.name,
+                      countText(body.nodeCount(), "node"));
+}
+
+Result<void> lowerBodies(Rewriter& rewriter, const PassOptions& options) {
+  const Graph graph = rewriter.graph();
+  for (const Node* loop : graph.executionOrder()) {
+    if (!loop->is(OpKind::While) || !options.target->hasControlFlow) continue;
+    Timeline steps = TRY(
+        converted(openBody(rewriter.graph(), *loop, 0), options, kLowerPass.name, rewriter.task()));
+    // Lowering has copied what the body only hands on, which a While does not need.
+    Rewriter handing(steps, kLowerPass, rewriter.task());
+    for (size_t i = 0; i < steps.source().inputs().size(); ++i) {
+      if (steps.source().inputs()[i].value != steps.source().outputs()[i].value) continue;
+      handing.apply({"hand-on", "Hand an input on", "Hand on"}, [i](const Graph& body) {
+        PatchBuilder patch(body, body.outputs()[i]);
+        patch.changeOutput(i, body.inputs()[i].value);
+        return patch.finish(Claim::Exact,
+                            "'{}' stays the same in every round, so it needs no copy.",
+                            body.outputs()[i].name);
+      });
+    }
+    if (const Result<void> lowered = checkLowered(steps, options.target)) {
+      rewriter.applyInBody(loop->id, steps);
+    } else {
+      rewriter.apply(
+          {"lower-body", "Lower the body of a loop", "Lower"},
+          [&](const Graph&) { return decline("{}", lowered.error().message); }, loop->id);
+    }
+  }
+  return {};
 }
 
 }  // namespace lowerdeck

@@ -20,4 +20,7 @@ Outcome dissolveSequence(const Graph& graph, const Node& node);
 Outcome maskedAssignmentAsWhere(const Graph& graph, const Node& node);
 Outcome mergeIntegerProduct(const Graph& graph, const Node& node);
 
+// Takes the body of each While through all float passes, step by step.
+Result<void> lowerBodies(Rewriter& rewriter, const PassOptions& options);
+
 }  // namespace lowerdeck

@@ -1,6 +1,8 @@
 #include "core/rules/quantize/quantize.h"
 
 #include "core/base/text.h"
+#include "core/graph/bodies.h"
+#include "core/rules/passes.h"
 #include "core/rules/quantize/conversions.h"
 #include "core/rules/quantize/hard_swish.h"
 #include "core/rules/quantize/quantize_node.h"
@@ -33,6 +35,25 @@ void decomposeInt16HardSwishes(Rewriter& rewriter, SchemeRequest& request) {
       request.overrides[part->id].activations = ActivationType::Int16;
     }
   }
+}
+
+// A loop's activations stay float, since their rounding would add up from round to round. So its
+// layers get only narrower weights.
+Result<void> quantizeBodies(Rewriter& rewriter, const SchemeRequest& request) {
+  const Graph graph = rewriter.graph();
+  for (const Node* loop : graph.executionOrder()) {
+    const WeightType weights = request.schemeWith(request.overrideOf(loop->id)).weights;
+    if (!loop->is(OpKind::While) || weights == WeightType::Float || !request.target->runsFloat)
+      continue;
+    Timeline steps(openBody(rewriter.graph(), *loop, 0));
+    Rewriter inner(steps, kQuantizePass, rewriter.task());
+    TRY(quantize(inner, {},
+                 {weights == WeightType::Fp16 ? Precision::Fp16 : Precision::Dynamic,
+                  request.target, request.options},
+                 {}));
+    rewriter.applyInBody(loop->id, steps);
+  }
+  return {};
 }
 
 // Why a node did not get what the recipe asks for.
@@ -88,6 +109,7 @@ Result<std::vector<std::string>> quantize(Rewriter& rewriter, const Calibration&
     };
     rewriter.apply(fixed ? fixed->rule : kQuantizeNode, attempt, node->id);
   }
+  TRY(quantizeBodies(rewriter, request));
   if (refit) TRY(refit());
   std::vector<Rule> rules{{kSkipFloatDetour, skipFloatDetour}};
   std::ranges::copy(request.target->backend().rulesForCodes(request.target),

@@ -82,6 +82,7 @@ Result<void> lower(Rewriter& rewriter, const PassOptions& options) {
                      }}}));
   TRY(rewriter.run(
       {{{"unroll-recurrence", "Unroll recurrent layer", "Unroll"}, unrollRecurrence}}));
+  TRY(lowerBodies(rewriter, options));
   return backend.lower(rewriter, options.target);
 }
 

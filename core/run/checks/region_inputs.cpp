@@ -30,6 +30,10 @@ std::vector<RegionInputs> RegionInputs::candidates(const Graph& region, const Ca
       })) {
     all.push_back(sample);
   }
+  const auto mayNeverEnd = [](const Node* node) {
+    return node->is(OpKind::While) || (matchOnnx(node, "Loop") && !node->hasInput(0));
+  };
+  if (std::ranges::any_of(region.nodes(), mayNeverEnd)) return all;
   all.push_back({Kind::Wide, region, captured});
   all.push_back({Kind::Safe, region, captured});
   return all;

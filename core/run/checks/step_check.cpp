@@ -127,12 +127,14 @@ StepCheck checkRemoval(const Graph& before, const Graph& after, const Patch& pat
 
 StepCheck checkPatch(const Graph& graph, const Patch& patch, const Captured& captured) {
   if (patch.claim == Claim::Edit) return {Verdict::Unchecked, "It is meant to change the model."};
+  if (patch.inner)
+    return checkPatch(*graph.node(patch.focus).bodies.at(patch.body).graph, *patch.inner, {});
   const Graph next = graph.apply(patch);
   if (patch.replacements.empty()) return checkRemoval(graph, next, patch);
   const Graph before = regionOf(graph, patch, patch.removed, &Replacement::before);
   const Graph after = regionOf(next, patch, patch.added, &Replacement::after);
 
-  std::string obstacle;
+  std::string obstacle = "On inputs that are made up, its loop might never end.";
   for (RegionInputs& inputs : RegionInputs::candidates(before, captured)) {
     const Result<std::vector<Tensor>> expected = runRegion(before, inputs);
     if (!expected || (!before.inputs().empty() && hasNotFinite(*expected))) {

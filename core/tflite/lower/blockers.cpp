@@ -8,6 +8,13 @@
 namespace lowerdeck {
 namespace {
 
+bool isTflite(const Node& node) {
+  return tfl::builtinOf(node.op) && std::ranges::all_of(node.bodies, [](const Body& body) {
+           return std::ranges::all_of(body.graph->nodes(),
+                                      [](const Node* inner) { return isTflite(*inner); });
+         });
+}
+
 // Options cannot change weights that came quantized.
 std::string wayOutOfAsymmetry(const Timeline& timeline, const Node& node, bool neuropilotRunsIt) {
   const Value* given = timeline.source().findValue(node.input(1));
@@ -55,7 +62,7 @@ std::vector<Blocker> findBlockers(const Timeline& timeline, Target target) {
            [&](const TensorType& type) {
              return tfl::hasKernel(target, tfl::Builtin::RESHAPE, type);
            },
-       .isLowered = [](const Node& node) { return tfl::builtinOf(node.op).has_value(); },
+       .isLowered = isTflite,
        .hasRule = [](const Node& node, const Declined*) { return lowering::hasRoute(node.op); },
        .reasonAgainst =
            [&](const Node& node) {

@@ -1,7 +1,9 @@
 """Branches, loops and operators whose work depends on the data, judged by ONNX Runtime."""
 
 import numpy as np
+import onnx
 import pytest
+from ai_edge_litert import schema_py_generated as schema
 
 import cli
 from any_size import (
@@ -13,7 +15,8 @@ from any_size import (
     stacked,
 )
 from exports import export
-from runtimes import run_litert_default, run_micro
+from handmade_tflite import load
+from runtimes import run_litert_default, run_litert_resized, run_micro
 from tflite_file import read_tflite
 
 RANDOM = np.random.default_rng(0)
@@ -82,7 +85,9 @@ def test_a_loop_runs_until_its_condition_fails(tmp_path):
 def test_a_scan_of_free_length(tmp_path):
     source = save_weighted(tmp_path / "m.onnx", SCAN, w=(4, 4), start=(4,))
 
-    assert_converts(source, [{"x": normal(length, 4)} for length in (3, 1, 9)], "--dim", "length=free")
+    assert_converts(
+        source, [{"x": normal(length, 4)} for length in (3, 1, 9)], "--dim", "length=free"
+    )
 
 
 @pytest.mark.parametrize(("kind", "gates"), [("LSTM", 4), ("GRU", 3)])
@@ -102,6 +107,40 @@ def test_a_recurrent_layer_of_free_length(kind, gates, tmp_path):
     assert_quantizes(source, feeds[2:], 25)
 
 
+def test_steps_quantization_and_errors_reach_into_a_loop(tmp_path):
+    source = save_weighted(tmp_path / "m.onnx", HALVING, w=(4, 4))
+    np.save(tmp_path / "x.npy", normal(6, 1, 4) * 10)
+    options = ["--quantize", "dynamic", "--samples", tmp_path / "x.npy"]
+
+    passes = cli.report("steps", source, *options, "--check")["passes"]
+    layers = cli.report("compare", source, *options)["layers"]
+
+    inner = [step for each in passes for step in each["steps"] if step["reason"].startswith("In '")]
+    assert {"merge-dense", "lower-product", "quantize-node"} <= {step["rule"] for step in inner}
+    assert {step["check"] for step in inner} == {"passed", "lossy"}
+    (dense,) = (layer for layer in layers if layer["name"].count("/") and "FULLY" in layer["op"])
+    assert 30 < dense["local_sqnr_db"] < 70
+    (_, _, body) = load(export(source, tmp_path / "m.tflite", *options[:2])).subgraphs
+    assert schema.TensorType.INT8 in [tensor.type for tensor in body.tensors]
+
+
+def test_an_edit_reaches_into_a_body(tmp_path):
+    source = save_weighted(tmp_path / "m.onnx", HALVING, w=(4, 4))
+    changed = save_weighted(
+        tmp_path / "changed.onnx", HALVING.replace("Relu", "Identity"), w=(4, 4)
+    )
+    model = onnx.load(source)
+    model.graph.node[1].attribute[0].g.node[1].name = "rectify"
+    onnx.save(model, source)
+    feeds = [{"x": normal(1, 4) * 10}]
+
+    path = export(
+        source, tmp_path / "m.tflite", "--edit", '{"edit": "bypass-node", "node": "rectify"}'
+    )
+
+    assert_all_close(run_litert_resized(path, feeds), run_each_in_onnx(changed, feeds))
+
+
 @pytest.mark.parametrize("overlap", [0.0, 0.4])
 def test_suppression_of_several_pictures_and_classes(overlap, tmp_path):
     text = f"""g (float[2, count, 4] boxes, float[2, 3, count] scores) => (int64[] kept)
@@ -117,14 +156,19 @@ def test_suppression_of_several_pictures_and_classes(overlap, tmp_path):
 
 
 def test_an_int64_division_is_exact(tmp_path):
-    source = save_weighted(tmp_path / "m.onnx", "g (int64[400] a, int64[400] b) => (int64[400] y) { y = Div(a, b) }")
+    source = save_weighted(
+        tmp_path / "m.onnx", "g (int64[400] a, int64[400] b) => (int64[400] y) { y = Div(a, b) }"
+    )
     a, b = (RANDOM.integers(-(2**63) + 1, 2**63, 400) >> RANDOM.integers(0, 63, 400) for _ in "ab")
     a[:2], b[:2] = (2**63 - 1, 2**63 - 2), (1, 2**63 - 1)
     b[b == 0] = 3
 
     path = export(source, tmp_path / "m.tflite")
 
-    expected = [abs(int(x)) // abs(int(y)) * (1 if (x < 0) == (y < 0) else -1) for x, y in zip(a, b, strict=True)]
+    expected = [
+        abs(int(x)) // abs(int(y)) * (1 if (x < 0) == (y < 0) else -1)
+        for x, y in zip(a, b, strict=True)
+    ]
     assert run_litert_default(path, stacked({"a": a, "b": b}))["y"][0].tolist() == expected
 
 

@@ -95,7 +95,9 @@ def sentences(*lengths: int, batch: int = 1) -> list[dict]:
 @pytest.fixture
 def attention(tmp_path):
     gamma = np.ones(8, np.float32)
-    return save_weighted(tmp_path / "m.onnx", ATTENTION, table=(64, 8), wq=(8, 8), wo=(8, 8), gamma=gamma)
+    return save_weighted(
+        tmp_path / "m.onnx", ATTENTION, table=(64, 8), wq=(8, 8), wo=(8, 8), gamma=gamma
+    )
 
 
 def test_one_file_serves_every_length(attention):
@@ -175,7 +177,10 @@ def test_a_speech_front_end(name, tmp_path):
     source = require(MORE_MODELS / f"{name}.onnx")
     random = np.random.default_rng(0)
     feeds = [
-        {"waveforms": random.uniform(-1, 1, (1, size)).astype(np.float32), "waveforms_lens": np.array([size - 50])}
+        {
+            "waveforms": random.uniform(-1, 1, (1, size)).astype(np.float32),
+            "waveforms_lens": np.array([size - 50]),
+        }
         for size in (4000, 16123)
     ]
 

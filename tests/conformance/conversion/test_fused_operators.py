@@ -38,11 +38,21 @@ def test_it_is_right_at_any_length(name, tmp_path):
         tmp_path / "m.onnx",
         f"""g (float[1, length, 32] x, int32[1, length] mask) => (float[] y)
             <int64[1] start = {{2}}, int32[1] one = {{1}}> {{ {NODES[name]} }}""",
-        v=(32,), qkv=(32, 96), bias=(96,), cos=(16, 8), sin=(16, 8), table=(16, 32), half=(32, 16), past=(1, 1, 2, 16),
+        v=(32,),
+        qkv=(32, 96),
+        bias=(96,),
+        cos=(16, 8),
+        sin=(16, 8),
+        table=(16, 32),
+        half=(32, 16),
+        past=(1, 1, 2, 16),
     )
     random = np.random.default_rng(0)
     feeds = [
-        {"x": random.standard_normal((1, length, 32), np.float32), "mask": (np.arange(length) < 4).astype(np.int32)[None]}
+        {
+            "x": random.standard_normal((1, length, 32), np.float32),
+            "mask": (np.arange(length) < 4).astype(np.int32)[None],
+        }
         for length in (1, 6)
     ]
 

@@ -115,4 +115,7 @@ def test_another_converters_file_is_quantized(name, tmp_path):
     for output in expected[0]:
         pair = [np.stack([each[output] for each in side]) for side in (actual, expected)]
         assert sqnr_db(*pair) > 25
-    assert any(layer["accumulated_sqnr_db"] < 80 for layer in cli.report("compare", case.model, *options)["layers"])
+    assert any(
+        layer["accumulated_sqnr_db"] < 80
+        for layer in cli.report("compare", case.model, *options)["layers"]
+    )

@@ -128,7 +128,9 @@ def check_outputs(test: NodeTest, file: Path, target: str) -> None:
         assert actual.keys() == test.expected.keys()
         for name, expected in test.expected.items():
             is_narrowed = target == "micro" and actual[name].dtype == np.int32
-            check_output(actual[name].astype(expected.dtype) if is_narrowed else actual[name], expected)
+            check_output(
+                actual[name].astype(expected.dtype) if is_narrowed else actual[name], expected
+            )
 
 
 @dataclass

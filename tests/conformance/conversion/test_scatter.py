@@ -12,6 +12,7 @@ from exports import export, results_of_exports
 from runtimes import run_litert_default, run_litert_reference, run_onnx_runtime
 from tflite_builder import TfliteBuilder
 
+
 def declared(values: np.ndarray) -> str:
     element = onnx.helper.np_dtype_to_tensor_dtype(values.dtype)
     sizes = str(list(values.shape)) if values.ndim else ""

@@ -40,7 +40,9 @@ def dense(seed: int) -> TfliteBuilder:
     file = TfliteBuilder()
     weights = np.random.default_rng(seed).uniform(-1, 1, (4, 32))
     inputs = [file.input("float32", [1, 32]), file.constant("float32", weights), -1]
-    file.add("FULLY_CONNECTED", inputs, [file.tensor("float32", [1, 4])], schema.FullyConnectedOptionsT())
+    file.add(
+        "FULLY_CONNECTED", inputs, [file.tensor("float32", [1, 4])], schema.FullyConnectedOptionsT()
+    )
     return file
 
 
@@ -51,10 +53,15 @@ def test_a_while_runs_and_converts(tmp_path):
     results = [main.tensor("int32", []), main.tensor("float32", [3])]
     main.add("WHILE", [count, x], results, schema.WhileOptionsT(1, 2))
     condition.add("LESS", [count, condition.constant("int32", 4)], [condition.tensor("bool", [])])
-    body.add("ADD", [count, body.constant("int32", 1)], [body.tensor("int32", [])], schema.AddOptionsT())
+    body.add(
+        "ADD", [count, body.constant("int32", 1)], [body.tensor("int32", [])], schema.AddOptionsT()
+    )
     body.add("TANH", [x], [body.tensor("float32", [3])])
     path = save_model(joined(tmp_path, main, condition, body), tmp_path / "m.tflite")
-    feeds = [{"t0": np.array(start, np.int32), "t1": np.array([3, -1, 0.5], np.float32)} for start in (1, 7)]
+    feeds = [
+        {"t0": np.array(start, np.int32), "t1": np.array([3, -1, 0.5], np.float32)}
+        for start in (1, 7)
+    ]
     expected = run_litert_resized(path, feeds)
 
     assert_all_close([cli.run_model(path, feed) for feed in feeds], expected)
@@ -69,7 +76,9 @@ def test_a_while_runs_and_converts(tmp_path):
 def test_one_signature_is_changed_and_the_other_kept(tmp_path):
     model = joined(tmp_path, dense(1), dense(2))
     ports = [schema.TensorMapT("x", 0)], [schema.TensorMapT("y", 2)]
-    model.signatureDefs = [schema.SignatureDefT(*ports, key, index) for index, key in enumerate(["encode", "decode"])]
+    model.signatureDefs = [
+        schema.SignatureDefT(*ports, key, index) for index, key in enumerate(["encode", "decode"])
+    ]
     path, changed = save_model(model, tmp_path / "m.tflite"), tmp_path / "changed.tflite"
     x = RANDOM.standard_normal((1, 32), np.float32)
 
@@ -82,7 +91,9 @@ def test_one_signature_is_changed_and_the_other_kept(tmp_path):
     np.testing.assert_allclose(ours["t2"], result(path, "decode"), atol=1e-5)
     np.testing.assert_array_equal(result(changed, "encode"), result(path, "encode"))
     assert 0 < np.abs(result(changed, "decode") - result(path, "decode")).max() < 0.1
-    assert "It has encode, decode" in cli.refusal("convert", path, "--signature", "x", "-o", tmp_path / "x.onnx")
+    assert "It has encode, decode" in cli.refusal(
+        "convert", path, "--signature", "x", "-o", tmp_path / "x.onnx"
+    )
 
 
 def test_a_wake_word_keeps_its_state_from_frame_to_frame(tmp_path):
@@ -95,7 +106,9 @@ def test_a_wake_word_keeps_its_state_from_frame_to_frame(tmp_path):
 
     edit = json.dumps({"edit": "rename-tensor", "tensor": port.name, "to": "x"})
     cli.succeed("convert", path, "--edit", edit, "-o", tmp_path / "m.tflite")
-    np.testing.assert_equal(run_litert_reference(tmp_path / "m.tflite", {"x": frames[port.name]}), expected)
+    np.testing.assert_equal(
+        run_litert_reference(tmp_path / "m.tflite", {"x": frames[port.name]}), expected
+    )
 
 
 def test_variables_start_at_their_first_values():
@@ -117,7 +130,10 @@ def test_mediapipes_segmentation_runs():
     assert next(iter(expected.values())).max() > 0.9
 
 
-@pytest.mark.parametrize("change", [{"use_regular_nms": True}, {"max_classes_per_detection": 2}, {"nms_score_threshold": 0.7}])
+@pytest.mark.parametrize(
+    "change",
+    [{"use_regular_nms": True}, {"max_classes_per_detection": 2}, {"nms_score_threshold": 0.7}],
+)
 def test_detection_post_process_with_other_options(change, tmp_path):
     case = HardCase("tflite-detection-postprocess")
     model = load(case.model)
@@ -140,7 +156,12 @@ def test_gather_nd_on_codes(tmp_path):
     data, at = file.input("int8", [3, 4, 2], 0.5, 3), file.input("int32", [2, 2])
     file.add("GATHER_ND", [data, at], [file.tensor("int8", [2, 2], 0.5, 3)])
     path = file.save(tmp_path / "m.tflite")
-    inputs = stacked({"t0": np.arange(24, dtype=np.int8).reshape(3, 4, 2), "t1": np.array([[2, 1], [0, 3]], np.int32)})
+    inputs = stacked(
+        {
+            "t0": np.arange(24, dtype=np.int8).reshape(3, 4, 2),
+            "t1": np.array([[2, 1], [0, 3]], np.int32),
+        }
+    )
 
     np.testing.assert_equal(cli.run_model(path, inputs), run_litert_reference(path, inputs))
 

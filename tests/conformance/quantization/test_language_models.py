@@ -10,7 +10,13 @@ from any_size import run_each_in_onnx, save_samples, save_weighted, worst_db
 from closeness import sqnr_db
 from exports import export
 from handmade_tflite import load
-from runtimes import run_litert_default, run_litert_reference, run_litert_resized, run_micro, run_onnx_runtime
+from runtimes import (
+    run_litert_default,
+    run_litert_reference,
+    run_litert_resized,
+    run_micro,
+    run_onnx_runtime,
+)
 from tflite_file import read_tflite
 
 FOUR_BITS = ["--quantize", "dynamic", "--weight-bits", "4", "--weight-block", "32"]
@@ -37,7 +43,10 @@ def decoder(tmp_path):
 
 def steps(*sizes: tuple[int, int]) -> list[dict]:
     return [
-        {"ids": RANDOM.integers(0, 2000, (1, length)), "cache": RANDOM.standard_normal((1, past, 64), np.float32)}
+        {
+            "ids": RANDOM.integers(0, 2000, (1, length)),
+            "cache": RANDOM.standard_normal((1, past, 64), np.float32),
+        }
         for length, past in sizes
     ]
 
@@ -76,16 +85,32 @@ def test_fitted_rounding_wins_on_other_samples(tmp_path):
     fitted = export(source, tmp_path / "fitted.tflite", *FOUR_BITS, "--calibration", samples)
 
     expected = run_each_in_onnx(source, feeds[20:])
-    before, after = (worst_db(run_litert_resized(each, feeds[20:]), expected) for each in (plain, fitted))
+    before, after = (
+        worst_db(run_litert_resized(each, feeds[20:]), expected) for each in (plain, fitted)
+    )
     assert after > before + 3
 
 
-@pytest.mark.parametrize(("target", "run"), [("litert", run_litert_default), ("litert", run_litert_reference), ("micro", run_micro)])
+@pytest.mark.parametrize(
+    ("target", "run"),
+    [("litert", run_litert_default), ("litert", run_litert_reference), ("micro", run_micro)],
+)
 def test_inputs_and_outputs_can_be_uint8(target, run, tmp_path):
-    source = save_weighted(tmp_path / "m.onnx", "g (float[1, 8] x) => (float[1, 4] y) { y = MatMul(x, w) }", w=(8, 4))
+    source = save_weighted(
+        tmp_path / "m.onnx", "g (float[1, 8] x) => (float[1, 4] y) { y = MatMul(x, w) }", w=(8, 4)
+    )
     x = RANDOM.random((32, 1, 8), np.float32)
     np.save(tmp_path / "x.npy", x)
-    options = ["--quantize", "int8", "--calibration", tmp_path / "x.npy", "--io-type", "uint8", "--target", target]
+    options = [
+        "--quantize",
+        "int8",
+        "--calibration",
+        tmp_path / "x.npy",
+        "--io-type",
+        "uint8",
+        "--target",
+        target,
+    ]
 
     path = export(source, tmp_path / "m.tflite", *options)
 
