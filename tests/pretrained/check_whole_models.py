@@ -13,8 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.extend(map(str, ROOT.glob("tests/conformance/support/*")))
+sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
 
 import numpy as np
 import torch
@@ -26,6 +25,7 @@ from PIL import Image
 
 from onnx_runtime import onnxruntime, quantization
 
+ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NEW_TOKENS = 12
@@ -151,7 +151,7 @@ class CachedDecoder(torch.nn.Module):
 
 
 def smollm(folder: Path) -> None:
-    from ai_edge_quantizer import qtyping, quantizer  # noqa: PLC0415
+    from ai_edge_quantizer import qtyping, quantizer
 
     caches = [f"{layer}.{kind}" for layer in range(30) for kind in ("key", "value")]
     if not (source := folder / "smollm.onnx").exists():

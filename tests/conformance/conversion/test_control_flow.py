@@ -28,11 +28,14 @@ GUARDED_GATHER = """g (float[4, 3] x, int64 at) => (float[3] y) <int64 rows = {4
     else_branch = e () => (float[3] b) { b = Identity(fallback) }>
 }"""
 
-HALVING = """g (float[1, 4] x) => (float[1, 4] y, float[] all) <bool yes = {1}, float small = {0.1}> {
+HALVING = """g (float[1, 4] x) => (float[1, 4] y, float[] all)
+    <bool yes = {1}, float small = {0.1}> {
   first = MatMul(x, w)
-  y, all = Loop (, yes, first) <body = b (int64 i, bool on, float[1, 4] h) => (bool more, float[1, 4] next, float[1, 4] seen) {
+  y, all = Loop (, yes, first) <body = b (int64 i, bool on, float[1, 4] h)
+      => (bool more, float[1, 4] next, float[1, 4] seen) {
     next = MatMul(h, w)
-    seen = Relu(next)
+    positive = Relu(next)
+    seen = Neg(positive)
     size = ReduceL2 <keepdims = 0> (next)
     more = Greater(size, small)
   }>
@@ -118,8 +121,8 @@ def test_steps_quantization_and_errors_reach_into_a_loop(tmp_path):
     inner = [step for each in passes for step in each["steps"] if step["reason"].startswith("In '")]
     assert {"merge-dense", "lower-product", "quantize-node"} <= {step["rule"] for step in inner}
     assert {step["check"] for step in inner} == {"passed", "lossy"}
-    (dense,) = (layer for layer in layers if layer["name"].count("/") and "FULLY" in layer["op"])
-    assert 30 < dense["local_sqnr_db"] < 70
+    in_body = [layer["local_sqnr_db"] for layer in layers if "/" in layer["name"]]
+    assert 30 < min(each for each in in_body if each is not None) < 70
     (_, _, body) = load(export(source, tmp_path / "m.tflite", *options[:2])).subgraphs
     assert schema.TensorType.INT8 in [tensor.type for tensor in body.tensors]
 

@@ -18,7 +18,8 @@ from mnn_runtime import run_mnn
 from runtimes import run_litert_resized
 from tflite_file import read_tflite
 
-ATTENTION = """g (float[batch, length, 8] x, int64[batch, length] mask) => (float[batch, length, 8] y)
+ATTENTION = """g (float[batch, length, 8] x, int64[batch, length] mask)
+    => (float[batch, length, 8] y)
     <int64[2] heads = {2, 4}, int64[2] unit = {1, 2}, int64 zero = {0}, int64 one = {1},
      float far = {-10000}, float all = {1}> {
   sizes = Shape <end = 2> (x)
@@ -59,7 +60,8 @@ PICTURE_NODES = {
     "linear": 'y = Resize <mode = "linear"> (x, , twice)',
     "resize to a size": """s = Shape(x)
         t = Add(s, wider)
-        y = Resize <mode = "linear", coordinate_transformation_mode = "align_corners"> (x, , , t)""",
+        y = Resize <mode = "linear", coordinate_transformation_mode = "align_corners">
+            (x, , , t)""",
     "reflect": 'y = Pad <mode = "reflect"> (x, pads)',
     "edge": 'y = Pad <mode = "edge"> (x, pads)',
     "computed pads": """s = Shape(x)
@@ -158,7 +160,8 @@ def test_a_picture_of_any_size(name, tmp_path):
     source = save_weighted(
         tmp_path / "m.onnx",
         f"""g (float[1, 3, height, width] image) => (float[] y)
-            <float[4] twice = {{1, 1, 2, 2}}, int64[4] wider = {{0, 0, 1, 3}}, int64[1] three = {{3}},
+            <float[4] twice = {{1, 1, 2, 2}}, int64[4] wider = {{0, 0, 1, 3}},
+            int64[1] three = {{3}},
              int64[8] pads = {{0, 0, 2, 1, 0, 0, 0, 3}}> {{
           x = Conv(image, w)
           {PICTURE_NODES[name]}

@@ -15,18 +15,24 @@ NODES = {
         y = Add(a, b)""",
     "FusedMatMul": "y = com.microsoft.FusedMatMul <alpha = 0.5, transB = 1> (x, x)",
     "Attention": "y = com.microsoft.Attention <num_heads = 2> (x, qkv, bias, mask)",
-    "causal Attention": "y = com.microsoft.Attention <num_heads = 2, unidirectional = 1> (x, qkv, bias)",
-    "MultiHeadAttention": "y = com.microsoft.MultiHeadAttention <num_heads = 2> (x, x, x, bias, mask)",
+    "causal Attention": """
+        y = com.microsoft.Attention <num_heads = 2, unidirectional = 1> (x, qkv, bias)""",
+    "MultiHeadAttention": """
+        y = com.microsoft.MultiHeadAttention <num_heads = 2> (x, x, x, bias, mask)""",
     "RotaryEmbedding": "y = com.microsoft.RotaryEmbedding(x, start, cos, sin)",
-    "interleaved RotaryEmbedding": "y = com.microsoft.RotaryEmbedding <interleaved = 1> (x, start, cos, sin)",
-    "EmbedLayerNormalization": "y, z = com.microsoft.EmbedLayerNormalization(mask, mask, table, table, table, v, v, mask)",
+    "interleaved RotaryEmbedding": """
+        y = com.microsoft.RotaryEmbedding <interleaved = 1> (x, start, cos, sin)""",
+    "EmbedLayerNormalization": """
+        y, z = com.microsoft.EmbedLayerNormalization(
+            mask, mask, table, table, table, v, v, mask)""",
     "GroupQueryAttention": """
         k = MatMul(x, half)
         length = Shape <start = 1, end = 2> (x)
         a = Add(length, start)
         total = Cast <to = 6> (a)
         last = Sub(total, one)
-        b, keys, values = com.microsoft.GroupQueryAttention <num_heads = 2, kv_num_heads = 1, do_rotary = 1>
+        b, keys, values = com.microsoft.GroupQueryAttention
+            <num_heads = 2, kv_num_heads = 1, do_rotary = 1>
             (x, k, k, past, past, last, total, cos, sin)
         y = Add(b, x)""",
 }

@@ -25,7 +25,8 @@ RANDOM = np.random.default_rng(0)
 
 @pytest.fixture
 def decoder(tmp_path):
-    text = """g (int64[1, length] ids, float[1, past, 64] cache) => (float[] logits, float[] present) {
+    text = """g (int64[1, length] ids, float[1, past, 64] cache)
+        => (float[] logits, float[] present) {
       x = Gather(table, ids)
       k = MatMul(x, wk)
       present = Concat <axis = 1> (cache, k)
@@ -61,6 +62,15 @@ def test_one_file_takes_the_prompt_and_the_next_token(decoder, options, min_db, 
     assert worst_db(actual, run_each_in_onnx(decoder, feeds)) > min_db
     assert worst_db([cli.run_model(path, feeds[1])], actual[1:2]) > 35
     assert path.stat().st_size < 1.5 * 2000 * 64  # The table and the head are stored once.
+
+
+def test_fitting_keeps_a_tied_table_stored_once(decoder, tmp_path):
+    samples = save_samples(tmp_path / "samples", steps(*[(40, 1)] * 8))
+    fitted = ["--calibration", samples, "--fix", '{"fix": "round-weights"}']
+
+    path = export(decoder, tmp_path / "m.tflite", *FOUR_BITS, *fitted)
+
+    assert path.stat().st_size < 1.5 * 2000 * 64
 
 
 def test_blocks_are_litert_s_own(decoder, tmp_path):
