@@ -42,7 +42,7 @@ ModelOptionsDialog::ModelOptionsDialog(Document& document, QWidget* parent)
     addHeading(heading);
     for (const RecipeOption& option : recipeOptions()) {
       const bool applies = option.name != "signature" ||
-                           document().timeline().source().info().format == ModelFormat::Tflite;
+                           document.timeline().source().info().format == ModelFormat::Tflite;
       if (option.control.group == group && applies) addControl(option);
     }
   }

@@ -214,7 +214,7 @@ TEST(MeasureOutputs, FindsAnIntegerOutputAfterASplitOne) {
 
   Tally tally;
   must(measureOutputs(Graph(std::move(parts)), std::vector<TensorMetric>(2), {}, expected, actual,
-                      tally));
+                      0, tally));
 
   ASSERT_EQ(tally.outputs.size(), 2);
   EXPECT_EQ(tally.outputs[0].whole.largest, 0.25);  // 6 * 0.5 against 3.25
