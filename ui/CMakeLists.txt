@@ -1,5 +1,5 @@
 set(core core/base core/tensor core/graph core/ops core/samples core/rewrite core/run core/backend
-  core/backends core/measure
+  core/backend core/backends core/measure
   core/quant core/rules core/edit core/project core/advise core/diff core/board)
 
 lowerdeck_module(theme MOC USES core/base core/tensor core/graph LINKS Qt6::Widgets)

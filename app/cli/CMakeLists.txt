@@ -5,4 +5,4 @@ target_link_libraries(lowerdeck-cli PRIVATE app_options core_advise core_diff co
 target_compile_definitions(lowerdeck-cli PRIVATE LOWERDECK_VERSION="${PROJECT_VERSION}")
 lowerdeck_unity_by_folder(lowerdeck-cli ${sources})
 lowerdeck_check_source(lowerdeck-cli
-  "app/cli;app/options;core/base;core/tensor;core/ops;core/backends;core/project;core/advise;core/diff;core/board" ${sources} ${headers})
+  "app/cli;app/options;core/base;core/tensor;core/ops;core/backend;core/backends;core/project;core/advise;core/diff;core/board" ${sources} ${headers})

@@ -42,6 +42,7 @@ struct Arguments {
   bool check = false;
   std::string exportFormat;  // Its extension, without the dot.
   bool allTensors = false;
+  std::string target = "litert";  // Whose accelerator `inspect` asks about.
   std::string kernels = "fast";
 };
 

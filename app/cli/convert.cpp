@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/limits.h"
+#include "core/backend/placement.h"
 #include "core/backends/backends.h"
 #include "core/base/text.h"
 #include "core/board/bundle.h"
@@ -96,6 +97,10 @@ Result<std::string> addResult(const Arguments& arguments, const Job& job, Output
   if (format == ModelFormat::Tflite ||
       (format == ModelFormat::Onnx && job.recipe.quantize == Precision::Float)) {
     for (const std::string& sentence : movedAxesOf(graph)) text += printableText(sentence) + "\n";
+  }
+  if (const auto placement = placementOf(graph, job.recipe.passes.target);
+      placement && format == ModelFormat::Tflite) {
+    text += printableText(placement->summary()) + "\n";
   }
   if (const auto arena = format == ModelFormat::Tflite ? arenaOf(conversion) : std::nullopt) {
     text += fmt::format(

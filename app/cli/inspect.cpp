@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/table.h"
+#include "core/backend/placement.h"
 #include "core/backends/backends.h"
 #include "core/base/text.h"
 #include "core/ops/operator_name.h"
@@ -10,6 +11,14 @@ namespace {
 
 void declareInspect(CLI::App& command, Arguments& arguments) {
   declareModel(command, arguments);
+  std::vector<std::string> accelerated;
+  for (const Target target : allTargets()) {
+    if (!target->accelerator.empty()) accelerated.emplace_back(target->name);
+  }
+  command
+      .add_option("--target", arguments.target, "Whose accelerator a .tflite is checked against")
+      ->check(CLI::IsMember(accelerated).description(""))
+      ->type_name(listText(accelerated, "|"));
   declareJson(command, arguments);
 }
 
@@ -59,14 +68,38 @@ std::string boardFaultsText(const Graph& graph) {
   return "\nWrong on boards, until it is converted with --target micro\n" + tableText(rows, "<<");
 }
 
-Json modelJson(const Graph& graph) {
+Json placementJson(const Graph& graph, const std::optional<Placement>& placement) {
+  if (!placement) return {};
+  Json json{{"accelerator", placement->accelerator},
+            {"pieces", placement->pieces},
+            {"fallbacks", Json::array()}};
+  for (const Placement::Fallback& fallback : placement->fallbacks) {
+    const Node& node = graph.node(fallback.node);
+    json["fallbacks"].push_back({{"node", node.name},
+                                 {"op", operatorNameOf(node.op)},
+                                 {"outputs", valueNamesJson(graph, node.outputs)},
+                                 {"reason", fallback.reason}});
+  }
+  return json;
+}
+
+std::string placementText(const Graph& graph, const std::optional<Placement>& placement) {
+  if (!placement) return "";
+  Rows rows;
+  for (const Placement::Fallback& fallback : placement->fallbacks)
+    rows.push_back({graph.node(fallback.node).name, fallback.reason});
+  return "\n" + printableText(placement->summary()) + "\n" + tableText(rows, "<<");
+}
+
+Json modelJson(const Graph& graph, const std::optional<Placement>& placement) {
   Json json{{"format", extensionOf(graph.info().format).substr(1)},
             {"producer", graph.info().producer},
             {"inputs", portsJson(graph, graph.inputs())},
             {"outputs", portsJson(graph, graph.outputs())},
             {"nodes", Json::array()},
             {"tensors", Json::array()},
-            {"board_faults", boardFaultsJson(graph)}};
+            {"board_faults", boardFaultsJson(graph)},
+            {"placement", placementJson(graph, placement)}};
   for (const Node* node : graph.executionOrder()) {
     json["nodes"].push_back({{"name", node->name},
                              {"op", operatorNameOf(node->op)},
@@ -131,11 +164,13 @@ std::string nodesText(const Graph& graph) {
 
 Result<ExitStatus> runInspect(const Arguments& arguments, Outputs&, Console& console) {
   const Graph graph = TRY(openModel(arguments.input));
-  TRY(arguments.json ? console.printJson(modelJson(graph))
-                     : console.print(fmt::format(
-                           "{}\n\nInputs\n{}\nOutputs\n{}\nNodes\n{}{}", headlineText(graph),
-                           portsText(graph, graph.inputs()), portsText(graph, graph.outputs()),
-                           nodesText(graph), boardFaultsText(graph))));
+  const std::optional<Placement> placement = placementOf(graph, targetNamed(arguments.target));
+  TRY(arguments.json
+          ? console.printJson(modelJson(graph, placement))
+          : console.print(fmt::format("{}\n\nInputs\n{}\nOutputs\n{}\nNodes\n{}{}{}",
+                                      headlineText(graph), portsText(graph, graph.inputs()),
+                                      portsText(graph, graph.outputs()), nodesText(graph),
+                                      placementText(graph, placement), boardFaultsText(graph))));
   return ExitStatus::Done;
 }
 

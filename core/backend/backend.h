@@ -37,6 +37,9 @@ struct BoardNotice {
 
 inline constexpr PassInfo kFitFilePass{"write", "Write", "Write",
                                        "Fits the operators to the file's format."};
+inline constexpr PassInfo kAcceleratePass{
+    "accelerate", "Accelerate", "Accelerate",
+    "Rewrites operators that the target's accelerator would leave to slower kernels."};
 inline constexpr PassInfo kFloatWeightsPass{"float-weights", "Float weights", "Weights",
                                             "Turns packed weights back into float ones."};
 
@@ -104,6 +107,11 @@ class Backend {
   virtual Result<void> checkWeightKind(Target, const WeightForm&) const { return {}; }
   // and those that only this one lacks.
   virtual Result<void> checkWeightKernel(Target, const Op&, const WeightForm&) const { return {}; }
+  // For targets with an accelerator. The error says why the node is left to the processor.
+  virtual Result<void> checkAccelerated(Target, const Graph&, const Node&) const { return {}; }
+  // They give such nodes a form that the accelerator takes.
+  virtual std::vector<Rule> rulesForAccelerator(Target) const { return {}; }
+
   // For microcontrollers.
   virtual std::vector<BoardNotice> boardNoticesOf(const Graph&, const Node&) const { return {}; }
   virtual ArenaEstimate estimateArena(const Graph&) const { return {}; }

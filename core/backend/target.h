@@ -11,6 +11,12 @@ struct TargetInfo {
   std::string_view name;   // "micro": stable, for --target and recipes
   std::string_view title;  // "TFLite Micro"
   const Backend& (*backend)();
+  // What runs most of its operators, far faster than the runtime's own kernels. May be empty.
+  std::string_view accelerator;
+  // That is hardware without floats.
+  bool hasNpu = false;
+  // It takes an int8 product of two activations only if the second has zero point 0.
+  bool wantsSymmetricFactor = false;
   // It runs in a fixed arena, takes and gives codes by default, and each node costs much.
   bool microcontroller = false;
   // Float nodes are about as fast as integer ones, and may have int8 or float16 weights.

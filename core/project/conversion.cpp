@@ -225,6 +225,22 @@ Result<void> restoreFloatWeights(Conversion& conversion, const Task& task) {
   return {};
 }
 
+// It comes last, so that ranges and repairs are chosen on the layers as the model has them. Where
+// it finds nothing to do, it is not listed.
+Result<void> accelerate(Conversion& conversion, const Task& task) {
+  const Target target = conversion.recipe.passes.target;
+  if (target->accelerator.empty() ||
+      skipsOf(conversion.recipe).passes.contains(kAcceleratePass.name))
+    return {};
+  Timeline timeline = conversion.timeline;
+  Rewriter rewriter(timeline, kAcceleratePass, task);
+  TRY(rewriter.run(target->backend().rulesForAccelerator(target)));
+  rewriter.finish();
+  if (timeline.stepCount() > conversion.timeline.stepCount())
+    conversion.timeline = std::move(timeline);
+  return {};
+}
+
 // Empty if there are no samples or the graph cannot run, which leaves the checks to seeded inputs.
 Result<Captured> captureFirstSample(const Conversion& conversion) {
   const Recipe& recipe = conversion.recipe;
@@ -289,6 +305,11 @@ Result<Conversion> convertFloat(const Graph& model, const Recipe& recipe, const 
   }
   adoptFloatResult(conversion);
   collectBlockers(conversion);
+  // A file that is only handed on stays as it is.
+  if (conversion.blockers.empty() && recipe.until.empty() && !conversion.awaitsQuantization() &&
+      (!isLowered || recipe.passes.target->hasNpu)) {
+    TRY(accelerate(conversion, task));
+  }
   conversion.notes = floatStageNotes(conversion);
   if (recipe.passes.signature != source.info().view.signature)
     reportUnmatched(conversion, fmt::format("Only a .tflite has signatures, so {} is unused.",
@@ -321,6 +342,7 @@ Result<Conversion> quantizeWith(Conversion conversion, const Repairs& repairs,
   if (recipe.effectiveIoType() == IoType::UInt8) makePortsUnsigned(rewriter);
   rewriter.finish();
   collectBlockers(conversion);
+  if (conversion.blockers.empty() && recipe.until.empty()) TRY(accelerate(conversion, task));
   return conversion;
 }
 

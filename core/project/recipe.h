@@ -55,6 +55,7 @@ struct Recipe {
     if (!passes.target->backend().filesAreLowered()) return IoType::Float;
     return ioType.value_or(passes.target->microcontroller ? IoType::Quantized : IoType::Float);
   }
+  bool allowsFloatRepairs() const { return !integerOnly && !passes.target->hasNpu; }
   bool packsWeights() const {
     return packsAllWeights(*passes.target, quantize, quantization.packing);
   }

@@ -112,6 +112,10 @@ class Planner {
   // for its own range, where nothing else reads them, and so saves a requantization.
   void pushRangeBack(const Node& node, const QuantizedForm& form) {
     const Coded output{node.output(), form.activations()};
+    if (needsSymmetricFactor(form)) symmetric_.insert(node.input(1));
+    if (form.rule == ScaleRule::Follows && symmetric_.contains(node.output())) {
+      symmetric_.insert(node.input(form.dataInputs.front()));
+    }
     if (form.scheme.limits) {
       wanted_[output] = *form.scheme.limits;
     } else if (form.rule == ScaleRule::Joins) {
@@ -158,6 +162,11 @@ class Planner {
  private:
   // A value as int8 or as int16. One at a border between the two has a scale for each.
   using Coded = std::pair<ValueId, ElementType>;
+
+  bool needsSymmetricFactor(const QuantizedForm& form) const {
+    return request_.target->wantsSymmetricFactor && form.kind == OpKind::MatMul &&
+           form.activations() == ElementType::Int8;
+  }
 
   // The bound of a MINIMUM or the filler of a PADV2 may be huge, since it never sets a range.
   Result<void> checkRanges(const Node& node, const QuantizedForm& form) const {
@@ -252,6 +261,12 @@ class Planner {
   QuantParams scaleOf(Coded value) const {
     if (chosen_.contains(value)) return chosen_.at(value);
     if (const std::optional<QuantParams> given = givenScaleOf(value)) return *given;
+    if (symmetric_.contains(value.first)) {
+      // Not at the price of more than a third of the codes.
+      const RealRange range = chosenRangeOf(value);
+      if (3 * std::min(-range.min, range.max) >= std::max(-range.min, range.max))
+        return symmetricCodes(range, value.second);
+    }
     return activationCodes(wanted_.contains(value) ? wanted_.at(value) : chosenRangeOf(value),
                            value.second);
   }
@@ -310,6 +325,8 @@ class Planner {
   const SchemeRequest& request_;
   const Calibration& calibration_;
   std::set<NodeId> int8Nodes_;
+  // On their way to a product that wants them so. None is rounded a second time for that.
+  std::set<ValueId> symmetric_;
   mutable std::map<Coded, RealRange> calibrated_;
   std::map<Coded, RealRange> wanted_;
   std::map<Coded, QuantParams> chosen_;  // For the outputs of integer nodes.

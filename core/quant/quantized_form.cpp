@@ -35,17 +35,6 @@ Result<void> checkKernel(const Graph& graph, const Node& node, Target target, El
   return target->backend().checkQuantizable(target, graph, node, element).context("It stays float");
 }
 
-// As the head of a language model often is. In int8 the file stores both once.
-bool isTiedToTable(const Graph& graph, const Node& dense) {
-  const Constant weights = graph.constant(dense.input(kWeightsInput));
-  return std::ranges::any_of(graph.nodes(), [&](const Node* node) {
-    return node->is(OpKind::Gather) && graph.shape(node->input(0)) == weights.shape() &&
-           isTableLookup(graph, *node) &&
-           std::ranges::equal(graph.constant(node->input(0)).load().data<uint32_t>(),
-                              weights.load().data<uint32_t>());
-  });
-}
-
 // Moves to the nearest scheme that the operator has a kernel for.
 void fallBack(const Graph& graph, const Node& node, Target target, QuantizedForm& form) {
   LayerScheme& scheme = form.scheme;
@@ -128,6 +117,16 @@ bool hasFloatWeights(const Graph& graph, const Node& node) {
   const ValueId weights = node.input(kWeightsInput);
   return (node.traits().filters || kind == OpKind::Conv3D || kind == OpKind::MatMul) &&
          graph.constant(weights) && isFloat32(graph, weights) && graph.constant(weights).size() > 0;
+}
+
+bool isTiedToTable(const Graph& graph, const Node& dense) {
+  const Constant weights = graph.constant(dense.input(kWeightsInput));
+  return std::ranges::any_of(graph.nodes(), [&](const Node* node) {
+    return node->is(OpKind::Gather) && graph.shape(node->input(0)) == weights.shape() &&
+           isTableLookup(graph, *node) &&
+           std::ranges::equal(graph.constant(node->input(0)).load().data<uint32_t>(),
+                              weights.load().data<uint32_t>());
+  });
 }
 
 int64_t tableAxisOf(const Graph& graph, const Node& lookup) {

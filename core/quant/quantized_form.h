@@ -32,6 +32,8 @@ WeightForm weightFormOf(const Graph& graph, const Node& node, const LayerScheme&
 
 // Whether it looks rows up in a constant float32 table, as an embedding does.
 bool isTableLookup(const Graph& graph, const Node& node);
+// As the head of a language model often is. In int8 the file stores both once.
+bool isTiedToTable(const Graph& graph, const Node& dense);
 int64_t tableAxisOf(const Graph& graph, const Node& lookup);
 
 // An error says why the node stays float. The target may still refuse the kind of weights, which an

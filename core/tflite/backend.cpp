@@ -1,6 +1,7 @@
 #include "core/tflite/backend.h"
 
 #include "core/kernels/reference/activations.h"
+#include "core/tflite/accelerators/accelerators.h"
 #include "core/tflite/attributes.h"
 #include "core/tflite/boards/arena_estimate.h"
 #include "core/tflite/boards/boards.h"
@@ -128,6 +129,14 @@ class TfliteBackend final : public Backend {
                                  const WeightForm& form) const override {
     return tfl::checkWeightKernel(target, builtinOf(op).value(), form);
   }
+  Result<void> checkAccelerated(Target target, const Graph& graph,
+                                const Node& node) const override {
+    return tfl::checkAccelerated(target, graph, node);
+  }
+  std::vector<Rule> rulesForAccelerator(Target target) const override {
+    return tfl::rulesForAccelerator(target);
+  }
+
   std::vector<BoardNotice> boardNoticesOf(const Graph& graph, const Node& node) const override {
     std::vector<BoardNotice> notices;
     for (const BoardFault& fault : boardFaultsOf(graph, node))

@@ -41,7 +41,7 @@ Result<void> checkDynamicKernel(const Graph& graph, const Node& node) {
 Result<void> checkSizes(Target target, const Graph& graph, const Node& node, ElementType element) {
   const TensorType& input = graph.type(node.input(0));
   if (node.is(OpKind::Softmax) && element == ElementType::Int8 && target->microcontroller &&
-      input.rank() > 0 && input.shape.back() >= kMicroSoftmaxLimit) {
+      !target->hasNpu && input.rank() > 0 && input.shape.back() >= kMicroSoftmaxLimit) {
     return fail(
         "TFLite Micro's int8 SOFTMAX aborts when {} of a row's values are nearly equal, and this "
         "row has {}.",

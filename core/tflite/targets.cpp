@@ -7,11 +7,22 @@
 namespace lowerdeck::tfl {
 namespace {
 
+constexpr TargetInfo ethos(std::string_view name, std::string_view title) {
+  return {.name = name,
+          .title = title,
+          .backend = backend,
+          .accelerator = title,
+          .hasNpu = true,
+          .microcontroller = true};
+}
+
 // A microcontroller has TFLite Micro's kernels, and any other target LiteRT's.
 constexpr auto kTargets = std::to_array<TargetInfo>({
     {.name = "litert",
      .title = "LiteRT",
      .backend = backend,
+     .accelerator = "XNNPACK",
+     .wantsSymmetricFactor = true,
      .runsFloat = true,
      .hasCheapMuls = true,
      .hasControlFlow = true,
@@ -22,6 +33,9 @@ constexpr auto kTargets = std::to_array<TargetInfo>({
      .backend = backend,
      .hasCheapMuls = true,
      .asymmetricWeights = true},
+    ethos("ethos-u55", "Ethos-U55"),
+    ethos("ethos-u65", "Ethos-U65"),
+    ethos("ethos-u85", "Ethos-U85"),
 });
 
 }  // namespace
@@ -30,5 +44,6 @@ std::span<const TargetInfo> targets() { return kTargets; }
 Target litert() { return &kTargets.at(0); }
 Target micro() { return &kTargets.at(1); }
 Target neuropilot() { return &kTargets.at(2); }
+Target ethosU85() { return &kTargets.at(5); }
 
 }  // namespace lowerdeck::tfl

@@ -12,6 +12,7 @@ std::span<const TargetInfo> targets();
 Target litert();
 Target micro();
 Target neuropilot();
+Target ethosU85();
 
 // Its files name the type of each bias, and may hold MTKEXT_FULLY_CONNECTED.
 inline bool isMediaTeks(Target target) { return target == neuropilot(); }

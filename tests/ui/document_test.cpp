@@ -49,7 +49,7 @@ TEST_F(DocumentTest, ShowsTheSourceThenTheFloatPassesThenInt8) {
 
   openAndFinish();
 
-  EXPECT_THAT(passCounts, ElementsAre(0, 7, 8));
+  EXPECT_THAT(passCounts, ElementsAre(0, 8, 9));
   EXPECT_EQ(std::ssize(document_.checks()), document_.timeline().stepCount());
   EXPECT_EQ(document_.evaluation()->comparison.sampleCount, 30);
   EXPECT_FALSE(document_.problem());
@@ -95,7 +95,7 @@ TEST_F(DocumentTest, TheCursorKeepsItsPlaceOrFallsBackToTheLastPass) {
 
   document_.setCursor(Cursor::atStep(document_.timeline().stepCount() - 1));
   change([](Recipe& recipe) { recipe.quantize = Precision::Float; });
-  EXPECT_EQ(document_.cursor(), Cursor::atPass(document_.timeline(), 6));
+  EXPECT_EQ(document_.cursor(), Cursor::atPass(document_.timeline(), 7));
 }
 
 TEST_F(DocumentTest, MissingSamplesLeaveTheFloatPassesAndCanBeMended) {
@@ -105,7 +105,7 @@ TEST_F(DocumentTest, MissingSamplesLeaveTheFloatPassesAndCanBeMended) {
   ASSERT_TRUE(document_.problem());
   EXPECT_EQ(document_.problem()->stage, Problem::Stage::Quantize);
   EXPECT_THAT(document_.problem()->error.message, HasSubstr("later"));
-  EXPECT_EQ(document_.timeline().passes().size(), 7);
+  EXPECT_EQ(document_.timeline().passes().size(), 8);
   EXPECT_FALSE(document_.evaluation());
 
   std::filesystem::copy(demoPath("calibration/bag"), scratch_ / "later");
@@ -116,7 +116,7 @@ TEST_F(DocumentTest, MissingSamplesLeaveTheFloatPassesAndCanBeMended) {
 }
 
 TEST_F(DocumentTest, CancellingAnyStageLeavesItAbleToGoOn) {
-  for (const size_t passesShown : {7, 8}) {
+  for (const size_t passesShown : {8, 9}) {
     const auto cancelling = QObject::connect(&document_, &Document::conversionChanged, [&] {
       if (document_.timeline().passes().size() == passesShown) document_.jobs().cancel();
     });

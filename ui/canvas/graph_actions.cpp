@@ -61,8 +61,8 @@ QAction* GraphActions::add(const QString& text, const QList<QKeySequence>& keys,
 
 // In the order of ColorBy.
 void GraphActions::addColorMenu() {
-  constexpr std::array kNames{"&Operator",    "&Error",       "&Multiply-Adds",
-                              "&Weight Size", "Output &Size", "&Precision"};
+  constexpr std::array kNames{"&Operator",    "&Error",     "&Multiply-Adds", "&Weight Size",
+                              "Output &Size", "&Precision", "&Accelerator"};
   auto* group = new QActionGroup(this);
   for (size_t i = 0; i < kNames.size(); ++i) {
     QAction* action = colorMenu_->addAction(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/backend/placement.h"
 #include "ui/theme/text.h"
 
 namespace lowerdeck {
@@ -67,6 +68,16 @@ void GraphPanes::followNotes() {
   NodeNotes notes;
   for (const Blocker& blocker : document_.conversion()->blockers) {
     notes.blockers[blocker.node] = qText(blocker.message());
+  }
+  if (const auto placement = placementOf(result, document_.conversion()->recipe.passes.target)) {
+    notes.accelerator = qText(placement->accelerator);
+    for (const Node* node : result.nodes()) {
+      for (const NodeId id : withSources(result, node->id)) notes.fallbacks.try_emplace(id);
+    }
+    for (const Placement::Fallback& fallback : placement->fallbacks) {
+      for (const NodeId id : withSources(result, fallback.node))
+        notes.fallbacks[id] = qText(fallback.reason);
+    }
   }
   if (const auto& evaluation = document_.evaluation()) {
     for (const LayerComparison& layer : evaluation->comparison.layers) {

@@ -28,6 +28,7 @@ QString itemToolTip(const PaneContent& content, int item, const Graph& graph) {
       !text.isEmpty()) {
     lines << overlay.coloring.legend().title + ": " + text;
   }
+  lines << overlay.coloring.fallbackOf(item);
   if (const auto blocker = overlay.blockers.find(item); blocker != overlay.blockers.end()) {
     lines << "Blocks the export: " + blocker->second;
   }

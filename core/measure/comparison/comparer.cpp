@@ -191,7 +191,7 @@ class Comparer::SampleRun {
     return layer.metric->measure(inputs(), reference, realValues(output, layer.output.type));
   }
 
-  // Its other inputs are constants or weights.
+  // Its other inputs are constants, or are computed from those and the activations.
   Result<std::vector<Tensor>> runNode(const Node& node, const Captured& activations) {
     std::vector<Tensor> inputs;
     inputs.reserve(node.inputs.size());
@@ -203,8 +203,8 @@ class Comparer::SampleRun {
   // Empty for a plain constant, which the engine has itself.
   Result<Tensor> valueOf(ValueId id, const Captured& activations) {
     if (const auto found = activations.find(id); found != activations.end()) return found->second;
-    const Node* unpacker = unpackerOf(models_.timeline.result(), id);
-    return unpacker ? TRY(runNode(*unpacker, {}))[0] : Tensor();
+    const Node* producer = models_.timeline.result().producer(id);
+    return producer ? TRY(runNode(*producer, activations))[0] : Tensor();
   }
 
   Result<void> runConvertedUpTo(size_t count) {

@@ -17,6 +17,15 @@ Tensor inOrderOf(const Tensor& tensor, const ValuePair& twin) {
   return twin.type.hasStaticShape() ? moved.reshaped(twin.type.shape) : moved;
 }
 
+// Whether a few operators compute the value from `start` and constants alone.
+bool followsFrom(const Graph& graph, ValueId value, ValueId start, int depth = 2) {
+  if (value == start || graph.constant(value)) return true;
+  const Node* producer = graph.producer(value);
+  return depth > 0 && producer && producer->outputs.size() == 1 &&
+         std::ranges::all_of(producer->reads(),
+                             [&](ValueId id) { return followsFrom(graph, id, start, depth - 1); });
+}
+
 // What the output's codes reach, or its readers tell apart, whichever goes further.
 kernels::Bounds visibleRangeAt(const ComparedModels& models, const Node& node,
                                const ValuePair& output) {
@@ -69,7 +78,10 @@ std::optional<LayerPair> LayerPair::of(const ComparedModels& models, const Node&
     const bool computed =
         input != ValueId::None && !graph.constant(input) && !unpackerOf(graph, input);
     layer.inputs.push_back(computed ? ValuePair::of(models, input) : std::nullopt);
-    if (computed && !layer.inputs.back()) return std::nullopt;
+    // As the gate of a hard-swish that was spelled out.
+    if (computed && !layer.inputs.back() &&
+        (input == node.input(0) || !followsFrom(graph, input, node.input(0))))
+      return std::nullopt;
   }
   return layer;
 }

@@ -23,7 +23,7 @@ struct ValuePair {
 
 struct LayerPair {
   const Node* node = nullptr;
-  std::vector<std::optional<ValuePair>> inputs;  // Missing for weights and omitted ones.
+  std::vector<std::optional<ValuePair>> inputs;  // Missing for weights, omitted ones and gates.
   ValuePair output;                              // The first.
   kernels::Bounds visible;  // Float values beyond it count as its ends: no reader can tell.
   std::optional<TensorMetric> metric;  // Where the plain difference would mislead.

@@ -121,7 +121,8 @@ class Repairer {
 
   Result<Conversion> run() {
     Conversion plain = TRY(convert({}));
-    const Repairs needed = plain.recipe.integerOnly ? int16InPlaceOfFloat(plain) : Repairs();
+    const Repairs needed =
+        plain.recipe.allowsFloatRepairs() ? Repairs() : int16InPlaceOfFloat(plain);
     if (!needed.widenings.empty()) plain = TRY(convert(needed));
     if (!plain.blockers.empty()) return plain;
     const Graph graph = unfixedGraphOf(plain);
@@ -200,7 +201,7 @@ class Repairer {
     std::vector<ActivationType> types;
     if (prefersIntegers(recipe) && recipe.quantize != Precision::Int16)
       types.push_back(ActivationType::Int16);
-    if (!recipe.integerOnly) types.push_back(ActivationType::Float);
+    if (recipe.allowsFloatRepairs()) types.push_back(ActivationType::Float);
     return types;
   }
 
@@ -312,7 +313,7 @@ class Repairer {
 
   // Widens the values in the order of their need, and searches for the fewest that will do.
   Result<void> widenCoarseValues(const Search& search) {
-    if (search.floatWeights && lowered_.recipe.integerOnly) return {};
+    if (search.floatWeights && !lowered_.recipe.allowsFloatRepairs()) return {};
     const Trial fitted = *best_;
     Repairs base = fitted.repairs;
     std::erase_if(base.fixes, [](const Fix& fix) { return fix.kind >= FixKind::RoundWeights; });

@@ -124,12 +124,6 @@ bool hasRoundedWeights(const Graph& floatGraph, const Graph& graph, const Node& 
          elementCount(floatGraph.shape(data)) != 0;
 }
 
-// Weights that are also a table of embeddings would be stored twice, once fitted and once not.
-bool hasTiedWeights(const Graph& graph, const Node& layer) {
-  return std::ranges::any_of(graph.users(layer.input(kWeightInput)),
-                             [&](NodeId user) { return !graph.node(user).traits().filters; });
-}
-
 }  // namespace
 
 Result<void> refitLayers(Rewriter& rewriter, const Graph& floatGraph, const SchemeRequest& request,
@@ -148,7 +142,8 @@ Result<void> refitLayers(Rewriter& rewriter, const Graph& floatGraph, const Sche
     const Node& layer = graph.node(node->id);
     const FixKind kind = request.fixes.refits.at(node->id);
     const bool rounds = kind == FixKind::RoundWeights;
-    if (rounds && hasTiedWeights(graph, layer)) continue;
+    // Fitted, they would differ from the table and be stored a second time.
+    if (rounds && !graph.type(layer.output()).quant && isTiedToTable(floatGraph, *node)) continue;
     const size_t data = node->traits().filters->data;
     const std::vector<Tensor> exact = TRY(floats.advanceTo(floatGraph, node->input(data), quiet));
     const std::vector<Tensor> actual = TRY(codes.advanceTo(graph, layer.input(data), quiet));

@@ -10,6 +10,7 @@ Result<void> mergeNormalizations(Rewriter& rewriter, const PassOptions& /*option
       {{"recognise-layer-norm", "Recognise layer normalization", "LayerNorm at"},
        recogniseLayerNorm},
       {{"absorb-into-layer-norm", "Absorb gamma or beta", "Absorb into"}, absorbIntoLayerNorm},
+      {{"remove-nan-guard", "Remove a needless NaN guard", "Remove"}, removeNanGuard},
       {{"recognise-gelu", "Recognise GELU", "GELU at"}, recogniseGelu},
       {{"recognise-hard-swish", "Recognise hard-swish", "HardSwish at"}, recogniseHardSwish},
   }));

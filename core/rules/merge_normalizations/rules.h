@@ -14,6 +14,7 @@ Outcome decomposeRmsNorm(const Graph& graph, const Node& node);
 // What exporters write out as primitives.
 Outcome recogniseLayerNorm(const Graph& graph, const Node& node);
 Outcome absorbIntoLayerNorm(const Graph& graph, const Node& node);
+Outcome removeNanGuard(const Graph& graph, const Node& node);
 Outcome recogniseGelu(const Graph& graph, const Node& node);
 Outcome recogniseHardSwish(const Graph& graph, const Node& node);
 

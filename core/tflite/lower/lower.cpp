@@ -55,7 +55,11 @@ Outcome lowerAlong(const Route& route, const Graph& graph, const Node& node, Tar
 
 Rule ruleFor(const Family& family, Target target) {
   std::map<std::string, const Route*> routes;
-  for (const Route& route : family.routes) routes[route.op] = &route;
+  // Families may share a rule, which has one answer for each node.
+  for (const Family& other : families()) {
+    if (other.rule.name != family.rule.name) continue;
+    for (const Route& route : other.routes) routes[route.op] = &route;
+  }
   return {family.rule, [routes, target](const Graph& graph, const Node& node) {
             const auto found = routes.find(node.op.name());
             return found == routes.end() ? noMatch()

@@ -228,9 +228,10 @@ ValueId pick(Lowering& patch, ValueId x, int64_t axis, const Ints& positions) {
   return patch.addMover(tfl::Gather{axis}, {x, patch.int32s(positions, "indices")});
 }
 
-ValueId concat(Lowering& patch, ValueIds parts, int64_t axis) {
+ValueId concat(Lowering& patch, ValueIds parts, int64_t axis, int64_t mostAtOnce) {
   std::erase_if(parts, [&](ValueId part) { return patch.shape(part)[axis] == 0; });
-  const int64_t limit = tfl::maxInputs(patch.target(), Builtin::CONCATENATION);
+  const int64_t limit =
+      std::min(mostAtOnce, tfl::maxInputs(patch.target(), Builtin::CONCATENATION));
   while (parts.size() > 1) {
     ValueIds joined;
     for (int64_t first = 0; first < std::ssize(parts); first += limit) {

@@ -25,7 +25,8 @@ ValueId reverseAxis(Lowering& patch, ValueId x, int64_t axis);
 // The given positions of one axis, in that order.
 ValueId pick(Lowering& patch, ValueId x, int64_t axis, const Ints& positions);
 
-ValueId concat(Lowering& patch, ValueIds parts, int64_t axis);
+ValueId concat(Lowering& patch, ValueIds parts, int64_t axis,
+               int64_t mostAtOnce = std::numeric_limits<int64_t>::max());
 ValueId broadcast(Lowering& patch, ValueId x, const Shape& shape);
 
 }  // namespace lowerdeck::lowering

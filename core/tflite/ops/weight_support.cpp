@@ -13,6 +13,9 @@ Result<void> checkWeightKind(Target target, const WeightForm& form) {
     return fail("{} does not run {} weights with float activations; only LiteRT does.", runtime,
                 nameOf(form.weights));
   }
+  if (target->hasNpu && form.weights == ElementType::Int4) {
+    return fail("{} has no int4 weights, and its compiler crashes on them.", runtime);
+  }
   if (!form.asymmetric) return {};
   if (!target->asymmetricWeights) {
     return fail("{} does not run asymmetric weights: it ignores or rejects their zero points.",

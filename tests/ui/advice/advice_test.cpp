@@ -215,7 +215,7 @@ TEST_F(AdviceTest, APointOfTheMixedPlotIsPicked) {
   ASSERT_NE(other, plot.picked());
   clickAt(plot, plot.positionOf(other));
   ASSERT_EQ(recipes.currentIndex().row(), other);
-  const double promised = recipes.currentItem()->text(3).chopped(3).toDouble();
+  const double promised = recipes.currentItem()->text(4).chopped(3).toDouble();
   clickAndSettle("Use this recipe");
 
   EXPECT_NEAR(sqnr(), promised, 3);  // The promise was made on other samples.

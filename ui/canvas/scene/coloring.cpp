@@ -18,6 +18,9 @@ constexpr double kWidestErrorSpanDb = 40;
 constexpr std::array<theme::Color, 3> kHeatStops{
     {{0xfbe7b2, 0x4d4630}, {0xee8f3a, 0xc2542b}, {0x9c1730, 0xffc24d}}};
 
+constexpr theme::Color kOnAccelerator{0x335f9f, 0x3f6fb8};
+constexpr theme::Color kLeftOut{0xe8a33d, 0xe8a33d};
+
 struct PrecisionClass {
   const char* name;
   theme::Color color;
@@ -68,6 +71,15 @@ QColor mixed(const QColor& from, const QColor& to, double part) {
 
 Coloring::Coloring(ColorBy by, const Scene& scene, const NodeNotes& notes) : by_(by) {
   if (by == ColorBy::Operator || by == ColorBy::Precision) return;
+  if (by == ColorBy::Accelerator) {
+    accelerator_ = notes.accelerator;
+    for (const auto& [node, reason] : notes.fallbacks) {
+      const auto item = scene.itemOfNode.find(node);
+      if (item != scene.itemOfNode.end() && fallbacks_[item->second].isEmpty())
+        fallbacks_[item->second] = reason;
+    }
+    return;
+  }
   for (const auto& [node, db] : notes.sqnrDb) {
     const auto item = scene.itemOfNode.find(node);
     if (item == scene.itemOfNode.end() || std::isnan(db)) continue;
@@ -128,6 +140,7 @@ QColor Coloring::fillOf(int item, const SceneItem::Version& version) const {
     const int index = precisionOf(isKnownByFilters(cost) ? cost.filters : cost.output);
     return index < 0 ? theme::kBorder : kPrecisions.at(index).color;
   }
+  if (fallbacks_.contains(item)) return fallbackOf(item).isEmpty() ? kOnAccelerator : kLeftOut;
   const double heat = heatOf(item, version);
   return heat < 0 ? theme::kBorder() : heatColor(heat);
 }
@@ -140,6 +153,7 @@ QString Coloring::measureText(double measure) const {
 
 QString Coloring::textOf(int item, const SceneItem::Version& version) const {
   if (by_ == ColorBy::Operator) return {};
+  if (by_ == ColorBy::Accelerator) return fallbackOf(item).isEmpty() ? "" : "left out";
   if (by_ == ColorBy::Precision) return precisionText(version.cost);
   const std::optional<double> measure = measureOf(item, version);
   return measure ? measureText(*measure) : QString();
@@ -152,6 +166,12 @@ Legend Coloring::legend() const {
     for (const auto& [name, color] : kPrecisions) legend.entries.push_back({color, name});
     legend.entries.push_back({theme::kBorder, "other"});
     return legend;
+  }
+  if (by_ == ColorBy::Accelerator) {
+    if (accelerator_.isEmpty())
+      return {"This target has no accelerator, or the model is not lowered."};
+    return {"Where it runs",
+            {{kOnAccelerator, accelerator_}, {kLeftOut, "left to slower kernels"}}};
   }
   const QString title = by_ == ColorBy::Error          ? "Signal-to-noise ratio of each layer alone"
                         : by_ == ColorBy::MultiplyAdds ? "Multiply-adds"

@@ -136,10 +136,11 @@ TEST(TflOperators, OnlyOperatorsWithAStructHaveABuiltin) {
   EXPECT_EQ(tfl::builtinOf(OnnxOp{"Tanh"}), std::nullopt);
 }
 
-TEST(TflSupport, LitertRunsEveryBuiltinInFloatOrBool) {
+TEST(TflSupport, LitertRunsEveryBuiltinOnFloatsBoolsOrSizes) {
   for (const Builtin builtin : tfl::allBuiltins()) {
     EXPECT_TRUE(tfl::hasFloatKernel(tfl::litert(), builtin) ||
                 tfl::hasKernel(tfl::litert(), builtin, {ElementType::Bool}) ||
+                tfl::hasKernel(tfl::litert(), builtin, {ElementType::Int32}) ||
                 builtin == Builtin::DEQUANTIZE || builtin == Builtin::CUSTOM)
         << tfl::nameOf(builtin);
   }

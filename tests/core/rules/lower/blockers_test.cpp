@@ -15,7 +15,8 @@ TEST(Blockers, AreAllListedAtOnceWithAWayOut) {
     g (float[3,3] x, int64[2] shape) => (float y, float[A,B] z) {
       y = Det(x)
       z = Reshape(x, shape)
-    })"),
+    })",
+                         tfl::micro()),
               ElementsAre(AllOf(StartsWith("y: "), HasSubstr("Det"), HasSubstr("export to .onnx")),
                           AllOf(StartsWith("z: "), HasSubstr("only known at run time"))));
 }
@@ -27,7 +28,8 @@ TEST(Blockers, AFreeDimensionIsOneBlockerOnItsInput) {
       c = Conv(image, w_w)
       t = Tanh(c)
       y = Add(t, c)
-    })"),
+    })",
+                 tfl::micro()),
       ElementsAre(AllOf(StartsWith("image: "), HasSubstr("--input-shape image=1,3,SIZE,SIZE"))));
 }
 
@@ -36,7 +38,8 @@ TEST(Blockers, AnOpenShapeIsReportedOnlyWhereItStarts) {
     g (float[4] x) => (int64[1,N] y) {
       found = NonZero(x)
       y = Add(found, found)
-    })"),
+    })",
+                         tfl::micro()),
               ElementsAre(StartsWith("found: ")));
 }
 
@@ -50,8 +53,9 @@ TEST(Blockers, NameTheTargetThatHasTheOperator) {
 }
 
 TEST(Blockers, NameATypeThatHasNoKernel) {
-  EXPECT_THAT(blockersOf("g (uint8[2] x) => (uint8[2] y) { y = Add(x, x) }"),
-              ElementsAre(HasSubstr("LiteRT has no ADD for uint8")));
+  EXPECT_THAT(blockersOf("g (bool[2] x) => (bool[4] y) <int64[2] p = {1, 1}> { y = Pad(x, p) }",
+                         tfl::micro()),
+              ElementsAre(HasSubstr("TFLite Micro has no PAD for bool")));
 }
 
 TEST(Blockers, GiveTheReasonThatARuleDeclinedWith) {

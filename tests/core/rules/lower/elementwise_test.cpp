@@ -61,7 +61,8 @@ TEST(LowerElementwise, IndicesOfTopKAreDividedInInt32) {
       row = Div(place, width)
     })");
 
-  EXPECT_THAT(builtinNames(timeline), ElementsAre("TOPK_V2", "DIV", "CAST"));
+  EXPECT_EQ(timeline.result().type(nodeNamed(timeline.result(), "row").input(0)).element,
+            ElementType::Int32);
   EXPECT_THAT(runFloat(timeline.result(), {0, 1, 2, 8, 4, 9}), ElementsAre(2, 1));
 }
 

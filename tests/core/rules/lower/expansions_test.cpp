@@ -23,13 +23,16 @@ TEST(UnrollRecurrence, ProjectsTheInputOnceAndTheStateAtEachStep) {
               AllOf(Each(StartsWith("tfl.")), Contains("tfl.FULLY_CONNECTED").Times(4)));
 }
 
+TEST(UnrollRecurrence, TakesSequencesOfUnevenLengths) {
+  const std::string model = recurrentModel("RNN <hidden_size = 5> (x, w_w, w_r, , uneven)", "");
+  EXPECT_THAT(opNames(convertChecked(model, "lower").result()), Each(StartsWith("tfl.")));
+}
+
 TEST(UnrollRecurrence, SaysWhatItCannotUnroll) {
   const auto whyNot = [](const std::string& node) {
     return nearMisses(recurrentModel(node, ", float[1,5,4] w"), "lower");
   };
   EXPECT_THAT(whyNot("RNN <hidden_size = 5> (x, w, w_r)"), Contains("y: 'w' is not constant."));
-  EXPECT_THAT(whyNot("RNN <hidden_size = 5> (x, w_w, w_r, , uneven)"),
-              Contains("y: Its sequences are not all 3 steps long."));
   EXPECT_THAT(whyNot("GRU <hidden_size = 5> (x, w_w, w_r)"),
               Contains("y: 'w_w' is 1×5×4; expected 1×15×4."));
 }

@@ -71,13 +71,12 @@ TEST(LowerMovement, ScatterTakesEachRowFromTheDataOrTheUpdates) {
   EXPECT_THAT(runFloat(timeline.result(), {1, 2, 3, 4, 5, 6}), ElementsAre(1, 2, 8, 9, 5, 6));
 }
 
-TEST(LowerMovement, ScatterIntoZerosNeedsNoMask) {
+TEST(LowerMovement, ScatterAddsUpRepeatedIndices) {
   const Timeline timeline = lowerText(R"(
     g (float[3] x) => (float[4] y) <float[4] zeros = {0, 0, 0, 0}, int64[3,1] at = {-1, 1, 3}> {
       y = ScatterND<reduction = "add">(zeros, at, x)
     })");
 
-  EXPECT_THAT(builtinNames(timeline), ElementsAre("SCATTER_ND"));
   EXPECT_THAT(runFloat(timeline.result(), {1, 2, 4}), ElementsAre(0, 2, 0, 5));
 }
 
@@ -86,7 +85,8 @@ TEST(LowerMovement, MicroCannotScatterAtRunTimeIndices) {
     g (float[6] x, int64[2,1] at, float[2] new) => (float[6] y) { y = ScatterND(x, at, new) })";
 
   EXPECT_THAT(blockersOf(model), testing::IsEmpty());
-  EXPECT_THAT(blockersOf(model, tfl::micro()), ElementsAre(testing::HasSubstr("no SCATTER_ND")));
+  EXPECT_THAT(blockersOf(model, tfl::micro()),
+              ElementsAre(testing::HasSubstr("only known at run time")));
 }
 
 TEST(LowerMovement, EinsumIsOneBatchedProduct) {

@@ -33,10 +33,11 @@ TEST(GivenScales, AQdqConvWorksOnInt8CodesWithTheSameScales) {
 TEST(GivenScales, WeightsWithAZeroPointStayFloatAndSayWhy) {
   const Timeline timeline = convertChecked(qdqConvolution(130), "merge-convolutions");
   EXPECT_THAT(declinedReasons(timeline), Contains(StartsWith("c: Its weights have a zero point")));
-  EXPECT_THAT(constantInput(timeline.result(), "c", 1), ElementsAre(1));
+  // (132 - 130) × 0.5 is 1.
+  EXPECT_THAT(runFloat(timeline.result(), {1.1F, -40}), ElementsAre(1, -40));
 }
 
-TEST(GivenScales, DequantizedWeightsWithAFloatInputBecomeFloat) {
+TEST(GivenScales, DequantizedWeightsWithAFloatInputStayPacked) {
   const Graph result = convertChecked(R"(g (float[1,1,2] x) => (float[1,2,2] y)
       <float[2] s = {0.5, 2}, int8[2,1,1] codes = {3, -4}> {
     w = DequantizeLinear <axis = 0> (codes, s)
@@ -45,7 +46,8 @@ TEST(GivenScales, DequantizedWeightsWithAFloatInputBecomeFloat) {
                                       "merge-convolutions")
                            .result();
   EXPECT_THAT(opNames(result), ElementsAre("nn.Conv"));
-  EXPECT_THAT(constantInput(result, "y", 1), ElementsAre(1.5, -8));
+  EXPECT_THAT(constantInput(result, "y", 1), ElementsAre(3, -4));
+  EXPECT_THAT(runFloat(result, {1, 2}), ElementsAre(1.5, 3, -8, -16));
 }
 
 }  // namespace

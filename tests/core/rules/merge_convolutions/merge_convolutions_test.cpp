@@ -91,7 +91,7 @@ TEST(MergeConv, RefusesInvalidNodesByName) {
 
 TEST(MergeConv, SamePaddingWaitsForTheInputsSize) {
   EXPECT_THAT(nearMisses(R"(g (float[1,1,T] x, float[1,1,2] w_w) => (float[] y) {
-    y = Conv <auto_pad = "SAME_UPPER"> (x, w_w)
+    y = Conv <auto_pad = "SAME_LOWER", strides = [2]> (x, w_w)
   })",
                          "fuse"),
               ElementsAre("y: Its padding depends on the size of its input, which is 1×1×?."));

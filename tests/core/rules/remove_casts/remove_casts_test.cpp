@@ -56,7 +56,7 @@ TEST(RemoveCasts, ReachesIntoNestedBodies) {
       next = Add(moved, step)
     }>
   })",
-                     "remove-casts")
+                     "remove-casts", {.expands = false})
           .result();
 
   const Graph& body = *nodeNamed(result, "y").bodies[0].graph;

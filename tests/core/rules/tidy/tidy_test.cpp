@@ -44,7 +44,7 @@ TEST(Tidy, FoldsShapeArithmeticOnceTheInputIsFixed) {
 
   EXPECT_THAT(opNames(fixed), ElementsAre("onnx.Reshape"));
   EXPECT_THAT(fixed.shape(fixed.outputs()[0].value), ElementsAre(3, 8));
-  EXPECT_THAT(nearMisses(text, "tidy"),
+  EXPECT_THAT(nearMisses("g (float[N,T,4] x) => (int64[3] s) { s = Shape(x) }", "tidy"),
               ElementsAre("s: 'x' is float32 1×?×4; its shape is not fixed."));
 }
 
