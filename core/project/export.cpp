@@ -165,6 +165,11 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
   if (conversion.awaitsQuantization()) {
     return fail("The model is not quantized yet; that needs calibration samples.");
   }
+  // An .onnx runs on none of the target's accelerators.
+  if (const PassRecord* fitted = timeline.findPass(kAcceleratePass.name);
+      format == ModelFormat::Onnx && fitted && fitted->end == timeline.stepCount()) {
+    return timeline.graphAt(fitted->begin);
+  }
   return timeline.result();
 }
 

@@ -47,6 +47,8 @@ TEST_F(SettingsTest, TheSamplesDialogShowsErrorsInPlace) {
 TEST_F(SettingsTest, FreeDimensionsLeadToTheModelOptions) {
   open(writeModel("free.onnx", R"(
     g (float[1,3,H,W] x, float[4,3,3,3] w_f) => (float[1,4,A,B] y) { y = Conv(x, w_f) })"));
+  choose("Target", "TFLite Micro");
+  settle();
   EXPECT_THAT(visibleText(), HasSubstr("Input 'x' is float32 1×3×?×?"));
 
   click("Model options…");

@@ -409,8 +409,8 @@ Recipe withRepairsWrittenOut(const Conversion& conversion) {
   const SchemeRequest written = schemeRequestFor(conversion.timeline, recipe.quantize,
                                                  recipe.passes.target, recipe.quantization);
   const LayerScheme usual = written.schemeWith({});
-  for (const Node* node : conversion.floatGraph.nodes()) {
-    if (!written.overrideOf(node->id).activations ||
+  for (const auto& [node, form] : floatNodesOf(conversion.floatGraph, conversion.schemes)) {
+    if (!form || !written.overrideOf(node->id).activations ||
         conversion.schemes.overrideOf(node->id).activations ||
         conversion.floatGraph.describe(*node).category == OpCategory::Movement)
       continue;

@@ -32,7 +32,8 @@ def test_is_channel_first_and_computes_what_the_tflite_does(model, scheme, tmp_p
     options = [*model.float_arguments(), "--quantize", scheme, "--calibration", tmp_path / "x.npy"]
     options += ["--repair", "none"]
     path, tflite = tmp_path / "m.onnx", tmp_path / "m.tflite"
-    cli.succeed("convert", *options, "--io-layout", "source", "-o", tflite)
+    as_it_is = ["--io-layout", "source", "--edit", '{"edit": "skip-pass", "pass": "accelerate"}']
+    cli.succeed("convert", *options, *as_it_is, "-o", tflite)
     # XNNPACK rescales in float, as QDQ does; the reference kernels round twice.
     expected = run_litert_default(tflite, {model.input_name: images})
 

@@ -127,6 +127,9 @@ def test_scheme_runs_and_follows_float(network, name, target):
 
     if target == "micro" and types == INT4:  # CMSIS-NN's int4 depthwise kernel is wrong.
         types = [INT4[0], "int8 int8", *INT4[2:]]
+    if "dynamic" in name:  # XNNPACK takes depthwise weights only once they are unpacked.
+        types = [DYNAMIC[0], "float32 float32", *DYNAMIC[2:]]
+        assert [op.inputs[0].type for op in read_tflite(path).named("DEQUANTIZE")] == ["int8"]
     assert layer_types(path) == types
     qdq = network.export("m.onnx", f"{options} --target {target} --io-type float")
     in_onnx = network.sqnr(qdq, run_onnx_runtime)
@@ -185,7 +188,8 @@ def test_a_target_lists_what_it_refuses(network, options, reason, count):
     )
 
     assert result.returncode != 0
-    assert result.stderr.count(reason) == count
+    assert result.stderr.count(reason) == 1
+    assert f"and {count - 3} more" in result.stderr
     assert not path.exists()
 
 

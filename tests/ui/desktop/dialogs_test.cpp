@@ -22,6 +22,7 @@ TEST(OptionText, NamesControlsInPlaceOfFlags) {
 TEST_F(StepsTest, OptionsRefusesAShapeThatTheInputCannotHave) {
   open(writeModel("free.onnx", "g (float[1,3,H,W] x) => (float[1,3,H,W] y) { y = Relu(x) }"));
   choose("Target", "TFLite Micro");
+  settle();
   const QModelIndex blocker = list().model()->index(0, 0, rowStarting("Blockers"));
   EXPECT_THAT(list().steps().entryOf(blocker).detail.toStdString(),
               HasSubstr("“Inputs” (Model Options)."));
