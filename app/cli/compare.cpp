@@ -69,17 +69,36 @@ Json perSampleJson(const Evaluation& evaluation) {
   return list;
 }
 
-Json arenaJson(const ArenaEstimate& arena, const Graph& graph) {
+Json estimateJson(const ArenaEstimate& arena, const Graph& graph) {
   Json json{{"bytes", arena.totalBytes()},
-            {"reserve_bytes", backendOf(graph).arenaToReserve(graph)},
             {"planned_bytes", arena.plannedBytes},
             {"persistent_bytes", arena.persistentBytes},
-            {"operators", Json::array()}};
+            {"operators", Json::array()},
+            {"peak_tensors", Json::array()}};
   for (const ArenaMoment& moment : arena.moments) {
     json["operators"].push_back(
         {{"name", graph.node(moment.node).name}, {"live_bytes", moment.liveBytes}});
   }
+  for (const ArenaTensor& tensor : arena.atPeak)
+    json["peak_tensors"].push_back({{"name", nameInArena(graph, tensor)}, {"bytes", tensor.bytes}});
   return json;
+}
+
+Json arenaJson(const ArenaEstimate& arena, const Graph& graph) {
+  const Backend& backend = backendOf(graph);
+  Json json = estimateJson(arena, graph);
+  json["reserve_bytes"] = backend.arenaToReserve(graph);
+  for (const BoardKernelsInfo& build : std::span(kBoardKernels).subspan(1))
+    json["boards"][build.name] = estimateJson(backend.estimateArena(graph, build.kernels), graph);
+  return json;
+}
+
+Json velaJson(const VelaFigures& figures) {
+  return {{"configuration", figures.configuration},
+          {"sram_bytes", figures.sramBytes},
+          {"dram_bytes", figures.dramBytes},
+          {"flash_bytes", figures.flashBytes},
+          {"cycles", figures.cycles}};
 }
 
 Json accuracyJson(const Comparison& comparison) {
@@ -131,13 +150,14 @@ Json findingJson(const Finding& finding, const std::vector<Offer>& offers) {
 }
 
 Json comparisonJson(const Report& report) {
-  const auto& [conversion, evaluation, footprint, findings, offers, gates] = report;
+  const auto& [conversion, evaluation, footprint, findings, offers, gates, vela] = report;
   const Comparison& comparison = evaluation.comparison;
   const Graph& graph = conversion.timeline.result();
   Json json{{"samples", comparison.sampleCount},
             {"reference", comparison.againstDequantized ? "dequantized" : "source"},
             {"flash_bytes", footprint.flashBytes},
             {"arena", footprint.arena ? arenaJson(*footprint.arena, graph) : Json()},
+            {"vela", vela ? velaJson(*vela) : Json()},
             {"outputs", Json::array()},
             {"accuracy", accuracyJson(comparison)},
             {"agreement", comparison.answers.empty() ? Json() : Json(agreementOf(comparison))},
@@ -230,6 +250,10 @@ Result<ExitStatus> runCompare(const Arguments& arguments, Outputs& outputs, Cons
   console.notes(evaluation.comparison.notes);
   Report report{conversion, evaluation, TRY(footprintOf(conversion))};
   report.gates = TRY(checkGates(arguments.gates, evaluation.comparison, report.footprint));
+  const Result<std::optional<VelaFigures>> compiled = compileWithVela(conversion, console.task());
+  if (!compiled && compiled.error().cancelled) return Failure(compiled.error());
+  if (!compiled) console.notes({&compiled.error().message, 1});
+  report.vela = compiled.value_or(std::nullopt);
   report.findings.omission = "They were not looked for.";
   if (!arguments.skipFindings) TRY(addFindings(report, arguments.tryFixes, console.task()));
   if (report.findings.omission.starts_with("There are no"))

@@ -45,6 +45,8 @@ Json pointJson(const TuningPoint& point) {
   json["int4_weights"] = point.mixture.int4Weights;
   json["int16_multiply_adds"] = point.mixture.int16MultiplyAdds;
   json["int16_activation_bytes"] = point.mixture.int16Bytes;
+  json["float_multiply_adds"] = point.mixture.floatMultiplyAdds;
+  json["estimated_time"] = point.score.footprint.time;
   return json;
 }
 

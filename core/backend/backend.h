@@ -40,6 +40,12 @@ inline constexpr PassInfo kFitFilePass{"write", "Write", "Write",
 inline constexpr PassInfo kAcceleratePass{
     "accelerate", "Accelerate", "Accelerate",
     "Rewrites operators that the target's accelerator would leave to slower kernels."};
+inline constexpr PassInfo kSchedulePass{"schedule", "Schedule", "Schedule",
+                                        "Orders the operators so that less is in memory at once."};
+// A conversion ends with one of these two, if it has anything to do.
+inline bool isLastPass(std::string_view name) {
+  return name == kAcceleratePass.name || name == kSchedulePass.name;
+}
 inline constexpr PassInfo kFloatWeightsPass{"float-weights", "Float weights", "Weights",
                                             "Turns packed weights back into float ones."};
 
@@ -114,7 +120,8 @@ class Backend {
 
   // For microcontrollers.
   virtual std::vector<BoardNotice> boardNoticesOf(const Graph&, const Node&) const { return {}; }
-  virtual ArenaEstimate estimateArena(const Graph&) const { return {}; }
+  virtual ArenaEstimate estimateArena(const Graph&, BoardKernels) const { return {}; }
+  virtual Outcome orderForArena(const Graph&) const { return noMatch(); }
   // Large enough on any board, with its own kernels.
   virtual int64_t arenaToReserve(const Graph&) const { return 0; }
 

@@ -15,6 +15,7 @@ struct TargetInfo {
   std::string_view accelerator;
   // That is hardware without floats.
   bool hasNpu = false;
+  std::string_view velaConfiguration;  // What Arm's compiler calls that NPU.
   // It takes an int8 product of two activations only if the second has zero point 0.
   bool wantsSymmetricFactor = false;
   // It runs in a fixed arena, takes and gives codes by default, and each node costs much.

@@ -225,16 +225,24 @@ Result<void> restoreFloatWeights(Conversion& conversion, const Task& task) {
   return {};
 }
 
-// It comes last, so that ranges and repairs are chosen on the layers as the model has them. Where
-// it finds nothing to do, it is not listed.
-Result<void> accelerate(Conversion& conversion, const Task& task) {
+// Accelerate or Schedule. It comes last, so that ranges and repairs are chosen on the layers as the
+// model has them. Where it finds nothing to do, it is not listed.
+Result<void> runLastPass(Conversion& conversion, const Task& task) {
   const Target target = conversion.recipe.passes.target;
-  if (target->accelerator.empty() ||
-      skipsOf(conversion.recipe).passes.contains(kAcceleratePass.name))
+  const Backend& backend = target->backend();
+  const bool schedules = target->accelerator.empty();
+  const PassInfo& pass = schedules ? kSchedulePass : kAcceleratePass;
+  if ((schedules && !target->microcontroller) ||
+      skipsOf(conversion.recipe).passes.contains(pass.name))
     return {};
   Timeline timeline = conversion.timeline;
-  Rewriter rewriter(timeline, kAcceleratePass, task);
-  TRY(rewriter.run(target->backend().rulesForAccelerator(target)));
+  Rewriter rewriter(timeline, pass, task);
+  if (schedules) {
+    rewriter.apply({"order-operators", "Order operators for the arena", "Order"},
+                   std::bind_front(&Backend::orderForArena, &backend));
+  } else {
+    TRY(rewriter.run(backend.rulesForAccelerator(target)));
+  }
   rewriter.finish();
   if (timeline.stepCount() > conversion.timeline.stepCount())
     conversion.timeline = std::move(timeline);
@@ -305,10 +313,11 @@ Result<Conversion> convertFloat(const Graph& model, const Recipe& recipe, const 
   }
   adoptFloatResult(conversion);
   collectBlockers(conversion);
-  // A file that is only handed on stays as it is.
+  // A file that is only handed on stays as it is, unless an accelerator was asked for.
   if (conversion.blockers.empty() && recipe.until.empty() && !conversion.awaitsQuantization() &&
-      (!isLowered || recipe.passes.target->hasNpu)) {
-    TRY(accelerate(conversion, task));
+      (!isLowered || (!recipe.passes.target->accelerator.empty() &&
+                      recipe.passes.target != recipe.passes.target->backend().targets().data()))) {
+    TRY(runLastPass(conversion, task));
   }
   conversion.notes = floatStageNotes(conversion);
   if (recipe.passes.signature != source.info().view.signature)
@@ -342,7 +351,7 @@ Result<Conversion> quantizeWith(Conversion conversion, const Repairs& repairs,
   if (recipe.effectiveIoType() == IoType::UInt8) makePortsUnsigned(rewriter);
   rewriter.finish();
   collectBlockers(conversion);
-  if (conversion.blockers.empty() && recipe.until.empty()) TRY(accelerate(conversion, task));
+  if (conversion.blockers.empty() && recipe.until.empty()) TRY(runLastPass(conversion, task));
   return conversion;
 }
 

@@ -128,9 +128,14 @@ void checkLayerEntries(Conversion& conversion) {
 void checkIntegerOnly(Conversion& conversion) {
   const Timeline& timeline = conversion.timeline;
   const Graph& graph = timeline.result();
-  if (!conversion.recipe.integerOnly || conversion.awaitsQuantization() ||
+  if (conversion.recipe.allowsFloats() || conversion.awaitsQuantization() ||
       !conversion.blockers.empty())
     return;
+  const std::string forbidder =
+      conversion.recipe.integerOnly
+          ? optionText("integer-only")
+          : fmt::format("Unless {} is off, {}", optionText("integer-only"),
+                        conversion.recipe.passes.target->title);
   const std::string advice =
       needsSamples(conversion.recipe.quantize)
           ? ""
@@ -145,8 +150,7 @@ void checkIntegerOnly(Conversion& conversion) {
     const std::string& reason = reasons.contains(node->id) ? reasons.at(node->id) : advice;
     conversion.blockers.push_back(
         {node->id, node->name,
-         fmt::format("{} forbids a float {}.{}", optionText("integer-only"),
-                     graph.describe(*node).title, reason),
+         fmt::format("{} forbids a float {}.{}", forbidder, graph.describe(*node).title, reason),
          true});
   }
 }

@@ -92,7 +92,7 @@ void adoptFloatResult(Conversion& conversion) {
 }
 
 bool prefersIntegers(const Recipe& recipe) {
-  return recipe.integerOnly || !recipe.passes.target->runsFloat ||
+  return !recipe.allowsFloats() || !recipe.passes.target->runsFloat ||
          recipe.effectiveIoType() != IoType::Float;
 }
 

@@ -34,8 +34,9 @@ struct Recipe {
   QuantizationOptions quantization;
   std::vector<Fix> fixes;
   Repair repair = Repair::Auto;
-  bool integerOnly = false;      // No node may compute in float.
-  std::optional<IoType> ioType;  // Unless it is given, it follows the target.
+  // Unless they are given, these two follow the target.
+  std::optional<bool> integerOnly;  // No node may compute in float.
+  std::optional<IoType> ioType;
   Rounding rounding = Rounding::Double;
 
   std::filesystem::path calibration;  // Sets the ranges.
@@ -55,7 +56,7 @@ struct Recipe {
     if (!passes.target->backend().filesAreLowered()) return IoType::Float;
     return ioType.value_or(passes.target->microcontroller ? IoType::Quantized : IoType::Float);
   }
-  bool allowsFloatRepairs() const { return !integerOnly && !passes.target->hasNpu; }
+  bool allowsFloats() const { return !integerOnly.value_or(passes.target->hasNpu); }
   bool packsWeights() const {
     return packsAllWeights(*passes.target, quantize, quantization.packing);
   }

@@ -50,7 +50,7 @@ Result<std::vector<std::string>> argumentsFor(const Recipe& recipe) try {
     for (const std::string& value : TRY(optionValues(option, recipe, json))) {
       const std::string flag = "--" + option.name;
       if (option.kind == RecipeOption::Kind::Flag) {
-        words.push_back(flag);
+        words.push_back(value == "false" ? "--no-" + option.name : flag);
       } else if (value.starts_with('-')) {
         words.push_back(fmt::format("{}={}", flag, value));
       } else {

@@ -271,11 +271,11 @@ RecipeOption field(std::string name, std::string help, OptionControl control = {
       put(recipe, text, "");
       return Result<void>();
     };
-  } else if constexpr (std::is_same_v<T, bool>) {
+  } else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::optional<bool>>) {
     option.kind = RecipeOption::Kind::Flag;
     option.schema = R"({"type": "boolean"})";
     option.writesDefault = false;
-    offerChoices<T>(option, put);
+    offerChoices<bool>(option, put);
   } else if constexpr (requires(T value) { value.has_value(); }) {
     offerChoices<typename T::value_type>(option, put);
   } else if constexpr (std::is_enum_v<T> || std::is_same_v<T, Target> ||
@@ -392,8 +392,9 @@ const std::vector<RecipeOption>& recipeOptions() {
           {"Target"}),
       field<&Recipe::repair>("repair", "auto (default) wins back what plain quantization loses",
                              {"Repairs", Conversion, {"Where they pay", "None"}}),
-      field<&Recipe::integerOnly>("integer-only", "Forbids nodes that compute in float",
-                                  {"Float nodes", Conversion, {"Allowed", "Forbidden"}}),
+      field<&Recipe::integerOnly>(
+          "integer-only", "Forbids nodes that compute in float. Default: only for Ethos-U",
+          {"Float nodes", Conversion, {"Forbidden only for Ethos-U", "Allowed", "Forbidden"}}),
       field<kQuantization, &Q::scales>(
           "weight-scales", "Default: per-channel",
           {"Weight scales", Quantization, {"per channel", "per tensor"}}),

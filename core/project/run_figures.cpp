@@ -34,7 +34,7 @@ Result<double> millisecondsOf(const Conversion& conversion, const SampleSet& sam
 
 Result<RunFigures> RunFigures::of(const Conversion& conversion, const Evaluation& evaluation) {
   const Comparison& comparison = evaluation.comparison;
-  const auto [flashBytes, arena] = TRY(footprintOf(conversion));
+  const auto [flashBytes, arena, time] = TRY(footprintOf(conversion));
   return RunFigures{conversion.recipe,
                     comparison.task.main() ? std::optional(*comparison.task.main()) : std::nullopt,
                     comparison.worstSqnrDb(),

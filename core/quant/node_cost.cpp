@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include <map>
+#include "core/backend/backend.h"
 #include "core/ops/nn/conv_transpose.h"
 
 namespace lowerdeck {
 namespace {
+
+constexpr int64_t kWorkPerActivation = 16;
 
 // Counts are doubles, since the shapes in a file may multiply to more than an integer holds.
 class CostCounter {
@@ -145,7 +148,6 @@ NodeCost costOf(const Graph& graph, const Node& node, const OpDescription& descr
 }
 
 double workOf(const Graph& graph) {
-  constexpr int64_t kWorkPerActivation = 16;
   int64_t work = 1;
   for (const Node* node : graph.nodes()) {
     if (node->output() == ValueId::None) continue;
@@ -153,6 +155,29 @@ double workOf(const Graph& graph) {
             kWorkPerActivation * graph.type(node->output()).sizeOrZero();
   }
   return static_cast<double>(work);
+}
+
+double timeOf(const Graph& graph, Target target, bool asIfAllTaken) {
+  constexpr double kLeftOut = 10;
+  const double inFloat = target->runsFloat ? 2 : 6;
+  double time = 1;
+  for (const Node* node : graph.nodes()) {
+    if (node->output() == ValueId::None || node->is(OpKind::Reshape) ||
+        (node->is(OpKind::Dequantize) && graph.constant(node->input(0))))
+      continue;
+    const NodeCost cost = costOf(graph, *node, graph.describe(*node));
+    const double forType = isFloat(cost.output)                ? inFloat
+                           : cost.output == ElementType::Int16 ? 2
+                                                               : 1;
+    const double own =
+        static_cast<double>(cost.multiplyAdds) *
+            (isFloat(cost.output) && cost.filters == ElementType::Int8 ? 1 : forType) +
+        static_cast<double>(kWorkPerActivation * graph.type(node->output()).sizeOrZero()) * forType;
+    const bool isTaken = asIfAllTaken || target->accelerator.empty() ||
+                         target->backend().checkAccelerated(target, graph, *node);
+    time += own * (isTaken ? 1 : kLeftOut);
+  }
+  return time;
 }
 
 std::vector<std::pair<std::string, double>> multiplyAddShares(const Graph& graph) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/backend/target.h"
 #include "core/graph/graph.h"
 
 namespace lowerdeck {
@@ -22,6 +23,10 @@ NodeCost costOf(const Graph& graph, const Node& node, const OpDescription& descr
 
 // The multiply-adds of one run of a lowered graph, and what else takes as long.
 double workOf(const Graph& graph);
+
+// The same work, weighed by how fast the target does it in each type, and by whether its
+// accelerator takes it. The unit is one int8 multiply-add.
+double timeOf(const Graph& graph, Target target, bool asIfAllTaken = false);
 
 // The share of a lowered graph's multiply-adds in each type that it has, largest first. The types
 // are named as the schemes are: "int8", "int16", "int4", "dynamic", "fp16" and "float".

@@ -1,5 +1,6 @@
 #include "core/quant/quantized_form.h"
 
+#include <unordered_set>
 #include "core/quant/divisors.h"
 
 namespace lowerdeck {
@@ -192,11 +193,22 @@ Result<QuantizedForm> quantizedFormOf(const Graph& graph, const Node& node,
 std::vector<FloatNode> floatNodesOf(const Graph& graph, const SchemeRequest& request) {
   const std::unordered_map<NodeId, const Node*> divisors = findDivisorNodes(graph);
   const std::unordered_map<NodeId, const Node*> positions = findPositionNodes(graph);
+  // An NPU has no floats, so there the divisors and the curves that they feed are int16.
+  std::unordered_set<NodeId> wide;
+  const LayerScheme int16 = request.schemeWith({.activations = ActivationType::Int16});
+  for (const auto& [id, divider] : divisors) {
+    if (request.target->hasNpu && request.schemeWith({}).activations != ActivationType::Float &&
+        quantizedFormOf(graph, *divider, int16, request.target))
+      wide.insert({id, divider->id});
+  }
   std::unordered_map<ValueId, ActivationType> overridden;
   std::vector<FloatNode> nodes;
   for (const Node* node : graph.executionOrder()) {
     if (!computesInFloat(graph, *node)) continue;
     LayerOverride layer = request.overrideOf(node->id);
+    if (!layer.activations && wide.contains(node->id) &&
+        quantizedFormOf(graph, *node, int16, request.target))
+      layer.activations = ActivationType::Int16;
     if (!layer.activations) layer.activations = typeMovedBy(graph, *node, overridden);
     const LayerScheme scheme = request.schemeWith(layer);
     const bool isOverridden = scheme.activations != request.schemeWith({}).activations;
@@ -206,7 +218,8 @@ std::vector<FloatNode> floatNodesOf(const Graph& graph, const SchemeRequest& req
     if (scheme.activations == ActivationType::Float && !isLayer && !isOverridden) continue;
 
     Result<QuantizedForm> form = quantizedFormOf(graph, *node, scheme, request.target);
-    if (form && form->hasIntegerActivations() && divisors.contains(node->id)) {
+    if (form && form->hasIntegerActivations() && divisors.contains(node->id) &&
+        !wide.contains(node->id)) {
       form = fail("It stays float: {} would round small results to 0, and '{}' is infinite at 0.",
                   nameOf(form->activations()), divisors.at(node->id)->name);
     }

@@ -13,7 +13,7 @@ inline bool isHousekeeping(const RuleInfo& rule) {
       {"lift-constant", "fold-constants", "fold-shape", "refine-shape", "remove-dead-node",
        "remove-identity", "upgrade-operator", "spell-as-reshape", "remove-cast",
        "cast-like-to-cast", "remove-casts-in-bodies", "merge-transposes", "transpose-as-reshape",
-       "merge-reshapes"});
+       "merge-rearrangements", "merge-reshapes"});
   return std::ranges::find(kNames, rule.name) != kNames.end();
 }
 

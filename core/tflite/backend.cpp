@@ -5,6 +5,7 @@
 #include "core/tflite/attributes.h"
 #include "core/tflite/boards/arena_estimate.h"
 #include "core/tflite/boards/boards.h"
+#include "core/tflite/boards/operator_order.h"
 #include "core/tflite/engine/device_program.h"
 #include "core/tflite/engine/device_trace.h"
 #include "core/tflite/engine/interpreter.h"
@@ -143,8 +144,11 @@ class TfliteBackend final : public Backend {
       notices.push_back({fault.name, fault.text});
     return notices;
   }
-  ArenaEstimate estimateArena(const Graph& graph) const override {
-    return lowerdeck::estimateArena(graph);
+  ArenaEstimate estimateArena(const Graph& graph, BoardKernels kernels) const override {
+    return lowerdeck::estimateArena(graph, kernels);
+  }
+  Outcome orderForArena(const Graph& graph) const override {
+    return lowerdeck::orderForArena(graph);
   }
   int64_t arenaToReserve(const Graph& graph) const override {
     return lowerdeck::arenaToReserve(graph);

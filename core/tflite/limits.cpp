@@ -75,6 +75,8 @@ Result<void> checkQuantizable(Target target, const Graph& graph, const Node& nod
   if (!hasKernel(target, builtin, {.element = activations, .quant = QuantParams()})) {
     return fail("{} has no {} kernel for {}.", target->title, nameOf(activations), nameOf(builtin));
   }
+  if (isSteepCurve(builtin) && !target->hasNpu)
+    return fail("{} would lose much in {}.", nameOf(builtin), nameOf(activations));
   if (!device::runsCodes(builtin, activations)) {
     return fail("Lowerdeck has no {} kernel for {} to check the result with.", nameOf(activations),
                 nameOf(builtin));

@@ -7,12 +7,13 @@
 namespace lowerdeck::tfl {
 namespace {
 
-constexpr TargetInfo ethos(std::string_view name, std::string_view title) {
+constexpr TargetInfo ethos(std::string_view name, std::string_view title, std::string_view vela) {
   return {.name = name,
           .title = title,
           .backend = backend,
           .accelerator = title,
           .hasNpu = true,
+          .velaConfiguration = vela,
           .microcontroller = true};
 }
 
@@ -33,9 +34,15 @@ constexpr auto kTargets = std::to_array<TargetInfo>({
      .backend = backend,
      .hasCheapMuls = true,
      .asymmetricWeights = true},
-    ethos("ethos-u55", "Ethos-U55"),
-    ethos("ethos-u65", "Ethos-U65"),
-    ethos("ethos-u85", "Ethos-U85"),
+    ethos("ethos-u55", "Ethos-U55", "ethos-u55-128"),
+    ethos("ethos-u65", "Ethos-U65", "ethos-u65-256"),
+    ethos("ethos-u85", "Ethos-U85", "ethos-u85-256"),
+    {.name = "litert-gpu",
+     .title = "LiteRT GPU",
+     .backend = backend,
+     .accelerator = "GPU delegate",
+     .runsFloat = true,
+     .hasCheapMuls = true},
 });
 
 }  // namespace
@@ -45,5 +52,6 @@ Target litert() { return &kTargets.at(0); }
 Target micro() { return &kTargets.at(1); }
 Target neuropilot() { return &kTargets.at(2); }
 Target ethosU85() { return &kTargets.at(5); }
+Target litertGpu() { return &kTargets.at(6); }
 
 }  // namespace lowerdeck::tfl

@@ -13,6 +13,7 @@ Target litert();
 Target micro();
 Target neuropilot();
 Target ethosU85();
+Target litertGpu();
 
 // Its files name the type of each bias, and may hold MTKEXT_FULLY_CONNECTED.
 inline bool isMediaTeks(Target target) { return target == neuropilot(); }

@@ -1,76 +1,120 @@
-"""Times the corpus in LiteRT's default delegate, with and without the Accelerate pass.
+"""Times exported files in LiteRT's default delegate, side by side.
 
-    python tests/benchmarks/accelerate_benchmark.py [MODEL...]
+    python tests/benchmarks/accelerate_benchmark.py [--onnx2tf PROGRAM] [MODEL...]
+    python tests/benchmarks/accelerate_benchmark.py --transformers FOLDER
 
-It runs on one thread. The two files take turns, and each one's best time counts.
+The first times the corpus with and without the Accelerate pass, and as onnx2tf converts it. The
+second times float and default int8 files of what tests/pretrained/transformer_files.py wrote.
+It runs on one thread. The files take turns, and each one's best time counts.
 """
 
+import argparse
+import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
-sys.path.append(str(Path(__file__).resolve().parents[1] / "conformance/conversion"))
+TESTS = Path(__file__).resolve().parents[1]
+sys.path.extend(map(str, TESTS.glob("conformance/support/*")))
+sys.path.extend([str(TESTS / "conformance/conversion"), str(TESTS / "measurements")])
 
 import numpy as np
+from against_onnx2tf import convert_with_peer
 from ai_edge_litert.interpreter import Interpreter
 
+import cli
 from accelerators import split_by_xnnpack
-from exports import export
 from test_corpus import FLOAT, Subject
+from tflite_file import read_tflite
 
 WITHOUT = ["--edit", '{"edit": "skip-pass", "pass": "accelerate"}']
 SECONDS = 2
+FEWEST_ROUNDS = 3
 
 
-def best_milliseconds(paths: list[Path], inputs: dict) -> list[float]:
+def best_milliseconds(paths: list[Path]) -> list[float]:
     interpreters = [Interpreter(str(path), num_threads=1) for path in paths]
+    random = np.random.default_rng(0)
     for interpreter in interpreters:
         interpreter.allocate_tensors()
         for port in interpreter.get_input_details():
-            interpreter.set_tensor(port["index"], inputs[port["name"]][0].reshape(port["shape"]))
-    best, end = [np.inf] * len(paths), time.perf_counter() + SECONDS
-    while time.perf_counter() < end:
-        for index, interpreter in enumerate(interpreters):
+            values = random.uniform(0, 2, port["shape"]).astype(port["dtype"])
+            interpreter.set_tensor(port["index"], values)
+    rounds, end = [], time.perf_counter() + SECONDS
+    while time.perf_counter() < end or len(rounds) < FEWEST_ROUNDS:
+        rounds.append([])
+        for interpreter in interpreters:
             start = time.perf_counter()
             interpreter.invoke()
-            best[index] = min(best[index], 1000 * (time.perf_counter() - start))
-    return best
+            rounds[-1].append(1000 * (time.perf_counter() - start))
+    return np.min(rounds, axis=0).tolist()
 
 
-def report(subject: Subject, folder: Path) -> None:
+def converted(source: Path, path: Path, *options) -> Path:
+    cli.succeed("convert", source, *options, "-o", path)
+    return path
+
+
+def report(name: str, files: dict[str, Path]) -> None:
+    """Each file's time, as a share of the first one's."""
+    times = best_milliseconds(list(files.values()))
+    print(f"{name}: {times[0]:.2f} ms")
+    for (title, path), own in zip(files.items(), times, strict=True):
+        pieces, moves = split_by_xnnpack(path).pieces, len(read_tflite(path).named("TRANSPOSE"))
+        print(f"  {title:14}{own / times[0]:6.2f}{pieces:4} pieces{moves:4} TRANSPOSE", flush=True)
+
+
+def report_subject(subject: Subject, peer: Path | None, folder: Path) -> None:
     inputs = {name: array.astype(np.float32) for name, array in subject.inputs().items()}
     np.savez(folder / "sample.npz", **inputs)
     int8 = ["--quantize", "int8", "--calibration", folder / "sample.npz"]
-    for scheme, options in {
-        "float": [],
-        "int8": [*int8, "--repair", "none", "--min-sqnr=-999"],
-    }.items():
-        paths = [
-            export(
-                subject.path,
-                folder / name,
-                *subject.options(),
-                *options,
-                *edit,
-                "--io-layout",
-                "nhwc",
-            )
-            for name, edit in (("before.tflite", WITHOUT), ("after.tflite", []))
-        ]
-        if paths[0].read_bytes() == paths[1].read_bytes():
-            continue
-        before, after = best_milliseconds(paths, inputs)
-        pieces = " → ".join(str(split_by_xnnpack(path).pieces) for path in paths)
-        print(
-            f"| {subject} | {scheme} | {pieces} | {before:.2f} ms | {after / before:.2f} |",
-            flush=True,
-        )
+    int8 += ["--repair", "none", "--min-sqnr=-999"]
+    ways = {"float": [], "float without": WITHOUT, "int8": int8, "int8 without": int8 + WITHOUT}
+    files = {
+        title: converted(subject.path, folder / f"{title}.tflite", *subject.options(), *options)
+        for title, options in ways.items()
+    }
+    if peer:
+        fixed = converted(subject.path, folder / "fixed.onnx", *subject.options(), "--until", "tidy")
+        try:
+            theirs = convert_with_peer(peer.absolute(), fixed, folder)
+            Interpreter(str(theirs)).allocate_tensors()
+            files["onnx2tf"] = theirs
+        except (subprocess.CalledProcessError, RuntimeError, ValueError):
+            print(f"{subject}: onnx2tf gave no file that LiteRT loads.")
+    report(subject.name, files)
+
+
+def report_transformer(source: Path, folder: Path) -> None:
+    samples = source / "calibration.npz"
+    shapes = [
+        f"--input-shape={name}={','.join(map(str, values.shape[1:]))}"
+        for name, values in np.load(samples).items()
+    ]
+    ways = {"float": [], "int8": ["--quantize", "int8", "--calibration", samples]}
+    files = {
+        title: converted(source / "model.onnx", folder / f"{title}.tflite", *shapes, *options)
+        for title, options in ways.items()
+    }
+    report(source.name, files)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--onnx2tf", type=Path)
+    parser.add_argument("--transformers", type=Path)
+    parser.add_argument("models", nargs="*")
+    arguments = parser.parse_args()
+    usual = ["minilm", "dinov2", "whisper_encoder"] if arguments.transformers else map(str, FLOAT)
+    for name in arguments.models or usual:
+        with tempfile.TemporaryDirectory() as folder:
+            if arguments.transformers:
+                report_transformer(arguments.transformers / name, Path(folder))
+            else:
+                subject = next(each for each in FLOAT if each.name == name)
+                report_subject(subject, arguments.onnx2tf, Path(folder))
 
 
 if __name__ == "__main__":
-    for subject in FLOAT:
-        if subject.name in sys.argv[1:] or not sys.argv[1:]:
-            with tempfile.TemporaryDirectory() as folder:
-                report(subject, Path(folder))
+    main()

@@ -1,6 +1,7 @@
 #include "core/advise/report/report.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/advise/findings/findings.h"
 #include "core/advise/report/accuracy.h"
@@ -46,6 +47,17 @@ std::string metricText(const TaskMetric& metric, bool hasTruth) {
                         100 * drop->high);
   }
   return text;
+}
+
+std::string peakText(const ArenaEstimate& arena, const Graph& graph) {
+  constexpr size_t kMostNamed = 4;
+  std::vector<std::string> tensors;
+  for (const ArenaTensor& tensor : arena.atPeak | std::views::take(kMostNamed))
+    tensors.push_back(
+        fmt::format("'{}' ({})", nameInArena(graph, tensor), bytesText(tensor.bytes)));
+  if (arena.atPeak.size() > kMostNamed)
+    tensors.push_back(fmt::format("and {} more", arena.atPeak.size() - kMostNamed));
+  return fmt::format("at '{}': {}", graph.node(arena.peak.node).name, listText(tensors));
 }
 
 }  // namespace
@@ -127,7 +139,11 @@ std::vector<Property> summaryOf(const Report& report) {
   facts.push_back({"Flash", bytesText(report.footprint.flashBytes)});
   if (const std::optional<ArenaEstimate>& arena = report.footprint.arena) {
     facts.push_back({"TFLite Micro arena", "about " + bytesText(arena->totalBytes())});
+    if (arena->peak.node != NodeId::None)
+      facts.push_back({"Its peak", peakText(*arena, report.conversion.timeline.result())});
   }
+  for (const auto& [name, text] : report.vela ? report.vela->facts() : std::vector<Property>())
+    facts.push_back({fmt::format("{} on {}, by Vela", name, report.vela->configuration), text});
   return facts;
 }
 

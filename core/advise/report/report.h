@@ -6,6 +6,7 @@
 #include "core/advise/findings/remedies.h"
 #include "core/advise/report/gates.h"
 #include "core/project/evaluation.h"
+#include "core/project/vela.h"
 
 namespace lowerdeck {
 
@@ -17,6 +18,7 @@ struct Report {
   Findings findings;
   std::vector<std::vector<Offer>> offers;  // For each finding.
   std::vector<GateResult> gates;
+  std::optional<VelaFigures> vela;
 };
 
 // The figures and the gates hold without findings, so a search that fails only leaves its reason.

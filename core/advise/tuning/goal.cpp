@@ -31,26 +31,29 @@ bool TuningGoal::isMetBy(const Score& score) const {
 }
 
 size_t choosePoint(std::span<const TuningPoint> points, const TuningGoal& goal,
-                   const Mixture& given) {
-  const double mostInt16 = std::max(kUsualInt16Share, given.int16MultiplyAdds);
+                   const TuningPoint& given) {
+  constexpr double kSlack = 1.25;  // The estimates of time are rough.
+  const double mostWide = std::max(kUsualWideShare, given.mixture.wideMultiplyAdds());
+  const double mostTime = std::max(1.0, kSlack * given.score.footprint.time);
+  const auto isOff = [&](const TuningPoint& point) {
+    return goal.asksForAccuracy() ? !goal.isAccurateEnough(point.score)
+                                  : point.mixture.wideMultiplyAdds() > mostWide;
+  };
+  const auto fitOf = [&](const TuningPoint& point) {
+    return std::tuple(excessOf(point.score.footprint, goal), isOff(point),
+                      !isOff(point) && point.score.footprint.time > mostTime);
+  };
   const auto rankOf = [&](const TuningPoint& point) {
     const Mixture& mixture = point.mixture;
-    const double excess = excessOf(point.score.footprint, goal);
-    if (!goal.asksForAccuracy()) {
-      return std::tuple(excess, mixture.int16MultiplyAdds > mostInt16, -meritOf(point.score));
-    }
-    if (!goal.isAccurateEnough(point.score))
-      return std::tuple(excess, true, -leastSqnrDb(point.score));
-    return std::tuple(excess, false,
-                      mixture.int16MultiplyAdds + mixture.int16Bytes - mixture.int4Weights);
+    const double cost = mixture.wideMultiplyAdds() + mixture.int16Bytes - mixture.int4Weights;
+    if (!goal.asksForAccuracy()) return std::pair(fitOf(point), -meritOf(point.score));
+    return std::pair(fitOf(point), isOff(point) ? -leastSqnrDb(point.score) : cost);
   };
   auto best = std::ranges::min_element(points, {}, rankOf);
   for (auto point = points.begin(); point != points.end(); ++point) {
-    const auto [excess, isOff, order] = rankOf(*point);
-    const bool isAsFit =
-        excess == std::get<0>(rankOf(*best)) && isOff == std::get<1>(rankOf(*best));
-    const bool seeksAccuracy = isOff || !goal.asksForAccuracy();
-    if (isAsFit && seeksAccuracy && compareAtTask(best->score.task, point->score.task) > 0)
+    const bool seeksAccuracy = isOff(*point) || !goal.asksForAccuracy();
+    if (fitOf(*point) == fitOf(*best) && seeksAccuracy &&
+        compareAtTask(best->score.task, point->score.task) > 0)
       best = point;
   }
   return best - points.begin();

@@ -5,6 +5,7 @@
 
 #include "core/project/quantization_stage.h"
 #include "core/quant/layers.h"
+#include "core/quant/node_cost.h"
 #include "core/quant/quantized_form.h"
 #include "core/quant/scale_rules.h"
 
@@ -79,9 +80,11 @@ Mixture mixtureOf(const Graph& quantized) {
     whole.int16Bytes += bytes;
     if (value->type.element == ElementType::Int16) part.int16Bytes += bytes;
   }
+  const auto shares = multiplyAddShares(quantized);
+  const auto halves = std::ranges::find(shares, "fp16", &std::pair<std::string, double>::first);
   return {shareOf(part.int4Weights, whole.int4Weights),
           shareOf(part.int16MultiplyAdds, whole.int16MultiplyAdds),
-          shareOf(part.int16Bytes, whole.int16Bytes)};
+          shareOf(part.int16Bytes, whole.int16Bytes), halves == shares.end() ? 0 : halves->second};
 }
 
 MixturePlanner::MixturePlanner(const Conversion& int8, const TuningGoal& goal)
@@ -100,15 +103,21 @@ MixturePlanner::MixturePlanner(const Conversion& int8, const TuningGoal& goal)
             shareOf(cost.activations, total.activations), shareOf(cost.weights, total.weights)};
   }
   if (goal.maxArena) {
-    const ArenaEstimate arena = backendOf(graph_).estimateArena(int8.timeline.result());
+    const ArenaEstimate arena =
+        backendOf(graph_).estimateArena(int8.timeline.result(), BoardKernels::Host);
     for (const ArenaMoment& moment : arena.moments) {
       // A value is there in both types while it is converted.
       if (3 * moment.liveBytes + arena.persistentBytes > *goal.maxArena)
         tooLarge_.insert(moment.node);
     }
   }
-  int8Only_ =
-      nodesWithoutInt16(int8, goal.maxArena ? microcontrollerTarget() : int8.schemes.target);
+  // No delegate takes int16, so where floats are fast they are the wider type.
+  if (goal.maxArena || prefersIntegers(int8.recipe) || int8.schemes.target->accelerator.empty()) {
+    int8Only_ =
+        nodesWithoutInt16(int8, goal.maxArena ? microcontrollerTarget() : int8.schemes.target);
+  } else {
+    wideType_ = ActivationType::Float;
+  }
   listActivationOptions(int8);
 }
 
@@ -173,7 +182,7 @@ MixturePlanner::Cost MixturePlanner::costOf(const std::set<NodeId>& nodes,
 }
 
 // After `first`, greedily by the noise that an option saves over what it adds to the cost.
-MixturePlanner::Selection MixturePlanner::selectInt16(double share, const Option* first) const {
+MixturePlanner::Selection MixturePlanner::selectWide(double share, const Option* first) const {
   constexpr double kLeastCost = 1e-6;
   constexpr double kNegligible = 1e-3;  // Of the noise that is left.
   std::vector<std::pair<const Option*, std::set<NodeId>>> open;
@@ -204,16 +213,16 @@ MixturePlanner::Selection MixturePlanner::selectInt16(double share, const Option
 
 // Cheap options can use up the share before a dear one that matters most has its turn, so each of
 // the noisiest gets to go first once.
-std::set<std::string> MixturePlanner::int16Layers(double share) const {
+std::set<std::string> MixturePlanner::wideLayers(double share) const {
   constexpr size_t kMostFirsts = 6;
   std::vector<const Option*> firsts;
   firsts.reserve(activations_.size());
   for (const Option& option : activations_) firsts.push_back(&option);
   std::ranges::stable_sort(firsts, {}, [](const Option* option) { return -option->noise; });
   firsts.resize(std::min(firsts.size(), kMostFirsts));
-  Selection best = selectInt16(share, nullptr);
+  Selection best = selectWide(share, nullptr);
   for (const Option* first : firsts) {
-    Selection other = selectInt16(share, first);
+    Selection other = selectWide(share, first);
     if (other.noiseLeft < best.noiseLeft) best = std::move(other);
   }
   return best.layers;
@@ -235,18 +244,22 @@ std::set<std::string> MixturePlanner::int8WeightLayers(double share) const {
 
 Recipe MixturePlanner::recipeAt(Recipe recipe, double position) const {
   recipe.quantize = position < 0 ? Precision::Int4 : Precision::Int8;
-  if (position == 1) recipe.quantize = Precision::Int16;
+  const bool isAllInt16 = position == 1 && wideType_ == ActivationType::Int16;
+  if (isAllInt16) recipe.quantize = Precision::Int16;
   for (const NodeId id : position > 0 ? int8Only_ : std::set<NodeId>()) {
     LayerOverride& layer = recipe.quantization.layers[addressOf(unfixed_, graph_, id)];
     if (!layer.weights && !layer.activations) layer.activations = ActivationType::Int8;
   }
-  if (position == 0 || position == 1) return recipe;
+  if (position == 0 || isAllInt16) return recipe;
   for (const std::string& name :
-       position < 0 ? int8WeightLayers(1 + position) : int16Layers(position)) {
+       position < 0 ? int8WeightLayers(1 + position) : wideLayers(position)) {
     LayerOverride& layer = recipe.quantization.layers[name];
     if (layer.weights || layer.activations) continue;
     if (position < 0) layer.weights = WeightType::Int8;
-    if (position > 0) layer.activations = ActivationType::Int16;
+    if (position > 0) layer.activations = wideType_;
+    // With int8 weights, a float layer would still round its input as it runs.
+    if (layer.activations == ActivationType::Float && costOf(nodesOf({name})).weights > 0)
+      layer.weights = WeightType::Fp16;
   }
   return recipe;
 }

@@ -21,9 +21,10 @@ class MixturePlanner {
                                        const SampleSet& samples, const Task& task);
 
   // The recipe with other types. From -1 to 0, `position` is minus the least share of the weights
-  // that are int4; from 0 to 1, the largest share of the multiply-adds that are int16. Layers whose
+  // that are int4; from 0 to 1, the largest share of the multiply-adds that are wider. Layers whose
   // types the recipe names keep them.
   Recipe recipeAt(Recipe recipe, double position) const;
+  ActivationType wideType() const { return wideType_; }
 
  private:
   // Layers that must change together for some values to be spared their rounding.
@@ -52,10 +53,11 @@ class MixturePlanner {
   void listActivationOptions(const Conversion& int8);
   std::set<NodeId> nodesOf(const std::set<std::string>& layers) const;
   Cost costOf(const std::set<NodeId>& nodes, const std::set<NodeId>& paid = {}) const;
-  Selection selectInt16(double share, const Option* first) const;
-  std::set<std::string> int16Layers(double share) const;
+  Selection selectWide(double share, const Option* first) const;
+  std::set<std::string> wideLayers(double share) const;
   std::set<std::string> int8WeightLayers(double share) const;
 
+  ActivationType wideType_ = ActivationType::Int16;
   Graph unfixed_;
   Graph graph_;
   LayerNames names_;

@@ -26,6 +26,8 @@ constexpr int kBisections = 4;
 
 std::string mixtureTitle(const TuningPoint& point) {
   const Mixture& mixture = point.mixture;
+  if (mixture.floatMultiplyAdds > 0)
+    return fmt::format("float for {:.0f}% of the multiply-adds", 100 * mixture.floatMultiplyAdds);
   if (mixture.int16Bytes > 0 && mixture.int16Bytes < 1) {
     return fmt::format("int16 for {:.0f}% of the multiply-adds", 100 * mixture.int16MultiplyAdds);
   }
@@ -154,7 +156,7 @@ class Tuner {
     const Score& next = tried->point.score;
     const Gain gain = gainBetween(now, next, now.sampleCount);
     const bool isCloser =
-        gain.meanDb > kWorthAFixDb &&
+        gain.meanDb > kWorthAFixDb + decibelsForTime(now.footprint.time, next.footprint.time) &&
         (gain.certainDb() > 0 || next.sqnrDb >= tuning_.start.score.sqnrDb) &&
         (!isSearched || gainBetween(now, next, bench_->firstFold().judging.size()).certainDb() > 0);
     // The task decides where the samples can tell. Otherwise the SQNR does, which is finer.
@@ -178,8 +180,9 @@ class Tuner {
       const Score& now = best_.point.score;
       const Gain gain = gainBetween(now, tried->point.score, now.sampleCount);
       const int verdict = compareAtTask(now.task, tried->point.score.task);
+      const double price = decibelsForTime(tried->point.score.footprint.time, now.footprint.time);
       const bool isIdle = !takesTooMuchRoom(tried->point.score) &&
-                          (verdict == 0 ? gain.certainDb() > -kWorthAFixDb : verdict > 0);
+                          (verdict == 0 ? gain.certainDb() > -kWorthAFixDb - price : verdict > 0);
       tuning_.trials.push_back({doing_, now.sqnrDb, !isIdle, -gain.meanDb, mainMetricOf(now)});
       if (isIdle) {
         fixes = std::move(fewer);
@@ -234,7 +237,7 @@ class Tuner {
       }
       return {};
     };
-    for (const double position : {0.0, kUsualInt16Share, -0.8, -1.0, 0.08, -0.5, 0.5, 1.0}) {
+    for (const double position : {0.0, kUsualWideShare, -0.8, -1.0, 0.08, -0.5, 0.5, 1.0}) {
       TRY(visit(position));
     }
     for (int step = 0; step < kBisections; ++step) {
@@ -248,7 +251,7 @@ class Tuner {
   Result<std::optional<Score>> addPoint(const MixturePlanner& planner, double position) {
     doing_ = position == 0 ? "Try int8"
                            : fmt::format("Try {:.0f}% in {}", 100 * std::abs(position),
-                                         position < 0 ? "int4" : "int16");
+                                         position < 0 ? "int4" : spellingOf(planner.wideType()));
     Recipe recipe = planner.recipeAt(recipe_, position);
     if (position != 0) recipe = withFix(std::move(recipe), {FixKind::RoundWeights});
     if (position > 0) recipe = withFix(std::move(recipe), {FixKind::WidenRange});
@@ -297,7 +300,7 @@ class Tuner {
     std::ranges::stable_sort(tuning_.points, {}, [](const TuningPoint& point) {
       return point.score.footprint.flashBytes;
     });
-    tuning_.chosen = choosePoint(tuning_.points, goal_, tuning_.start.mixture);
+    tuning_.chosen = choosePoint(tuning_.points, goal_, tuning_.start);
     if (observer_) observer_(tuning_);
   }
 

@@ -10,7 +10,7 @@
 namespace lowerdeck {
 
 struct TuningGoal {
-  bool mixed = false;  // Layers may get int4 or int8 weights, and int8 or int16 activations.
+  bool mixed = false;  // Layers may get int4 or int8 weights, and int8 or wider activations.
   std::optional<int64_t> maxSize;   // Bytes of the .tflite.
   std::optional<int64_t> maxArena;  // Bytes.
   std::optional<double> minSqnrDb;  // For each output.
@@ -27,6 +27,9 @@ struct Mixture {
   double int4Weights = 0;        // Of the weights of convolutions and dense layers.
   double int16MultiplyAdds = 0;  // Of their multiply-adds.
   double int16Bytes = 0;         // Of the bytes of all activations.
+  double floatMultiplyAdds = 0;  // In layers with float16 weights.
+
+  double wideMultiplyAdds() const { return int16MultiplyAdds + floatMultiplyAdds; }
 };
 
 // A recipe, judged on the held-back samples after it learned from the others.

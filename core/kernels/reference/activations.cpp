@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/kernels/reference/curve16.h"
 #include "core/kernels/reference/sigmoid16.h"
 
 namespace lowerdeck::kernels::reference {
@@ -22,8 +23,11 @@ CodeTable tabulate(Coding input, Function function) {
 
 int64_t nearestWhole(float x) { return std::llround(std::clamp(x, -0x1p31F, 0x1p31F)); }
 
-// How LiteRT computes a curve on uint8.
-CodeTable tabulateInFloat(Coding input, Coding output, float (*function)(float)) {
+// How LiteRT computes a curve.
+template <class Function>
+CodeTable tabulateInFloat(Coding input, Coding output, const Function& function) {
+  if (input.type == ElementType::Int16)
+    return tabulate(input, Curve16(input, output.scale, function));
   return tabulate(input, [&](int32_t x) {
     const float real = function(input.scale * static_cast<float>(x));
     return output.zeroPoint + nearestWhole(real * (1 / output.scale));
@@ -141,6 +145,31 @@ CodeTable tanhTable(Coding input, Rounding rounding) {
   }
   return tabulateSigmoid(input, rounding,
                          [](SigmoidInput x) { return shiftRounded(gemmlowp::tanh(x).raw(), 24); });
+}
+
+CodeTable expTable(Coding input, Coding output) {
+  return tabulateInFloat(input, output, [](float x) { return std::exp(x); });
+}
+
+CodeTable logTable(Coding input, Coding output) {
+  const float lowest =
+      output.scale * static_cast<float>(codeRangeOf(output.type).low - output.zeroPoint);
+  return tabulateInFloat(input, output, [=](float x) { return x > 0 ? std::log(x) : lowest; });
+}
+
+CodeTable rsqrtTable(Coding input, OutputStage stage) {
+  const Coding output = stage.coding;
+  if (input.type == ElementType::Int16) {
+    return tabulateInFloat(
+        input, output, [=](float x) { return x > 0 ? 1 / std::sqrt(x) : 32767 * output.scale; });
+  }
+  constexpr int kBits = 20;
+  const Multiplier multiplier =
+      toMultiplier(std::ldexp(1 / (std::sqrt(double{input.scale}) * output.scale), -kBits));
+  return tabulate(input, [&](int32_t x) -> int64_t {
+    if (x <= 0) return codeRangeOf(output.type).high;
+    return stage.encode(static_cast<int32_t>(std::lround((1 << kBits) / std::sqrt(x))), multiplier);
+  });
 }
 
 }  // namespace lowerdeck::kernels::reference

@@ -41,4 +41,9 @@ Coding tanhCodingOf(ElementType type);
 CodeTable logisticTable(Coding input, Rounding rounding);
 CodeTable tanhTable(Coding input, Rounding rounding);
 
+// For int8 and int16. Up to 0, the logarithm is the lowest code and 1 / sqrt(x) the highest.
+CodeTable expTable(Coding input, Coding output);
+CodeTable logTable(Coding input, Coding output);
+CodeTable rsqrtTable(Coding input, OutputStage stage);
+
 }  // namespace lowerdeck::kernels::reference

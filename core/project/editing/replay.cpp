@@ -53,6 +53,7 @@ std::vector<std::string> skippablePasses() {
     if (pass.info.name != kLowerPass.name) names.emplace_back(pass.info.name);
   }
   names.emplace_back(kAcceleratePass.name);
+  names.emplace_back(kSchedulePass.name);
   return names;
 }
 
@@ -63,8 +64,7 @@ EditRecord recordOfSkip(const Timeline& timeline, const edit::SkipPass& skip) {
             .reason = fmt::format("The passes that can be switched off are {}.{}", listText(names),
                                   suggestionFor(skip.pass, names))};
   }
-  if (timeline.findPass(skip.pass) || skip.pass == kAcceleratePass.name)
-    return {EditState::Applied};
+  if (timeline.findPass(skip.pass) || isLastPass(skip.pass)) return {EditState::Applied};
   return {.state = EditState::Unreached, .reason = "This conversion does not have that pass."};
 }
 

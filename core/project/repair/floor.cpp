@@ -26,7 +26,7 @@ std::string likelyCauseOf(const Conversion& conversion) {
   std::string text = suspects.empty() ? "" : "The likely cause: " + suspects.front().cause;
   if (recipe.repair == Repair::None) {
     text += " Repairs are switched off.";
-  } else if (!recipe.allowsFloatRepairs()) {
+  } else if (!recipe.allowsFloats()) {
     text += " Integer types alone did not repair it.";
   } else if (!recipe.quantization.layers.empty() || !recipe.edits.empty()) {
     text += " Repairs leave the recipe's layer settings and edits as they are.";

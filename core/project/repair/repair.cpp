@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/measure/scorer.h"
+#include "core/project/footprint.h"
 #include "core/project/quantization_stage.h"
 #include "core/project/repair/floor.h"
 #include "core/quant/layers.h"
@@ -121,8 +122,7 @@ class Repairer {
 
   Result<Conversion> run() {
     Conversion plain = TRY(convert({}));
-    const Repairs needed =
-        plain.recipe.allowsFloatRepairs() ? Repairs() : int16InPlaceOfFloat(plain);
+    const Repairs needed = plain.recipe.allowsFloats() ? Repairs() : int16InPlaceOfFloat(plain);
     if (!needed.widenings.empty()) plain = TRY(convert(needed));
     if (!plain.blockers.empty()) return plain;
     const Graph graph = unfixedGraphOf(plain);
@@ -201,7 +201,7 @@ class Repairer {
     std::vector<ActivationType> types;
     if (prefersIntegers(recipe) && recipe.quantize != Precision::Int16)
       types.push_back(ActivationType::Int16);
-    if (recipe.allowsFloatRepairs()) types.push_back(ActivationType::Float);
+    if (recipe.allowsFloats()) types.push_back(ActivationType::Float);
     return types;
   }
 
@@ -269,7 +269,7 @@ class Repairer {
   }
 
   // Whether it was kept.
-  Result<bool> tryFixes(const std::vector<Fix>& fixes) {
+  Result<bool> tryFixes(std::vector<Fix> fixes) {
     Repairs repairs = best_->repairs;
     for (const Fix& fix : fixes) {
       if (std::ranges::count(lowered_.recipe.fixes, fix) + std::ranges::count(repairs.fixes, fix) ==
@@ -282,6 +282,14 @@ class Repairer {
     const Gain gain = gainBetween(best_->fidelity, next->fidelity, next->fidelity.sampleCount);
     // Few samples show little, and the fixes seldom do harm: so doubt counts for them.
     if (gain.meanDb <= 0 || gain.meanDb + gain.standardErrorDb < kWorthAFixDb) return false;
+    const double price =
+        decibelsForTime(relativeTimeOf(best_->conversion), relativeTimeOf(next->conversion));
+    const auto equalizing = std::ranges::find(fixes, FixKind::Equalize, &Fix::kind);
+    if (equalizing != fixes.end() && equalizing->mul && !mendsTask(*best_, *next) &&
+        gain.meanDb + gain.standardErrorDb < kWorthAFixDb + price) {
+      equalizing->mul = false;
+      return tryFixes(std::move(fixes));
+    }
     best_ = std::move(next);
     return true;
   }
@@ -313,7 +321,7 @@ class Repairer {
 
   // Widens the values in the order of their need, and searches for the fewest that will do.
   Result<void> widenCoarseValues(const Search& search) {
-    if (search.floatWeights && !lowered_.recipe.allowsFloatRepairs()) return {};
+    if (search.floatWeights && !lowered_.recipe.allowsFloats()) return {};
     const Trial fitted = *best_;
     Repairs base = fitted.repairs;
     std::erase_if(base.fixes, [](const Fix& fix) { return fix.kind >= FixKind::RoundWeights; });

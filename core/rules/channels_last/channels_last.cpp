@@ -29,6 +29,11 @@ Result<void> moveChannelsLast(Rewriter& rewriter, const PassOptions& options) {
   applyToPorts(rewriter, {"float32-output", "Output to float32", "float32 for"},
                allIndices(rewriter.graph().outputs()), widenOutput);
   TRY(rewriter.run({{{"merge-pool", "Merge pool", "Merge"}, mergePool}}));
+  TRY(rewriter.run({
+      {{"read-past-shuffles", "Read past channel shuffles", "Unshuffle"}, readPastShuffles},
+      {{"fold-channel-order", "Fold channel order into weights", "Order into"}, foldChannelOrder},
+      {{"group-filters", "Group filters by their readers", "Group"}, groupFilters},
+  }));
 
   AxisOrderPlan plan = planAxisOrder(rewriter.graph(), options.ioLayout);
   applyToPorts(rewriter, {"channels-last-input", "Input to channels last", "Input"}, plan.inputs,
@@ -43,6 +48,7 @@ Result<void> moveChannelsLast(Rewriter& rewriter, const PassOptions& options) {
   TRY(rewriter.run({
       {{"merge-transposes", "Merge transposes", "Merge"}, mergeTransposes},
       kTransposeAsReshape,
+      {{"merge-rearrangements", "Merge transposes across reshapes", "Merge"}, mergeRearrangements},
       {{"merge-reshapes", "Merge reshapes", "Merge"}, mergeReshapes},
       {{"fold-transpose", "Fold transpose into dense layer", "Transpose into"},
        [&](const Graph& graph, const Node& node) {

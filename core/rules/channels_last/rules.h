@@ -8,6 +8,11 @@ namespace lowerdeck {
 
 Outcome mergePool(const Graph& graph, const Node& node);
 
+// Channel shuffles.
+Outcome readPastShuffles(const Graph& graph, const Node& node);
+Outcome foldChannelOrder(const Graph& graph, const Node& node);
+Outcome groupFilters(const Graph& graph, const Node& node);
+
 // The plan, one place at a time.
 Outcome moveInput(const Graph& graph, size_t index);
 Outcome moveNode(const Graph& graph, const Node& node);
@@ -19,6 +24,7 @@ Outcome widenOutput(const Graph& graph, size_t index);
 
 // Clearing up the frontier.
 Outcome mergeTransposes(const Graph& graph, const Node& node);
+Outcome mergeRearrangements(const Graph& graph, const Node& node);
 Outcome mergeReshapes(const Graph& graph, const Node& node);
 Outcome foldTransposeIntoDense(const Graph& graph, const Node& node, SharedWeights sharing);
 Outcome explainTranspose(const Graph& graph, const Node& node);

@@ -122,7 +122,8 @@ StepCheck checkRemoval(const Graph& before, const Graph& after, const Patch& pat
       }
     }
   }
-  return {Verdict::Passed, "Nothing reads what was removed."};
+  return {Verdict::Passed,
+          patch.removed.empty() ? "No operator changes." : "Nothing reads what was removed."};
 }
 
 StepCheck checkPatch(const Graph& graph, const Patch& patch, const Captured& captured) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/tflite/accelerators/accelerators.h"
+#include "core/tflite/accelerators/four_axes.h"
+#include "core/tflite/boards/rewrites.h"
 #include "core/tflite/lower/moves.h"
 #include "core/tflite/ops/operators.h"
 
@@ -175,30 +177,62 @@ ValueId blocksAsTranspose(Lowering& patch) {
                  patch.outputShape());
 }
 
+// RESHAPE -> RESHAPE  =>  one RESHAPE, or none
+ValueId reshapeInOneStep(Lowering& patch) {
+  const Node* earlier = patch.graph().producer(patch.input());
+  if (!earlier || !earlier->as<tfl::Reshape>() || !patch.type(earlier->input(0)).hasStaticShape())
+    return ValueId::None;
+  patch.relyOn(*earlier);
+  if (!patch.graph().isOutput(patch.node().output()))
+    return reshape(patch, earlier->input(0), patch.outputShape());
+  return patch.addMain(tfl::Reshape{},
+                       {earlier->input(0), patch.int32s(patch.outputShape(), "shape")});
+}
+
+ValueId denseWithScalesAsConvolution(Lowering& patch) {
+  const std::optional<QuantParams>& weights = patch.type(patch.input(1)).quant;
+  return weights && !weights->inBlocks() ? denseAsConvolution(patch) : ValueId::None;
+}
+
+ValueId transposedWithoutActivation(Lowering& patch) {
+  return patch.node().traits().activation == Activation::None ? ValueId::None
+                                                              : withActivationApart(patch);
+}
+
+template <ValueId (*Rewrite)(Lowering&)>
+ValueIds one(Lowering& patch) {
+  const ValueId result = Rewrite(patch);
+  return result == ValueId::None ? ValueIds() : ValueIds{result};
+}
+
 struct Equivalent {
-  std::vector<Builtin> operators;
+  std::vector<Builtin> operators;  // Empty for any.
   RuleInfo rule;
-  ValueId (*rewrite)(Lowering&);
+  ValueIds (*rewrite)(Lowering&);
   Claim claim = Claim::Exact;
 };
 
 Outcome useEquivalent(const Equivalent& way, Target target, const Graph& graph, const Node& node) {
-  if (std::ranges::count(way.operators, tfl::builtinOf(node.op)) == 0) return noMatch();
+  if (!way.operators.empty() && std::ranges::count(way.operators, tfl::builtinOf(node.op)) == 0)
+    return noMatch();
   const Result<void> taken = tfl::checkAccelerated(target, graph, node);
-  if (taken) return noMatch();
+  if (taken || !node.hasInput(0) || node.output() == ValueId::None) return noMatch();
   Lowering patch(graph, node, target);
   if (!patch.hasFixedShapes() || elementCount(patch.outputShape()) == 0 ||
-      graph.constant(node.input(0)))
+      std::ranges::all_of(node.reads(), [&](ValueId id) { return !!graph.constant(id); }) ||
+      (!way.operators.empty() && !node.is(OpKind::TransposedConv) && graph.constant(node.input(0))))
     return noMatch();
-  const ValueId result = way.rewrite(patch);
-  if (result == ValueId::None || graph.findValue(result) ||
-      patch.type(result).quant != graph.type(node.output()).quant)
+  const ValueIds results = way.rewrite(patch);
+  if (results.empty() || (graph.findValue(results[0]) && !node.is(OpKind::Reshape)) ||
+      patch.type(results[0]).quant != graph.type(node.output()).quant)
     return noMatch();
-  Outcome outcome = patch.become(result, way.claim);
+  Outcome outcome = patch.become(results, way.claim);
   if (!outcome.patch) return outcome;
   const Graph next = graph.apply(*outcome.patch);
   for (const NodePtr& added : outcome.patch->added) {
-    if (!tfl::checkAccelerated(target, next, next.node(added->id))) return noMatch();
+    // A RESHAPE to or from too many axes merges with its neighbour.
+    const bool mayMerge = target == tfl::litertGpu() && added->is(OpKind::Reshape);
+    if (!mayMerge && !tfl::checkAccelerated(target, next, next.node(added->id))) return noMatch();
   }
   outcome.patch->reason += " " + taken.error().message;
   return outcome;
@@ -212,30 +246,49 @@ namespace lowerdeck::tfl {
 std::vector<Rule> rulesForAccelerator(Target target) {
   using enum Builtin;
   using namespace lowering;
-  const std::vector<Equivalent> ways{
+  std::vector<Equivalent> ways{
       {{HARD_SWISH},
        {"hard-swish-as-product", "Spell out hard-swish", "Spell out"},
-       hardSwishAsProduct,
+       one<hardSwishAsProduct>,
        Claim::Lossy},
-      {{RELU, RELU6}, {"relu-as-sum", "Clamp in an ADD", "Sum for"}, rectifierAsSum, Claim::Lossy},
-      {{AVERAGE_POOL_2D}, {"pool-as-mean", "Pool with MEAN", "Mean for"}, poolAsMean, Claim::Lossy},
+      {{RELU, RELU6},
+       {"relu-as-sum", "Clamp in an ADD", "Sum for"},
+       one<rectifierAsSum>,
+       Claim::Lossy},
+      {{AVERAGE_POOL_2D},
+       {"pool-as-mean", "Pool with MEAN", "Mean for"},
+       one<poolAsMean>,
+       Claim::Lossy},
       {{DEPTHWISE_CONV_2D},
        {"unpack-depthwise", "Unpack depthwise weights on loading", "Unpack"},
-       withUnpackedFilters,
+       one<withUnpackedFilters>,
        Claim::Lossy},
       {{RESIZE_NEAREST_NEIGHBOR},
        {"nearest-as-copies", "Enlarge by copies", "Copies for"},
-       nearestAsCopies},
+       one<nearestAsCopies>},
       {{STRIDED_SLICE},
        {"slice-without-steps", "Slice without steps", "Regroup"},
-       sliceWithoutSteps},
-      {{MIRROR_PAD}, {"mirror-as-slices", "Mirror with slices", "Slices for"}, mirrorAsSlices},
-      {{GATHER}, {"gather-as-slices", "Gather with slices", "Slices for"}, gatherAsSlices},
-      {{CONCATENATION}, {"join-in-steps", "Join a few at a time", "Regroup"}, joinedInSteps},
+       one<sliceWithoutSteps>},
+      {{MIRROR_PAD}, {"mirror-as-slices", "Mirror with slices", "Slices for"}, one<mirrorAsSlices>},
+      {{GATHER}, {"gather-as-slices", "Gather with slices", "Slices for"}, one<gatherAsSlices>},
+      {{CONCATENATION}, {"join-in-steps", "Join a few at a time", "Regroup"}, one<joinedInSteps>},
       {{DEPTH_TO_SPACE, SPACE_TO_DEPTH},
        {"blocks-as-transpose", "Move blocks with TRANSPOSE", "Transpose for"},
-       blocksAsTranspose},
+       one<blocksAsTranspose>},
   };
+  if (target == litertGpu()) {
+    ways.insert(
+        ways.begin(),
+        {{{RESHAPE}, {"reshape-in-one-step", "Merge reshapes", "Merge"}, one<reshapeInOneStep>},
+         {{}, {"on-four-axes", "Use four axes", "Four axes for"}, onFourAxes},
+         {{FULLY_CONNECTED},
+          {"dense-as-convolution", "Use a convolution", "Convolution for"},
+          one<denseWithScalesAsConvolution>,
+          Claim::Lossy},
+         {{TRANSPOSE_CONV},
+          {"activation-apart", "Unfuse an activation", "Unfuse"},
+          one<transposedWithoutActivation>}});
+  }
   std::vector<Rule> rules;
   rules.reserve(ways.size());
   for (const Equivalent& way : ways)

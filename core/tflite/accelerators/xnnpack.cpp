@@ -67,13 +67,6 @@ Result<void> checkXnnpackTensor(const TensorType& type) {
   return {};
 }
 
-bool isKnownAtLoading(const Graph& graph, ValueId id) {
-  const Node* producer = graph.producer(id);
-  return producer ? producer->isOneOf({OpKind::Dequantize, OpKind::Densify}) &&
-                        isKnownAtLoading(graph, producer->input(0))
-                  : static_cast<bool>(graph.constant(id));
-}
-
 Result<void> checkXnnpackLayer(const Graph& graph, const Node& node, const FilterLayout& layout) {
   const TensorType& weights = graph.type(node.input(FilterLayout::kFilters));
   const bool isDense = node.as<FullyConnected>() != nullptr;
@@ -159,6 +152,13 @@ Result<void> checkXnnpackOptions(const Graph& graph, const Node& node) {
 }
 
 }  // namespace
+
+bool isKnownAtLoading(const Graph& graph, ValueId id) {
+  const Node* producer = graph.producer(id);
+  return producer ? producer->isOneOf({OpKind::Dequantize, OpKind::Densify}) &&
+                        isKnownAtLoading(graph, producer->input(0))
+                  : static_cast<bool>(graph.constant(id));
+}
 
 Result<void> checkOnXnnpack(const Graph& graph, const Node& node) {
   const Builtin builtin = builtinOf(node.op).value_or(Builtin::CUSTOM);

@@ -13,11 +13,12 @@ namespace {
 
 constexpr int64_t kArenaAlignment = 16;
 
-// The sizes of TFLite Micro's own records, with 8-byte pointers.
-constexpr int64_t kAllocatorRecords = 520;
+// The sizes of TFLite Micro's own records, with 8-byte pointers. With 4-byte ones the first three
+// are half as large; the others are then counted as if they stayed.
 constexpr int64_t kTensorRecord = 24;
 constexpr int64_t kPortRecord = 96;  // A full tensor with its scale and zero point.
 constexpr int64_t kNodeRecord = 64;
+constexpr int64_t kAllocatorRecords = 520;
 constexpr int64_t kScratchRecord = 8;
 constexpr int64_t kMultiplierRecord = 8;  // A multiplier and a shift.
 constexpr int64_t kPlanningTensorRecord = 32;
@@ -30,6 +31,7 @@ struct ArenaBuffer {
   int64_t bytes = 0;
   int64_t first = 0;
   int64_t last = 0;
+  ValueId value = ValueId::None;
 };
 
 int64_t alignedBytes(int64_t bytes) {
@@ -134,7 +136,7 @@ std::vector<ArenaBuffer> activationsOf(const Graph& graph, const std::vector<con
   const auto touch = [&](ValueId id, int64_t moment) {
     if (id == ValueId::None || graph.constant(id)) return;
     const auto [entry, isNew] = indices.try_emplace(id, buffers.size());
-    if (isNew) buffers.push_back({alignedBytes(tensorBytes(graph.type(id))), moment, moment});
+    if (isNew) buffers.push_back({arenaBytesOf(graph.type(id)), moment, moment, id});
     buffers[entry->second].last = moment;
   };
   for (const Port& port : graph.inputs()) touch(port.value, 0);
@@ -182,24 +184,37 @@ std::vector<ArenaMoment> momentsOf(const std::vector<ArenaBuffer>& buffers,
   return moments;
 }
 
+void findPeak(ArenaEstimate& estimate, const std::vector<ArenaBuffer>& buffers) {
+  const auto peak = std::ranges::max_element(estimate.moments, {}, &ArenaMoment::liveBytes);
+  if (peak == estimate.moments.end()) return;
+  estimate.peak = *peak;
+  const int64_t moment = peak - estimate.moments.begin() + 1;
+  for (const ArenaBuffer& buffer : buffers) {
+    if (buffer.first <= moment && moment <= buffer.last)
+      estimate.atPeak.push_back({buffer.value, buffer.bytes});
+  }
+  std::ranges::stable_sort(estimate.atPeak, std::greater(), &ArenaTensor::bytes);
+}
+
 struct ArenaNeeds {
   ArenaEstimate estimate;
   int64_t planningBytes = 0;  // The planner's own records, which lie where activations later go.
 };
 
-ArenaNeeds arenaNeedsOf(const Graph& graph, std::optional<CmsisCore> core) {
+ArenaNeeds arenaNeedsOf(const Graph& graph, BoardKernels kernels) {
   const std::vector<const Node*> order = graph.executionOrder();
   std::vector<ArenaBuffer> buffers = activationsOf(graph, order);
-  int64_t persistent = kAllocatorRecords + kTensorRecord * std::ssize(graph.values()) +
+  int64_t persistent = kTensorRecord * std::ssize(graph.values()) +
                        kPortRecord * (std::ssize(graph.inputs()) + std::ssize(graph.outputs())) +
                        kNodeRecord * std::ssize(order);
+  persistent = kAllocatorRecords + persistent / (kernels == BoardKernels::Host ? 1 : 2);
   for (int64_t index = 0; index < std::ssize(order); ++index) {
     const Node& node = *order[index];
     const std::optional<tfl::Builtin> builtin = tfl::builtinOf(node.op);
     if (!builtin) continue;
     persistent += kernelRecordOf(*builtin) + preparedBytesOf(graph, node, *builtin);
     Ints scratch = scratchOf(graph, node, *builtin);
-    const CmsisMemory cmsis = core ? cmsisMemoryOf(graph, node, *core) : CmsisMemory();
+    const CmsisMemory cmsis = cmsisMemoryOf(graph, node, kernels);
     if (cmsis.scratch > 0) scratch.push_back(cmsis.scratch);
     persistent += alignedBytes(cmsis.persistent);
     for (const int64_t bytes : scratch) {
@@ -209,22 +224,24 @@ ArenaNeeds arenaNeedsOf(const Graph& graph, std::optional<CmsisCore> core) {
   }
   const int64_t planning = kPlanningTensorRecord * std::ssize(graph.values()) +
                            kPlanningBufferRecord * std::ssize(buffers) + kPreparingBytes;
-  return {{plannedBytesOf(buffers), persistent, momentsOf(buffers, order)}, planning};
+  ArenaEstimate estimate{plannedBytesOf(buffers), persistent, momentsOf(buffers, order)};
+  findPeak(estimate, buffers);
+  return {std::move(estimate), planning};
 }
 
 }  // namespace
 
-ArenaEstimate estimateArena(const Graph& graph) {
-  return arenaNeedsOf(graph, std::nullopt).estimate;
+int64_t arenaBytesOf(const TensorType& type) { return alignedBytes(tensorBytes(type)); }
+
+ArenaEstimate estimateArena(const Graph& graph, BoardKernels kernels) {
+  return arenaNeedsOf(graph, kernels).estimate;
 }
 
 int64_t arenaToReserve(const Graph& graph) {
   constexpr int64_t kKilobyte = 1024;
-  const std::array<std::optional<CmsisCore>, 3> cores{std::nullopt, CmsisCore::Dsp,
-                                                      CmsisCore::Helium};
   int64_t most = 0;
-  for (const std::optional<CmsisCore> core : cores) {
-    const auto [estimate, planning] = arenaNeedsOf(graph, core);
+  for (const BoardKernelsInfo& build : kBoardKernels) {
+    const auto [estimate, planning] = arenaNeedsOf(graph, build.kernels);
     most = std::max(most, std::max(estimate.plannedBytes, planning) + estimate.persistentBytes);
   }
   // The estimates are good to a tenth.

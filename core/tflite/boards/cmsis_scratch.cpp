@@ -15,18 +15,18 @@ int64_t roundedUp(int64_t count, int64_t multiple) {
 }
 
 // `column` is the taps times the input channels: what one output reads.
-int64_t columnScratch(int64_t column, bool isInt16, CmsisCore core) {
-  if (core == CmsisCore::Dsp) return 4 * roundedUp(column, 4);
+int64_t columnScratch(int64_t column, bool isInt16, BoardKernels core) {
+  if (core == BoardKernels::CmsisDsp) return 4 * roundedUp(column, 4);
   return isInt16 ? 8 * roundedUp(column, 8) : 4 * roundedUp(column, 16);
 }
 
 int64_t depthwiseScratch(const tfl::DepthwiseConv2D& conv, const Shape& weights, bool isInt16,
-                         CmsisCore core) {
+                         BoardKernels core) {
   constexpr int64_t kHeliumBytesPerTap = 496;
   const int64_t taps = weights[1] * weights[2];
   const int64_t outputs = weights[3];
   const bool isPlain = conv.depthMultiplier == 1 && conv.dilations == Ints{1, 1};
-  if (core == CmsisCore::Dsp) return isPlain ? 2 * taps * outputs : 0;
+  if (core == BoardKernels::CmsisDsp) return isPlain ? 2 * taps * outputs : 0;
   if (isInt16) return isPlain ? 8 * taps * outputs + 8 : 0;
   const bool hasOneChannel = outputs == conv.depthMultiplier;
   return std::max(isPlain ? kHeliumBytesPerTap * taps : 0,
@@ -34,7 +34,7 @@ int64_t depthwiseScratch(const tfl::DepthwiseConv2D& conv, const Shape& weights,
 }
 
 int64_t transposedScratch(const tfl::TransposeConv& conv, const Shape& data, const Shape& weights,
-                          CmsisCore core) {
+                          BoardKernels core) {
   const int64_t outputs = weights[0];
   const int64_t column = weights[1] * weights[2] * weights[3];
   if (std::ranges::max(conv.strides) <= 2 && weights[3] > 16) {
@@ -46,9 +46,9 @@ int64_t transposedScratch(const tfl::TransposeConv& conv, const Shape& data, con
 
 }  // namespace
 
-CmsisMemory cmsisMemoryOf(const Graph& graph, const Node& node, CmsisCore core) {
+CmsisMemory cmsisMemoryOf(const Graph& graph, const Node& node, BoardKernels core) {
   const TensorType& output = graph.type(node.output());
-  if (!output.quant || output.shape.empty()) return {};
+  if (core < BoardKernels::CmsisDsp || !output.quant || output.shape.empty()) return {};
   const bool isInt16 = output.element == ElementType::Int16;
   const int64_t channels = output.shape.back();
   const auto weights = [&]() -> const Shape& { return graph.shape(node.input(1)); };

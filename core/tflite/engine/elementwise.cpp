@@ -54,6 +54,12 @@ Result<reference::CodeTable> activationTableOf(const Site& site) {
       TRY(checkOutputScale(stage.coding.scale,
                            std::ldexp(input.scale, -reference::kHardSwishBits)));
       return reference::hardSwishTable(input, stage.coding);
+    case Builtin::EXP:
+      return reference::expTable(input, stage.coding);
+    case Builtin::LOG:
+      return reference::logTable(input, stage.coding);
+    case Builtin::RSQRT:
+      return reference::rsqrtTable(input, stage);
     case Builtin::LOGISTIC:
       TRY(checkFixedOutput(site, reference::probabilityCodingOf(input.type)));
       return reference::logisticTable(input, site.rounding);
@@ -207,6 +213,9 @@ KernelEntries elementwiseKernels() {
       {tfl::Builtin::RELU6, {prepareActivation}},
       {tfl::Builtin::LEAKY_RELU, {prepareActivation}},
       {tfl::Builtin::HARD_SWISH, {.prepare = prepareActivation, .lacks = ElementType::Int16}},
+      {tfl::Builtin::EXP, {.prepare = prepareActivation, .lacks = ElementType::UInt8}},
+      {tfl::Builtin::LOG, {.prepare = prepareActivation, .lacks = ElementType::UInt8}},
+      {tfl::Builtin::RSQRT, {.prepare = prepareActivation, .lacks = ElementType::UInt8}},
       {tfl::Builtin::LOGISTIC, {prepareActivation}},
       {tfl::Builtin::TANH, {prepareActivation}},
       {tfl::Builtin::SOFTMAX, {prepareSoftmax}},

@@ -12,6 +12,7 @@ namespace {
 
 KernelSupport kernelOf(Target target, Builtin builtin) {
   if (builtin == Builtin::CUSTOM && isMediaTeks(target)) return {kInt8Codes};
+  if (target->hasNpu && isSteepCurve(builtin)) return rowOf(builtin).litert;
   return target->microcontroller ? rowOf(builtin).micro : rowOf(builtin).litert;
 }
 

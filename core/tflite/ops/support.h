@@ -13,6 +13,11 @@ namespace lowerdeck::tfl {
 bool hasKernel(Target target, Builtin builtin, const TensorType& data);
 bool hasFloatKernel(Target target, Builtin builtin);
 
+// Codes serve these badly, so they are quantized only for an NPU, which has a table for each.
+inline bool isSteepCurve(Builtin builtin) {
+  return builtin == Builtin::EXP || builtin == Builtin::LOG || builtin == Builtin::RSQRT;
+}
+
 // The most axes that an input or output may have.
 int64_t maxRank(Target target, Builtin builtin);
 int64_t maxInputs(Target target, Builtin builtin);

@@ -15,9 +15,9 @@ from tflite_file import read_tflite
 ONNX_CASES = """
     attention-operator attention-rotary cache-write-at-position dft-filter dynamic-quantized-matmul
     fused-runtime-operators gridsample-flow-warp if-run-time-condition int64-divide loop-fixed-count
-    lstm-run-time-lengths masked-assignment matmul-4bit-blocks nms-fixed-count qdq-runtime-domain
-    random-normal-scaled roialign scatter-elements scatter-run-time-indices sequence-split
-    stft-onesided-by-default stft-power
+    layout-patch-tokens lstm-run-time-lengths masked-assignment matmul-4bit-blocks nms-fixed-count
+    qdq-runtime-domain random-normal-scaled roialign scatter-elements scatter-run-time-indices
+    sequence-split stft-onesided-by-default stft-power
     """.split()  # noqa: SIM905
 TFLITE_CASES = [
     "detection-postprocess",

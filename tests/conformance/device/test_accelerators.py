@@ -1,16 +1,18 @@
 """What Lowerdeck says an accelerator takes is what XNNPACK and Arm's compiler take."""
 
+import csv
+
 import numpy as np
 import pytest
 
 import cli
 import random_operators as operators
-from accelerators import split_by_vela, split_by_xnnpack
+from accelerators import VELA, split_by_vela, split_by_xnnpack
 from any_size import save_weighted
 from closeness import sqnr_db
 from exports import export
 from locations import CORPUS, require
-from runtimes import run_litert_default, run_onnx_runtime
+from runtimes import run_litert_default, run_litert_reference, run_onnx_runtime
 from test_corpus import ALL, QUANTIZED
 from test_kernel_properties import DYNAMIC, INT4, INT8, Case, cases, write_file
 from tflite_file import read_tflite
@@ -20,8 +22,7 @@ RANDOM = np.random.default_rng(0)
 
 # The most pieces in float and in int8. One is the rule, and an int8 SOFTMAX makes a second.
 PIECES = {"gtcrn": (7, 8), "lisennet": (7, 14), "vittrack": (1, 5)}
-# They need a root or an exponential, which stays float.
-PARTLY_ON_NPU = {"silero_vad", "style_transfer", "ultraface_rfb320", "vittrack"}
+PARTLY_ON_NPU = {"silero_vad"}  # It needs a square root.
 FOR_BOARDS = [subject for subject in ALL if subject.name not in ("gtcrn", "lisennet")]
 
 
@@ -87,6 +88,10 @@ def test_xnnpack_takes_random_operators_as_predicted(case, tmp_path):
 @pytest.mark.parametrize("subject", FOR_BOARDS, ids=str)
 def test_vela_takes_our_files_as_predicted(subject, tmp_path):
     options = [*subject.options(), *plain_int8(subject, tmp_path), "--target", "ethos-u55"]
+    if subject.name in PARTLY_ON_NPU:
+        refusal = cli.refusal("convert", subject.path, *options, "-o", tmp_path / "m.tflite")
+        assert "Ethos-U55 forbids a float SQRT" in refusal
+        options.append("--no-integer-only")
     path = export(subject.path, tmp_path / "m.tflite", *options, "--io-layout", "nhwc")
 
     for target in ("ethos-u55", "ethos-u85"):
@@ -94,6 +99,46 @@ def test_vela_takes_our_files_as_predicted(subject, tmp_path):
 
         assert_predicted(path, target, split)
         assert bool(split.left) == (subject.name in PARTLY_ON_NPU)
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        "y = Exp(h)",
+        "s = Sigmoid(h) y = Log(s)",
+        "y = LayerNormalization(h, gain)",
+    ],
+)
+def test_curves_and_normalizations_run_on_an_npu(tail, tmp_path):
+    text = f"g (float[1, 16, 8] x) => (float[] y) {{ h = MatMul(x, w) {tail} }}"
+    source = save_weighted(tmp_path / "m.onnx", text, w=(8, 32), gain=(32,))
+    samples = RANDOM.uniform(-1, 1, (40, 1, 16, 8)).astype(np.float32)
+    np.save(tmp_path / "x.npy", samples[:32])
+    options = ["--quantize", "int8", "--calibration", tmp_path / "x.npy", "--target", "ethos-u55"]
+
+    path = export(source, tmp_path / "m.tflite", *options)
+
+    assert split_by_vela(path, "ethos-u55", tmp_path / "out").left == []
+    file = read_tflite(path)
+    codes = run_litert_reference(path, {"x": file.inputs[0].from_real(samples[32:])})["y"]
+    expected = run_onnx_runtime(source, {"x": samples[32:]})["y"]
+    assert sqnr_db(file.outputs[0].to_real(codes), expected) > 25
+
+
+def test_compare_gives_velas_figures_if_it_is_on_the_path(tmp_path, monkeypatch):
+    source = save_left_out("relu", tmp_path)
+    options = ["--quantize", "int8", "--calibration", tmp_path / "x.npy", "--target", "ethos-u55"]
+    cli.succeed("convert", source, *options, "-o", tmp_path / "m.tflite")
+    split_by_vela(tmp_path / "m.tflite", "ethos-u55", tmp_path / "out")
+    (row,) = csv.DictReader(next((tmp_path / "out").glob("*.csv")).read_text().splitlines())
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert cli.report("compare", source, *options)["vela"] is None
+    monkeypatch.setenv("PATH", str(VELA.parent))
+    figures = cli.report("compare", source, *options)["vela"]
+
+    assert figures["sram_bytes"] == 1024 * float(row["sram_memory_used"]) > 0
+    assert figures["cycles"] == float(row["cycles_total"]) > 0
 
 
 def test_int4_is_refused_for_an_npu(tmp_path):

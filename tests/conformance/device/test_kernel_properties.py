@@ -94,6 +94,8 @@ CASES = [
     *cases(operators.prelu, "PRELU", *CODES),
     *cases(operators.unary, "RELU RELU6 LEAKY_RELU", *CODES),
     *cases(operators.unary, "HARD_SWISH", INT8, UINT8),
+    *cases(operators.steep, "EXP LOG", INT8, INT16, in_litert=True),
+    *cases(operators.steep, "RSQRT", INT8),
     *cases(operators.curve, "LOGISTIC TANH SOFTMAX", *CODES),
     *cases(operators.curve, "SOFTMAX", Types("int8", output="int16")),
     *cases(operators.pool, "AVERAGE_POOL_2D MAX_POOL_2D", *CODES),
@@ -145,6 +147,16 @@ def test_kernel_agrees_with_its_judge(case, tmp_path):
     assert_same_tensors(cli.run_model(path, inputs), expected, case.steps)
     # Outputs that all saturate would agree whatever the kernel did.
     assert max(len(np.unique(values)) for values in expected.values()) > 4
+
+
+def test_int16_rsqrt_agrees_with_litert_on_every_code_that_it_takes(tmp_path):
+    file = TfliteBuilder()
+    given, taken = file.input("int16", [32768], 3e-4), file.tensor("int16", [32768], 2e-4)
+    file.add("RSQRT", [given], [taken])
+    path = file.save(tmp_path / "a.tflite")
+    inputs = {"t0": np.arange(32768).astype(np.int16)[None]}
+
+    assert_same_tensors(cli.run_model(path, inputs), run_litert_reference(path, inputs))
 
 
 @pytest.mark.parametrize("operator", ["FULLY_CONNECTED", "BATCH_MATMUL", "MUL"])

@@ -13,6 +13,7 @@ import pytest
 from onnx.helper import make_node
 
 import cli
+from accelerators import split_by_xnnpack
 from closeness import sqnr_db
 from locations import BIN
 from runtimes import run_litert_reference, run_micro, run_onnx_runtime
@@ -148,15 +149,25 @@ def test_a_size_limit_is_about_the_exported_file(case):
     assert case.export().stat().st_size <= limit
 
 
-def test_an_sqnr_limit_brings_int16_and_no_float(case):
+def test_an_sqnr_limit_brings_int16_where_floats_are_forbidden(case):
+    case.tune()
+    int8 = case.sqnr_of(case.export())
+
+    case.tune("--mixed", "--integer-only", "--min-sqnr", int8 + 5)
+
+    assert case.sqnr_of(case.export()) > int8 + 3
+    assert "int16" in computed_types(case.export())
+    assert "float32" not in computed_types(case.export())
+
+
+def test_mixed_types_stay_inside_xnnpack(case):
     case.tune()
     int8 = case.sqnr_of(case.export())
 
     case.tune("--mixed", "--min-sqnr", int8 + 5)
 
     assert case.sqnr_of(case.export()) > int8 + 3
-    assert "int16" in computed_types(case.export())
-    assert "float32" not in computed_types(case.export())
+    assert split_by_xnnpack(case.export()).left == []
 
 
 def test_an_arena_limit_holds_int16_back(case):

@@ -88,8 +88,7 @@ void addSkipActions(QMenu& menu, Editor& editor, const Cursor& cursor) {
   const edit::SkipPass skip{std::string(pass.info.name)};
   if (pass.switchedOff) {
     offerRemoval(menu, editor, fmt::format("Switch On the Pass “{}”", pass.info.title), skip);
-  } else if ((isFloatPass && pass.info.name != kLowerPass.name) ||
-             pass.info.name == kAcceleratePass.name) {
+  } else if ((isFloatPass && pass.info.name != kLowerPass.name) || isLastPass(pass.info.name)) {
     offerEdit(menu, editor, fmt::format("Switch Off the Pass “{}”", pass.info.title), skip);
   }
   offerSwitchingOn(menu, editor, pass);

@@ -5,6 +5,7 @@
 
 #include "core/backend/arena.h"
 #include "core/quant/layers.h"
+#include "ui/theme/choice_box.h"
 
 namespace lowerdeck {
 
@@ -15,9 +16,9 @@ class TextTable;
 // What the Quantization workspace shows of the whole model.
 struct QuantizedModel {
   std::vector<QuantizedLayer> layers;
-  std::optional<int64_t> fileBytes;    // As a .tflite, if it can be one.
-  std::optional<ArenaEstimate> arena;  // If TFLite Micro runs it.
-  QStringList operatorNames;           // For each moment of the arena.
+  std::optional<int64_t> fileBytes;   // As a .tflite, if it can be one.
+  std::vector<ArenaEstimate> arenas;  // For each of kBoardKernels, if TFLite Micro runs it.
+  Graph graph;
 };
 
 // One layer's settings and scales, and the size, work and memory of the model.
@@ -28,13 +29,15 @@ class LayerFacts : public QScrollArea {
   explicit LayerFacts(QWidget* settings, QWidget* parent = nullptr);
 
   void showModel(const QuantizedModel& model);
+  // An empty note hides the section.
+  void showNpu(const QString& note, const std::vector<Property>& facts = {});
   void showLayer(const QuantizedLayer& layer, int index);
 
  signals:
   void layerChosen(lowerdeck::NodeId node);
 
  private:
-  void showArena(const QuantizedModel& model);
+  void showArena();
 
   SectionHeader* layerHeader_;
   TextTable* scales_;
@@ -43,8 +46,14 @@ class LayerFacts : public QScrollArea {
   TextTable* model_;
   BarPlot* work_;
   SectionHeader* microHeader_;
+  ChoiceBox<size_t>* kernels_;
   TextTable* micro_;
   BarPlot* memory_;
+  TextTable* peak_;
+  SectionHeader* npuHeader_;
+  TextTable* npu_;
+  std::vector<ArenaEstimate> arenas_;
+  Graph graph_;
   std::vector<NodeId> layerNodes_;     // For each bar of work_.
   std::vector<NodeId> operatorNodes_;  // For each bar of memory_.
 };

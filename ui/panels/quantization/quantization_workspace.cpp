@@ -1,6 +1,8 @@
 #include "ui/panels/quantization/quantization_workspace.h"
 
+#include "core/backends/backends.h"
 #include "core/project/footprint.h"
+#include "core/project/vela.h"
 #include "ui/panels/layers/layer_list.h"
 #include "ui/panels/quantization/activation_panel.h"
 #include "ui/panels/quantization/channel_panel.h"
@@ -39,11 +41,10 @@ QuantizedModel describeQuantized(const Conversion& conversion) {
   const Result<Footprint> footprint = footprintOf(conversion);
   if (!footprint) return model;
   model.fileBytes = footprint->flashBytes;
-  model.arena = footprint->arena;
-  if (!model.arena) return model;
-  for (const ArenaMoment& moment : model.arena->moments) {
-    model.operatorNames << qText(conversion.timeline.result().node(moment.node).name);
-  }
+  if (!footprint->arena) return model;
+  model.graph = conversion.timeline.result();
+  for (const BoardKernelsInfo& build : kBoardKernels)
+    model.arenas.push_back(backendOf(model.graph).estimateArena(model.graph, build.kernels));
   return model;
 }
 
@@ -56,12 +57,15 @@ QuantizationWorkspace::QuantizationWorkspace(Document& document, QWidget* parent
       settings_(new LayerSettings(document)),
       facts_(new LayerFacts(settings_)),
       lane_(document.jobs()),
-      measureLane_(document.jobs(), "Measuring the activations") {
+      measureLane_(document.jobs(), "Measuring the activations"),
+      velaLane_(document.jobs(), "Compiling with Vela") {
   addWidget(columnsOf(layers_, channels_, facts_));
   setFocusProxy(layers_);
   connect(&document, &Document::conversionChanged, this, [this] {
     lane_.drop();
     measureLane_.drop();
+    velaLane_.drop();
+    facts_->showNpu({});
     isMeasured_ = false;
     model_ = {};
     stale_ = true;
@@ -115,10 +119,23 @@ void QuantizationWorkspace::loadModel() {
                 model_ = model.value_or(QuantizedModel());
                 error_ = model ? QString() : qText(model.error().message);
                 facts_->showModel(model_);
+                askVela();
                 listLayers();
                 updatePage();
               });
   updatePage();
+}
+
+void QuantizationWorkspace::askVela() {
+  if (!model_.fileBytes || !document().recipe().passes.target->hasNpu) return;
+  facts_->showNpu("compiling…");
+  velaLane_.start([conversion = document().conversion()](
+                      const Task& task) { return compileWithVela(*conversion, task); },
+                  [this](const Result<std::optional<VelaFigures>>& figures) {
+                    if (!figures) return facts_->showNpu("Vela failed");
+                    if (!*figures) return facts_->showNpu("vela is not on the PATH");
+                    facts_->showNpu(qText((*figures)->configuration), (*figures)->facts());
+                  });
 }
 
 void QuantizationWorkspace::listLayers() {

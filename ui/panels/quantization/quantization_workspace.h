@@ -23,6 +23,7 @@ class QuantizationWorkspace : public ResultWorkspace {
  private:
   void loadModel();
   void measureActivations();
+  void askVela();
   void listLayers();
   void showCurrentLayer();
   void updatePage();
@@ -37,6 +38,7 @@ class QuantizationWorkspace : public ResultWorkspace {
   bool isMeasured_ = false;
   JobRunner::Lane lane_;
   JobRunner::Lane measureLane_;
+  JobRunner::Lane velaLane_;
 };
 
 }  // namespace lowerdeck

@@ -235,6 +235,14 @@ def unary(draw: Draw, name: str) -> None:
     draw.add(name, [draw.data(shape, given)], [draw.result(shape, taken)], options)
 
 
+def steep(draw: Draw, name: str) -> None:
+    """RSQRT refuses a negative number, so only its int8 input can take every code."""
+    shape = draw.image()
+    scale, zero_point = draw.coding(2 * draw.factor(2))
+    given = (scale, -128 if name == "RSQRT" else zero_point)
+    draw.add(name, [draw.data(shape, given)], [draw.result(shape, draw.coding(8))])
+
+
 def curve(draw: Draw, name: str) -> None:
     """The output's coding is fixed, and scales that are powers of two take a path of their own."""
     shape, types = draw.image(), draw.types

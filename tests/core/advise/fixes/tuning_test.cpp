@@ -106,7 +106,7 @@ TEST_F(Tunes, MeetsAnSqnrThatInt8MissesUnlessTheArenaForbidsIt) {
   const Tuning bound = must(tune(deep_, recipeWith({}), goal, {}));
 
   EXPECT_TRUE(goal.minSqnrDb <= free.best().score.sqnrDb);
-  EXPECT_GT(free.best().mixture.int16Bytes, 0);
+  EXPECT_GT(free.best().mixture.wideMultiplyAdds(), 0);
   EXPECT_LE(bound.best().score.footprint.arena->totalBytes(), *goal.maxArena);
   EXPECT_THAT(shortfallText(bound.best().score, goal), HasSubstr("the SQNR is"));
 }

@@ -25,12 +25,14 @@ void addPointRow(TextTable& table, const Score& start, const TuningPoint& point)
                     qText(arenaChange(start, point.score).after),
                     qText(point.score.task.mainText()), qText(sqnr.after), qText(sqnr.change)});
   TextTable::setColor(*row, 5, colorOf(sqnr));
-  const auto [int4Weights, int16MultiplyAdds, int16Bytes] = point.mixture;
+  const auto [int4Weights, int16MultiplyAdds, int16Bytes, floatMultiplyAdds] = point.mixture;
   row->setToolTip(
-      0, plainToolTip(QString("%1\nint4: %2 of the weights\nint16: %3 of the "
-                              "multiply-adds, %4 of the activations' bytes")
-                          .arg(qText(point.title), percentText(int4Weights, 0),
-                               percentText(int16MultiplyAdds, 0), percentText(int16Bytes, 0))));
+      0, plainToolTip(
+             QString("%1\nint4: %2 of the weights\nint16: %3 of the "
+                     "multiply-adds, %4 of the activations' bytes\nfloat: %5 of the multiply-adds")
+                 .arg(qText(point.title), percentText(int4Weights, 0),
+                      percentText(int16MultiplyAdds, 0), percentText(int16Bytes, 0),
+                      percentText(floatMultiplyAdds, 0))));
 }
 
 }  // namespace
