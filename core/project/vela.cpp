@@ -19,6 +19,7 @@ std::map<std::string, double> readVelaSummary(const std::filesystem::path& path)
   for (std::stringstream& line : lines) {
     std::string text;
     std::getline(file, text);
+    std::erase(text, '\r');
     line.str(text);
   }
   std::map<std::string, double> figures;

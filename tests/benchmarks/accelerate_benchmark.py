@@ -1,14 +1,16 @@
 """Times exported files in LiteRT's default delegate, side by side.
 
-    python tests/benchmarks/accelerate_benchmark.py [--onnx2tf PROGRAM] [MODEL...]
+    python tests/benchmarks/accelerate_benchmark.py [--onnx2tf PROGRAM FOLDER] [MODEL...]
     python tests/benchmarks/accelerate_benchmark.py --transformers FOLDER
 
-The first times the corpus with and without the Accelerate pass, and as onnx2tf converts it. The
-second times float and default int8 files of what tests/pretrained/transformer_files.py wrote.
-It runs on one thread. The files take turns, and each one's best time counts.
+The first times the corpus with and without the Accelerate pass, and as onnx2tf converts it, whose
+files are kept in the folder. The second times float and default int8 files of what
+tests/pretrained/transformer_files.py wrote. It runs on one thread. The files take turns, and each
+one's best time counts.
 """
 
 import argparse
+import contextlib
 import subprocess
 import sys
 import tempfile
@@ -65,7 +67,22 @@ def report(name: str, files: dict[str, Path]) -> None:
         print(f"  {title:14}{own / times[0]:6.2f}{pieces:4} pieces{moves:4} TRANSPOSE", flush=True)
 
 
-def report_subject(subject: Subject, peer: Path | None, folder: Path) -> None:
+def peers_file(subject: Subject, program: Path, kept: Path) -> Path | None:
+    folder = kept / subject.name
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        fixed = converted(subject.path, folder / "fixed.onnx", *subject.options(), "--until", "tidy")
+        with contextlib.suppress(subprocess.CalledProcessError):
+            convert_with_peer(program.absolute(), fixed, folder)
+    try:
+        Interpreter(str(path := folder / "out/model_float32.tflite")).allocate_tensors()
+    except (RuntimeError, ValueError):
+        print(f"{subject}: onnx2tf gave no file that LiteRT loads.")
+        return None
+    return path
+
+
+def report_subject(subject: Subject, peer: list[Path] | None, folder: Path) -> None:
     inputs = {name: array.astype(np.float32) for name, array in subject.inputs().items()}
     np.savez(folder / "sample.npz", **inputs)
     int8 = ["--quantize", "int8", "--calibration", folder / "sample.npz"]
@@ -75,14 +92,8 @@ def report_subject(subject: Subject, peer: Path | None, folder: Path) -> None:
         title: converted(subject.path, folder / f"{title}.tflite", *subject.options(), *options)
         for title, options in ways.items()
     }
-    if peer:
-        fixed = converted(subject.path, folder / "fixed.onnx", *subject.options(), "--until", "tidy")
-        try:
-            theirs = convert_with_peer(peer.absolute(), fixed, folder)
-            Interpreter(str(theirs)).allocate_tensors()
-            files["onnx2tf"] = theirs
-        except (subprocess.CalledProcessError, RuntimeError, ValueError):
-            print(f"{subject}: onnx2tf gave no file that LiteRT loads.")
+    if peer and (theirs := peers_file(subject, *peer)):
+        files["onnx2tf"] = theirs
     report(subject.name, files)
 
 
@@ -102,7 +113,7 @@ def report_transformer(source: Path, folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("--onnx2tf", type=Path)
+    parser.add_argument("--onnx2tf", type=Path, nargs=2)
     parser.add_argument("--transformers", type=Path)
     parser.add_argument("models", nargs="*")
     arguments = parser.parse_args()

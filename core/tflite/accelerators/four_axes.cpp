@@ -75,12 +75,18 @@ ValueId axisByAxis(Lowering& patch, const Change& change) {
 }
 
 ValueId sliceOnFourAxes(Lowering& patch) {
+  constexpr int64_t kMostReversed = 10;  // Each takes a slice of its own.
   const Result<SliceRanges> ranges =
       patch.node().as<tfl::StridedSlice>()->ranges(patch.graph().operands(patch.node()));
   if (!ranges || !patch.value(patch.input(1)).constant) return ValueId::None;
   return axisByAxis(patch, [&](ValueId x, int64_t at, int64_t axis) {
     const auto [start, step] = std::pair(ranges->starts[axis], ranges->steps[axis]);
-    return sliceAxis(patch, x, at, start, ranges->shape[axis], step);
+    if (step > 0 || ranges->shape[axis] > kMostReversed)
+      return sliceAxis(patch, x, at, start, ranges->shape[axis], step);
+    ValueIds parts;
+    for (int64_t i = 0; i < ranges->shape[axis]; ++i)
+      parts.push_back(sliceAxis(patch, x, at, start + i * step, 1));
+    return concat(patch, parts, at);
   });
 }
 
@@ -106,6 +112,15 @@ ValueId reduceOnFourAxes(Lowering& patch) {
       {aroundAxes(patch, patch.input(), axes.front(), axes.back()), patch.int32s({2}, "axes")});
 }
 
+ValueId gatherOnFourAxes(Lowering& patch) {
+  const Result<Ints> positions = tfl::intsOf(patch.value(patch.input(1)));
+  const Result<int64_t> axis =
+      normalizeAxis(patch.node().as<tfl::Gather>()->axis, std::ssize(patch.inputShape()));
+  if (!positions || !axis) return ValueId::None;
+  return patch.addMain(tfl::Gather{2}, {aroundAxes(patch, patch.input(), *axis, *axis),
+                                        patch.int32s(*positions, "indices")});
+}
+
 // BROADCAST_TO becomes TILE.
 ValueId repeatOnFourAxes(Lowering& patch) {
   const Shape whole = patch.outputShape();
@@ -123,6 +138,7 @@ ValueId resultOnFourAxes(Lowering& patch) {
   if (node.as<tfl::StridedSlice>()) return sliceOnFourAxes(patch);
   if (node.as<tfl::Pad>() || node.as<tfl::MirrorPad>()) return padOnFourAxes(patch);
   if (node.as<tfl::Reduce>()) return reduceOnFourAxes(patch);
+  if (node.as<tfl::Gather>()) return gatherOnFourAxes(patch);
   if (node.as<tfl::BroadcastTo>()) return repeatOnFourAxes(patch);
   if (node.as<tfl::Transpose>()) {
     const Result<Ints> order = tfl::intsOf(patch.value(patch.input(1)));

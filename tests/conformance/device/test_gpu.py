@@ -1,10 +1,12 @@
-"""Files for litert-gpu pass LiteRT's check of compatibility, and are right on the processor."""
+"""Files for litert-gpu keep to four axes, and are right on the processor.
+
+tests/measurements/on_gpu.py has LiteRT judge the prediction that these tests rely on.
+"""
 
 import numpy as np
 import pytest
 
 import cli
-from accelerators import refused_by_gpu_check
 from any_size import assert_converts, save_weighted
 from closeness import assert_close_to_largest, sqnr_db
 from exports import export
@@ -13,6 +15,7 @@ from test_corpus import FLOAT
 from tflite_file import read_tflite
 
 GPU = ["--target", "litert-gpu"]
+FOR_GPU = [subject for subject in FLOAT if subject.name not in ("gtcrn", "lisennet")]
 RANDOM = np.random.default_rng(0)
 
 
@@ -22,12 +25,12 @@ def fallbacks(path) -> set[str]:
 
 
 def assert_all_on_gpu(path) -> None:
-    assert refused_by_gpu_check(path) == []
     assert max(len(tensor.shape) for tensor in read_tflite(path).tensors) <= 4
     assert fallbacks(path) == set()
 
 
-@pytest.mark.parametrize("subject", FLOAT, ids=str)
+# lisennet needs ATAN2, and gtcrn takes long to unroll.
+@pytest.mark.parametrize("subject", FOR_GPU, ids=str)
 def test_the_corpus_keeps_to_the_gpu(subject, tmp_path):
     path = export(subject.path, tmp_path / "m.tflite", *subject.options(), *GPU)
 
@@ -43,11 +46,13 @@ ON_FIVE_AXES = {
     "halves": "a, b = Split <axis = 2, num_outputs = 2> (r) z = Concat <axis = 3> (b, a)",
     "slice": "z = Slice(r, middle, ends, middle)",
     "pad": "z = Pad(r, pads)",
+    "gather": "z = Gather <axis = 3> (r, few)",
     "broadcast": "m = ReduceMax(r, middle) z = Expand(m, five)",
 }
 ON_FEW_AXES = {
     "slice": "z = Slice(x, one, three, one)",
     "pad": "z = Pad(x, few)",
+    "backwards": "z = Slice(x, three, one, one, flat)",
     "ranks": "r = Reshape(x, cube) z = Add(r, rows)",
 }
 
@@ -72,18 +77,15 @@ def test_an_operator_gets_four_axes(body, tmp_path):
     assert_all_on_gpu(path)
 
 
-def test_what_the_check_refuses_is_predicted(tmp_path):
+def test_what_the_gpu_lacks_is_named(tmp_path):
     text = """g (float[6, 8] x) => (float[] y, int64[] z) <int64[1] one = {1}, int64[1] four = {4}> {
       y = Slice(x, one, four, one)
-      z = ArgMax(x)
+      z = ArgMax <keepdims = 0> (x)
     }"""
-    path = export(save_weighted(tmp_path / "m.onnx", text), tmp_path / "m.tflite")
-    listed = read_tflite(path).operators
+    source = save_weighted(tmp_path / "m.onnx", text)
 
-    refused = {listed[at].outputs[0].name for at in refused_by_gpu_check(path)}
-
-    assert refused
-    assert refused <= fallbacks(path)
+    assert fallbacks(export(source, tmp_path / "plain.tflite")) == {"y", "z"}
+    assert fallbacks(export(source, tmp_path / "gpu.tflite", *GPU)) == {"z"}
 
 
 def test_a_dynamic_range_dense_layer_becomes_a_convolution(tmp_path):

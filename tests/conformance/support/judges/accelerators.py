@@ -1,12 +1,10 @@
-"""Asks XNNPACK, the GPU check and Arm's compiler which operators of a .tflite they leave out."""
+"""Asks XNNPACK and Arm's compiler which operators of a .tflite they leave to the processor."""
 
-import re
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from ai_edge_litert._pywrap_analyzer_wrapper import ModelAnalyzer
 from ai_edge_litert.interpreter import Interpreter
 
 from tflite_file import read_tflite
@@ -42,12 +40,6 @@ def split_by_xnnpack(path: Path) -> Split:
                 taken.add(producers[tensor])
                 open_tensors += [each.index for each in operators[producers[tensor]].inputs]
     return Split([at for at in range(len(operators)) if at not in taken], len(pieces))
-
-
-def refused_by_gpu_check(path: Path) -> list[int]:
-    """LiteRT's check of compatibility. The delegate itself refuses more."""
-    text = ModelAnalyzer(str(path), True, True)
-    return [int(at) for at in re.findall(r"Op#(\d+) .*\nGPU COMPATIBILITY WARNING", text)]
 
 
 def split_by_vela(path: Path, target: str, folder: Path) -> Split:
