@@ -4,7 +4,7 @@
 
 Samples are split as in fidelity.py, and tuning is given the calibration part only.
 
-mixed: output SQNR with --mixed, with the shares of int16 counted in the file.
+mixed: output SQNR with --mixed --integer-only, with the shares of int16 counted in the file.
 int4:  top-1 of the classifiers, over three subsets of two thirds of their calibration samples.
 
 The status is 1 if a figure misses its aim.
@@ -121,7 +121,7 @@ def int4_share(file: TfliteFile) -> float:
 
 
 def measure_mixed(name: str) -> bool:
-    mixed, exports = int8_exports(name, "--mixed")
+    mixed, exports = int8_exports(name, "--mixed", "--integer-only")
     work, memory = np.max([int16_shares(e.file) for e in exports], axis=0)
     floats = max(float_layers(e.file) for e in exports)
     print(

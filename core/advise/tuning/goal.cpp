@@ -40,8 +40,9 @@ size_t choosePoint(std::span<const TuningPoint> points, const TuningGoal& goal,
                                   : point.mixture.wideMultiplyAdds() > mostWide;
   };
   const auto fitOf = [&](const TuningPoint& point) {
-    return std::tuple(excessOf(point.score.footprint, goal), isOff(point),
-                      !isOff(point) && point.score.footprint.time > mostTime);
+    return std::tuple(
+        excessOf(point.score.footprint, goal), isOff(point),
+        !isOff(point) && given.recipe.allowsFloats() && point.score.footprint.time > mostTime);
   };
   const auto rankOf = [&](const TuningPoint& point) {
     const Mixture& mixture = point.mixture;

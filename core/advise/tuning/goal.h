@@ -15,7 +15,8 @@ double excessOf(const Footprint& footprint, const TuningGoal& goal);
 
 // Of the points that fit: the cheapest that has the accuracy, if one is asked for and some point
 // has it; or else the best, by the task where the samples can tell, and otherwise by SQNR.
-// One that is slower than both the float model and `given` is taken only if no other will do.
+// Unless floats are forbidden, one that is slower than both the float model and `given` is taken
+// only if no other will do.
 // If none fits, the one that comes nearest.
 size_t choosePoint(std::span<const TuningPoint> points, const TuningGoal& goal,
                    const TuningPoint& given);

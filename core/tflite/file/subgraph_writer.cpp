@@ -368,9 +368,17 @@ class SubgraphWriter {
       mins.push_back(type.quant->scale(channel) * static_cast<float>(codes.min - zeroPoint));
       maxes.push_back(type.quant->scale(channel) * static_cast<float>(codes.max - zeroPoint));
     }
-    return schema::CreateQuantizationParametersDirect(
-        file_, hasEnds ? &mins : nullptr, hasEnds ? &maxes : nullptr, &type.quant->scales,
-        &type.quant->zeroPoints, schema::QuantizationDetails::NONE, {}, axis);
+    auto& table = writing_.quantizations[{type.quant->scales, type.quant->zeroPoints, axis, mins}];
+    if (table.IsNull()) {
+      auto& zeroPoints = writing_.zeroPoints[type.quant->zeroPoints];
+      if (zeroPoints.IsNull()) zeroPoints = file_.CreateVector(type.quant->zeroPoints);
+      const auto lowest = hasEnds ? file_.CreateVector(mins) : 0;
+      const auto highest = hasEnds ? file_.CreateVector(maxes) : 0;
+      table = schema::CreateQuantizationParameters(
+          file_, lowest, highest, file_.CreateVector(type.quant->scales), zeroPoints,
+          schema::QuantizationDetails::NONE, {}, axis);
+    }
+    return table;
   }
 
   std::string uniqueNameOf(const Value& value) {

@@ -21,6 +21,11 @@ struct TfliteWriting {
   Tables<schema::SubGraph> subgraphs;
   Tables<schema::OperatorCode> codes;
   std::map<std::tuple<schema::BuiltinOperator, std::string, int>, uint32_t> codeIndices;
+  // Tensors that are coded alike share one table. By scales, zero points, axis and lowest numbers.
+  std::map<std::tuple<std::vector<float>, Ints, int32_t, std::vector<float>>,
+           flatbuffers::Offset<schema::QuantizationParameters>>
+      quantizations;
+  std::map<Ints, flatbuffers::Offset<flatbuffers::Vector<int64_t>>> zeroPoints;
   std::map<std::string, TensorType> variables;  // As all subgraphs must store them.
   std::vector<int32_t> initializers;            // The subgraphs that give them their first values.
 };

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import cli
+from any_size import save_weighted
 from locations import BIN, DEMO, ROOT
 from task_models import noise_codes, save_detector, save_voice_detector, save_wav
 
@@ -34,6 +35,10 @@ STAND_INS = {
     "calibration": ["pictures", "photos", "samples"],
     "test": ["test_pictures"],
 }
+TEXT_MODEL = """g (int64[batch_size, sequence_length] ids) => (float[] y) {
+  tokens = Gather(table, ids)
+  y = MatMul(tokens, w)
+}"""
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,8 @@ def readers_files(tmp_path_factory) -> Path:
                 (folder / name).symlink_to(original)
             else:
                 shutil.copy(folder / original, folder / name)
+    for name in ("minilm.onnx", "decoder.onnx"):
+        save_weighted(folder / name, TEXT_MODEL, table=(50, 32), w=(32, 32))
     save_detector(folder / "detector.onnx")
     save_voice_detector(folder / "silero_vad.onnx")
     for seed, name in enumerate(["recordings/a.wav", "meeting.wav"]):

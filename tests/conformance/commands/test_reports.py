@@ -34,7 +34,8 @@ def test_every_pass_has_a_step_to_show_on_the_demo():
     passes = cli.report("steps", RECIPE)["passes"]
 
     assert passes
-    assert [each["name"] for each in passes if not each["steps"]] == []
+    # The demo has no loop or composite operator.
+    assert [each["name"] for each in passes if not each["steps"]] == ["expand"]
 
 
 def test_inspect_lists_an_onnx_model():

@@ -65,6 +65,18 @@ def test_tokens_keep_their_features_last(tmp_path):
     assert len(file.named("TRANSPOSE")) <= case.check["max_transposes"]
 
 
+def test_scales_add_little_to_an_unrolled_model(tmp_path):
+    subject = next(each for each in ALL if each.name == "lisennet")
+    np.savez(tmp_path / "x.npz", **subject.inputs())
+    int8 = ["--quantize", "int8", "--calibration", tmp_path / "x.npz", "--repair", "none"]
+
+    for name, options in (("float", []), ("int8", [*int8, "--min-sqnr=-999"])):
+        cli.succeed("convert", subject.path, *options, "-o", tmp_path / f"{name}.tflite")
+
+    floats, codes = ((tmp_path / f"{name}.tflite").stat().st_size for name in ("float", "int8"))
+    assert codes < 1.05 * floats
+
+
 @pytest.mark.parametrize(("name", "most"), [("vittrack", 9), ("shufflenetv2_int8_qoperator", 16)])
 def test_the_corpus_keeps_few_transposes(name, most, tmp_path):
     subject = next(each for each in ALL if each.name == name)
