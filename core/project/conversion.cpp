@@ -232,7 +232,8 @@ Result<void> runLastPass(Conversion& conversion, const Task& task) {
   const Backend& backend = target->backend();
   const bool schedules = target->accelerator.empty();
   const PassInfo& pass = schedules ? kSchedulePass : kAcceleratePass;
-  if ((schedules && !target->microcontroller) ||
+  if (!conversion.blockers.empty() || !conversion.recipe.until.empty() ||
+      (schedules && !target->microcontroller) ||
       skipsOf(conversion.recipe).passes.contains(pass.name))
     return {};
   Timeline timeline = conversion.timeline;
@@ -314,7 +315,7 @@ Result<Conversion> convertFloat(const Graph& model, const Recipe& recipe, const 
   adoptFloatResult(conversion);
   collectBlockers(conversion);
   // A file that is only handed on stays as it is, unless an accelerator was asked for.
-  if (conversion.blockers.empty() && recipe.until.empty() && !conversion.awaitsQuantization() &&
+  if (!conversion.awaitsQuantization() &&
       (!isLowered || (!recipe.passes.target->accelerator.empty() &&
                       recipe.passes.target != recipe.passes.target->backend().targets().data()))) {
     TRY(runLastPass(conversion, task));
@@ -351,7 +352,7 @@ Result<Conversion> quantizeWith(Conversion conversion, const Repairs& repairs,
   if (recipe.effectiveIoType() == IoType::UInt8) makePortsUnsigned(rewriter);
   rewriter.finish();
   collectBlockers(conversion);
-  if (conversion.blockers.empty() && recipe.until.empty()) TRY(runLastPass(conversion, task));
+  if (!recipe.passes.target->accelerator.empty()) TRY(runLastPass(conversion, task));
   return conversion;
 }
 
@@ -367,6 +368,8 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
       (needsSamples(recipe.quantize) || (recipe.packsWeights() && !recipe.calibration.empty()));
   conversion = TRY(repairs ? quantizeAndRepair(conversion, samples, task)
                            : quantizeWith(conversion, {}, {samples}, task));
+  // An order changes no numbers, so the repairs are tried without it.
+  if (recipe.passes.target->accelerator.empty()) TRY(runLastPass(conversion, task));
   checkIntegerOnly(conversion);
   const int64_t steps = conversion.timeline.stepCount();
   concludeEdits(conversion);

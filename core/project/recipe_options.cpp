@@ -434,7 +434,7 @@ const std::vector<RecipeOption>& recipeOptions() {
       field<kPasses, &PassOptions::ioLayout>(
           "io-layout", "nhwc (default) makes image inputs and outputs channel-last",
           {"Layout", Ports, {"Pictures channel-last (NHWC)", "As in the source"}}),
-      field<&Recipe::ioType>("io-type", "Default: float; quantized for --target micro",
+      field<&Recipe::ioType>("io-type", "Default: float; quantized for micro and Ethos-U",
                              {"Type",
                               Ports,
                               {"Float for LiteRT, quantized for TFLite Micro", "Float", "Quantized",

@@ -17,9 +17,9 @@ import tempfile
 import time
 from pathlib import Path
 
-TESTS = Path(__file__).resolve().parents[1]
-sys.path.extend(map(str, TESTS.glob("conformance/support/*")))
-sys.path.extend([str(TESTS / "conformance/conversion"), str(TESTS / "measurements")])
+sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "conformance/conversion"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "measurements"))
 
 import numpy as np
 from against_onnx2tf import convert_with_peer
@@ -71,7 +71,9 @@ def peers_file(subject: Subject, program: Path, kept: Path) -> Path | None:
     folder = kept / subject.name
     if not folder.exists():
         folder.mkdir(parents=True)
-        fixed = converted(subject.path, folder / "fixed.onnx", *subject.options(), "--until", "tidy")
+        fixed = converted(
+            subject.path, folder / "fixed.onnx", *subject.options(), "--until", "tidy"
+        )
         with contextlib.suppress(subprocess.CalledProcessError):
             convert_with_peer(program.absolute(), fixed, folder)
     try:

@@ -13,9 +13,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-TESTS = Path(__file__).resolve().parents[1]
-sys.path.extend(map(str, TESTS.glob("conformance/support/*")))
-sys.path.append(str(TESTS / "conformance/conversion"))
+sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "conformance/conversion"))
 
 import numpy as np
 from ai_edge_litert.compiled_model import CompiledModel
@@ -54,11 +53,16 @@ def run_on_gpu(subject: Subject, path: Path) -> tuple[bool, float]:
         gpu_options=GpuOptions(enforce_f32=True),
     )
     model = CompiledModel.from_file(str(path), options=options)
-    inputs = {name: model.create_input_buffer_by_name("serving_default", name) for name in subject.inputs()}
+    inputs = {
+        name: model.create_input_buffer_by_name("serving_default", name)
+        for name in subject.inputs()
+    }
     for name, values in subject.inputs().items():
         inputs[name].write(np.ascontiguousarray(values[0], np.float32))
     expected = subject.expected()
-    outputs = {name: model.create_output_buffer_by_name("serving_default", name) for name in expected}
+    outputs = {
+        name: model.create_output_buffer_by_name("serving_default", name) for name in expected
+    }
     model.run_by_name("serving_default", inputs, outputs)
     return model.is_fully_accelerated(), min(
         sqnr_db(outputs[name].read(values.size, np.float32).ravel(), values.ravel())

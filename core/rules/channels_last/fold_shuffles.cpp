@@ -91,7 +91,18 @@ class ChannelTracer {
     for (const int64_t number : numbers->toInts()) found.push_back(channels_[number]);
     return found;
   }
-  const std::set<NodeId>& passed() const { return passed_; }
+
+  // The nodes between the value and the origins of its channels.
+  std::set<NodeId> passedBy(ValueId id) const {
+    std::set<NodeId> passed;
+    for (ValueIds open{id}; !open.empty();) {
+      const Node* node = picked_.contains(open.back()) ? graph_.producer(open.back()) : nullptr;
+      open.pop_back();
+      if (node && passed.insert(node->id).second)
+        open.insert(open.end(), node->inputs.begin(), node->inputs.end());
+    }
+    return passed;
+  }
 
  private:
   // The axes before those of one channel.
@@ -113,7 +124,7 @@ class ChannelTracer {
     std::optional<Tensor> numbers =
         picksElements(producer) ? pickedBy(*producer, id, depth) : std::nullopt;
     if (numbers) {
-      passed_.insert(producer->id);
+      picked_.insert(id);
       numbers = Tensor::of(*leading, numbers->toInts());
     } else if (graph_.shape(id) == withSize(image_, 1, elementCount(*leading))) {
       Ints own(elementCount(*leading));
@@ -178,7 +189,7 @@ class ChannelTracer {
   int64_t area_;
   std::vector<Channel> channels_;
   std::map<ValueId, std::optional<Tensor>> known_;
-  std::set<NodeId> passed_;
+  std::set<ValueId> picked_;  // Those that were traced through their producers.
 };
 
 ValueId addChannelSlice(Builder& patch, ValueId image, int64_t start, int64_t count, int64_t step) {
@@ -216,13 +227,14 @@ ValueIds withFiltersIn(Builder& patch, const Node& layer, const Ints& order) {
 Outcome readPastShufflesFor(const Graph& graph, const Node& node, ValueId id) {
   ChannelTracer tracer(graph, graph.shape(id));
   const auto channels = tracer.channelsOf(id);
+  const std::set<NodeId> movers = tracer.passedBy(id);
   ValueIds shuffled;
-  for (const NodeId passed : tracer.passed()) {
+  for (const NodeId passed : movers) {
     const Node& mover = graph.node(passed);
     if (matchOnnx(mover, "Transpose") || (matchOnnx(mover, "Gather") && passed != node.id))
       shuffled.push_back(mover.output());
   }
-  if (!channels || shuffled.empty() || !tracer.passed().contains(node.id)) return noMatch();
+  if (!channels || shuffled.empty()) return noMatch();
   TRY(checkEndsInWeights(graph, shuffled));
 
   Permutation sorted = identityPermutation(std::ssize(*channels));
@@ -230,7 +242,7 @@ Outcome readPastShufflesFor(const Graph& graph, const Node& node, ValueId id) {
   std::map<ValueId, Ints> sources;
   for (const int64_t at : sorted) sources[(*channels)[at].first].push_back((*channels)[at].second);
   PatchBuilder patch(graph, node);
-  for (const NodeId passed : tracer.passed()) patch.relyOn(graph.node(passed));
+  for (const NodeId passed : movers) patch.relyOn(graph.node(passed));
   ValueIds parts;
   for (const auto& [source, taken] : sources) {
     const int64_t step = taken.size() > 1 ? taken[1] - taken[0] : 1;

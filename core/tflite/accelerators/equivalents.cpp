@@ -219,6 +219,7 @@ Outcome useEquivalent(const Equivalent& way, Target target, const Graph& graph, 
   if (taken || !node.hasInput(0) || node.output() == ValueId::None) return noMatch();
   Lowering patch(graph, node, target);
   if (!patch.hasFixedShapes() || elementCount(patch.outputShape()) == 0 ||
+      elementCount(patch.inputShape()) == 0 ||
       std::ranges::all_of(node.reads(), [&](ValueId id) { return !!graph.constant(id); }) ||
       (!way.operators.empty() && !node.is(OpKind::TransposedConv) && graph.constant(node.input(0))))
     return noMatch();

@@ -44,7 +44,9 @@ class OrderSearch {
   }
 
   std::vector<const Node*> bestOrder() const {
-    constexpr size_t kWidth = 32;
+    constexpr size_t kMostMoves = 2'000'000;
+    const size_t width =
+        std::clamp<size_t>(kMostMoves / (1 + steps_.size() * steps_.size()), 1, 32);
     std::vector<State> beam{{{leastPeak_, inputBytes_}, std::vector<bool>(steps_.size())}};
     for (size_t count = 0; count < steps_.size(); ++count) {
       std::vector<std::tuple<Cost, size_t, size_t>> moves;  // By a step, from a state.
@@ -57,7 +59,7 @@ class OrderSearch {
       std::vector<State> next;
       std::unordered_set<uint64_t> seen;
       for (const auto& [cost, step, from] : moves) {
-        if (next.size() == kWidth) break;
+        if (next.size() == width) break;
         if (!seen.insert(beam[from].key ^ steps_[step].key).second) continue;
         State& state = next.emplace_back(beam[from]);
         state.cost = cost;
@@ -77,7 +79,7 @@ class OrderSearch {
   struct Activation {
     int64_t bytes = 0;
     bool isOutput = false;
-    std::set<size_t> readers;
+    std::set<size_t, std::greater<>> readers;  // The last is the least likely to have run.
   };
   struct Step {
     std::vector<size_t> after;

@@ -44,6 +44,16 @@ def test_a_shuffle_that_an_output_shows_is_one_transpose(tmp_path):
     assert len(converted(source).named("TRANSPOSE")) <= 3
 
 
+def test_a_swap_of_channels_behind_a_move_of_pixels_is_left_alone(tmp_path):
+    text = """g (float[1, 3, 4, 4] x) => (float[] y) <int64[3] bgr = {2, 1, 0}> {
+      swapped = Gather <axis = 1> (x, bgr)
+      turned = Transpose <perm = [0, 1, 3, 2]> (swapped)
+      both = Concat <axis = 1> (turned, x)
+      y = Conv(both, w)
+    }"""
+    assert_converts(save_weighted(tmp_path / "m.onnx", text, w=(2, 6, 1, 1)), feeds(1, 1, 3, 4, 4))
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_a_chain_of_reshapes_and_transposes_keeps_its_meaning(seed, tmp_path):
     random = np.random.default_rng(seed)

@@ -26,6 +26,12 @@ TFLITE_CASES = [
     "state-in-variables",
     "transposed-conv-with-bias",
 ]
+# Without VNNI, ONNX Runtime saturates its sums and is 4.5% off. So is the case's expected.npz.
+SATURATES = "dynamic-quantized-matmul"
+
+
+def by_the_specification(model, feeds: list[dict]) -> list[dict]:
+    return [{"y": ReferenceEvaluator(str(model)).run(None, feed)[0]} for feed in feeds]
 
 
 def each_sample(case: HardCase) -> list[dict]:
@@ -38,9 +44,8 @@ def test_it_meets_its_check(name, tmp_path):
     case = HardCase(name)
     share = case.check.get("relative_tolerance", 1e-3)
     inputs, expected = case.arrays("inputs"), [case.arrays("expected")]
-    if name == "dynamic-quantized-matmul":
-        # Its expected.npz is 4.5% off: it has the saturated sums of a processor without VNNI.
-        expected = [{"y": ReferenceEvaluator(str(case.model)).run(None, inputs)[0]}]
+    if name == SATURATES:
+        expected = by_the_specification(case.model, [inputs])
 
     path = case.convert(tmp_path)
 
@@ -62,7 +67,7 @@ def test_it_works_with_int8_around_it(name, tmp_path):
 
     actual = run_litert_resized(export(case.model, tmp_path / "m.tflite", *options), feeds)
 
-    expected = run_each_in_onnx(case.model, feeds)
+    expected = (by_the_specification if name == SATURATES else run_each_in_onnx)(case.model, feeds)
     for output in expected[0]:
         pairs = [(a[output], e[output]) for a, e in zip(actual, expected, strict=True)]
         # A sample near a threshold may take the other branch, or pick another box.

@@ -20,8 +20,8 @@ def count_source_nodes(model, op_type: str) -> int:
 
 @each_model
 @pytest.mark.parametrize("target", [(), ("--target", "micro")], ids=["litert", "micro"])
-def test_only_exp_stays_float(conversions, model, target):
-    file = read_tflite(conversions.int8_tflite(model, *target))
+def test_only_exp_stays_float_without_repairs(conversions, model, target):
+    file = read_tflite(conversions.int8_tflite(model, *target, "--repair", "none"))
 
     touching_float = Counter(
         operator.name

@@ -377,11 +377,10 @@ def test_what_lowerdeck_does_not_know_survives_quantization(tmp_path):
         assert [archive.read(name) for name in archive.namelist()] == [b"cat\ndog\n", b"bird\n"]
 
 
-def test_further_subgraphs_are_kept_or_the_export_is_refused(tmp_path):
+def test_a_subgraph_that_nothing_calls_goes_only_from_a_changed_file(tmp_path):
     source = file_with_unknown_operators(tmp_path / "source.tflite", subgraphs=2)
 
-    changed = cli.call("convert", source, "--quantize", "fp16", "-o", tmp_path / "changed.tflite")
+    cli.succeed("convert", source, "--quantize", "fp16", "-o", changed := tmp_path / "half.tflite")
 
     assert converted(source, tmp_path / "m.tflite").read_bytes() == source.read_bytes()
-    assert changed.returncode == 1
-    assert "2 subgraphs" in changed.stderr
+    assert schema.Model.GetRootAs(changed.read_bytes()).SubgraphsLength() == 1

@@ -78,7 +78,8 @@ def test_an_operator_gets_four_axes(body, tmp_path):
 
 
 def test_what_the_gpu_lacks_is_named(tmp_path):
-    text = """g (float[6, 8] x) => (float[] y, int64[] z) <int64[1] one = {1}, int64[1] four = {4}> {
+    text = """g (float[6, 8] x) => (float[] y, int64[] z)
+        <int64[1] one = {1}, int64[1] four = {4}> {
       y = Slice(x, one, four, one)
       z = ArgMax <keepdims = 0> (x)
     }"""
@@ -97,4 +98,6 @@ def test_a_dynamic_range_dense_layer_becomes_a_convolution(tmp_path):
 
     assert_all_on_gpu(path)
     assert read_tflite(path).named("CONV_2D")[0].inputs[1].type == "int8"
-    assert sqnr_db(run_litert_default(path, inputs)["y"], run_onnx_runtime(source, inputs)["y"]) > 35
+    assert (
+        sqnr_db(run_litert_default(path, inputs)["y"], run_onnx_runtime(source, inputs)["y"]) > 35
+    )

@@ -51,7 +51,9 @@ def save_shuffle_net(path: Path, kind: str, half=12, size=6, units=3, head="laye
         kept, changed = parts(x)
         x = joined(kept, conv(depthwise(conv(changed, half, half), half), half, half))
     if head == "layers":
-        lines.append(f"y = Add({conv(depthwise(x, 2 * half), 4, 2 * half)}, {conv(x, 4, 2 * half)})")
+        lines.append(
+            f"y = Add({conv(depthwise(x, 2 * half), 4, 2 * half)}, {conv(x, 4, 2 * half)})"
+        )
     else:
         lines.append(f"y = Tanh({x})")
     body = "\n".join(lines)
