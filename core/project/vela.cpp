@@ -38,7 +38,7 @@ std::vector<Property> VelaFigures::facts() const {
     if (bytes > 0) facts.push_back({name, bytesText(bytes)});
   }
   facts.push_back(
-      {"Cycles", fmt::format("about {:.3g} million", static_cast<double>(cycles) / 1e6)});
+      {"Cycles", fmt::format("about {} thousand", (cycles + 999) / 1000)});
   return facts;
 }
 

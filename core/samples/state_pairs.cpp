@@ -106,7 +106,8 @@ Result<void> checkStatePairs(const Graph& graph, const StatePairs& pairs) {
                 shapeText(input.sourceShape));
   };
   for (const auto& [input, output] : pairs)
-    TRY(check(output, input).context("{}", optionText("state", input + "=" + output)));
+    TRY(check(output, input)
+            .context("{}", optionText("state", fmt::format("{}={}", input, output))));
   if (pairs.size() < graph.inputs().size()) return {};
   return fail("{} names every input, which leaves none for the samples.", optionText("state"));
 }

@@ -232,7 +232,7 @@ bool needsInterpreter(const Graph& graph) {
 Engine::Loaded loadInterpreter(const Graph& graph, const ValueIds& values,
                                const DeviceOptions& options) {
   TRY(validate(graph));
-  const auto interpreter = std::make_shared<Interpreter>(graph, values, options);
+  auto interpreter = std::make_shared<Interpreter>(graph, values, options);
   TRY(interpreter->prepare());
   return interpreter;
 }

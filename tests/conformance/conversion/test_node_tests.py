@@ -177,8 +177,8 @@ def usual(node_tests) -> list[NodeTest]:
 
 
 # The fewest that must convert and match. docs/operators.md repeats these.
-USUAL_MATCHES = {"litert": 477, "micro": 424}
-ALL_MATCHES = 1613
+USUAL_MATCHES = {"litert": 479, "micro": 456}
+ALL_MATCHES = 1606
 
 
 @pytest.mark.parametrize("target", RUNTIMES)

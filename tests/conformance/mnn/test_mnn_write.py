@@ -154,7 +154,7 @@ def test_a_float_mnn_is_quantized(tmp_path):
     [
         ("--target micro", "m.mnn", "whose files end in .tflite"),
         ("--target mnn", "m.tflite", "whose files end in .mnn"),
-        ("--quantize dynamic --weight-bits 4", "m.tflite", "--weight-bits needs an .mnn"),
+        ("--quantize dynamic --weight-bits 3", "m.tflite", "the bits are 4"),
         ("--quantize int16", "m.mnn", "MNN has no int16"),
         ("--weight-bits 4", "m.mnn", "Add --quantize dynamic"),
         ("--quantize dynamic --io-type quantized", "m.mnn", "only floats"),

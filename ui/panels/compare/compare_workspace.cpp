@@ -29,7 +29,7 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
       maps_(new LayerMaps(document)),
       layers_(new LayerList(document, LayerList::Order::WorstFirst)),
       outputsHeader_(new SectionHeader("Outputs")),
-      outputs_(new TextTable({"", "max diff.", "SQNR"}, TextTable::Height::Scroll)),
+      outputs_(new TextTable({"", "largest diff.", "SQNR"}, TextTable::Height::Scroll)),
       findings_(new FindingsPanel(document)),
       tabs_(new QTabWidget) {
   errors_->setAccessibleName("Error per layer");

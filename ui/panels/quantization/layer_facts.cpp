@@ -60,8 +60,10 @@ LayerFacts::LayerFacts(QWidget* settings, QWidget* parent)
   micro_->setAccessibleName("Arena");
   memory_->setAccessibleName("Live bytes per operator");
   for (BarPlot* plot : {work_, memory_}) plot->setFixedHeight(140);
+  QWidget* kernelsRow = stackOf({kernels_});
+  kernelsRow->setContentsMargins(12, 4, 12, 4);
   QWidget* content = stackOf({layerHeader_, settings, scales_, layer_, modelHeader_, model_,
-                              npuHeader_, npu_, microHeader_, kernels_, micro_, memory_, peak_,
+                              npuHeader_, npu_, microHeader_, kernelsRow, micro_, memory_, peak_,
                               new SectionHeader("Multiply-adds per layer"), work_});
   static_cast<QBoxLayout*>(content->layout())->addStretch(1);
   setWidget(content);
@@ -108,7 +110,7 @@ void LayerFacts::showArena() {
   const bool runs = !arenas_.empty();
   microHeader_->setNote(runs ? "✓ runs" : "does not run");
   microHeader_->setToolTip(runs ? "" : "Choose it as the target to see what blocks it.");
-  for (QWidget* part : std::initializer_list<QWidget*>{kernels_, micro_, memory_, peak_})
+  for (QWidget* part : std::initializer_list<QWidget*>{kernels_->parentWidget(), micro_, memory_, peak_})
     part->setVisible(runs);
   operatorNodes_.clear();
   if (!runs) return memory_->setData({});

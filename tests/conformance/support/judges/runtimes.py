@@ -52,11 +52,20 @@ def _run_litert(
     if all_tensors:
         taken = [vars(t) for operator in read_tflite(model).operators for t in operator.outputs]
 
+    def result(index: int) -> np.ndarray:
+        try:
+            return interpreter.get_tensor(index)
+        except ValueError:  # Also for a result that turned out empty, and so has no memory.
+            now = next(each for each in interpreter.get_output_details() if each["index"] == index)
+            if now["shape"].all():
+                raise
+            return np.empty(now["shape"], now["dtype"])
+
     def run_one(feed: Named) -> Named:
         for tensor in given:
             interpreter.set_tensor(tensor["index"], feed[tensor["name"]])
         interpreter.invoke()
-        return {tensor["name"]: interpreter.get_tensor(tensor["index"]) for tensor in taken}
+        return {tensor["name"]: result(tensor["index"]) for tensor in taken}
 
     return _run_each(inputs, run_one)
 

@@ -94,7 +94,7 @@ TEST(Quantize, AnOperatorWithoutAKernelStaysFloatAndSaysSo) {
               ElementsAre("tfl.QUANTIZE", "tfl.TANH", "tfl.DEQUANTIZE", "tfl.EXP", "tfl.QUANTIZE",
                           "tfl.MUL", "tfl.DEQUANTIZE"));
   EXPECT_THAT(test::declinedReasons(conversion.timeline),
-              Contains("e: It stays float: LiteRT has no int8 kernel for EXP."));
+              Contains("e: It stays float: EXP would lose much in int8."));
   EXPECT_FALSE(needsCalibration(conversion.graph(), {}));
   EXPECT_TRUE(needsCalibration(conversion.floatGraph, {}));
 }
