@@ -160,9 +160,10 @@ class PatchBuilder::Finisher {
       count(graph_.node(id).reads(), -1);
       count(node.reads(), 1);
     }
-    if (patch_.outputs) {
-      for (const Port& port : graph_.outputs()) count({port.value}, -1);
-      for (const Port& port : outputs()) count({port.value}, 1);
+    for (size_t i = 0; patch_.outputs && i < outputs().size(); ++i) {
+      if (outputs()[i].value == graph_.outputs()[i].value) continue;
+      count({graph_.outputs()[i].value}, -1);
+      count({outputs()[i].value}, 1);
     }
     removed_.insert(builder_.unwanted_.begin(), builder_.unwanted_.end());
     for (const NodeId id : std::set<NodeId>(removed_)) remove(id);

@@ -73,6 +73,25 @@ TEST_F(DocumentTest, UndoAndRedoWalkTheRecipes) {
   EXPECT_EQ(document_.conversion()->recipe, document_.recipe());
 }
 
+TEST_F(DocumentTest, UndoBringsBackTheSameResultsUntilTheSamplesAreReadAgain) {
+  openAndFinish();
+  const auto conversion = document_.conversion();
+  const auto evaluation = document_.evaluation();
+  ASSERT_NE(evaluation, nullptr);
+  change([](Recipe& recipe) { recipe.quantize = Precision::Float; });
+
+  document_.undo();
+  finish();
+  EXPECT_EQ(document_.conversion(), conversion);
+  EXPECT_EQ(document_.evaluation(), evaluation);
+  EXPECT_EQ(std::ssize(document_.checks()), document_.timeline().stepCount());
+
+  document_.rereadSamples();
+  finish();
+  EXPECT_NE(document_.conversion(), conversion);
+  EXPECT_NE(document_.evaluation(), evaluation);
+}
+
 TEST_F(DocumentTest, TheSelectionFollowsANodeThatIsMergedAway) {
   openAndFinish();
   const NodeId normalization = firstSourceNode("onnx.BatchNormalization").id;

@@ -8,6 +8,8 @@
 namespace lowerdeck {
 namespace {
 
+constexpr int64_t kKeptActivationBytes = int64_t{192} << 20;
+
 template <class T>
 Result<std::shared_ptr<const T>> shared(Result<T> result) {
   return std::make_shared<const T>(TRY(std::move(result)));
@@ -90,9 +92,10 @@ void Document::startFrom(ConversionPtr source) {
   source_ = std::move(source);
   conversion_ = source_;
   pipeline_ = Pipeline(source_->timeline.source(), recipe());
-  kept_ = std::make_shared<ResultCache>();
+  kept_ = std::make_shared<ResultCache>(kKeptActivationBytes);
   checks_.clear();
   evaluation_ = nullptr;
+  earlier_.clear();
   runs_.clear();
   sampleRecipe_.reset();
   sample_ = 0;
@@ -114,6 +117,7 @@ void Document::setRecipe(Recipe recipe) {
 
 void Document::rereadSamples() {
   pipeline_.forgetSamples();
+  earlier_.clear();
   followRecipe();
 }
 
@@ -137,7 +141,26 @@ Result<void> Document::saveRecipeAs(const std::filesystem::path& path, bool over
   return {};
 }
 
+void Document::remember() {
+  constexpr size_t kMostRecipes = 3;
+  if (!isComplete() || conversion_ != pipeline_.latest() || conversion_ == source_) return;
+  std::erase_if(earlier_, [&](const Earlier& other) {
+    return other.pipeline.latest()->recipe == conversion_->recipe;
+  });
+  earlier_.push_back({pipeline_, checks_, evaluation_});
+  if (earlier_.size() > kMostRecipes) earlier_.erase(earlier_.begin());
+}
+
+// Its members are empty if there is none.
+Document::Earlier Document::earlierFor(const Recipe& recipe) const {
+  const auto found = std::ranges::find(earlier_, recipe, [](const Earlier& one) -> const Recipe& {
+    return one.pipeline.latest()->recipe;
+  });
+  return found == earlier_.end() ? Earlier() : *found;
+}
+
 void Document::followRecipe() {
+  remember();
   convertLane_.drop();
   checkLane_.drop();
   compareLane_.drop();
@@ -159,30 +182,37 @@ void Document::resume() {
 
 void Document::startNextStage() {
   const bool quantizes = pipeline_.nextStage() == Pipeline::Stage::Quantization;
-  convertLane_.start([pipeline = pipeline_](const Task& task) { return pipeline.advanced(task); },
-                     [this, quantizes](const Result<Pipeline>& result) {
-                       if (result) {
-                         pipeline_ = *result;
-                         if (!isComplete()) startNextStage();
-                         // One quantized model gives way to the next, so that the user keeps their
-                         // place in it.
-                         if (isComplete() || !conversion_->isQuantized()) show(pipeline_.latest());
-                         return;
-                       }
-                       record(quantizes ? Problem::Stage::Quantize : Problem::Stage::Convert,
-                              result.error());
-                       if (!quantizes) return show(source_);
-                       if (conversion_ != pipeline_.latest()) show(pipeline_.latest());
-                       // The float steps can still be checked.
-                       if (!result.error().cancelled) startJudging();
-                       emit activityChanged();
-                     });
+  convertLane_.start(
+      [pipeline = pipeline_, known = earlierFor(recipe()).pipeline](const Task& task) {
+        return known.latest() ? Result<Pipeline>(known) : pipeline.advanced(task);
+      },
+      [this, quantizes](const Result<Pipeline>& result) {
+        if (result) {
+          pipeline_ = *result;
+          if (!isComplete()) startNextStage();
+          // One quantized model gives way to the next, so that the user keeps their
+          // place in it.
+          if (isComplete() || !conversion_->isQuantized()) show(pipeline_.latest());
+          return;
+        }
+        record(quantizes ? Problem::Stage::Quantize : Problem::Stage::Convert, result.error());
+        if (!quantizes) return show(source_);
+        if (conversion_ != pipeline_.latest()) show(pipeline_.latest());
+        // The float steps can still be checked.
+        if (!result.error().cancelled) startJudging();
+        emit activityChanged();
+      });
 }
 
 void Document::startJudging() {
+  Earlier earlier = earlierFor(conversion_->recipe);
+  if (earlier.pipeline.latest() != conversion_) earlier = {};
   if (checks_.empty() && !isChecking()) {
     checkLane_.start(
-        [conversion = conversion_](const Task& task) { return checkConversion(*conversion, task); },
+        [conversion = conversion_, known = earlier.checks](const Task& task) {
+          return known.empty() ? checkConversion(*conversion, task)
+                               : Result<std::vector<StepCheck>>(known);
+        },
         [this](Result<std::vector<StepCheck>> result) {
           if (result) {
             checks_ = std::move(*result);
@@ -198,8 +228,13 @@ void Document::startJudging() {
   if (evaluation_ || isComparing() || !isComplete() || !hasSamples) return;
   if (!exportedGraph(*conversion_, recipe().deviceFormat())) return;
   using Judged = std::pair<std::shared_ptr<const Evaluation>, RunFigures>;
+  std::optional<Judged> known;
+  if (const auto run = std::ranges::find(runs_, conversion_->recipe, &RunFigures::recipe);
+      earlier.evaluation && run != runs_.end())
+    known.emplace(earlier.evaluation, *run);
   compareLane_.start(
-      [conversion = conversion_, kept = kept_](const Task& task) -> Result<Judged> {
+      [conversion = conversion_, kept = kept_, known](const Task& task) -> Result<Judged> {
+        if (known) return *known;
         const auto evaluation = TRY(shared(evaluate(*conversion, task, kept.get())));
         return Judged(evaluation, TRY(RunFigures::of(*conversion, *evaluation)));
       },

@@ -140,6 +140,15 @@ class Document : public QObject {
  private:
   using ConversionPtr = std::shared_ptr<const Conversion>;
 
+  // All that was computed for a recipe that the user has left.
+  struct Earlier {
+    Pipeline pipeline;
+    std::vector<StepCheck> checks;
+    std::shared_ptr<const Evaluation> evaluation;
+  };
+
+  void remember();
+  Earlier earlierFor(const Recipe& recipe) const;
   void adopt(const std::filesystem::path& path, ConversionPtr source);
   void startFrom(ConversionPtr source);
   void followRecipe();
@@ -171,6 +180,7 @@ class Document : public QObject {
   std::vector<StepCheck> checks_;
   std::shared_ptr<const Evaluation> evaluation_;
   std::shared_ptr<ResultCache> kept_;  // What one evaluation leaves to the next.
+  std::vector<Earlier> earlier_;       // Oldest first, so that undo and redo compute nothing again.
   std::vector<RunFigures> runs_;
   std::optional<Problem> problem_;
 

@@ -3,6 +3,10 @@
 #include <QElapsedTimer>
 #include <algorithm>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace lowerdeck {
 namespace {
 
@@ -104,6 +108,10 @@ void JobRunner::run(const std::shared_ptr<Lane::Job>& job,
     error = Error{"Internal error: an unknown exception."};
   }
   QMetaObject::invokeMethod(this, [this, job, error] { finish(job, error); });
+#ifdef __GLIBC__
+  // It would keep what each thread has freed, which adds up to gigabytes.
+  if (sinceReport.isValid()) malloc_trim(0);
+#endif
 }
 
 void JobRunner::finish(const std::shared_ptr<Lane::Job>& job, std::optional<Error> error) {

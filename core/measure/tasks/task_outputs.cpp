@@ -29,7 +29,7 @@ std::optional<PictureSize> pictureIn(const Shape& shape) {
 // bright as the given one, which tells the scales apart where its range does not.
 Preprocessing scaleOf(const TaskOutputs& outputs, const std::vector<float>& numbers) {
   const Summary output = summarize(numbers);
-  const Preprocessing pixels{.mean = {0}, .std = {1}};
+  Preprocessing pixels{.mean = {0}, .std = {1}};
   const Preprocessing unit{.mean = {0}, .std = {255}};
   const Preprocessing centred{.mean = {127.5}, .std = {127.5}};
   const Preprocessing& given = outputs.samples.preprocessing();

@@ -49,7 +49,7 @@ Result<SampleSet> openCheckedFor(const SampleSource& source, const Graph& graph,
 
 Result<SampleSet> openSamples(const SampleSource& source, const Graph& model, const Task& task,
                               const InferenceOptions& options) {
-  const SampleSet samples = TRY(SampleSet::open(source, model, task));
+  SampleSet samples = TRY(SampleSet::open(source, model, task));
   if (samples.source().streaming.states.empty()) return samples;
   const Engine engine = TRY(engineFor(model, outputValuesOf(model), options));
   return samples.withStates(TRY(carryStates(model, engine, samples, task)));

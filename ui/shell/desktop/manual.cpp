@@ -18,7 +18,7 @@ class ManualPages : public QTextBrowser {
  public:
   QVariant loadResource(int type, const QUrl& name) override {
     constexpr int kWidest = 820;
-    const QVariant resource = QTextBrowser::loadResource(type, name);
+    QVariant resource = QTextBrowser::loadResource(type, name);
     if (type != QTextDocument::ImageResource) return resource;
     const QImage image = QImage::fromData(resource.toByteArray());
     return image.width() > kWidest ? image.scaledToWidth(kWidest, Qt::SmoothTransformation) : image;

@@ -87,6 +87,7 @@ void FindingsPanel::followDocument() {
         canFix ? "" : "This needs a float model with a precision of int8, int16 or int4.");
   }
   if (evaluation == evaluation_) return;
+  rememberEffects();
   evaluation_ = evaluation;
   searched_ = false;
   searchLane_.drop();
@@ -102,6 +103,14 @@ void FindingsPanel::followDocument() {
   if (evaluation_ && isVisible()) search();
 }
 
+void FindingsPanel::rememberEffects() {
+  std::erase_if(known_, [](const Advice& advice) { return advice.evaluation.expired(); });
+  for (Advice& advice : known_) {
+    if (advice.evaluation.lock() != evaluation_) continue;
+    std::ranges::transform(cards_, advice.offers.begin(), &FindingCard::offers);
+  }
+}
+
 void FindingsPanel::showStatus(const QString& text) {
   status_->setText(text);
   retry_->hide();
@@ -109,19 +118,25 @@ void FindingsPanel::showStatus(const QString& text) {
 
 void FindingsPanel::search() {
   searched_ = true;
+  for (const Advice& advice : known_) {
+    if (advice.evaluation.lock() == evaluation_)
+      return showFindings(advice.findings, advice.offers);
+  }
   showStatus("Looking for causes…");
-  using Advice = std::pair<Findings, std::vector<std::vector<Offer>>>;
   searchLane_.start(
       [conversion = document_.conversion(),
        evaluation = evaluation_](const Task& task) -> Result<Advice> {
-        Advice advice{TRY(findCauses(*conversion, *evaluation, task)), {}};
-        for (const Finding& finding : advice.first.list) {
-          advice.second.push_back(remediesFor(*conversion, finding));
+        Advice advice{evaluation, TRY(findCauses(*conversion, *evaluation, task)), {}};
+        for (const Finding& finding : advice.findings.list) {
+          advice.offers.push_back(remediesFor(*conversion, finding));
         }
         return advice;
       },
       [this](const Result<Advice>& advice) {
-        if (advice) return showFindings(advice->first, advice->second);
+        if (advice) {
+          known_.push_back(*advice);
+          return showFindings(advice->findings, advice->offers);
+        }
         const Error& error = advice.error();
         showStatus(error.cancelled ? "The search was cancelled."
                                    : "There are no findings: " + qText(error.message));

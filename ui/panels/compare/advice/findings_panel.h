@@ -36,7 +36,14 @@ class FindingsPanel : public QWidget {
   void showEvent(QShowEvent* event) override;
 
  private:
+  struct Advice {
+    std::weak_ptr<const Evaluation> evaluation;
+    Findings findings;
+    std::vector<std::vector<Offer>> offers;  // For each finding.
+  };
+
   QWidget* makeFooter();
+  void rememberEffects();
   void followDocument();
   void search();
   void showFindings(const Findings& findings, const std::vector<std::vector<Offer>>& offers);
@@ -50,6 +57,7 @@ class FindingsPanel : public QWidget {
 
   Document& document_;
   std::shared_ptr<const Evaluation> evaluation_;  // Null while it is not the recipe's.
+  std::vector<Advice> known_;  // For as long as the document can return to their evaluations.
   bool searched_ = false;
   NodeId layer_ = NodeId::None;
   std::vector<FindingCard*> cards_;
