@@ -75,6 +75,9 @@ Result<void> checkQuantizable(Target target, const Graph& graph, const Node& nod
   if (!hasKernel(target, builtin, {.element = activations, .quant = QuantParams()})) {
     return fail("{} has no {} kernel for {}.", target->title, nameOf(activations), nameOf(builtin));
   }
+  if (builtin == Builtin::BATCH_MATMUL && activations == ElementType::Int16 && target->hasNpu &&
+      target != ethosU85())
+    return fail("{} multiplies activations only in int8.", target->title);
   if (isSteepCurve(builtin) && !target->hasNpu)
     return fail("{} would lose much in {}.", nameOf(builtin), nameOf(activations));
   if (!device::runsCodes(builtin, activations)) {

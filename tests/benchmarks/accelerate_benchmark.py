@@ -1,12 +1,13 @@
 """Times exported files in LiteRT's default delegate, side by side.
 
-    python tests/benchmarks/accelerate_benchmark.py [--onnx2tf PROGRAM FOLDER] [MODEL...]
+    python tests/benchmarks/accelerate_benchmark.py [--onnx2tf PROGRAM FOLDER] [--older CLI]
+        [MODEL...]
     python tests/benchmarks/accelerate_benchmark.py --transformers FOLDER
 
-The first times the corpus with and without the Accelerate pass, and as onnx2tf converts it, whose
-files are kept in the folder. The second times float and default int8 files of what
-tests/pretrained/transformer_files.py wrote. It runs on one thread. The files take turns, and each
-one's best time counts.
+The first times the corpus in float and plain int8, with and without the Accelerate pass. It can add
+onnx2tf's float file, which it keeps in the folder, and the int8 file of an older lowerdeck-cli. The
+second times float and default int8 files of what tests/pretrained/transformer_files.py wrote. It
+runs on one thread. The files take turns, and each one's best time counts.
 """
 
 import argparse
@@ -84,7 +85,7 @@ def peers_file(subject: Subject, program: Path, kept: Path) -> Path | None:
     return path
 
 
-def report_subject(subject: Subject, peer: list[Path] | None, folder: Path) -> None:
+def report_subject(subject: Subject, arguments: argparse.Namespace, folder: Path) -> None:
     inputs = {name: array.astype(np.float32) for name, array in subject.inputs().items()}
     np.savez(folder / "sample.npz", **inputs)
     int8 = ["--quantize", "int8", "--calibration", folder / "sample.npz"]
@@ -94,7 +95,11 @@ def report_subject(subject: Subject, peer: list[Path] | None, folder: Path) -> N
         title: converted(subject.path, folder / f"{title}.tflite", *subject.options(), *options)
         for title, options in ways.items()
     }
-    if peer and (theirs := peers_file(subject, *peer)):
+    if arguments.older:
+        files["older int8"] = older = folder / "older.tflite"
+        command = [arguments.older, "convert", subject.path, *subject.options(), *int8[:4]]
+        subprocess.run([*command, "-o", older], capture_output=True, check=True)
+    if arguments.onnx2tf and (theirs := peers_file(subject, *arguments.onnx2tf)):
         files["onnx2tf"] = theirs
     report(subject.name, files)
 
@@ -116,6 +121,7 @@ def report_transformer(source: Path, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--onnx2tf", type=Path, nargs=2)
+    parser.add_argument("--older", type=Path)
     parser.add_argument("--transformers", type=Path)
     parser.add_argument("models", nargs="*")
     arguments = parser.parse_args()
@@ -126,7 +132,7 @@ def main() -> None:
                 report_transformer(arguments.transformers / name, Path(folder))
             else:
                 subject = next(each for each in FLOAT if each.name == name)
-                report_subject(subject, arguments.onnx2tf, Path(folder))
+                report_subject(subject, arguments, Path(folder))
 
 
 if __name__ == "__main__":

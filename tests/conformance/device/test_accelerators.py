@@ -125,6 +125,16 @@ def test_curves_and_normalizations_run_on_an_npu(tail, tmp_path):
     assert sqnr_db(file.outputs[0].to_real(codes), expected) > 25
 
 
+def test_repairs_keep_attention_on_an_ethos_u55(tmp_path):
+    subject = next(each for each in ALL if each.name == "vittrack")
+    np.savez(tmp_path / "x.npz", **{k: v.astype(np.float32) for k, v in subject.inputs().items()})
+    options = ["--quantize", "int8", "--calibration", tmp_path / "x.npz", "--target", "ethos-u55"]
+
+    cli.succeed("convert", subject.path, *options, "-o", tmp_path / "m.tflite")
+
+    assert split_by_vela(tmp_path / "m.tflite", "ethos-u55", tmp_path / "out").left == []
+
+
 def test_compare_gives_velas_figures_if_it_is_on_the_path(tmp_path, monkeypatch):
     source = save_left_out("relu", tmp_path)
     options = ["--quantize", "int8", "--calibration", tmp_path / "x.npy", "--target", "ethos-u55"]
