@@ -25,6 +25,12 @@ Result<void> checkMicroRunsIt(const Conversion& conversion) {
                           [](const Port& port) { return port.variable.has_value(); }))
     return fail("{}: it keeps its state in variables, which a bundle's tests cannot set up.",
                 model);
+  if (conversion.recipe.passes.target->hasNpu) {
+    return fail(
+        "{}: a bundle would run on the processor alone. For the NPU, export a .tflite and "
+        "compile it with Vela; for the processor, convert with {}.",
+        model, optionText("target", "micro"));
+  }
   std::vector<std::string> lines;
   for (const Blocker& blocker : findBlockers(conversion.timeline, tfl::micro())) {
     // After the first sentence comes advice for those who chose that target.

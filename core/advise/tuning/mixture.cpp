@@ -80,11 +80,12 @@ Mixture mixtureOf(const Graph& quantized) {
     whole.int16Bytes += bytes;
     if (value->type.element == ElementType::Int16) part.int16Bytes += bytes;
   }
-  const auto shares = multiplyAddShares(quantized);
-  const auto halves = std::ranges::find(shares, "fp16", &std::pair<std::string, double>::first);
+  double floats = 0;
+  for (const auto& [type, share] : multiplyAddShares(quantized))
+    floats += type == "fp16" || type == "float" ? share : 0;
   return {shareOf(part.int4Weights, whole.int4Weights),
           shareOf(part.int16MultiplyAdds, whole.int16MultiplyAdds),
-          shareOf(part.int16Bytes, whole.int16Bytes), halves == shares.end() ? 0 : halves->second};
+          shareOf(part.int16Bytes, whole.int16Bytes), floats};
 }
 
 MixturePlanner::MixturePlanner(const Conversion& int8, const TuningGoal& goal)

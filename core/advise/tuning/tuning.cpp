@@ -29,6 +29,8 @@ std::string mixtureTitle(const TuningPoint& point) {
   if (mixture.floatMultiplyAdds > 0)
     return fmt::format("float for {:.0f}% of the multiply-adds", 100 * mixture.floatMultiplyAdds);
   if (mixture.int16Bytes > 0 && mixture.int16Bytes < 1) {
+    if (mixture.int16MultiplyAdds == 0)
+      return fmt::format("int16 for {:.0f}% of the activations' bytes", 100 * mixture.int16Bytes);
     return fmt::format("int16 for {:.0f}% of the multiply-adds", 100 * mixture.int16MultiplyAdds);
   }
   if (mixture.int4Weights > 0 && mixture.int4Weights < 1) {
@@ -238,7 +240,7 @@ class Tuner {
       return {};
     };
     for (const double position : {0.0, kUsualWideShare, -0.8, -1.0, 0.08, -0.5, 0.5, 1.0}) {
-      TRY(visit(position));
+      if (position >= 0 || !recipe_.passes.target->hasNpu) TRY(visit(position));
     }
     for (int step = 0; step < kBisections; ++step) {
       const auto high = std::ranges::find(above, true, &std::pair<const double, bool>::second);

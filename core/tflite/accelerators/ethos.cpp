@@ -192,6 +192,7 @@ Result<void> checkEthosSizes(const Graph& graph, const Node& node, Builtin built
 Result<void> checkOnEthos(Target target, const Graph& graph, const Node& node) {
   const bool isU85 = target == ethosU85();
   const Builtin builtin = builtinOf(node.op).value_or(Builtin::CUSTOM);
+  if (node.op.typeName() == "ethos-u") return {};  // Vela has compiled it.
   if (!hasEthosOperator(builtin, isU85)) return fail("The NPU has no {}.", node.op.typeName());
   TRY(checkEthosTensors(graph, node, isU85));
   if (!isU85) TRY(checkEthosStrides(node));

@@ -1,6 +1,7 @@
 #include "core/tflite/accelerators/four_axes.h"
 
 #include "core/tflite/accelerators/accelerators.h"
+#include "core/tflite/boards/rewrites.h"
 #include "core/tflite/lower/borders.h"
 #include "core/tflite/lower/moves.h"
 #include "core/tflite/ops/operators.h"
@@ -138,6 +139,7 @@ ValueId resultOnFourAxes(Lowering& patch) {
   if (node.as<tfl::StridedSlice>()) return sliceOnFourAxes(patch);
   if (node.as<tfl::Pad>() || node.as<tfl::MirrorPad>()) return padOnFourAxes(patch);
   if (node.as<tfl::Reduce>()) return reduceOnFourAxes(patch);
+  if (node.as<tfl::FullyConnected>()) return denseOnRows(patch);
   if (node.as<tfl::Gather>()) return gatherOnFourAxes(patch);
   if (node.as<tfl::BroadcastTo>()) return repeatOnFourAxes(patch);
   if (node.as<tfl::Transpose>()) {

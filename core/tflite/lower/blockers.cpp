@@ -38,7 +38,10 @@ std::string reasonAgainstLowered(const Timeline& timeline, const Node& node, tfl
   const Result<void> supported = check(target);
   if (supported) return "";
   std::string wayOut(kLastResort);
-  if (check(tfl::litert())) {
+  if (target->hasNpu && node.traits().filters && check(tfl::litert()) &&
+      !areAsymmetric(graph.type(node.input(1)))) {
+    wayOut = fmt::format("Give {}.", optionText("quantize", "int8"));
+  } else if (check(tfl::litert())) {
     wayOut = fmt::format("Convert with {}, or replace it in the source model.",
                          optionText("target", "litert"));
   } else if (graph.describe(node).filterAxis && areAsymmetric(graph.type(node.input(1)))) {

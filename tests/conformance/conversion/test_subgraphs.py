@@ -175,3 +175,4 @@ def test_a_file_compiled_by_vela_opens_for_viewing(tmp_path):
     report = cli.report("inspect", file.save(tmp_path / "m.tflite"))
 
     assert [node["op"] for node in report["nodes"]] == ["ethos-u"]
+    assert cli.report("inspect", path, "--target", "ethos-u55")["placement"]["fallbacks"] == []

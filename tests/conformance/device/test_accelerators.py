@@ -151,6 +151,12 @@ def test_compare_gives_velas_figures_if_it_is_on_the_path(tmp_path, monkeypatch)
     assert figures["cycles"] == float(row["cycles_total"]) > 0
 
 
+def test_a_bundle_is_refused_for_an_npu(tmp_path):
+    options = ["--quantize", "int8", "--calibration", tmp_path / "x.npy", "--target", "ethos-u55"]
+    source = save_left_out("relu", tmp_path)
+    assert "with Vela" in cli.refusal("convert", source, *options, "--bundle", tmp_path / "c")
+
+
 def test_int4_is_refused_for_an_npu(tmp_path):
     source = save_weighted(
         tmp_path / "m.onnx", "g (float[1, 8] x) => (float[] y) { y = MatMul(x, w) }", w=(8, 4)

@@ -46,6 +46,7 @@ ON_FIVE_AXES = {
     "halves": "a, b = Split <axis = 2, num_outputs = 2> (r) z = Concat <axis = 3> (b, a)",
     "slice": "z = Slice(r, middle, ends, middle)",
     "pad": "z = Pad(r, pads)",
+    "dense": "t = Tanh(r) z = MatMul(t, w)",
     "gather": "z = Gather <axis = 3> (r, few)",
     "broadcast": "m = ReduceMax(r, middle) z = Expand(m, five)",
 }
@@ -70,7 +71,7 @@ def test_an_operator_gets_four_axes(body, tmp_path):
       {body}
       y = Reshape(z, flat)
     }}"""
-    source = save_weighted(tmp_path / "m.onnx", text, gains=(3, 4, 1, 1), rows=(20, 6))
+    source = save_weighted(tmp_path / "m.onnx", text, gains=(3, 4, 1, 1), rows=(20, 6), w=(6, 2))
 
     path = assert_converts(source, [{"x": RANDOM.standard_normal((6, 120), np.float32)}], *GPU)
 
