@@ -37,8 +37,7 @@ std::vector<Property> VelaFigures::facts() const {
                                     std::pair("Flash", flashBytes)}) {
     if (bytes > 0) facts.push_back({name, bytesText(bytes)});
   }
-  facts.push_back(
-      {"Cycles", fmt::format("about {} thousand", (cycles + 999) / 1000)});
+  facts.push_back({"Cycles", fmt::format("about {} thousand", (cycles + 999) / 1000)});
   return facts;
 }
 

@@ -172,7 +172,7 @@ def test_a_file_compiled_by_vela_opens_for_viewing(tmp_path):
     inputs = [commands, scratch, file.input("int8", [1, 8], 0.5, 0)]
     file.add("ethos-u", inputs, [file.tensor("int8", [1, 2], 0.5, 0)], b"\x01")
 
-    report = cli.report("inspect", file.save(tmp_path / "m.tflite"))
+    report = cli.report("inspect", path := file.save(tmp_path / "m.tflite"))
 
     assert [node["op"] for node in report["nodes"]] == ["ethos-u"]
     assert cli.report("inspect", path, "--target", "ethos-u55")["placement"]["fallbacks"] == []

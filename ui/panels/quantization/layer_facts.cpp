@@ -110,7 +110,8 @@ void LayerFacts::showArena() {
   const bool runs = !arenas_.empty();
   microHeader_->setNote(runs ? "✓ runs" : "does not run");
   microHeader_->setToolTip(runs ? "" : "Choose it as the target to see what blocks it.");
-  for (QWidget* part : std::initializer_list<QWidget*>{kernels_->parentWidget(), micro_, memory_, peak_})
+  for (QWidget* part :
+       std::initializer_list<QWidget*>{kernels_->parentWidget(), micro_, memory_, peak_})
     part->setVisible(runs);
   operatorNodes_.clear();
   if (!runs) return memory_->setData({});
