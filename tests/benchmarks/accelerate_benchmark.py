@@ -32,7 +32,7 @@ from test_corpus import FLOAT, Subject
 from tflite_file import read_tflite
 
 WITHOUT = ["--edit", '{"edit": "skip-pass", "pass": "accelerate"}']
-SECONDS = 2
+SECONDS = 5
 FEWEST_ROUNDS = 3
 
 
@@ -48,6 +48,7 @@ def best_milliseconds(paths: list[Path]) -> list[float]:
     while time.perf_counter() < end or len(rounds) < FEWEST_ROUNDS:
         rounds.append([])
         for interpreter in interpreters:
+            interpreter.invoke()  # The one before has displaced it from the caches.
             start = time.perf_counter()
             interpreter.invoke()
             rounds[-1].append(1000 * (time.perf_counter() - start))
