@@ -140,6 +140,8 @@ Result<void> checkGpuMoves(const Graph& graph, const Node& node) {
 Result<void> checkGpuArithmetic(const Graph& graph, const Node& node) {
   using enum Builtin;
   const auto isComputed = [&](ValueId id) { return !isKnownAtLoading(graph, id); };
+  if (!isOneOf(node, {DEQUANTIZE, DENSIFY}) && std::ranges::none_of(node.reads(), isComputed))
+    return fail("The GPU needs an input that is computed.");
   if (isOneOf(node, {ADD, MUL}))
     return checkGpuBroadcast(graph.shape(node.input(0)), graph.shape(node.input(1)));
   if (const auto* softmax = node.as<Softmax>(); softmax && softmax->beta != 1)
