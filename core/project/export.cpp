@@ -154,12 +154,12 @@ Result<Graph> exportedGraph(const Conversion& conversion, ModelFormat format) {
     return fail("A {} needs the lower pass, but {} stops after {}. Leave it out.",
                 extensionOf(format), optionText("until"), conversion.recipe.until);
   }
-  const PassRecord* last = timeline.findPass(trimmedFor(conversion.recipe, format).until);
+  const Recipe own = trimmedFor(conversion.recipe, format);
+  const PassRecord* last = timeline.findPass(own.until);
   if (last && last->info.name == kFusePass.name && keepsFreeBatch(conversion))
     return timeline.edited();
   const PassRecord* expanded = timeline.findPass(kExpandPass.name);
-  if (const Recipe own = trimmedFor(conversion.recipe, format);
-      !own.passes.expands && expanded && expanded->end > expanded->begin)
+  if (!own.passes.expands && expanded && expanded->end > expanded->begin)
     return exportedGraph(TRY(convertFloat(timeline.source(), own, Task())), format);
   if (last && last->info.name != kQuantizePass.name) return timeline.graphAt(last->end);
   if (conversion.awaitsQuantization()) {

@@ -8,8 +8,6 @@
 namespace lowerdeck {
 namespace {
 
-constexpr int64_t kKeptActivationBytes = int64_t{192} << 20;
-
 template <class T>
 Result<std::shared_ptr<const T>> shared(Result<T> result) {
   return std::make_shared<const T>(TRY(std::move(result)));
@@ -92,7 +90,7 @@ void Document::startFrom(ConversionPtr source) {
   source_ = std::move(source);
   conversion_ = source_;
   pipeline_ = Pipeline(source_->timeline.source(), recipe());
-  kept_ = std::make_shared<ResultCache>(kKeptActivationBytes);
+  kept_ = std::make_shared<ResultCache>();
   checks_.clear();
   evaluation_ = nullptr;
   earlier_.clear();

@@ -27,7 +27,7 @@ struct Mixture {
   double int4Weights = 0;        // Of the weights of convolutions and dense layers.
   double int16MultiplyAdds = 0;  // Of their multiply-adds.
   double int16Bytes = 0;         // Of the bytes of all activations.
-  double floatMultiplyAdds = 0;  // In layers with float16 weights.
+  double floatMultiplyAdds = 0;  // In float, other than with dynamic-range weights.
 
   double wideMultiplyAdds() const { return int16MultiplyAdds + floatMultiplyAdds; }
 };

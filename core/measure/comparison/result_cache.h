@@ -17,7 +17,7 @@ namespace lowerdeck {
 class ResultCache {
  public:
   using Tensors = std::unordered_map<Fingerprint, Tensor>;
-  static constexpr int64_t kDefaultBudget = int64_t{1} << 30;
+  static constexpr int64_t kDefaultBudget = int64_t{192} << 20;
   static constexpr int64_t kEntryBytes = 200;  // What a tensor costs beside its elements.
 
   // The budget is for tensors, in bytes. The first samples get it.
