@@ -7,6 +7,16 @@
 
 namespace lowerdeck {
 
+// Makes `shared` point to a T that nothing else has, by a copy if need be, so that it may change.
+template <class T, class Held>
+T& unshared(std::shared_ptr<const Held>& shared) {
+  const T* held = static_cast<const T*>(shared.get());
+  // Counting through a copy orders our writes after the reads of a thread that has just let go.
+  if (std::shared_ptr(shared).use_count() != 2)
+    shared = held ? std::make_shared<T>(*held) : std::make_shared<T>();
+  return *const_cast<T*>(static_cast<const T*>(shared.get()));
+}
+
 // A map from small non-negative ids to shared immutable entries. A copy costs one pointer, and a
 // write copies only the shared part of the path to its entry, so old copies stay as they were. It
 // is a radix tree.
@@ -27,14 +37,16 @@ class PersistentTable {
 
   // A null entry erases.
   void set(Id id, Entry entry) {
-    size_ += (entry ? 1 : 0) - (find(id) ? 1 : 0);
-    const auto key = static_cast<uint64_t>(id);
-    for (; key >> (levels_ * kBits) != 0; ++levels_) {
-      root_ = std::make_shared<Branch>(Branch{root_});
-    }
-    Slot* slot = &root_;
-    for (int level = levels_; level > 0; --level) slot = &ownBranch(*slot)[digit(key, level)];
-    *slot = std::move(entry);
+    Slot& slot = ownSlot(id);
+    size_ += (entry ? 1 : 0) - (slot ? 1 : 0);
+    slot = std::move(entry);
+  }
+
+  // The entry, which is made if there is none, and copied first if anything else has it.
+  T& edit(Id id) {
+    Slot& slot = ownSlot(id);
+    size_ += slot ? 0 : 1;
+    return unshared<T>(slot);
   }
 
   int64_t size() const { return size_; }
@@ -67,12 +79,15 @@ class PersistentTable {
     return slot;
   }
 
-  // Makes the slot's branch one that no other table has.
-  static Branch& ownBranch(Slot& slot) {
-    if (slot.use_count() != 1) {
-      slot = slot ? std::make_shared<Branch>(branchOf(slot)) : std::make_shared<Branch>();
+  Slot& ownSlot(Id id) {
+    const auto key = static_cast<uint64_t>(id);
+    for (; key >> (levels_ * kBits) != 0; ++levels_) {
+      root_ = std::make_shared<Branch>(Branch{std::move(root_)});
     }
-    return const_cast<Branch&>(branchOf(slot));
+    Slot* slot = &root_;
+    for (int level = levels_; level > 0; --level)
+      slot = &unshared<Branch>(*slot)[digit(key, level)];
+    return *slot;
   }
 
   template <class Visit>

@@ -60,6 +60,8 @@ class Graph {
   explicit Graph(GraphParts parts);
 
   [[nodiscard]] Graph apply(const Patch& patch) const;
+  // Becomes apply(patch). It copies only what other graphs share with this one.
+  void advance(const Patch& patch);
 
   const Node& node(NodeId id) const;
   const Node* findNode(NodeId id) const { return nodes_.find(id); }
@@ -71,6 +73,7 @@ class Graph {
 
   const Value& value(ValueId id) const;
   const Value* findValue(ValueId id) const { return values_.find(id); }
+  int64_t valueCount() const { return values_.size(); }
   std::vector<const Value*> values() const;  // In id order.
   const TensorType& type(ValueId id) const { return value(id).type; }
   const Shape& shape(ValueId id) const { return type(id).shape; }
@@ -101,7 +104,9 @@ class Graph {
   const std::vector<Port>& inputs() const { return *inputs_; }
   const std::vector<Port>& outputs() const { return *outputs_; }
   bool isInput(ValueId id) const;
-  bool isOutput(ValueId id) const;
+  bool isOutput(ValueId id) const { return !outputsWith(id).empty(); }
+  // The indices of the output ports that give the value, in no order.
+  std::span<const size_t> outputsWith(ValueId id) const;
   const ValueIds& captures() const { return captures_; }
 
   const ModelInfo& info() const { return *info_; }
@@ -110,8 +115,14 @@ class Graph {
  private:
   struct Links {
     NodeId producer = NodeId::None;
+    int32_t inputCount = 0;  // Of ports.
     ReaderList users;
+    std::vector<size_t> outputs;
   };
+  struct Order;
+
+  void changePorts(const Patch& patch);
+  std::vector<const Node*> sortedNodes() const;
 
   PersistentTable<NodeId, Node> nodes_;
   PersistentTable<ValueId, Value> values_;
@@ -121,6 +132,7 @@ class Graph {
   ValueIds captures_;
   std::shared_ptr<const ModelInfo> info_;
   IdCounters ids_;
+  std::shared_ptr<Order> order_;  // Worked out when it is first asked for.
 };
 
 // Whether some value has a free dimension, or no known rank.

@@ -71,8 +71,7 @@ class Op {
   // Null if it is another kind of operator.
   template <class T>
   const T* as() const {
-    const auto* holder = dynamic_cast<const Holder<T>*>(held_.get());
-    return holder ? &holder->op : nullptr;
+    return held_->tag == &tagOf<T> ? &static_cast<const Holder<T>&>(*held_).op : nullptr;
   }
 
   std::string name() const { return held_->name(); }
@@ -87,18 +86,24 @@ class Op {
   }
 
  private:
+  // Its address names a type. Every rule asks every node, and dynamic_cast compares names.
+  template <class T>
+  static inline char tagOf = 0;
+
   struct Interface {
     virtual ~Interface() = default;
     virtual std::string name() const = 0;
     virtual OpDescription describe(const Operands&) const = 0;
     virtual Result<Types> infer(const Operands&, int) const = 0;
     virtual Result<ValueIds> spell(Builder&, const ValueIds&, int) const = 0;
+    const char* tag = nullptr;
     OpTraits traits;
   };
 
   template <class T>
   struct Holder final : Interface {
     explicit Holder(T held) : op(std::move(held)) {
+      tag = &tagOf<T>;
       if constexpr (requires { traitsOf(op); }) traits = traitsOf(op);
     }
     std::string name() const override {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -41,8 +42,11 @@ struct Patch {
 
   std::vector<std::shared_ptr<const Value>> values;  // New ones, and new versions of old ones.
   ValueIds droppedValues;
+  // All ports, if some come or go; and otherwise the new versions of single ones, by index.
   std::optional<std::vector<Port>> inputs;
   std::optional<std::vector<Port>> outputs;
+  std::map<size_t, Port> changedInputs;
+  std::map<size_t, Port> changedOutputs;
   IdCounters ids;
   std::shared_ptr<const ModelInfo> info;  // Null unless it changes.
 

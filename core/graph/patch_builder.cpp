@@ -61,7 +61,7 @@ void PatchBuilder::remove(const Node& node) { unwanted_.push_back(node.id); }
 void PatchBuilder::relyOn(const Node& node) { patch_.reliedOn.push_back(node.id); }
 
 ValueId PatchBuilder::changeInput(size_t index, TensorType type, const Permutation& permutation) {
-  Port& port = editInputs().at(index);
+  Port& port = patch_.changedInputs.try_emplace(index, graph_.inputs().at(index)).first->second;
   const ValueId id = newValue(port.name, std::move(type));
   setDerivation(id, {port.value, permutation});
   port.value = id;
@@ -76,24 +76,20 @@ void PatchBuilder::refineInput(size_t index, TensorType type) {
 }
 
 void PatchBuilder::removeInput(size_t index) {
-  editInputs().erase(editInputs().begin() + static_cast<int64_t>(index));
+  CHECK(!patch_.inputs && patch_.changedInputs.empty());
+  patch_.inputs = graph_.inputs();
+  patch_.inputs->erase(patch_.inputs->begin() + static_cast<int64_t>(index));
 }
 
 void PatchBuilder::changeOutput(size_t index, ValueId with, const Permutation& permutation) {
-  Port& port = editOutputs().at(index);
+  Port& port = editOutput(index);
   patch_.replacements.push_back({port.value, with, permutation});
   port.value = with;
   moveAxes(port, permutation);
 }
 
-std::vector<Port>& PatchBuilder::editInputs() {
-  if (!patch_.inputs) patch_.inputs = graph_.inputs();
-  return *patch_.inputs;
-}
-
-std::vector<Port>& PatchBuilder::editOutputs() {
-  if (!patch_.outputs) patch_.outputs = graph_.outputs();
-  return *patch_.outputs;
+Port& PatchBuilder::editOutput(size_t index) {
+  return patch_.changedOutputs.try_emplace(index, graph_.outputs().at(index)).first->second;
 }
 
 }  // namespace lowerdeck

@@ -60,8 +60,7 @@ class PatchBuilder : public Builder {
   class Finisher;
 
   Outcome finishWith(Claim claim, std::string reason);
-  std::vector<Port>& editInputs();
-  std::vector<Port>& editOutputs();
+  Port& editOutput(size_t index);
 
   const Node* subject_ = nullptr;
   std::vector<Replacement> pending_;

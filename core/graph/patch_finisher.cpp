@@ -38,13 +38,13 @@ class PatchBuilder::Finisher {
 
  private:
   bool isNew(ValueId id) const { return id >= ValueId{graph_.ids().values}; }
-  const std::vector<Port>& inputs() const {
-    return patch_.inputs ? *patch_.inputs : graph_.inputs();
+  bool isInput(ValueId id) const {
+    if (patch_.inputs) return std::ranges::count(*patch_.inputs, id, &Port::value) > 0;
+    for (const auto& [index, port] : patch_.changedInputs) {
+      if (id == port.value || id == graph_.inputs()[index].value) return id == port.value;
+    }
+    return graph_.isInput(id);
   }
-  const std::vector<Port>& outputs() const {
-    return patch_.outputs ? *patch_.outputs : graph_.outputs();
-  }
-  bool isInput(ValueId id) const { return std::ranges::count(inputs(), id, &Port::value) > 0; }
   const Node& current(NodeId id) const {
     return rewired_.contains(id) ? rewired_.at(id) : graph_.node(id);
   }
@@ -95,9 +95,7 @@ class PatchBuilder::Finisher {
     }
     for (Replacement& replacement : builder_.pending_) rename(replacement.after);
     for (Replacement& replacement : patch_.replacements) rename(replacement.after);
-    if (patch_.outputs) {
-      for (Port& port : *patch_.outputs) rename(port.value);
-    }
+    for (auto& [index, port] : patch_.changedOutputs) rename(port.value);
   }
 
   void rewire(ValueId old, ValueId with) {
@@ -107,7 +105,8 @@ class PatchBuilder::Finisher {
       std::ranges::replace(node.captures, old, with);
     }
     if (!graph_.isOutput(old)) return;
-    for (Port& port : builder_.editOutputs()) {
+    for (const size_t index : graph_.outputsWith(old)) builder_.editOutput(index);
+    for (auto& [index, port] : patch_.changedOutputs) {
       if (port.value == old) port.value = with;
     }
   }
@@ -160,10 +159,10 @@ class PatchBuilder::Finisher {
       count(graph_.node(id).reads(), -1);
       count(node.reads(), 1);
     }
-    for (size_t i = 0; patch_.outputs && i < outputs().size(); ++i) {
-      if (outputs()[i].value == graph_.outputs()[i].value) continue;
-      count({graph_.outputs()[i].value}, -1);
-      count({outputs()[i].value}, 1);
+    for (const auto& [index, port] : patch_.changedOutputs) {
+      if (port.value == graph_.outputs()[index].value) continue;
+      count({graph_.outputs()[index].value}, -1);
+      count({port.value}, 1);
     }
     removed_.insert(builder_.unwanted_.begin(), builder_.unwanted_.end());
     for (const NodeId id : std::set<NodeId>(removed_)) remove(id);

@@ -1,7 +1,7 @@
 #include "core/onnx/graph_reader.h"
 
-#include <unordered_map>
-#include <unordered_set>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 namespace lowerdeck {
 namespace {
@@ -11,7 +11,7 @@ struct ModelReading {
   const ModelInfo& info;
   OnnxTensorReader& tensors;
   IdCounters ids;
-  std::unordered_set<std::string> nodeNames;
+  absl::flat_hash_set<std::string> nodeNames;
 };
 
 Result<Attribute> readAttribute(const onnx::AttributeProto& proto, OnnxTensorReader& tensors) {
@@ -54,6 +54,10 @@ class ScopeReader {
   // `captured` gets the outer values that the graph reads. Bodies of one node share the list.
   Result<GraphParts> read(const onnx::GraphProto& proto, ValueIds* captured) {
     captured_ = captured;
+    const size_t valueCount = proto.initializer_size() + proto.input_size() + proto.node_size();
+    byName_.reserve(valueCount);
+    parts_.values.reserve(valueCount);
+    parts_.nodes.reserve(proto.node_size());
     TRY(readConstants(proto));
     for (const onnx::ValueInfoProto& input : proto.input()) {
       // Old files list their initializers as inputs too.
@@ -207,7 +211,7 @@ class ScopeReader {
   ScopeReader* outer_;
   ValueIds* captured_ = nullptr;
   GraphParts parts_;
-  std::unordered_map<std::string, size_t> byName_;  // Indices into parts_.values.
+  absl::flat_hash_map<std::string, size_t> byName_;  // Indices into parts_.values.
 };
 
 }  // namespace

@@ -30,10 +30,9 @@ Result<void> verifyPorts(const Graph& graph, const std::vector<Port>& ports, con
     const TensorType& found = read.type(readPorts[i].value);
     const bool fixed = type.hasStaticShape() && found.hasStaticShape();
     // A .tflite names tensors, so ports that share one have one name.
-    const bool shared = read.info().format == ModelFormat::Tflite &&
-                        (graph.isInput(ports[i].value) ? 1 : 0) +
-                                std::ranges::count(graph.outputs(), ports[i].value, &Port::value) >
-                            1;
+    const bool shared =
+        read.info().format == ModelFormat::Tflite &&
+        (graph.isInput(ports[i].value) ? 1 : 0) + graph.outputsWith(ports[i].value).size() > 1;
     if ((!shared && ports[i].name != readPorts[i].name) || (fixed && type.shape != found.shape) ||
         (type.element != ElementType::Unknown && type.element != found.element)) {
       return fail("'{}', {}, came back as '{}', {}.", ports[i].name, typeText(type),

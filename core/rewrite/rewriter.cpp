@@ -15,20 +15,25 @@ class Worklist {
  public:
   explicit Worklist(const Graph& graph) {
     for (const Node* node : graph.executionOrder()) {
-      place_ = initialSize_++;
-      push(node->id);
+      entryOf(node->id) = {std::ssize(initial_), true};
+      initial_.push_back(node->id);
     }
   }
 
-  bool empty() const { return queue_.empty(); }
+  bool empty() const { return next_ == initialSize() && queue_.empty(); }
   int64_t place() const { return place_; }
-  int64_t initialSize() const { return initialSize_; }
+  int64_t initialSize() const { return std::ssize(initial_); }
 
   NodeId pop() {
-    const auto [place, arrival, id] = queue_.top();
-    queue_.pop();
+    NodeId id{};
+    if (queue_.empty() || (next_ < initialSize() && next_ <= std::get<0>(queue_.top()))) {
+      id = initial_[next_++];
+    } else {
+      id = std::get<NodeId>(queue_.top());
+      queue_.pop();
+    }
     entryOf(id).isQueued = false;
-    place_ = place;
+    place_ = entryOf(id).place;
     return id;
   }
 
@@ -69,11 +74,12 @@ class Worklist {
     if (!std::exchange(entry.isQueued, true)) queue_.emplace(entry.place, arrivals_++, id);
   }
 
+  std::vector<NodeId> initial_;  // By place. Those from `next_` on wait, ahead of any other there.
+  int64_t next_ = 0;
   std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> queue_;
   std::vector<Entry> entries_;  // By id.
   int64_t place_ = 0;
   int64_t arrivals_ = 0;
-  int64_t initialSize_ = 0;
 };
 
 std::set<NodeId> refusedNodes(const Timeline& timeline) {

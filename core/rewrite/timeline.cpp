@@ -7,10 +7,12 @@ namespace {
 
 constexpr int64_t kStepsPerCheckpoint = 256;
 
-void collectNames(const Graph& graph, std::unordered_map<NodeId, std::string>& names) {
+void collectNamesInBodies(const Graph& graph, std::unordered_map<NodeId, std::string>& names) {
   for (const Node* node : graph.nodes()) {
-    names[node->id] = node->name;
-    for (const Body& body : node->bodies) collectNames(*body.graph, names);
+    for (const Body& body : node->bodies) {
+      for (const Node* inner : body.graph->nodes()) names[inner->id] = inner->name;
+      collectNamesInBodies(*body.graph, names);
+    }
   }
 }
 
@@ -18,8 +20,12 @@ void collectNames(const Graph& graph, std::unordered_map<NodeId, std::string>& n
 
 Timeline::Timeline(Graph source)
     : checkpoints_{source}, edited_(source), result_(std::move(source)) {
-  for (const Value* value : result_.values()) values_[value->id] = value;
-  collectNames(result_, sourceNames_);
+  collectNamesInBodies(result_, otherNames_);
+}
+
+const std::string& Timeline::sourceName(NodeId id) const {
+  const Node* node = source().findNode(id);
+  return node ? node->name : otherNames_.at(id);
 }
 
 Graph Timeline::graphAt(int64_t stepCount) const {
@@ -27,7 +33,7 @@ Graph Timeline::graphAt(int64_t stepCount) const {
   if (stepCount == this->stepCount()) return result_;
   Graph graph = checkpoints_[stepCount / kStepsPerCheckpoint];
   for (int64_t i = stepCount - stepCount % kStepsPerCheckpoint; i < stepCount; ++i) {
-    graph = graph.apply(steps_[i]->patch);
+    graph.advance(steps_[i]->patch);
   }
   return graph;
 }
@@ -45,13 +51,13 @@ const PassRecord& Timeline::passOf(int64_t stepIndex) const {
 }
 
 std::span<const int64_t> Timeline::stepsTouching(NodeId node) const {
-  const auto found = touching_.find(node);
-  return found == touching_.end() ? std::span<const int64_t>() : found->second;
+  const std::vector<int64_t>* steps = touching_.find(node);
+  return steps ? *steps : std::span<const int64_t>();
 }
 
 const Value* Timeline::findValue(ValueId id) const {
-  const auto found = values_.find(id);
-  return found == values_.end() ? nullptr : found->second;
+  const Value* made = values_.find(id);
+  return made ? made : source().findValue(id);
 }
 
 void Timeline::beginPass(PassInfo info, bool switchedOff) {
@@ -64,17 +70,17 @@ void Timeline::append(Step step) {
   const Patch& patch = steps_.emplace_back(std::make_shared<Step>(std::move(step)))->patch;
   for (const auto* nodes : {&patch.removed, &patch.added}) {
     for (const NodePtr& node : *nodes) {
-      std::vector<int64_t>& steps = touching_[node->id];
+      std::vector<int64_t>& steps = touching_.edit(node->id);
       if (steps.empty() || steps.back() != index) steps.push_back(index);
     }
   }
-  for (const auto& value : patch.values) values_[value->id] = value.get();
+  for (const auto& value : patch.values) values_.set(value->id, value);
 
-  result_ = result_.apply(patch);
+  result_.advance(patch);
   if (passes_.back().info.name == kEditPass.name) {
     edited_ = result_;
     for (const Patch* part = &patch; part; part = part->inner.get()) {
-      for (const NodePtr& node : part->added) sourceNames_.try_emplace(node->id, node->name);
+      for (const NodePtr& node : part->added) otherNames_.try_emplace(node->id, node->name);
     }
   }
   passes_.back().end = stepCount();

@@ -72,7 +72,7 @@ class Timeline {
   // The last version of a value that any step knew, even if it was dropped since; or null.
   const Value* findValue(ValueId id) const;
   // The name of a source node, in a body or not, or of one that an edit inserted.
-  const std::string& sourceName(NodeId id) const { return sourceNames_.at(id); }
+  const std::string& sourceName(NodeId id) const;
 
   void beginPass(PassInfo info, bool switchedOff = false);
   void append(Step step);
@@ -85,9 +85,9 @@ class Timeline {
   Graph result_;
   std::vector<std::shared_ptr<const Step>> steps_;
   std::vector<PassRecord> passes_;
-  std::unordered_map<NodeId, std::vector<int64_t>> touching_;
-  std::unordered_map<ValueId, const Value*> values_;
-  std::unordered_map<NodeId, std::string> sourceNames_;
+  PersistentTable<NodeId, std::vector<int64_t>> touching_;
+  PersistentTable<ValueId, Value> values_;              // Those that steps made.
+  std::unordered_map<NodeId, std::string> otherNames_;  // Of nodes in bodies, and inserted ones.
 };
 
 }  // namespace lowerdeck

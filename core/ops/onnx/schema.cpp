@@ -12,7 +12,14 @@ namespace lowerdeck {
 namespace {
 
 const onnx::OpSchema* schemaOf(const OnnxOp& op) {
-  return onnx::OpSchemaRegistry::Schema(op.type, static_cast<int>(op.opset), op.domain);
+  // One node is asked about many times in a row, and the registry is three maps deep.
+  thread_local std::tuple<std::string, int64_t, std::string> asked;
+  thread_local const onnx::OpSchema* schema = nullptr;
+  if (asked != std::tie(op.type, op.opset, op.domain)) {
+    asked = {op.type, op.opset, op.domain};
+    schema = onnx::OpSchemaRegistry::Schema(op.type, static_cast<int>(op.opset), op.domain);
+  }
+  return schema;
 }
 
 // libonnx types a few operators only by expanding them; these others have the same result type.

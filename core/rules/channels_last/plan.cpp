@@ -10,13 +10,14 @@ namespace {
 constexpr int64_t kImageRank = 4;
 
 using ValueSet = std::unordered_set<ValueId>;
+using Roles = std::vector<std::pair<const Node*, AxisRole>>;  // In execution order.
 
 // The values that some convolution or pool reads as an image, directly or through followers, and
 // those that lead to `images` in that way.
-ValueSet imageValues(const Graph& graph, const std::vector<const Node*>& order, ValueSet images) {
+ValueSet imageValues(const Roles& order, ValueSet images) {
   for (auto at = order.rbegin(); at != order.rend(); ++at) {
-    const Node& node = **at;
-    const AxisRole role = axisRoleOf(graph, node);
+    const Node& node = *at->first;
+    const AxisRole& role = at->second;
     const bool feedsImage =
         std::ranges::any_of(node.outputs, [&](ValueId id) { return images.contains(id); });
     if (role.need == AxisRole::Need::ChannelsLast ||
@@ -66,12 +67,10 @@ bool movesCheaplyToLast(const Graph& graph, const Node& node, const ValueSet& la
 }
 
 // The nodes that move. `last` gains the values that will exist in a channel-last form.
-std::unordered_set<NodeId> movedNodes(const Graph& graph, const std::vector<const Node*>& order,
-                                      ValueSet& last,
+std::unordered_set<NodeId> movedNodes(const Graph& graph, const Roles& order, ValueSet& last,
                                       const std::function<bool(const Node&)>& givesLast) {
   std::unordered_set<NodeId> nodes;
-  for (const Node* node : order) {
-    const AxisRole role = axisRoleOf(graph, *node);
+  for (const auto& [node, role] : order) {
     if (role.need == AxisRole::Need::ChannelsLast ||
         (role.need == AxisRole::Need::Either && bulkIsChannelsLast(graph, *node, role, last))) {
       nodes.insert(node->id);
@@ -85,8 +84,7 @@ std::unordered_set<NodeId> movedNodes(const Graph& graph, const std::vector<cons
 }
 
 // An output is an image if it follows from one without a Reshape.
-std::vector<size_t> imageOutputs(const Graph& graph, const std::vector<const Node*>& order,
-                                 ValueSet last) {
+std::vector<size_t> imageOutputs(const Graph& graph, const Roles& order, ValueSet last) {
   const std::unordered_set<NodeId> moved = movedNodes(graph, order, last, [&](const Node& node) {
     return transposesBy(graph, &node, toChannelsFirst);
   });
@@ -105,11 +103,13 @@ std::vector<size_t> imageOutputs(const Graph& graph, const std::vector<const Nod
 }  // namespace
 
 AxisOrderPlan planAxisOrder(const Graph& graph, IoLayout layout) {
-  const std::vector<const Node*> order = graph.executionOrder();
+  Roles order;
+  for (const Node* node : graph.executionOrder())
+    order.emplace_back(node, axisRoleOf(graph, *node));
   AxisOrderPlan plan;
   ValueSet last;
   if (layout == IoLayout::Nhwc) {
-    const ValueSet images = imageValues(graph, order, {});
+    const ValueSet images = imageValues(order, {});
     for (size_t index = 0; index < graph.inputs().size(); ++index) {
       const ValueId id = graph.inputs()[index].value;
       if (graph.type(id).rank() != kImageRank || !images.contains(id)) continue;
@@ -121,10 +121,10 @@ AxisOrderPlan planAxisOrder(const Graph& graph, IoLayout layout) {
 
   ValueSet wanted;
   for (const size_t index : plan.outputs) wanted.insert(graph.outputs()[index].value);
-  for (const Node* node : order) {
+  for (const auto& [node, role] : order) {
     if (transposesBy(graph, node, toChannelsLast)) wanted.insert(node->input(0));
   }
-  wanted = imageValues(graph, order, std::move(wanted));
+  wanted = imageValues(order, std::move(wanted));
   plan.nodes = movedNodes(graph, order, last, [&](const Node& node) {
     return wanted.contains(node.output()) && graph.type(node.output()).rank() >= 3 &&
            movesCheaplyToLast(graph, node, last);

@@ -167,7 +167,7 @@ class Playhead {
   Graph graphAt(int64_t stepCount) {
     const std::scoped_lock lock(mutex_);
     if (stepCount < at_) return timeline_.graphAt(stepCount);
-    for (; at_ < stepCount; ++at_) graph_ = graph_.apply(timeline_.step(at_).patch);
+    for (; at_ < stepCount; ++at_) graph_.advance(timeline_.step(at_).patch);
     return graph_;
   }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <unordered_map>
 
 #include "core/tflite/boards/cmsis_scratch.h"
+#include "core/tflite/boards/occupancy.h"
 #include "core/tflite/ops/batch_matmul.h"
 #include "core/tflite/ops/lstm.h"
 
@@ -32,6 +34,8 @@ struct ArenaBuffer {
   int64_t first = 0;
   int64_t last = 0;
   ValueId value = ValueId::None;
+
+  auto operator<=>(const ArenaBuffer&) const = default;
 };
 
 int64_t alignedBytes(int64_t bytes) {
@@ -132,7 +136,7 @@ int64_t preparedBytesOf(const Graph& graph, const Node& node, tfl::Builtin built
 // In the order of the file's tensors, which breaks the planner's ties.
 std::vector<ArenaBuffer> activationsOf(const Graph& graph, const std::vector<const Node*>& order) {
   std::vector<ArenaBuffer> buffers;
-  std::map<ValueId, size_t> indices;
+  std::unordered_map<ValueId, size_t> indices(graph.nodeCount());
   const auto touch = [&](ValueId id, int64_t moment) {
     if (id == ValueId::None || graph.constant(id)) return;
     const auto [entry, isNew] = indices.try_emplace(id, buffers.size());
@@ -152,21 +156,11 @@ std::vector<ArenaBuffer> activationsOf(const Graph& graph, const std::vector<con
 int64_t plannedBytesOf(std::vector<ArenaBuffer> buffers) {
   std::ranges::reverse(buffers);
   std::ranges::stable_sort(buffers, std::greater(), &ArenaBuffer::bytes);
-  std::vector<std::pair<int64_t, ArenaBuffer>> placed;  // By offset.
+  if (buffers.empty()) return 0;
+  Occupancy occupancy(std::ranges::max(buffers, {}, &ArenaBuffer::last).last + 1);
   int64_t end = 0;
-  for (const ArenaBuffer& buffer : buffers) {
-    int64_t offset = 0;
-    auto next = placed.begin();
-    for (; next != placed.end() && next->first < offset + buffer.bytes; ++next) {
-      const auto& [start, other] = *next;
-      if (other.first > buffer.last || other.last < buffer.first) continue;
-      offset = std::max(offset, start + other.bytes);
-    }
-    const auto place =
-        std::ranges::upper_bound(placed, offset, {}, &std::pair<int64_t, ArenaBuffer>::first);
-    placed.insert(place, {offset, buffer});
-    end = std::max(end, offset + buffer.bytes);
-  }
+  for (const ArenaBuffer& buffer : buffers)
+    end = std::max(end, occupancy.place(buffer.bytes, buffer.first, buffer.last) + buffer.bytes);
   return end;
 }
 
@@ -197,14 +191,16 @@ void findPeak(ArenaEstimate& estimate, const std::vector<ArenaBuffer>& buffers) 
 }
 
 struct ArenaNeeds {
-  ArenaEstimate estimate;
+  std::vector<ArenaBuffer> buffers;
+  int64_t persistentBytes = 0;
   int64_t planningBytes = 0;  // The planner's own records, which lie where activations later go.
 };
 
-ArenaNeeds arenaNeedsOf(const Graph& graph, BoardKernels kernels) {
+// `buffers` are the activations.
+ArenaNeeds arenaNeedsOf(const Graph& graph, std::vector<ArenaBuffer> buffers,
+                        BoardKernels kernels) {
   const std::vector<const Node*> order = graph.executionOrder();
-  std::vector<ArenaBuffer> buffers = activationsOf(graph, order);
-  int64_t persistent = kTensorRecord * std::ssize(graph.values()) +
+  int64_t persistent = kTensorRecord * graph.valueCount() +
                        kPortRecord * (std::ssize(graph.inputs()) + std::ssize(graph.outputs())) +
                        kNodeRecord * std::ssize(order);
   persistent = kAllocatorRecords + persistent / (kernels == BoardKernels::Host ? 1 : 2);
@@ -222,11 +218,9 @@ ArenaNeeds arenaNeedsOf(const Graph& graph, BoardKernels kernels) {
       persistent += kScratchRecord;
     }
   }
-  const int64_t planning = kPlanningTensorRecord * std::ssize(graph.values()) +
+  const int64_t planning = kPlanningTensorRecord * graph.valueCount() +
                            kPlanningBufferRecord * std::ssize(buffers) + kPreparingBytes;
-  ArenaEstimate estimate{plannedBytesOf(buffers), persistent, momentsOf(buffers, order)};
-  findPeak(estimate, buffers);
-  return {std::move(estimate), planning};
+  return {std::move(buffers), persistent, planning};
 }
 
 }  // namespace
@@ -234,15 +228,24 @@ ArenaNeeds arenaNeedsOf(const Graph& graph, BoardKernels kernels) {
 int64_t arenaBytesOf(const TensorType& type) { return alignedBytes(tensorBytes(type)); }
 
 ArenaEstimate estimateArena(const Graph& graph, BoardKernels kernels) {
-  return arenaNeedsOf(graph, kernels).estimate;
+  const std::vector<const Node*> order = graph.executionOrder();
+  const auto [buffers, persistent, planning] =
+      arenaNeedsOf(graph, activationsOf(graph, order), kernels);
+  ArenaEstimate estimate{plannedBytesOf(buffers), persistent, momentsOf(buffers, order)};
+  findPeak(estimate, buffers);
+  return estimate;
 }
 
 int64_t arenaToReserve(const Graph& graph) {
   constexpr int64_t kKilobyte = 1024;
+  const std::vector<ArenaBuffer> activations = activationsOf(graph, graph.executionOrder());
+  std::map<std::vector<ArenaBuffer>, int64_t> plans;  // Builds often ask for the same buffers.
   int64_t most = 0;
   for (const BoardKernelsInfo& build : kBoardKernels) {
-    const auto [estimate, planning] = arenaNeedsOf(graph, build.kernels);
-    most = std::max(most, std::max(estimate.plannedBytes, planning) + estimate.persistentBytes);
+    auto [buffers, persistent, planning] = arenaNeedsOf(graph, activations, build.kernels);
+    const auto [plan, isNew] = plans.try_emplace(std::move(buffers));
+    if (isNew) plan->second = plannedBytesOf(plan->first);
+    most = std::max(most, std::max(plan->second, planning) + persistent);
   }
   // The estimates are good to a tenth.
   return (most + most / 10) / kKilobyte * kKilobyte + 2 * kKilobyte;

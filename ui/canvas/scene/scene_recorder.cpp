@@ -31,7 +31,7 @@ void SceneRecorder::recordGraph(const std::function<bool(NodeId)>& wasRewritten)
 }
 
 void SceneRecorder::apply(const Patch& patch) {
-  graph_ = graph_.apply(patch);
+  graph_.advance(patch);
   ++state_;
   for (const NodePtr& node : patch.removed) {
     if (!graph_.findNode(node->id)) dismiss(node->id);
@@ -45,6 +45,7 @@ void SceneRecorder::apply(const Patch& patch) {
   }
   // A cut makes an input of a value that is otherwise as it was.
   for (const Port& port : patch.inputs.value_or(std::vector<Port>())) touched.push_back(port.value);
+  for (const auto& [index, port] : patch.changedInputs) touched.push_back(port.value);
   std::erase(touched, ValueId::None);
   std::set<NodeId> readers;
   for (const NodePtr& node : patch.rewired) readers.insert(node->id);
@@ -54,11 +55,20 @@ void SceneRecorder::apply(const Patch& patch) {
   }
 
   const auto isInput = [this](ValueId value) { return itemOfInput_.contains(value); };
-  if (patch.inputs || std::ranges::any_of(touched, isInput)) recordInputs();
+  if (patch.inputs || !patch.changedInputs.empty() || std::ranges::any_of(touched, isInput))
+    recordInputs();
   for (const NodePtr& node : patch.added) recordNode(*node, /*rewritten=*/true);
   for (const NodeId reader : readers) recordNode(graph_.node(reader), /*rewritten=*/false);
-  const auto isOutput = [this](ValueId value) { return graph_.isOutput(value); };
-  if (patch.outputs || std::ranges::any_of(touched, isOutput)) recordOutputs();
+  if (patch.outputs) return recordOutputs();
+  std::set<size_t> outputs;
+  for (const auto& [index, port] : patch.changedOutputs) outputs.insert(index);
+  for (const ValueId value : touched)
+    std::ranges::copy(graph_.outputsWith(value), std::inserter(outputs, outputs.end()));
+  for (const size_t index : outputs) {
+    const Port& port = graph_.outputs()[index];
+    recordCard(outputItems_.at(port.name), cardOf(graph_, port), {}, /*rewritten=*/false);
+    recordReads(outputItems_.at(port.name), {port.value});
+  }
 }
 
 int SceneRecorder::addItem(NodeId node) {
