@@ -1,3 +1,10 @@
 lowerdeck_module(options USES core/base core/project LINKS CLI11::CLI11)
+
+# The programs' allocator. A sanitizer brings its own, and so does a process that loads us.
+add_library(app_memory OBJECT memory/allocator.cpp)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  target_link_options(app_memory INTERFACE LINKER:--push-state,--no-as-needed,${JEMALLOC},--pop-state)
+endif()
+
 add_subdirectory(cli)
 add_subdirectory(gui)

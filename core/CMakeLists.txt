@@ -2,7 +2,7 @@ set(ir core/base core/tensor core/graph)
 
 lowerdeck_module(base LINKS fmt::fmt tl::expected PRIVATE_LINKS TBB::tbb)
 lowerdeck_module(tensor HOT USES core/base PRIVATE_LINKS hwy::hwy)
-lowerdeck_module(graph USES core/base core/tensor)
+lowerdeck_module(graph HOT USES core/base core/tensor)
 lowerdeck_module(kernels HOT USES core/base core/tensor PRIVATE_LINKS hwy::hwy)
 # Highway compiles these once for each instruction set. Left out are the sets that would give the
 # same loops as another, and those whose vectors have no fixed size.
@@ -16,11 +16,12 @@ target_compile_definitions(core_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
 lowerdeck_module(drawing HOT USES core/base)
 lowerdeck_module(ops USES ${ir} PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
-lowerdeck_module(onnx USES ${ir} core/ops PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
+lowerdeck_module(onnx USES ${ir} core/ops
+  PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf absl::flat_hash_map absl::flat_hash_set)
 lowerdeck_module(samples HOT USES ${ir} core/ops core/onnx
   PRIVATE_LINKS Qt6::Gui PkgConfig::icu PkgConfig::libzip PkgConfig::sound
     nlohmann_json::nlohmann_json)
-lowerdeck_module(rewrite USES ${ir})
+lowerdeck_module(rewrite HOT USES ${ir})
 lowerdeck_module(raise USES ${ir} core/ops core/rewrite)
 lowerdeck_module(run USES ${ir} core/ops core/onnx core/rewrite core/raise
   PRIVATE_LINKS onnxruntime::onnxruntime)
@@ -54,7 +55,7 @@ list(APPEND common core/measure core/quant)
 lowerdeck_module(rules USES ${common} core/onnx)
 list(APPEND common core/rules)
 lowerdeck_module(edit USES ${common} PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
-lowerdeck_module(project USES ${common} core/onnx core/edit
+lowerdeck_module(project USES ${common} core/onnx core/edit LINKS cereal::cereal
   PRIVATE_LINKS nlohmann_json::nlohmann_json)
 lowerdeck_module(diff USES ${common} core/project)
 lowerdeck_module(board USES ${common} core/project core/tflite)

@@ -13,6 +13,7 @@ app_packages=(
   qt6-base-dev qt6-svg-dev qt6-qpa-plugins qt6-image-formats-plugins libgl-dev libqcustomplot-dev
   libfmt-dev libexpected-dev nlohmann-json3-dev libcli11-dev libzip-dev libtbb-dev
   libgemmlowp-dev libeigen3-dev libicu-dev libsndfile1-dev libsoxr-dev zlib1g-dev
+  libcereal-dev libjemalloc-dev
   fonts-dejavu-core fonts-inter
 )
 test_packages=(libgtest-dev libgmock-dev xvfb xauth locales)

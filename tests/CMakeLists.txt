@@ -36,13 +36,15 @@ add_test(NAME ui COMMAND xvfb-run -a -s "-screen 0 1440x900x24" $<TARGET_FILE:ui
   --gtest_brief=1)
 set_tests_properties(ui PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=xcb COST 1000)
 
-add_custom_target(benchmarks DEPENDS lowerdeck-cli)
-foreach(name graph stepping inference)
+add_custom_target(benchmarks DEPENDS lowerdeck lowerdeck-cli)
+foreach(name graph stepping window inference)
   add_executable(${name}_benchmark benchmarks/${name}_benchmark.cpp)
+  target_link_libraries(${name}_benchmark PRIVATE app_memory)
   add_dependencies(benchmarks ${name}_benchmark)
 endforeach()
 target_link_libraries(graph_benchmark PRIVATE ui_shell)
 target_link_libraries(stepping_benchmark PRIVATE ui_shell)
+target_link_libraries(window_benchmark PRIVATE ui_shell)
 target_link_libraries(inference_benchmark PRIVATE core_project hwy::hwy)
 
 add_subdirectory(fuzz)

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB headers CONFIGURE_DEPENDS *.h)
 add_executable(lowerdeck-cli ${sources} ${headers})
-target_link_libraries(lowerdeck-cli PRIVATE app_options core_advise core_diff core_board nlohmann_json::nlohmann_json)
+target_link_libraries(lowerdeck-cli PRIVATE app_memory app_options core_advise core_diff core_board nlohmann_json::nlohmann_json)
 target_compile_definitions(lowerdeck-cli PRIVATE LOWERDECK_VERSION="${PROJECT_VERSION}")
 lowerdeck_unity_by_folder(lowerdeck-cli ${sources})
 lowerdeck_check_source(lowerdeck-cli

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB headers CONFIGURE_DEPENDS *.h)
 add_executable(lowerdeck ${sources})
-target_link_libraries(lowerdeck PRIVATE ui_shell app_options)
+target_link_libraries(lowerdeck PRIVATE ui_shell app_options app_memory)
 target_compile_definitions(lowerdeck PRIVATE LOWERDECK_VERSION="${PROJECT_VERSION}")
 lowerdeck_check_source(lowerdeck
-  "app/gui;app/options;core/base;core/project;ui/theme;ui/state;ui/panels;ui/shell" ${sources} ${headers})
+  "app/gui;app/options;core/base;core/project;ui/theme;ui/state;ui/canvas;ui/shell" ${sources} ${headers})

@@ -1,4 +1,5 @@
 #include <QBuffer>
+#include <QDateTime>
 #include <QStandardPaths>
 #include <cstdio>
 
@@ -7,6 +8,7 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/project/model_file.h"
+#include "ui/canvas/painting/graph_image.h"
 #include "ui/panels/steps/steps_workspace.h"
 #include "ui/shell/application.h"
 #include "ui/shell/demo.h"
@@ -27,24 +29,66 @@ ExitStatus complain(const std::string& message, ExitStatus status = ExitStatus::
   return status;
 }
 
-void startOpening(Document& document, const WindowArguments& arguments) {
-  document.open(arguments.file.empty() ? demoRecipePath() : std::filesystem::path(arguments.file),
-                [options = arguments.recipe](const std::filesystem::path& path) -> Result<Recipe> {
-                  Recipe recipe = TRY(resolveRecipe(path, options));
-                  if (options.saveRecipe.empty()) return recipe;
-                  Outputs outputs(options.overwrite);
-                  outputs.protect(recipe, TRY(openModel(recipe.model)));
-                  const Result<void> saved = commitWithRecipe(outputs, recipe, options);
-                  if (!saved) return fail("{}", withWayOut(saved.error()));
-                  return recipe;
-                });
+std::filesystem::path fileOf(const WindowArguments& arguments) {
+  return arguments.file.empty() ? demoRecipePath() : std::filesystem::path(arguments.file);
+}
+
+// It saves the recipe too, if the options ask for that.
+Result<Recipe> recipeWith(const RecipeArguments& options, const std::filesystem::path& path) {
+  Recipe recipe = TRY(resolveRecipe(path, options));
+  if (options.saveRecipe.empty()) return recipe;
+  Outputs outputs(options.overwrite);
+  outputs.protect(recipe, TRY(openModel(recipe.model)));
+  const Result<void> saved = commitWithRecipe(outputs, recipe, options);
+  if (!saved) return fail("{}", withWayOut(saved.error()));
+  return recipe;
+}
+
+// Results differ between builds, and in their last bits between processors.
+DiskCache::Place cachePlace() {
+  const QString folder = QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation);
+  const QFileInfo program(QApplication::applicationFilePath());
+  return {(folder + "/lowerdeck/results").toStdString(),
+          fmt::format("{} {} {} {}", LOWERDECK_VERSION, program.size(),
+                      program.lastModified().toMSecsSinceEpoch(),
+                      QSysInfo::machineHostName().toStdString())};
+}
+
+Result<void> checkStepExists(const Timeline& timeline, int64_t step) {
+  if (step <= timeline.stepCount()) return {};
+  return fail("--step: there is no step {}; the last is {}.", step, timeline.stepCount());
 }
 
 Result<void> goToStep(Document& document, int64_t step) {
-  const int64_t count = document.timeline().stepCount();
-  if (step > count) return fail("--step: there is no step {}; the last is {}.", step, count);
+  TRY(checkStepExists(document.timeline(), step));
   if (step > 0) document.setCursor(Cursor::atStep(step - 1));
   return {};
+}
+
+// A graph alone needs no window, no checks, and no stage that comes after its step.
+Result<ExitStatus> exportGraph(const WindowArguments& arguments) {
+  const Task task{.threads = arguments.recipe.threads};
+  const Recipe recipe = TRY(recipeWith(arguments.recipe, fileOf(arguments)));
+  const Graph source = TRY(openModel(recipe.model));
+  Outputs outputs(arguments.recipe.overwrite);
+  outputs.protect(recipe, source);
+  TRY(outputs.claim(arguments.graph, FileKind::Picture));
+  Pipeline pipeline(source, recipe);
+  ExitStatus status = ExitStatus::Done;
+  // The float passes run even for the source, since they find the blockers that it shows.
+  do {
+    const Result<Pipeline> next = pipeline.advanced(task);
+    if (!next) status = complain(next.error().message);
+    pipeline = next.value_or(pipeline);
+  } while (status == ExitStatus::Done && pipeline.nextStage() != Pipeline::Stage::Done &&
+           pipeline.latest()->timeline.stepCount() < arguments.step);
+  if (const auto exists = checkStepExists(pipeline.latest()->timeline, arguments.step); !exists) {
+    return complain(exists.error().message,
+                    status == ExitStatus::Done ? ExitStatus::WrongUsage : status);
+  }
+  TRY(saveGraphPicture(pictureAfter(arguments.step, pipeline.latest(), arguments.pair),
+                       qText(arguments.graph), task));
+  return status;
 }
 
 Result<void> saveScreenshot(QWidget& window, const std::string& path) {
@@ -60,10 +104,9 @@ Result<void> savePictures(MainWindow& window, const Document& document,
   for (const std::string& path : {arguments.screenshot, arguments.graph}) {
     if (!path.empty()) TRY(outputs.claim(path, FileKind::Picture));
   }
-  if (!arguments.screenshot.empty()) TRY(saveScreenshot(window, arguments.screenshot));
-  if (!arguments.graph.empty())
-    TRY(window.steps().saveGraph(qText(arguments.graph), arguments.pair));
-  return {};
+  TRY(saveScreenshot(window, arguments.screenshot));
+  if (arguments.graph.empty()) return {};
+  return window.steps().saveGraph(qText(arguments.graph), arguments.pair);
 }
 
 ExitStatus runBatch(MainWindow& window, Document& document, const WindowArguments& arguments) {
@@ -116,8 +159,13 @@ ExitStatus run(int argc, char** argv) try {
   QApplication::setApplicationName("Lowerdeck");
   QApplication::setApplicationVersion(LOWERDECK_VERSION);
   applyTheme(arguments);
+  if (arguments.isBatch() && arguments.screenshot.empty()) {
+    const Result<ExitStatus> status = exportGraph(arguments);
+    return status ? *status : complain(withWayOut(status.error()));
+  }
 
   Document document(arguments.recipe.threads);
+  document.useDiskCache(cachePlace());
   MainWindow window(document);
   if (!arguments.isBatch()) {
     new WindowMemory(window, document, preferencesPath());
@@ -133,7 +181,7 @@ ExitStatus run(int argc, char** argv) try {
   });
   window.showWorkspace(arguments.workspace);
   window.show();
-  startOpening(document, arguments);
+  document.open(fileOf(arguments), std::bind_front(recipeWith, arguments.recipe));
   const ExitStatus status =
       (arguments.isBatch() ? runBatch : runInteractively)(window, document, arguments);
   return hasFailed ? ExitStatus::BadInput : status;

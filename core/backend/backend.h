@@ -19,6 +19,7 @@ namespace lowerdeck {
 struct DeviceOptions {
   Rounding rounding = Rounding::Double;
   KernelSet kernels = KernelSet::Fast;
+  int threads = 1;  // For loading it. 0 is one for each core.
 };
 
 struct WeightForm {

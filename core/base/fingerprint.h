@@ -8,7 +8,7 @@
 
 namespace lowerdeck {
 
-// A hash that stands for what something was computed from. It lasts only as long as the process.
+// A hash that stands for what something was computed from. It holds within one build.
 using Fingerprint = uint64_t;
 
 // Of numbers, enumerators and ranges of them, in order.

@@ -51,10 +51,13 @@ Result<void> forEachInOrder(const Task& task, std::string_view stage, int64_t co
                             const std::function<Result<Merge>(int64_t)>& work) {
   TRY(task.report(stage, 0, count));
   const int threads = task.threads > 0 ? task.threads : tbb::info::default_concurrency();
-  // Without this, TBB refuses to start more threads than there are cores.
-  const tbb::global_control allowance(
-      tbb::global_control::max_allowed_parallelism,
-      static_cast<size_t>(std::max(threads, tbb::info::default_concurrency())));
+  if (threads == 1 || count <= 1) {
+    for (int64_t index = 0; index < count; ++index) {
+      if (const Merge merge = TRY(work(index))) merge();
+      TRY(task.report(stage, index + 1, count));
+    }
+    return {};
+  }
 
   std::vector<Result<Merge>> underway(2 * static_cast<size_t>(threads));
   int64_t started = 0;
@@ -82,9 +85,27 @@ Result<void> forEachInOrder(const Task& task, std::string_view stage, int64_t co
                       tbb::make_filter<int64_t, int64_t>(tbb::filter_mode::parallel, compute) &
                       tbb::make_filter<int64_t, void>(tbb::filter_mode::serial_in_order, merge);
   Handoff::end();
-  tbb::task_arena(threads).execute([&] { tbb::parallel_pipeline(underway.size(), stages); });
+  const auto run = [&] { tbb::parallel_pipeline(underway.size(), stages); };
+  if (threads == tbb::this_task_arena::max_concurrency()) {
+    // Loops within loops share the threads. One that waits for its inner loop starts no outer item.
+    tbb::this_task_arena::isolate(run);
+  } else {
+    // Without this, TBB refuses to start more threads than there are cores.
+    const tbb::global_control allowance(
+        tbb::global_control::max_allowed_parallelism,
+        static_cast<size_t>(std::max(threads, tbb::info::default_concurrency())));
+    tbb::task_arena(threads).execute(run);
+  }
   const Handoff handoff;
   return outcome;
+}
+
+Result<void> forEachIndex(const Task& task, int64_t count,
+                          const std::function<Result<void>(int64_t)>& work) {
+  return forEachInOrder(task.quiet(), "", count, [&](int64_t index) -> Result<Merge> {
+    TRY(work(index));
+    return Merge();
+  });
 }
 
 }  // namespace lowerdeck

@@ -16,6 +16,9 @@ struct Task {
   std::function<void(std::string_view stage, int64_t done, int64_t total)> onProgress;
   int threads = 0;  // 0 is one for each core.
 
+  // For a part of the work whose progress nobody is to hear of.
+  Task quiet() const { return {.stop = stop, .threads = threads}; }
+
   // Reports progress, and fails with a cancelled error once a stop was requested.
   Result<void> report(std::string_view stage, int64_t done = 0, int64_t total = 0) const;
 };
@@ -28,5 +31,9 @@ using Merge = std::function<void()>;
 // Stops at the first item, by index, that fails.
 Result<void> forEachInOrder(const Task& task, std::string_view stage, int64_t count,
                             const std::function<Result<Merge>(int64_t)>& work);
+
+// The same for work that shares nothing, and is too short to report.
+Result<void> forEachIndex(const Task& task, int64_t count,
+                          const std::function<Result<void>(int64_t)>& work);
 
 }  // namespace lowerdeck

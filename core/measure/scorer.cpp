@@ -90,7 +90,8 @@ SampleErrors Scorer::errorsOf(int64_t sample, std::span<const Tensor> inputs,
 }
 
 Result<Fidelity> Scorer::score(const Graph& converted, Rounding rounding, const Task& task) const {
-  const Engine engine = TRY(deviceEngine(converted, reader_.valuesIn(converted), {rounding}));
+  const Engine engine = TRY(deviceEngine(converted, reader_.valuesIn(converted),
+                                         {.rounding = rounding, .threads = task.threads}));
   Fidelity fidelity{.errors = std::vector<SampleErrors>(samples_.size())};
   fidelity.task.samples.resize(samples_.size());
   StateTrack track;

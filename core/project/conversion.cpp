@@ -5,9 +5,11 @@
 
 #include "core/base/option_text.h"
 #include "core/base/text.h"
+#include "core/project/cached.h"
 #include "core/project/editing/checked_edit.h"
 #include "core/project/editing/replay.h"
 #include "core/project/layer_checks.h"
+#include "core/project/lessons.h"
 #include "core/project/quantization_stage.h"
 #include "core/project/repair/repair.h"
 #include "core/rules/passes.h"
@@ -335,6 +337,7 @@ Result<Conversion> convertFloat(const Graph& model, const Recipe& recipe, const 
 Result<Conversion> quantizeWith(Conversion conversion, const Repairs& repairs,
                                 const LearningSamples& samples, const Task& task) {
   const Recipe& recipe = conversion.recipe;
+  conversion.triedRepairs = repairs;
   if (recipe.quantize != Precision::Float) {
     const auto unpacks = [&](const Node* node) {
       return node->is(OpKind::Dequantize) && conversion.floatGraph.constant(node->input(0));
@@ -361,13 +364,17 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
                                       const SampleSet* samples) {
   Conversion conversion = lowered;
   if (earlier) conversion.calibration = std::move(earlier);
+  if (samples) conversion.cache = nullptr;
   if (!lowered.awaitsQuantization()) return conversion;
   const Recipe& recipe = lowered.recipe;
   const bool repairs =
       recipe.repair == Repair::Auto &&
       (needsSamples(recipe.quantize) || (recipe.packsWeights() && !recipe.calibration.empty()));
-  conversion = TRY(repairs ? quantizeAndRepair(conversion, samples, task)
-                           : quantizeWith(conversion, {}, {samples}, task));
+  const auto learn = [&] {
+    return repairs ? quantizeAndRepair(conversion, samples, task)
+                   : quantizeWith(conversion, {}, {samples, samples}, task);
+  };
+  conversion = TRY(quantizeOrRecall(conversion, task, learn));
   // An order changes no numbers, so the repairs are tried without it.
   if (recipe.passes.target->accelerator.empty()) TRY(runLastPass(conversion, task));
   checkIntegerOnly(conversion);
@@ -384,14 +391,20 @@ bool calibratesAlike(const Recipe& first, const Recipe& second) {
          editFloatsAlike(first, second) && splitsOf(first) == splitsOf(second);
 }
 
+CACHED_FIELDS(StepCheck, verdict, detail, sqnrDb)
+
 Result<std::vector<StepCheck>> checkConversion(const Conversion& conversion, const Task& task) {
-  std::vector<StepCheck> checks =
-      TRY(checkSteps(conversion.timeline, TRY(captureFirstSample(conversion)), task));
-  for (size_t index = 0; index < conversion.edits.size(); ++index) {
-    TRY(task.report("Measuring edits"));
-    if (const auto step = conversion.edits[index].step) checks[*step] = effectOf(conversion, index);
-  }
-  return checks;
+  const auto check = [&]() -> Result<std::vector<StepCheck>> {
+    std::vector<StepCheck> checks =
+        TRY(checkSteps(conversion.timeline, TRY(captureFirstSample(conversion)), task));
+    for (size_t index = 0; index < conversion.edits.size(); ++index) {
+      TRY(task.report("Measuring edits"));
+      if (const auto step = conversion.edits[index].step)
+        checks[*step] = effectOf(conversion, index);
+    }
+    return checks;
+  };
+  return cachedOr<std::vector<StepCheck>>(conversion, conversion.recipe, "checks", task, check);
 }
 
 }  // namespace lowerdeck

@@ -9,12 +9,15 @@
 #include "core/measure/fidelity.h"
 #include "core/project/recipe.h"
 #include "core/quant/calibration.h"
+#include "core/quant/fitting/fitted_layer.h"
 #include "core/quant/scheme_request.h"
 #include "core/quant/widening/widening.h"
 #include "core/rewrite/timeline.h"
 #include "core/run/checks/step_check.h"
 
 namespace lowerdeck {
+
+class DiskCache;
 
 // What a conversion does unasked to win back accuracy.
 struct Repairs {
@@ -35,9 +38,12 @@ struct Conversion {
   std::vector<EditRecord> edits;                   // One for each of the recipe's.
   // These stop only the writing of a .tflite: the model still runs, and can be compared.
   std::vector<Blocker> writeBlockers;
-  Repairs repairs;                   // Those that were made.
+  Repairs repairs;       // Those that were made.
+  Repairs triedRepairs;  // Those that were asked for. With `fits` they make it again.
+  FittedLayers fits;
   std::set<NodeId> floatMuls;        // Equalizing added them.
   std::optional<Fidelity> fidelity;  // If choosing the repairs measured this very result.
+  std::shared_ptr<DiskCache> cache;  // For what is computed from samples; may be null.
 
   bool isQuantized() const;  // The Quantize pass has run.
   // The recipe asks for the Quantize pass and the model can have it, but it has not run.
@@ -58,7 +64,7 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
 // unless that awaits quantization, and fails if samples are needed and the recipe names none. Given
 // the `earlier` calibration of the same source and a recipe that calibrates alike, it runs no
 // samples, and hands that one on even if its own scheme does not need it. Given `samples`, it
-// learns from those in place of the recipe's calibration data.
+// learns from those in place of the recipe's calibration data, and fits weights on fewer pixels.
 Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& task,
                                       std::shared_ptr<const Calibration> earlier = nullptr,
                                       const SampleSet* samples = nullptr);

@@ -14,7 +14,7 @@ struct Evaluation {
 // Without samples it judges on the calibration data, and says so in a note. It fails if the recipe
 // names neither, or if the conversion could not be exported as a .tflite.
 Result<Evaluation> evaluate(const Conversion& conversion, const Task& task,
-                            ResultCache* kept = nullptr);
+                            ResultCache* kept = nullptr, const ComparisonObserver& observer = {});
 
 // For layerTensors(). It refers to the conversion, which must outlive it.
 ComparedModels comparedModels(const Conversion& conversion);

@@ -78,11 +78,7 @@ bool isWriteProtected(const fs::path& path) {
 }  // namespace
 
 void Outputs::protect(const Recipe& recipe, const Graph& source) {
-  protect({recipe.model, recipe.calibration, recipe.samples, recipe.labels, recipe.classNames});
-  protect(source.info().dataFiles);
-  for (const Edit& edit : recipe.edits) {
-    if (const auto* replace = std::get_if<edit::ReplaceConstant>(&edit)) protect({replace->file});
-  }
+  protect(recipe.filesWith(source));
 }
 
 void Outputs::protect(const std::vector<fs::path>& files) {

@@ -1,6 +1,7 @@
 #include "core/project/pipeline.h"
 
 #include <utility>
+#include "core/base/disk_cache.h"
 #include "core/run/graph_fingerprints.h"
 
 namespace lowerdeck {
@@ -9,7 +10,8 @@ Pipeline::Pipeline(const Graph& source, const Recipe& recipe) : recipe_(recipe) 
   latest_ = std::make_shared<const Conversion>(Conversion{recipe, Timeline(source), 0, source});
 }
 
-Pipeline::Pipeline(const Conversion& earlier, const Recipe& recipe) : recipe_(earlier.recipe) {
+Pipeline::Pipeline(const Conversion& earlier, const Recipe& recipe)
+    : recipe_(earlier.recipe), cache_(earlier.cache) {
   adopt(earlier);
   if (earlier.timeline.passes().empty()) next_ = Stage::FloatPasses;
   setRecipe(recipe);
@@ -21,6 +23,10 @@ void Pipeline::setRecipe(const Recipe& recipe) {
 
 void Pipeline::forgetSamples() {
   calibrated_ = nullptr;
+  if (cache_) {
+    cache_ = cache_->forgetting(
+        std::array{recipe_.calibration, recipe_.samples, recipe_.labels, recipe_.classNames});
+  }
   next_ = Stage::FloatPasses;
 }
 
@@ -33,7 +39,11 @@ void Pipeline::adopt(Conversion conversion) {
 Result<Pipeline> Pipeline::advanced(const Task& task) const {
   Pipeline next = *this;
   if (next_ == Stage::FloatPasses) {
-    next.adopt(TRY(convertFloat(latest_->timeline.source(), recipe_, task, latest_.get())));
+    const Graph& source = latest_->timeline.source();
+    if (cache_) cache_->watch(recipe_.filesWith(source));
+    Conversion lowered = TRY(convertFloat(source, recipe_, task, latest_.get()));
+    lowered.cache = cache_;
+    next.adopt(std::move(lowered));
   } else if (next_ == Stage::Quantization) {
     const auto earlier = calibrated_ ? calibrationFor(*latest_, *calibrated_) : nullptr;
     next.adopt(TRY(quantizeConversion(*latest_, task, earlier)));

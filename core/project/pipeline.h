@@ -15,7 +15,7 @@ class Pipeline {
 
   Pipeline() = default;
   Pipeline(const Graph& source, const Recipe& recipe);
-  // It goes on from a conversion, towards the same or another recipe.
+  // It goes on from a conversion, towards the same or another recipe, and with its cache.
   Pipeline(const Conversion& earlier, const Recipe& recipe);
 
   void setRecipe(const Recipe& recipe);
@@ -35,6 +35,7 @@ class Pipeline {
 
   Recipe recipe_;
   Stage next_ = Stage::FloatPasses;
+  std::shared_ptr<DiskCache> cache_;
   ConversionPtr latest_;
   ConversionPtr calibrated_;  // The last one with a calibration, which the next may use again.
 };

@@ -179,11 +179,16 @@ Result<void> quantizeLayers(Conversion& conversion, Rewriter& rewriter,
   std::ranges::copy(calibration.notes, notes);
   const auto refit = [&]() -> Result<void> {
     if (conversion.schemes.fixes.refits.empty()) return {};
-    return refitLayers(
-        rewriter, conversion.floatGraph, conversion.schemes,
-        TRY(givenOrOpened(conversion, samples.fitting ? samples.fitting : samples.all,
-                          rewriter.task())),
-        conversion.recipe.rounding);
+    if (samples.fits) {
+      conversion.fits = *samples.fits;
+      repeatFits(rewriter, conversion.floatGraph, conversion.fits);
+      return {};
+    }
+    const SampleSet fitting = TRY(givenOrOpened(
+        conversion, samples.fitting ? samples.fitting : samples.all, rewriter.task()));
+    conversion.fits = TRY(refitLayers(rewriter, conversion.floatGraph, conversion.schemes, fitting,
+                                      conversion.recipe.rounding));
+    return {};
   };
   std::ranges::copy(TRY(quantize(rewriter, calibration, conversion.schemes, refit)), notes);
   return {};

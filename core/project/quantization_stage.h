@@ -9,6 +9,7 @@ namespace lowerdeck {
 struct LearningSamples {
   const SampleSet* all = nullptr;      // Null for the recipe's calibration data.
   const SampleSet* fitting = nullptr;  // Null for all of them.
+  const FittedLayers* fits = nullptr;  // What they gave before, so that none is needed for that.
 };
 
 // The second stage with the given repairs, up to the end of the Quantize pass. Masks are kept out

@@ -211,6 +211,16 @@ Result<std::string> recipeText(const Recipe& recipe, const fs::path& path) try {
   return fail("a path or a name is not UTF-8, so JSON cannot hold it. Rename it.");
 }
 
+std::vector<fs::path> Recipe::filesWith(const Graph& source) const {
+  std::vector<fs::path> files{model, calibration, samples, labels, classNames};
+  std::ranges::copy(source.info().dataFiles, std::back_inserter(files));
+  for (const Edit& edit : edits) {
+    if (const auto* replace = std::get_if<edit::ReplaceConstant>(&edit))
+      files.push_back(replace->file);
+  }
+  return files;
+}
+
 Result<Recipe> recipeFor(const fs::path& modelOrRecipe) {
   if (formatOf(modelOrRecipe)) return Recipe{.model = modelOrRecipe};
   Result<Recipe> recipe = readRecipe(modelOrRecipe);

@@ -69,6 +69,8 @@ struct Recipe {
   SampleSource sourceAt(const std::filesystem::path& path) const;
   SampleSource calibrationSource() const { return sourceAt(calibration); }
   SampleSource judgingSource() const;
+  // All files and folders that it reads, given the graph of its model. Some paths are empty.
+  std::vector<std::filesystem::path> filesWith(const Graph& source) const;
   bool operator==(const Recipe&) const = default;
 };
 

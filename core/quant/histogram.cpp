@@ -39,10 +39,7 @@ int64_t Histogram::binOf(double value) const {
 
 void Histogram::count(std::span<const float> values) {
   const std::span<const float> blocks = simd::wholeBlocksOf(values);
-  const int64_t zeros =
-      std::ssize(blocks) - simd::countBlocks(blocks, exponent_, &counts_[binOfZero()]);
-  counts_[binOfZero()] += zeros;
-  zeros_ += zeros;
+  zeros_ += simd::countBlocks(blocks, exponent_, first_, counts_);
   for (const float value : values.subspan(blocks.size())) {
     zeros_ += value == 0 ? 1 : 0;
     ++counts_[binOf(value) - first_];
@@ -53,6 +50,13 @@ void Histogram::merge(const Histogram& other) {
   if (other.counts_.empty()) return;
   if (counts_.empty()) {
     *this = other;
+    return;
+  }
+  const int64_t offset = other.first_ - first_;
+  if (other.exponent_ == exponent_ && offset >= 0 &&
+      offset + std::ssize(other.counts_) <= std::ssize(counts_)) {
+    zeros_ += other.zeros_;
+    for (size_t i = 0; i < other.counts_.size(); ++i) counts_[offset + i] += other.counts_[i];
     return;
   }
   Histogram merged;

@@ -30,6 +30,11 @@ class Histogram {
   // The share of the values that lie in bins wholly outside [low, high].
   double fractionOutside(double low, double high) const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(exponent_, first_, zeros_, counts_);
+  }
+
  private:
   int64_t binOf(double value) const;  // Counted from the one that starts at 0.
   void count(std::span<const float> values);

@@ -52,6 +52,7 @@ RealRange percentileRange(const ActivationStatistics& statistics, double percent
 template <class Counts>
 std::vector<double> cuttingErrors(Counts first, const Counts& last) {
   std::vector<double> errors(1);
+  errors.reserve(last - first + 1);
   double values = 0;     // That are cut off.
   double distances = 0;  // Of those, from the cut.
   for (; first != last; ++first) {
@@ -76,12 +77,18 @@ RealRange leastSquaresRange(const ActivationStatistics& statistics, int64_t step
     return total * step * step / 12 + sides[0][cut[0]] + sides[1][cut[1]];
   };
   std::array<int64_t, 2> best{};
+  double least = errorOf(best);
   for (int turn = 0; turn < 2 * kSearchRounds; ++turn) {
     const int side = turn % 2;
+    const int64_t before = best[side];
     std::array<int64_t, 2> tried = best;
-    for (tried[side] = 0; tried[side] < std::ssize(sides[side]); ++tried[side]) {
-      if (errorOf(tried) < errorOf(best)) best = tried;
+    // Cutting more only costs more, so no further cut can win once one costs that much alone.
+    for (tried[side] = 0; tried[side] < std::ssize(sides[side]) && sides[side][tried[side]] < least;
+         ++tried[side]) {
+      if (const double error = errorOf(tried); error < least)
+        std::tie(least, best) = std::pair(error, tried);
     }
+    if (turn > 0 && best[side] == before) break;
   }
   if (errorOf(best) >= worthClipping * errorOf({})) best = {};
   return rangeOfBins(statistics, best[0], bins - best[1]);

@@ -10,7 +10,8 @@
 namespace lowerdeck {
 namespace {
 
-// Computed constants; the least recently used go first.
+// Computed constants. The least recently used go first, and before them those that were loaded only
+// to compute another: float weights must not push out their own codes.
 class ConstantCache {
  public:
   static ConstantCache& instance() {
@@ -18,18 +19,18 @@ class ConstantCache {
     return *cache;
   }
 
-  std::optional<Tensor> find(const void* key) {
+  std::optional<Tensor> find(const void* key, bool isOperand) {
     const std::scoped_lock lock(mutex_);
     const auto found = index_.find(key);
     if (found == index_.end()) return std::nullopt;
-    entries_.splice(entries_.begin(), entries_, found->second);
+    if (!isOperand) entries_.splice(entries_.begin(), entries_, found->second);
     return found->second->second;
   }
 
-  void insert(const void* key, const Tensor& tensor) {
+  void insert(const void* key, const Tensor& tensor, bool isOperand) {
     const std::scoped_lock lock(mutex_);
     if (index_.contains(key)) return;
-    index_[key] = entries_.emplace(entries_.begin(), key, tensor);
+    index_[key] = entries_.emplace(isOperand ? entries_.end() : entries_.begin(), key, tensor);
     bytes_ += std::ssize(tensor.bytes());
     trim();
   }
@@ -65,6 +66,17 @@ class ConstantCache {
   std::unordered_map<const void*, Entries::iterator> index_;
   int64_t bytes_ = 0;
   int64_t budget_ = int64_t{256} << 20;
+};
+
+// Counts the loads that this thread is in.
+class Loading {
+ public:
+  Loading() { ++depth; }
+  ~Loading() { --depth; }
+  static bool isNested() { return depth > 1; }
+
+ private:
+  static inline thread_local int depth = 0;
 };
 
 }  // namespace
@@ -122,10 +134,12 @@ const Shape& Constant::shape() const {
 Tensor Constant::load() const {
   CHECK(state_ != nullptr);
   if (!state_->compute) return state_->held;
-  if (std::optional<Tensor> cached = ConstantCache::instance().find(state_.get())) return *cached;
+  const Loading loading;
+  ConstantCache& cache = ConstantCache::instance();
+  if (std::optional<Tensor> cached = cache.find(state_.get(), Loading::isNested())) return *cached;
   Tensor tensor = state_->compute();
   CHECK(tensor.element() == element() && tensor.shape() == shape());
-  ConstantCache::instance().insert(state_.get(), tensor);
+  cache.insert(state_.get(), tensor, Loading::isNested());
   return tensor;
 }
 

@@ -1,5 +1,6 @@
 #include "core/tensor/movement.h"
 
+#include <array>
 #include <cstring>
 #include <numeric>
 
@@ -39,12 +40,22 @@ void copyRow(std::byte* to, int64_t toStep, const std::byte* from, int64_t fromS
 // the rows of a column side by side, and the target the columns of a row.
 void copyInTiles(std::byte* to, int64_t rowStep, const std::byte* from, int64_t columnStep,
                  int64_t rows, int64_t columns) {
-  constexpr int64_t kTile = 16;
+  constexpr int64_t kTile = 64;
+  // With steps that are powers of two, a tile's lines would evict each other while in use. So each
+  // is read and written once, whole.
+  std::array<std::array<uint32_t, kTile>, kTile>
+      tile;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (int64_t top = 0; top < rows; top += kTile) {
+    const int64_t height = std::min(kTile, rows - top);
     for (int64_t left = 0; left < columns; left += kTile) {
-      for (int64_t row = top; row < std::min(top + kTile, rows); ++row) {
-        copySpaced<4>(to + 4 * (row * rowStep + left), 1, from + 4 * (left * columnStep + row),
-                      columnStep, std::min(kTile, columns - left));
+      const int64_t width = std::min(kTile, columns - left);
+      for (int64_t column = 0; column < width; ++column) {
+        std::memcpy(tile[column].data(), from + 4 * ((left + column) * columnStep + top),
+                    4 * height);
+      }
+      for (int64_t row = 0; row < height; ++row) {
+        copySpaced<4>(to + 4 * ((top + row) * rowStep + left), 1,
+                      reinterpret_cast<const std::byte*>(&tile[0][row]), kTile, width);
       }
     }
   }

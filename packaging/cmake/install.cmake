@@ -21,7 +21,7 @@ install(DIRECTORY docs DESTINATION ${docs})
 # The licences of the bundled libraries, and of those whose headers are compiled in.
 install(DIRECTORY ${LOWERDECK_DEPS}/share/licenses DESTINATION ${docs})
 install(FILES /usr/share/common-licenses/GPL-3 DESTINATION ${docs}/licenses/gcc-libs OPTIONAL)
-foreach(package libcli11 libeigen3 libexpected libfmt libgemmlowp nlohmann-json3)
+foreach(package libcereal libcli11 libeigen3 libexpected libfmt libgemmlowp nlohmann-json3)
   install(FILES /usr/share/doc/${package}-dev/copyright DESTINATION ${docs}/licenses/${package}
     OPTIONAL)
 endforeach()

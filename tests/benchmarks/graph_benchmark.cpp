@@ -75,7 +75,7 @@ class WindowRun {
     window_.show();
     document_.open(model);
     waitUntil([this] { return (panes_.hasGraph() && !document_.isConverting()) || isAtRest(); });
-    document_.jobs().cancel();  // The step checks.
+    while (document_.jobs().progress()) document_.jobs().cancel();  // The step checks.
     waitUntil([this] { return isAtRest(); });
     const Timeline& timeline = document_.timeline();
     if (timeline.stepCount() == 0) return fail("{} has no steps.", model.string());

@@ -38,7 +38,7 @@ class SteppingRun {
     if (!panes_.hasGraph()) return fail("{} could not be drawn.", model.string());
     const bool sourceFirst = document_.isConverting();
     waitUntil([this] { return !document_.isConverting(); });
-    document_.jobs().cancel();  // The step checks.
+    while (document_.jobs().progress()) document_.jobs().cancel();  // The step checks.
     rest();
     if (timeline().stepCount() < 2) return fail("{} has too few steps.", model.string());
     panes_.camera().showActualSize();

@@ -137,7 +137,8 @@ TEST_F(DocumentTest, MissingSamplesLeaveTheFloatPassesAndCanBeMended) {
 TEST_F(DocumentTest, CancellingAnyStageLeavesItAbleToGoOn) {
   for (const size_t passesShown : {8, 9}) {
     const auto cancelling = QObject::connect(&document_, &Document::conversionChanged, [&] {
-      if (document_.timeline().passes().size() == passesShown) document_.jobs().cancel();
+      while (document_.timeline().passes().size() == passesShown && document_.jobs().progress())
+        document_.jobs().cancel();
     });
     document_.open(writeQuickDemo(scratch_));
     finish();

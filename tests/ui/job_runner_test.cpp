@@ -96,6 +96,25 @@ TEST(JobRunner, ShowsAndCancelsOnlyLanesWithATitle) {
   EXPECT_FALSE(runner.progress());
 }
 
+TEST(JobRunner, CancelStopsTheJobOnShowAndNoOther) {
+  EndlessWork comparing;
+  EndlessWork exporting;
+  JobRunner runner;
+  JobRunner::Lane first(runner, "Comparing");
+  JobRunner::Lane second(runner, "Exporting");
+  first.start(comparing.work(), [](const Result<int>&) {});
+  second.start(exporting.work(), neverCalled);
+  comparing.started.wait();
+  exporting.started.wait();
+
+  runner.cancel();
+  waitUntil([&] { return comparing.stopped.load(); });
+
+  EXPECT_FALSE(first.isRunning());
+  EXPECT_TRUE(second.isRunning());
+  EXPECT_FALSE(exporting.stopped);
+}
+
 TEST(JobRunner, AnExceptionBecomesAnError) {
   JobRunner runner;
   JobRunner::Lane lane(runner);

@@ -33,6 +33,20 @@ TEST(Program, ExportsTheGraphAtAStep) {
   EXPECT_NE(pictureAt(scratch / "source.png"), pictureAt(scratch / "later.png"));
 }
 
+TEST(Program, AGraphWaitsOnlyForTheStagesUpToItsStep) {
+  const ScratchFolder scratch;
+  const auto exportAt = [&](const std::string& step) {
+    return runProgram("lowerdeck", {"--calibration", scratch / "missing", "--step", step,
+                                    "--export-graph", scratch / (step + ".svg")});
+  };
+
+  EXPECT_EQ(exportAt("3").status, 0);
+  EXPECT_TRUE(std::filesystem::exists(scratch / "3.svg"));
+  const ProgramRun late = exportAt("9999");
+  EXPECT_EQ(late.status, 1);
+  EXPECT_THAT(late.errors, HasSubstr("missing"));
+}
+
 TEST(Program, BadInputIs1AndWrongUsageIs2) {
   const ScratchFolder scratch;
   const std::string picture = scratch / "w.png";

@@ -39,7 +39,7 @@ class SameBytesTest : public WindowTest,
   // Checks and comparison are not needed here.
   void finishConverting() {
     waitUntil([this] { return document_.isOpen() && !document_.isConverting(); });
-    document_.jobs().cancel();
+    while (document_.jobs().progress()) document_.jobs().cancel();
   }
 };
 

@@ -88,8 +88,10 @@ StatusBar::StatusBar(Document& document, QWidget* parent)
   }
 
   connect(cancel_, &QPushButton::clicked, this, [this] {
-    if (document_.isExporting()) lastExport_ = "✗ The export was cancelled";
+    const bool wasExporting = document_.isExporting();
     document_.jobs().cancel();
+    if (wasExporting && !document_.isExporting()) lastExport_ = "✗ The export was cancelled";
+    showActivity();
   });
   connect(notes_, &QPushButton::clicked, this,
           [this] { showList(window(), "Notes", notesOf(document_)); });

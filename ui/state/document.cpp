@@ -14,9 +14,13 @@ Result<std::shared_ptr<const T>> shared(Result<T> result) {
 }
 
 // The recipe's model, with no passes yet.
-Result<std::shared_ptr<const Conversion>> sourceFor(const Recipe& recipe) {
+Result<std::shared_ptr<const Conversion>> sourceFor(const Recipe& recipe,
+                                                    const std::optional<DiskCache::Place>& place) {
+  const auto cache = place ? std::make_shared<DiskCache>(*place) : nullptr;
+  if (cache) cache->watch({&recipe.model, 1});
   const Graph graph = TRY(openModel(recipe.model));
-  return shared<Conversion>(Conversion{recipe, Timeline(graph), 0, graph});
+  return shared<Conversion>(Conversion{
+      .recipe = recipe, .timeline = Timeline(graph), .floatGraph = graph, .cache = cache});
 }
 
 // The last version of a node in any state of the timeline, or null.
@@ -47,10 +51,11 @@ Document::Document(int threads, QObject* parent) : QObject(parent), jobs_(thread
 
 void Document::open(const std::filesystem::path& path, RecipeReader read) {
   openLane_.start(
-      [path, read = std::move(read)](const Task& task) -> Result<ConversionPtr> {
+      [path, read = std::move(read),
+       place = cachePlace_](const Task& task) -> Result<ConversionPtr> {
         TRY(task.report("Reading " + path.filename().string()));
         const Recipe recipe = TRY(read(path));
-        return sourceFor(recipe);
+        return sourceFor(recipe, place);
       },
       [this, path](const Result<ConversionPtr>& source) {
         if (source) {
@@ -71,9 +76,9 @@ void Document::adopt(const std::filesystem::path& path, ConversionPtr source) {
 void Document::reload(std::optional<Recipe> fresh) {
   CHECK(isOpen());
   openLane_.start(
-      [recipe = recipe()](const Task& task) -> Result<ConversionPtr> {
+      [recipe = recipe(), place = cachePlace_](const Task& task) -> Result<ConversionPtr> {
         TRY(task.report("Reading " + recipe.model.filename().string()));
-        return sourceFor(recipe);
+        return sourceFor(recipe, place);
       },
       [this, fresh = std::move(fresh)](const Result<ConversionPtr>& source) {
         if (source) {
@@ -89,7 +94,7 @@ void Document::reload(std::optional<Recipe> fresh) {
 void Document::startFrom(ConversionPtr source) {
   source_ = std::move(source);
   conversion_ = source_;
-  pipeline_ = Pipeline(source_->timeline.source(), recipe());
+  pipeline_ = Pipeline(*source_, recipe());
   kept_ = std::make_shared<ResultCache>();
   checks_.clear();
   evaluation_ = nullptr;
@@ -230,10 +235,16 @@ void Document::startJudging() {
   if (const auto run = std::ranges::find(runs_, conversion_->recipe, &RunFigures::recipe);
       earlier.evaluation && run != runs_.end())
     known.emplace(earlier.evaluation, *run);
+  partial_ = nullptr;
   compareLane_.start(
-      [conversion = conversion_, kept = kept_, known](const Task& task) -> Result<Judged> {
+      [this, conversion = conversion_, kept = kept_, known](const Task& task) -> Result<Judged> {
         if (known) return *known;
-        const auto evaluation = TRY(shared(evaluate(*conversion, task, kept.get())));
+        const auto observe = [&](Comparison partial) {
+          QMetaObject::invokeMethod(
+              this, [this, shown = std::make_shared<const Comparison>(std::move(partial)),
+                     job = task.stop] { showPartial(shown, job); });
+        };
+        const auto evaluation = TRY(shared(evaluate(*conversion, task, kept.get(), observe)));
         return Judged(evaluation, TRY(RunFigures::of(*conversion, *evaluation)));
       },
       [this](const Result<Judged>& result) {
@@ -245,6 +256,13 @@ void Document::startJudging() {
         emit evaluationChanged();
         emit activityChanged();
       });
+}
+
+void Document::showPartial(const std::shared_ptr<const Comparison>& partial,
+                           const std::stop_token& job) {
+  if (job.stop_requested()) return;
+  partial_ = partial;
+  emit partialComparisonChanged();
 }
 
 void Document::adoptEvaluation(std::shared_ptr<const Evaluation> evaluation, RunFigures figures) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <set>
+#include "core/base/disk_cache.h"
 #include "core/project/evaluation.h"
 #include "core/project/outputs.h"
 #include "core/project/pipeline.h"
@@ -38,6 +39,9 @@ class Document : public QObject {
   using RecipeReader = std::function<Result<Recipe>(const std::filesystem::path&)>;
 
   explicit Document(int threads = 0, QObject* parent = nullptr);
+
+  // Keeps what is computed from samples there, from the next model on.
+  void useDiskCache(DiskCache::Place place) { cachePlace_ = std::move(place); }
 
   // For the lanes of panels.
   JobRunner& jobs() { return jobs_; }
@@ -74,6 +78,11 @@ class Document : public QObject {
   const std::vector<StepCheck>& checks() const { return checks_; }
   // Of conversion(); null while it is not known.
   const std::shared_ptr<const Evaluation>& evaluation() const { return evaluation_; }
+
+  // Of the first samples, while the comparison runs; otherwise null.
+  std::shared_ptr<const Comparison> partialComparison() const {
+    return isComparing() ? partial_ : nullptr;
+  }
 
   // One for each recipe that was compared since the model was read, in that order.
   const std::vector<RunFigures>& runs() const { return runs_; }
@@ -124,6 +133,7 @@ class Document : public QObject {
   void conversionChanged();
   void checksChanged();
   void evaluationChanged();
+  void partialComparisonChanged();
   void cursorChanged();
   void selectionChanged();
   void channelChanged();
@@ -161,6 +171,7 @@ class Document : public QObject {
   void startJudging();
   void show(ConversionPtr conversion);
   void adoptEvaluation(std::shared_ptr<const Evaluation> evaluation, RunFigures figures);
+  void showPartial(const std::shared_ptr<const Comparison>& partial, const std::stop_token& job);
   void placeCursor(const Cursor& cursor);
   void record(Problem::Stage stage, Error error);
 
@@ -179,6 +190,8 @@ class Document : public QObject {
   Pipeline pipeline_;
   std::vector<StepCheck> checks_;
   std::shared_ptr<const Evaluation> evaluation_;
+  std::shared_ptr<const Comparison> partial_;
+  std::optional<DiskCache::Place> cachePlace_;
   std::shared_ptr<ResultCache> kept_;  // What one evaluation leaves to the next.
   std::vector<Earlier> earlier_;       // Oldest first, so that undo and redo compute nothing again.
   std::vector<RunFigures> runs_;

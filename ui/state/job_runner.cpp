@@ -3,10 +3,6 @@
 #include <QElapsedTimer>
 #include <algorithm>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace lowerdeck {
 namespace {
 
@@ -73,12 +69,13 @@ std::optional<Progress> JobRunner::progress() const {
 }
 
 void JobRunner::cancel() {
+  const auto shown =
+      std::ranges::find_if(jobs_, [](const auto& job) { return !job->lane->title_.isEmpty(); });
+  if (shown == jobs_.end()) return;
   // The answer comes at once; the thread winds down on its own.
-  for (const auto& job : std::vector(jobs_)) {
-    if (!job->lane || job->lane->title_.isEmpty()) continue;
-    job->stop.request_stop();
-    finish(job, Error{"Cancelled.", true});
-  }
+  const std::shared_ptr<Lane::Job> job = *shown;
+  job->stop.request_stop();
+  finish(job, Error{"Cancelled.", true});
 }
 
 void JobRunner::run(const std::shared_ptr<Lane::Job>& job,
@@ -108,10 +105,6 @@ void JobRunner::run(const std::shared_ptr<Lane::Job>& job,
     error = Error{"Internal error: an unknown exception."};
   }
   QMetaObject::invokeMethod(this, [this, job, error] { finish(job, error); });
-#ifdef __GLIBC__
-  // It would keep what each thread has freed, which adds up to gigabytes.
-  if (sinceReport.isValid()) malloc_trim(0);
-#endif
 }
 
 void JobRunner::finish(const std::shared_ptr<Lane::Job>& job, std::optional<Error> error) {

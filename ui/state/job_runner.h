@@ -75,7 +75,7 @@ class JobRunner : public QObject {
   bool isIdle() const;
   // Of the oldest running job whose lane has a title.
   std::optional<Progress> progress() const;
-  // Stops the jobs of the lanes that have a title.
+  // Stops that job, and no other.
   void cancel();
 
  signals:

@@ -130,15 +130,18 @@ struct Trials {
   Result<std::vector<Differences>> runSample(int64_t index, Trial trial,
                                              const std::vector<ErrorSource>& parts) const {
     const std::vector<Tensor> sample = TRY(samples.load(index));
-    const Captured exact = TRY(engine.runExact(sample));
+    const std::set<ValueId> needed = engine.neededBy(parts, yardstick.values());
+    const bool isAlone = trial == Trial::PartAlone;
+    const Captured exact =
+        TRY(engine.runExact(sample, isAlone ? needed : engine.neededBy({}, yardstick.values())));
     Captured coded;
-    if (trial == Trial::PartExact) coded = TRY(engine.runCoded(exact));
+    if (!isAlone) coded = TRY(engine.runCoded(exact, needed));
     std::vector<Differences> differences;
     for (const ErrorSource& part : parts) {
       if (task.stop.stop_requested()) return Failure(Error{"Cancelled.", true});
-      const std::vector<Tensor> outputs = TRY(
-          trial == Trial::PartAlone ? engine.runOnly(part, exact, yardstick.values())
-                                    : engine.runWithout(part, exact, coded, yardstick.values()));
+      const std::vector<Tensor> outputs =
+          TRY(isAlone ? engine.runOnly(part, exact, yardstick.values())
+                      : engine.runWithout(part, exact, coded, yardstick.values()));
       differences.push_back(yardstick.measure(exact, outputs));
     }
     return differences;

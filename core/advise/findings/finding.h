@@ -53,9 +53,9 @@ struct Finding {
   std::vector<std::string> samples;  // The calibration samples that are to blame.
   std::string text;                  // What is wrong, in a sentence or two.
   Blame blame;
-  std::string_view axis = "channel";  // What `channels` count.
-  bool isMask = false;                // A mask widens the range.
-  Harm harm = Harm::None;             // To the task.
+  std::string axis = "channel";  // What `channels` count.
+  bool isMask = false;           // A mask widens the range.
+  Harm harm = Harm::None;        // To the task.
 };
 
 // "One channel sets the range"

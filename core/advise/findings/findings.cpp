@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/advise/findings/blame.h"
+#include "core/project/cached.h"
 #include "core/quant/layers.h"
 
 namespace lowerdeck {
@@ -141,10 +142,8 @@ void rank(std::vector<Finding>& list, Harm harm) {
   }
 }
 
-}  // namespace
-
-Result<Findings> findCauses(const Conversion& conversion, const Evaluation& evaluation,
-                            const Task& task) {
+Result<Findings> searchCauses(const Conversion& conversion, const Evaluation& evaluation,
+                              const Task& task) {
   using namespace findings;
   const Graph& graph = conversion.timeline.result();
   const auto isCoded = [](const Value* value) { return value->type.quant.has_value(); };
@@ -182,6 +181,19 @@ Result<Findings> findCauses(const Conversion& conversion, const Evaluation& eval
   }
   rank(list, harm);
   return Findings{std::move(list), std::ssize(chosen)};
+}
+
+}  // namespace
+
+CACHED_FIELDS(Blame, removed, alone, share, low, high)
+CACHED_FIELDS(Finding, cause, node, layer, sources, channels, input, involved, givers, weighted,
+              samples, text, blame, axis, isMask, harm)
+CACHED_FIELDS(Findings, list, sampleCount, omission)
+
+Result<Findings> findCauses(const Conversion& conversion, const Evaluation& evaluation,
+                            const Task& task) {
+  return cachedOr<Findings>(conversion, conversion.recipe, "findings", task,
+                            [&] { return searchCauses(conversion, evaluation, task); });
 }
 
 }  // namespace lowerdeck

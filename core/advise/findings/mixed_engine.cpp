@@ -14,6 +14,14 @@ bool isCodedConstant(const Graph& graph, ValueId id) {
   return graph.constant(id) && graph.type(id).quant;
 }
 
+// Whether a node must run again, for the part or for an input that the part has changed.
+template <class Changed>
+bool isReached(const Node& node, const ErrorSource& part, const Changed& changed) {
+  return part.weights.contains(node.id) ||
+         std::ranges::any_of(node.outputs, [&](ValueId id) { return part.values.contains(id); }) ||
+         std::ranges::any_of(node.inputs, [&](ValueId id) { return changed.contains(id); });
+}
+
 // The node alone, on real numbers.
 Graph floatRegionOf(const Conversion& conversion, const Node& node, bool roundsWeights) {
   const Graph region = extractRegion(conversion.timeline.result(), {&node.id, 1}, node.outputs);
@@ -126,7 +134,9 @@ Result<std::vector<Tensor>> MixedEngine::runInFloat(const Stage& stage, bool rou
   return kernel.engine.run(inputs);
 }
 
-Result<Captured> MixedEngine::runExact(std::span<const Tensor> sample, ValueId last) const {
+Result<Captured> MixedEngine::runExact(std::span<const Tensor> sample,
+                                       const std::set<ValueId>& kept,
+                                       const AfterNode& afterNode) const {
   const Graph& floats = conversion_->floatGraph;
   Captured values;
   for (size_t i = 0; i < sample.size(); ++i) {
@@ -134,33 +144,61 @@ Result<Captured> MixedEngine::runExact(std::span<const Tensor> sample, ValueId l
     values[graph().inputs()[i].value] = type.quant ? realValues(sample[i], type) : sample[i];
   }
   const Lookup valueOf = [&](ValueId id) { return values.at(id); };
+  auto missing = std::ranges::count_if(kept, [&](ValueId id) { return !values.contains(id); });
   for (const Stage& stage : stages_) {
-    if (last != ValueId::None && values.contains(last)) break;
+    if (missing == 0 && !afterNode) break;
     const std::vector<Tensor> outputs = TRY(runInFloat(stage, false, valueOf));
-    for (size_t i = 0; i < outputs.size(); ++i) values[stage.node->output(i)] = outputs[i];
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      values[stage.node->output(i)] = outputs[i];
+      missing -= kept.contains(stage.node->output(i)) ? 1 : 0;
+    }
+    if (afterNode) TRY(afterNode(*stage.node, values));
+    for (const ValueId id : stage.lastUses) {
+      if (!kept.contains(id) && !graph().isInput(id)) values.erase(id);
+    }
   }
   return values;
 }
 
-Result<Captured> MixedEngine::runCoded(const Captured& exact) const {
+Result<Captured> MixedEngine::runCoded(const Captured& exact, const std::set<ValueId>& kept) const {
+  Captured values;
   std::vector<Tensor> inputs;
   for (const Port& port : graph().inputs())
-    inputs.push_back(codesOf(port.value, exact.at(port.value)));
-  return device_.capture(inputs);
+    values[port.value] = inputs.emplace_back(codesOf(port.value, exact.at(port.value)));
+  TRY(device_.visit(inputs, [&](ValueId id, const Tensor& tensor) {
+    if (kept.contains(id)) values[id] = ownCopyOf(tensor);
+    return Result<void>();
+  }));
+  return values;
+}
+
+std::set<ValueId> MixedEngine::neededBy(std::span<const ErrorSource> parts,
+                                        const ValueIds& wanted) const {
+  std::set<ValueId> needed(wanted.begin(), wanted.end());
+  for (const ErrorSource& part : parts) {
+    std::set<ValueId> changed;
+    std::ranges::copy_if(part.values, std::inserter(changed, changed.end()),
+                         [&](ValueId id) { return graph().isInput(id); });
+    for (const Stage& stage : stages_) {
+      if (!isReached(*stage.node, part, changed)) continue;
+      for (const ValueId id : stage.node->inputs) {
+        if (graph().producer(id) && !changed.contains(id)) needed.insert(id);
+      }
+      changed.insert(stage.node->outputs.begin(), stage.node->outputs.end());
+    }
+  }
+  return needed;
 }
 
 Result<std::vector<Tensor>> MixedEngine::rerun(const ErrorSource& part, const Captured& before,
                                                Captured changed, const ValueIds& wanted,
                                                const StageRunner& run) const {
-  const auto isChanged = [&](ValueId id) { return changed.contains(id); };
-  const auto isInPart = [&](ValueId id) { return part.values.contains(id); };
-  const Lookup valueOf = [&](ValueId id) { return isChanged(id) ? changed.at(id) : before.at(id); };
+  const Lookup valueOf = [&](ValueId id) {
+    return (changed.contains(id) ? changed : before).at(id);
+  };
   for (const Stage& stage : stages_) {
     const Node& node = *stage.node;
-    if (!part.weights.contains(node.id) && std::ranges::none_of(node.outputs, isInPart) &&
-        std::ranges::none_of(node.inputs, isChanged)) {
-      continue;
-    }
+    if (!isReached(node, part, changed)) continue;
     const std::vector<Tensor> outputs = TRY(run(stage, valueOf));
     for (size_t i = 0; i < outputs.size(); ++i) changed[node.output(i)] = outputs[i];
     for (const ValueId id : stage.lastUses) {

@@ -31,11 +31,17 @@ class MixedEngine {
   // It refers to the conversion, which must outlive it.
   static Result<MixedEngine> create(const Conversion& conversion, const Task& task);
 
-  // Every value of the float model, for a sample of the conversion's float graph. It stops once it
-  // has `last`.
-  Result<Captured> runExact(std::span<const Tensor> sample, ValueId last = ValueId::None) const;
-  // Every value as the device holds it.
-  Result<Captured> runCoded(const Captured& exact) const;
+  // It sees the node's inputs and outputs.
+  using AfterNode = std::function<Result<void>(const Node&, const Captured&)>;
+
+  // The float model's inputs and `kept` values, for a sample of the conversion's float graph.
+  // Without `afterNode` it stops once it has those.
+  Result<Captured> runExact(std::span<const Tensor> sample, const std::set<ValueId>& kept,
+                            const AfterNode& afterNode = {}) const;
+  // The same as the device holds them.
+  Result<Captured> runCoded(const Captured& exact, const std::set<ValueId>& kept) const;
+  // What the two functions below need of such a run, for any of the parts.
+  std::set<ValueId> neededBy(std::span<const ErrorSource> parts, const ValueIds& wanted) const;
 
   // Both give the real numbers of the `wanted` values.
   Result<std::vector<Tensor>> runOnly(const ErrorSource& part, const Captured& exact,

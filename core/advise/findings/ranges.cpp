@@ -109,7 +109,7 @@ Result<std::vector<double>> spansOfSamples(const Screening& screening, const Mix
   std::vector<double> spans;
   TRY(forEachInOrder(task, "Finding causes", samples.size(), [&](int64_t index) -> Result<Merge> {
     const std::vector<Tensor> sample = TRY(samples.load(index));
-    const Captured values = TRY(engine.runExact(sample, value));
+    const Captured values = TRY(engine.runExact(sample, {value}));
     const Summary summary = summarize(values.at(value).data<float>());
     const double span =
         spanOf({std::max(summary.min, visible.low), std::min(summary.max, visible.high)});

@@ -15,14 +15,13 @@ namespace {
 constexpr int64_t kMostSurveyedValues = int64_t{1} << 17;
 
 struct SurveySite {
-  ValueId value = ValueId::None;
   NodeId weights = NodeId::None;             // Its producer, if that has rounded constants.
   std::vector<kernels::Bounds> visible{{}};  // For each channel, or one for all.
   ValueSurvey blank;
 };
 
 SurveySite surveySiteOf(const Conversion& conversion, const Value& value, NodeId weights) {
-  SurveySite site{value.id, weights};
+  SurveySite site{weights};
   if (!value.type.quant) return site;
   ValueSurvey& blank = site.blank;
   const QuantParams& quant = *value.type.quant;
@@ -42,9 +41,10 @@ SurveySite surveySiteOf(const Conversion& conversion, const Value& value, NodeId
   return site;
 }
 
-std::vector<SurveySite> surveySitesOf(const Conversion& conversion, const MixedEngine& engine) {
+std::map<ValueId, SurveySite> surveySitesOf(const Conversion& conversion,
+                                            const MixedEngine& engine) {
   const Graph& graph = conversion.timeline.result();
-  std::vector<SurveySite> sites;
+  std::map<ValueId, SurveySite> sites;
   for (const Value* value : graph.values()) {
     const Node* producer = graph.producer(value->id);
     const TensorType& type = value->type;
@@ -55,7 +55,7 @@ std::vector<SurveySite> surveySitesOf(const Conversion& conversion, const MixedE
     const bool weighted =
         producer && producer->output() == value->id && engine.hasRoundedWeights(producer->id);
     if (weighted || type.quant) {
-      sites.push_back(surveySiteOf(conversion, *value, weighted ? producer->id : NodeId::None));
+      sites[value->id] = surveySiteOf(conversion, *value, weighted ? producer->id : NodeId::None);
     }
   }
   return sites;
@@ -185,18 +185,26 @@ double ValueSurvey::typicalSpan() const {
 
 Result<Survey> surveyValues(const Conversion& conversion, const MixedEngine& engine,
                             const SampleSet& samples, const Ints& chosen, const Task& task) {
-  const std::vector<SurveySite> sites = surveySitesOf(conversion, engine);
+  const std::map<ValueId, SurveySite> sites = surveySitesOf(conversion, engine);
   Survey total;
   TRY(forEachInOrder(task, "Finding causes", std::ssize(chosen), [&](int64_t i) -> Result<Merge> {
     const std::vector<Tensor> sample = TRY(samples.load(chosen[i]));
-    const Captured exact = TRY(engine.runExact(sample));
     Survey survey;
-    for (const SurveySite& site : sites) {
+    const auto look = [&](ValueId id, const Captured& exact) -> Result<void> {
+      if (!sites.contains(id)) return {};
+      const SurveySite& site = sites.at(id);
       Tensor shifted(ElementType::Float32, {0});
       if (site.weights != NodeId::None)
         shifted = TRY(engine.runRoundedWeights(site.weights, exact));
-      survey[site.value] = surveyOf(site, exact.at(site.value), shifted.data<float>());
-    }
+      survey[id] = surveyOf(site, exact.at(id), shifted.data<float>());
+      return {};
+    };
+    const auto afterNode = [&](const Node& node, const Captured& exact) -> Result<void> {
+      for (const ValueId id : node.outputs) TRY(look(id, exact));
+      return {};
+    };
+    const Captured inputs = TRY(engine.runExact(sample, {}, afterNode));
+    for (const Port& port : conversion.timeline.result().inputs()) TRY(look(port.value, inputs));
     return Merge([&total, survey = std::move(survey)] {
       for (const auto& [id, more] : survey) {
         if (const auto [entry, isNew] = total.try_emplace(id, more); !isNew) {

@@ -6,6 +6,7 @@
 #include "core/advise/fixes/range_search.h"
 #include "core/advise/fixes/score.h"
 #include "core/base/text.h"
+#include "core/project/cached.h"
 #include "core/project/export.h"
 #include "core/project/pipeline.h"
 #include "core/project/quantization_stage.h"
@@ -58,23 +59,7 @@ Result<void> checkChangesTheFile(const Conversion& before, const Conversion& aft
   return fail("{}", reasons.empty() ? "It would change nothing." : listText(reasons, " "));
 }
 
-}  // namespace
-
-double FixEffect::gainDb() const {
-  if (fix.kind != FixKind::SplitOutput || before.parts.empty()) return after.sqnrDb - before.sqnrDb;
-  const auto worst = std::ranges::min_element(before.parts, {}, &PartScore::sqnrDb);
-  return after.parts.at(worst - before.parts.begin()).sqnrDb - worst->sqnrDb;
-}
-
-bool FixEffect::helps() const {
-  constexpr double kVisibleDb = 0.05;
-  const bool hasMetric = before.task.main() && after.task.main();
-  const double change =
-      hasMetric ? after.task.main()->converted - before.task.main()->converted : 0;
-  return compareAtTask(before.task, after.task) > 0 || (change >= 0 && gainDb() > kVisibleDb);
-}
-
-Result<FixEffect> measureFix(const Conversion& quantized, const Fix& fix, const Task& task) {
+Result<FixEffect> convertAndScore(const Conversion& quantized, const Fix& fix, const Task& task) {
   const Recipe& recipe = quantized.recipe;
   if (!quantized.isQuantized() || recipe.quantize == Precision::Float) {
     return fail("A fix needs a quantized model.");
@@ -100,6 +85,43 @@ Result<FixEffect> measureFix(const Conversion& quantized, const Fix& fix, const 
   const Scorer scorer = TRY(Scorer::create(unfixedGraphOf(quantized), samples, task));
   effect.before = TRY(scoreOf(quantized, scorer, task));
   effect.after = TRY(scoreOf(fixed, scorer, task));
+  return effect;
+}
+
+}  // namespace
+
+double FixEffect::gainDb() const {
+  if (fix.kind != FixKind::SplitOutput || before.parts.empty()) return after.sqnrDb - before.sqnrDb;
+  const auto worst = std::ranges::min_element(before.parts, {}, &PartScore::sqnrDb);
+  return after.parts.at(worst - before.parts.begin()).sqnrDb - worst->sqnrDb;
+}
+
+bool FixEffect::helps() const {
+  constexpr double kVisibleDb = 0.05;
+  const bool hasMetric = before.task.main() && after.task.main();
+  const double change =
+      hasMetric ? after.task.main()->converted - before.task.main()->converted : 0;
+  return compareAtTask(before.task, after.task) > 0 || (change >= 0 && gainDb() > kVisibleDb);
+}
+
+CACHED_FIELDS(ArenaMoment, node, liveBytes)
+CACHED_FIELDS(ArenaTensor, value, bytes)
+CACHED_FIELDS(ArenaEstimate, plannedBytes, persistentBytes, moments, peak, atPeak)
+CACHED_FIELDS(Footprint, flashBytes, arena, time)
+
+// Without its recipe, which follows from the fix.
+template <class Archive>
+void serialize(Archive& archive, FixEffect& effect) {
+  auto& [fix, recipe, before, after, steps] = effect;
+  archive(fix, steps);
+  for (Score* score : {&before, &after}) archive(static_cast<Fidelity&>(*score), score->footprint);
+}
+
+Result<FixEffect> measureFix(const Conversion& quantized, const Fix& fix, const Task& task) {
+  FixEffect effect =
+      TRY(cachedOr<FixEffect>(quantized, quantized.recipe, "fix " + serialized(fix), task,
+                              [&] { return convertAndScore(quantized, fix, task); }));
+  effect.recipe = withFix(quantized.recipe, effect.fix);
   return effect;
 }
 

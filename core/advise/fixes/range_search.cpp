@@ -50,11 +50,12 @@ RealRange stretched(RealRange range, Stretch by) {
   return {range.min * by.low, range.max * by.high};
 }
 
-// Of the values, `size` at a time, the four groups with the most noise, unless they have little.
+// Of the values, `size` at a time, the groups with the most noise, unless they have little.
 Result<std::map<ValueId, QuantParams>> loudestGroupsOf(const std::map<ValueId, QuantParams>& values,
                                                        size_t size,
                                                        const SensitivityAnalysis& model,
-                                                       const SampleSet& samples, const Task& task) {
+                                                       const SampleSet& samples, double leastNoise,
+                                                       const Task& task) {
   constexpr size_t kMostGroups = 16;
   constexpr int64_t kSamples = 8;
   constexpr double kLeastShare = 0.01;
@@ -67,11 +68,11 @@ Result<std::map<ValueId, QuantParams>> loudestGroupsOf(const std::map<ValueId, Q
   std::multimap<double, size_t, std::greater<>> ranked;
   double total = 0;
   for (size_t i = 0; i < noises.size(); ++i) {
-    total += ranked.emplace(std::reduce(noises[i].begin(), noises[i].end()), i)->first;
+    total += ranked.emplace(meanNoise(noises[i]), i)->first;
   }
   std::map<ValueId, QuantParams> loudest;
   for (size_t taken = 0; const auto& [noise, i] : ranked) {
-    if (taken++ == kMostGroups || noise <= kLeastShare * total) break;
+    if (taken++ == kMostGroups || noise <= std::max(kLeastShare * total, leastNoise)) break;
     loudest.insert(groups[i].int8Values.begin(), groups[i].int8Values.end());
   }
   return loudest;
@@ -88,15 +89,16 @@ bool hasSearchableRange(const Graph& graph, ValueId id) {
 
 Result<std::map<ValueId, QuantParams>> noisiestValues(const Conversion& conversion,
                                                       const SensitivityAnalysis& model,
-                                                      const SampleSet& samples, const Task& task) {
+                                                      const SampleSet& samples, double leastNoise,
+                                                      const Task& task) {
   std::map<ValueId, QuantParams> values = int8CodingsOf(conversion);
   std::erase_if(values, [&](const auto& value) {
     return !hasSearchableRange(conversion.floatGraph, value.first);
   });
   // Groups first, of the size at which both rounds take equally long.
   const auto size = static_cast<size_t>(std::sqrt(static_cast<double>(values.size())) / 2);
-  if (size > 2) values = TRY(loudestGroupsOf(values, size, model, samples, task));
-  return loudestGroupsOf(values, 1, model, samples, task);
+  if (size > 2) values = TRY(loudestGroupsOf(values, size, model, samples, leastNoise, task));
+  return loudestGroupsOf(values, 1, model, samples, leastNoise, task);
 }
 
 Result<std::map<ValueId, FoundRange>> searchRanges(const SensitivityAnalysis& model,

@@ -12,10 +12,12 @@ struct FoundRange {
 // Whether a value of a float graph gets a range of its own, which no kernel prescribes.
 bool hasSearchableRange(const Graph& graph, ValueId id);
 
-// The few such values whose rounding to int8 costs the outputs most, with their codes.
+// The few such values whose rounding to int8 costs the outputs most, with their codes. Left out
+// are those whose noise over signal stays below `leastNoise`.
 Result<std::map<ValueId, QuantParams>> noisiestValues(const Conversion& conversion,
                                                       const SensitivityAnalysis& model,
-                                                      const SampleSet& samples, const Task& task);
+                                                      const SampleSet& samples, double leastNoise,
+                                                      const Task& task);
 
 // For each value, the int8 range that gives the model's outputs the least error on the samples.
 // `now` has the codes that each has.

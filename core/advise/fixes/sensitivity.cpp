@@ -15,7 +15,7 @@ namespace lowerdeck {
 namespace {
 
 // Multiply-adds, or what else takes as long, for one call of measure().
-constexpr double kWorkBudget = 6e10;
+constexpr double kWorkBudget = 3e10;
 
 Tensor roundedTo(const QuantParams& int8, const Tensor& tensor, const TensorType& type) {
   return storedValues(dequantize(quantize(realValues(tensor, type), ElementType::Int8, int8), int8),
@@ -62,12 +62,11 @@ Result<std::vector<std::vector<double>>> SensitivityAnalysis::measure(
   const int64_t runs =
       std::min(samples.size(),
                static_cast<int64_t>(std::clamp(affordable, 2.0, static_cast<double>(mostSamples))));
-  const Task quiet{.stop = task.stop, .threads = task.threads};
   std::vector<std::vector<std::vector<Difference>>> found(count);  // By sample and output.
   for (int64_t run = 0; run < runs && count > 0; ++run) {
     const Captured baseline = TRY(engine_.capture(TRY(samples.load(run * samples.size() / runs))));
     const Readouts expected = reader_.read(graph_, [&](ValueId id) { return baseline.at(id); });
-    TRY(forEachInOrder(quiet, "", count, [&](int64_t index) -> Result<Merge> {
+    TRY(forEachInOrder(task.quiet(), "", count, [&](int64_t index) -> Result<Merge> {
       const Readouts actual = TRY(runPerturbed(baseline, perturbations[index]));
       found[index].push_back(differencesOf(expected.logits, actual.logits));
       return Merge([&, index] {

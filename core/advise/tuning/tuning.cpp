@@ -15,6 +15,7 @@
 #include "core/base/option_text.h"
 #include "core/project/choices.h"
 #include "core/project/export.h"
+#include "core/project/pipeline.h"
 #include "core/project/quantization_stage.h"
 #include "core/project/repair/repair.h"
 
@@ -52,7 +53,8 @@ class Tuner {
  public:
   Tuner(const Conversion& lowered, const TuningGoal& goal, const Task& task,
         const TuningObserver& observer)
-      : lowered_(lowered), goal_(goal), outer_(task), observer_(observer) {
+      : calibrated_(lowered), lowered_(lowered), goal_(goal), outer_(task), observer_(observer) {
+    lowered_.calibration = nullptr;
     task_ = {task.stop,
              [this](std::string_view stage, int64_t done, int64_t total) {
                std::ignore = outer_.report(fmt::format("{} ({})", doing_, stage), done, total);
@@ -207,10 +209,11 @@ class Tuner {
     const Graph& graph = conversion->floatGraph;
     const SensitivityAnalysis model = TRY(SensitivityAnalysis::create(*conversion, task_));
     const SampleSet& samples = bench_->firstFold().learning;
-    const auto values = TRY(noisiestValues(*conversion, model, samples, task_));
     // A range that promises less than this is not worth a conversion.
     constexpr double kLeastShareOfNoise = 0.1;
     const double least = kLeastShareOfNoise * std::pow(10, -best_.point.score.logitSqnrDb / 10);
+    // No range saves more noise than the value has. Half allows for the few samples that weigh it.
+    const auto values = TRY(noisiestValues(*conversion, model, samples, least / 2, task_));
     for (const auto& [id, found] : TRY(searchRanges(model, values, samples, task_))) {
       if (found.savedNoise <= least) continue;
       const Node* producer = graph.producer(id);
@@ -280,7 +283,7 @@ class Tuner {
   Result<void> confirm(const SampleSet& samples) {
     if (tuning_.points.size() == 1 && tuning_.best().recipe == tuning_.start.recipe) return {};
     doing_ = "Learn from all samples";
-    Workbench whole = TRY(Workbench::create(lowered_, {Fold{samples, samples}}, task_));
+    Workbench whole = TRY(Workbench::create(calibrated_, {Fold{samples, samples}}, task_));
     const Score given = TRY(whole.attempt(lowered_.recipe, task_)).point.score;
     for (std::vector<Recipe> seen; std::ranges::count(seen, tuning_.best().recipe) == 0;
          publish()) {
@@ -306,7 +309,9 @@ class Tuner {
     if (observer_) observer_(tuning_);
   }
 
-  const Conversion& lowered_;
+  const Conversion&
+      calibrated_;  // It may have the calibration of all samples, which no fold may see.
+  Conversion lowered_;
   const TuningGoal& goal_;
   const Task& outer_;
   const TuningObserver& observer_;
@@ -338,8 +343,9 @@ Result<Tuning> tune(const Graph& source, const Recipe& recipe, const TuningGoal&
                 recipe.until);
   }
   if (recipe.repair == Repair::Auto) {
-    const Recipe repaired = withRepairsWrittenOut(TRY(quantizeConversion(lowered, task)));
-    lowered = TRY(convertFloat(source, repaired, task, &lowered));
+    const Conversion repaired = TRY(quantizeConversion(lowered, task));
+    lowered = TRY(convertFloat(source, withRepairsWrittenOut(repaired), task, &lowered));
+    lowered.calibration = calibrationFor(lowered, repaired);
   }
   Tuning tuning = TRY(Tuner(lowered, goal, task, observer).run());
   if (recipe.quantize == Precision::Float) {

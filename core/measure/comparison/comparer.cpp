@@ -311,10 +311,16 @@ Result<void> Comparer::planKeeping() {
 
 Result<Tally> Comparer::measure(int64_t sample) const { return SampleRun(*this, sample).run(); }
 
-void Comparer::exchangeErrors(Tally& total) const {
+Tally Comparer::withKeptErrors(Tally total) const {
+  for (size_t i = 0; i < layers_.size(); ++i) {
+    if (keptLocal_[i]) total.local[i] = *keptLocal_[i];
+    if (keptAccumulated_[i]) total.accumulated[i] = *keptAccumulated_[i];
+  }
+  return total;
+}
+
+void Comparer::keepErrors(const Tally& total) const {
   for (size_t i = 0; kept_ && i < layers_.size(); ++i) {
-    total.local[i] = keptLocal_[i].value_or(total.local[i]);
-    total.accumulated[i] = keptAccumulated_[i].value_or(total.accumulated[i]);
     kept_->keepError(keys_.local[i], total.local[i]);
     kept_->keepError(keys_.accumulated[i], total.accumulated[i]);
   }

@@ -23,8 +23,10 @@ class Comparer {
 
   // It leaves out the errors that are kept already.
   Result<Tally> measure(int64_t sample) const;
-  // Puts those into the tally of all samples, and keeps the new ones.
-  void exchangeErrors(Tally& total) const;
+  // With those in it.
+  Tally withKeptErrors(Tally total) const;
+  // Of the tally of all samples.
+  void keepErrors(const Tally& total) const;
 
  private:
   class SampleRun;

@@ -1,6 +1,7 @@
 #include "core/measure/comparison/comparison.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "core/base/option_text.h"
 #include "core/base/text.h"
@@ -213,14 +214,30 @@ Ints Comparison::samplesWorstFirst() const {
 }
 
 Result<Comparison> compareModels(const ComparedModels& models, const SampleSet& samples,
-                                 const Task& task, ResultCache* kept) {
+                                 const Task& task, ResultCache* kept,
+                                 const ComparisonObserver& observer) {
   const Comparer comparer = TRY(Comparer::create(models, samples, kept));
   Tally total;
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point due;
+  const auto tell = [&](int64_t done) {
+    constexpr Clock::duration kPause = std::chrono::milliseconds(250);
+    constexpr int kTimesItsCost = 20;
+    const Clock::time_point start = Clock::now();
+    if (!observer || start < due || done == samples.size()) return;
+    observer(comparisonOf(models, comparer, samples.subset(identityPermutation(done)),
+                          comparer.withKeptErrors(total)));
+    due = Clock::now() + std::max(kPause, kTimesItsCost * (Clock::now() - start));
+  };
   TRY(forEachInOrder(task, "Comparing", samples.size(), [&](int64_t index) -> Result<Merge> {
     Tally tally = TRY(comparer.measure(index));
-    return Merge([&total, tally = std::move(tally)] { total.merge(tally); });
+    return Merge([&, index, tally = std::move(tally)] {
+      total.merge(tally);
+      tell(index + 1);
+    });
   }));
-  comparer.exchangeErrors(total);
+  total = comparer.withKeptErrors(std::move(total));
+  comparer.keepErrors(total);
   Comparison comparison = comparisonOf(models, comparer, samples, std::move(total));
   for (const Node* loop : models.timeline.result().nodes()) {
     if (!loop->is(OpKind::While)) continue;

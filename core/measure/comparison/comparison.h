@@ -110,10 +110,14 @@ struct Comparison {
   bool isNoBetterThanGuessing() const;
 };
 
+// Hears of the first samples' figures, from any thread and a few times a second at most.
+using ComparisonObserver = std::function<void(Comparison)>;
+
 // Streams the samples through the three graphs. The result does not depend on the thread count,
 // nor on `kept`, which spares it whatever earlier comparisons have worked out.
 Result<Comparison> compareModels(const ComparedModels& models, const SampleSet& samples,
-                                 const Task& task, ResultCache* kept = nullptr);
+                                 const Task& task, ResultCache* kept = nullptr,
+                                 const ComparisonObserver& observer = {});
 
 // One layer's output for one sample. Both are float32, in the layer's own axis order.
 struct LayerTensors {

@@ -63,14 +63,19 @@ Result<std::optional<Fidelity>> measureQuickly(const Conversion& conversion, con
   const Recipe& recipe = conversion.recipe;
   const Graph& result = conversion.timeline.result();
   if (conversion.fidelity || !conversion.isQuantized() || recipe.quantize == Precision::Float ||
-      recipe.calibration.empty() || !deviceEngine(result, {recipe.rounding})) {
+      recipe.calibration.empty()) {
     return conversion.fidelity;
   }
-  const Graph graph = unfixedGraphOf(conversion);
-  const SampleSet samples = TRY(openCalibration(conversion, task));
-  const Scorer scorer =
-      TRY(Scorer::create(graph, samples.subset(quickSamplesOf(samples, graph)), task));
-  return std::optional(TRY(scorer.score(result, recipe.rounding, task)));
+  const auto measure = [&]() -> Result<Fidelity> {
+    const Graph graph = unfixedGraphOf(conversion);
+    const SampleSet samples = TRY(openCalibration(conversion, task));
+    return TRY(Scorer::create(graph, samples.subset(quickSamplesOf(samples, graph)), task))
+        .score(result, recipe.rounding, task);
+  };
+  const Result<Fidelity> fidelity = measure();
+  if (!fidelity && !fidelity.error().cancelled && !deviceEngine(result, {recipe.rounding}))
+    return std::optional<Fidelity>();
+  return std::optional(TRY(fidelity));
 }
 
 Result<void> checkFloor(const Conversion& conversion, const std::optional<Fidelity>& fidelity,

@@ -110,15 +110,25 @@ Result<LayerRows> gatherRows(const Graph& graph, const Node& layer, std::span<co
     const auto [firstRow, each] = stretches[sample];
     const TapFinder& finder = finders[sample];
     const float* from = data.data<float>().data();
-    for (int64_t row = firstRow; row < firstRow + each; ++row) {
-      const int64_t pixel = spreadPixel(row, each, finder.pixels());
-      for (int64_t tap = 0; tap < channels.taps; ++tap) {
-        const int64_t offset = finder.offsetOf(pixel, tap);
-        for (int64_t group = 0; offset != kOutside && group < channels.groups; ++group) {
-          float* into = &to[(group * rows.count + row) * channels.columns() + tap * channels.depth];
-          for (int64_t i = 0; i < channels.depth; ++i) {
-            into[i] = from[offset + group * channels.depth + i];
+    // Each group's rows lie far from the next one's, so a group gets some of them at a time.
+    constexpr int64_t kRowsAtOnce = 32;
+    Ints offsets;
+    for (int64_t top = firstRow; top < firstRow + each; top += kRowsAtOnce) {
+      offsets.clear();
+      for (int64_t row = top; row < std::min(top + kRowsAtOnce, firstRow + each); ++row) {
+        const int64_t pixel = spreadPixel(row, each, finder.pixels());
+        for (int64_t tap = 0; tap < channels.taps; ++tap)
+          offsets.push_back(finder.offsetOf(pixel, tap));
+      }
+      for (int64_t group = 0; group < channels.groups; ++group) {
+        float* into = &to[(group * rows.count + top) * channels.columns()];
+        for (const int64_t offset : offsets) {
+          if (offset != kOutside && channels.depth == 1) {
+            *into = from[offset + group];
+          } else if (offset != kOutside) {
+            std::copy_n(from + offset + group * channels.depth, channels.depth, into);
           }
+          into += channels.depth;
         }
       }
     }

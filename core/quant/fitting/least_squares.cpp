@@ -40,18 +40,21 @@ Matrix solved(const Moments& moments, float damping) {
 }
 
 // The damping under which each half's solution takes the most error from the other, if any does.
-std::optional<float> provenDamping(const std::array<Moments, 2>& halves) {
-  std::optional<float> best;
-  float most = 0;
-  for (const float damping : kDampings) {
-    float gain = 0;
+Result<std::optional<float>> provenDamping(const std::array<Moments, 2>& halves, const Task& task) {
+  std::array<float, kDampings.size()> gains{};
+  TRY(forEachIndex(task, std::ssize(gains), [&](int64_t index) {
     for (const int half : {0, 1}) {
-      const Matrix change = solved(halves[half], damping);
+      const Matrix change = solved(halves[half], kDampings[index]);
       const Moments& other = halves[1 - half];
       const Matrix explained = other.inputs * change;
-      gain += change.cwiseProduct(2 * other.cross - explained).sum();
+      gains[index] += change.cwiseProduct(2 * other.cross - explained).sum();
     }
-    if (gain > most) std::tie(most, best) = std::pair(gain, damping);
+    return Result<void>();
+  }));
+  std::optional<float> best;
+  float most = 0;
+  for (size_t index = 0; index < gains.size(); ++index) {
+    if (gains[index] > most) std::tie(most, best) = std::pair(gains[index], kDampings[index]);
   }
   return best;
 }
@@ -94,7 +97,8 @@ void sweep(const ColumnBlock& block, const Grid& grid, Matrix& codes, Matrix& mi
 
 }  // namespace
 
-std::vector<ColumnBlock> regress(Matrix inputs, Matrix errors, int64_t firstHalf, Matrix& weights) {
+Result<std::vector<ColumnBlock>> regress(Matrix inputs, Matrix errors, int64_t firstHalf,
+                                         Matrix& weights, const Task& task) {
   const int64_t rows = inputs.cols();
   const std::array<std::pair<int64_t, int64_t>, 2> spans{
       {{0, firstHalf}, {firstHalf, rows - firstHalf}}};
@@ -112,13 +116,14 @@ std::vector<ColumnBlock> regress(Matrix inputs, Matrix errors, int64_t firstHalf
     const int64_t first = index * inputs.rows() / blockCount;
     const int64_t width = (index + 1) * inputs.rows() / blockCount - first;
     std::array<Moments, 2> halves;
-    for (const int half : {0, 1}) {
+    TRY(forEachIndex(task, 2, [&](int64_t half) {
       const auto [start, count] = spans[half];
       const auto part = inputs.block(first, start, width, count);
       halves[half] = {part * part.transpose(), part * errors.middleCols(start, count).transpose()};
-    }
+      return Result<void>();
+    }));
     const Moments all{halves[0].inputs + halves[1].inputs, halves[0].cross + halves[1].cross};
-    if (const std::optional<float> damping = provenDamping(halves)) {
+    if (const std::optional<float> damping = TRY(provenDamping(halves, task))) {
       const Matrix change = solved(all, *damping).transpose();
       weights.middleCols(first, width) += change;
       if (index + 1 < blockCount) errors.noalias() -= change * inputs.middleRows(first, width);

@@ -3,6 +3,8 @@
 #include <Eigen/Core>
 #include <vector>
 
+#include "core/base/task.h"
+
 // The linear algebra of fitting one group of a layer. Only this folder includes it.
 namespace lowerdeck::fitting {
 
@@ -19,7 +21,8 @@ struct ColumnBlock {
 
 // Adds to `weights` (outputs × columns) what best explains `errors` (outputs × rows) by `inputs`
 // (columns × rows), as far as what one half of the rows teaches holds on the other.
-std::vector<ColumnBlock> regress(Matrix inputs, Matrix errors, int64_t firstHalf, Matrix& weights);
+Result<std::vector<ColumnBlock>> regress(Matrix inputs, Matrix errors, int64_t firstHalf,
+                                         Matrix& weights, const Task& task);
 
 // The codes of each output, counted from its zero point.
 struct Grid {

@@ -85,9 +85,9 @@ struct GroupView {
 
 Result<void> forEachGroup(const FitProblem& problem, const Task& task,
                           const std::function<void(const GroupView&)>& work) {
-  return forEachInOrder(task, "", problem.channels.groups, [&](int64_t group) {
+  return forEachIndex(task, problem.channels.groups, [&](int64_t group) {
     work({problem, group});
-    return Result<Merge>([] {});
+    return Result<void>();
   });
 }
 
@@ -117,7 +117,8 @@ class WeightFitter {
 
   Result<CodedLayer> run() {
     ranges_.resize(problem_.channels.outputs);
-    TRY(forEachGroup(problem_, task_, [&](const GroupView& view) { regressGroup(view); }));
+    TRY(forEachIndex(task_, problem_.channels.groups,
+                     [&](int64_t group) { return regressGroup({problem_, group}); }));
     if (problem_.pack) packed_ = problem_.pack(regressedWeights());
     CodedLayer coded{std::vector<float>(problem_.weights.size()), quantFor(TRY(searchSpans()))};
     TRY(forEachGroup(problem_, task_, [&](const GroupView& view) {
@@ -139,18 +140,20 @@ class WeightFitter {
     std::vector<fitting::ColumnBlock> blocks;
   };
 
-  void regressGroup(const GroupView& view) {
+  Result<void> regressGroup(const GroupView& view) {
     Regressed& group = groups_[view.group];
     group.weights = view.weightsOf(problem_.weights);
     const auto actual = view.rowsOf(problem_.rows.actual);
     const Matrix inputErrors = view.rowsOf(problem_.rows.exact) - actual;
     Matrix errors = group.weights * inputErrors;
     group.blocks =
-        fitting::regress(actual, std::move(errors), problem_.rows.firstHalf, group.weights);
+        TRY(fitting::regress(actual, std::move(errors), problem_.rows.firstHalf, group.weights,
+                             groups_.size() == 1 ? task_ : Task{.threads = 1}));
     for (int64_t o = 0; o < view.size(); ++o) {
       ranges_[view.first() + o] = {group.weights.row(o).minCoeff(),
                                    group.weights.row(o).maxCoeff()};
     }
+    return {};
   }
 
   std::vector<float> regressedWeights() const {
@@ -224,7 +227,7 @@ Vector meanOf(const Eigen::Map<const Matrix>& rows) {
 }
 
 // Gives the codes the bias that leaves no mean error.
-Result<LayerFit> completed(const FitProblem& problem, CodedLayer coded, const Task& task) {
+Result<FittedLayer> completed(const FitProblem& problem, CodedLayer coded, const Task& task) {
   coded.bias.resize(problem.channels.outputs);
   std::vector<std::array<Difference, 2>> differences(problem.channels.groups);
   TRY(forEachGroup(problem, task, [&](const GroupView& view) {
@@ -257,17 +260,21 @@ Result<LayerFit> completed(const FitProblem& problem, CodedLayer coded, const Ta
     before.merge(pair[0]);
     after.merge(pair[1]);
   }
-  return LayerFit{std::move(coded), before.sqnrDb(), after.sqnrDb()};
+  return FittedLayer{{}, coded.quant, coded.bias, before.sqnrDb(), after.sqnrDb()};
 }
 
 }  // namespace
 
-Result<LayerFit> fitBias(const FitProblem& problem, const Task& task) {
+Result<FittedLayer> fitBias(const FitProblem& problem, const Task& task) {
   return completed(problem, problem.coded, task);
 }
 
-Result<LayerFit> fitWeights(const FitProblem& problem, const Task& task) {
-  return completed(problem, TRY(WeightFitter(problem, task).run()), task);
+Result<FittedLayer> fitWeights(const FitProblem& problem, const Task& task) {
+  const CodedLayer coded = TRY(WeightFitter(problem, task).run());
+  FittedLayer fit = TRY(completed(problem, coded, task));
+  const Tensor codes = cast(Tensor::list(coded.codes), problem.format.element);
+  fit.codes.assign(codes.data<int8_t>().begin(), codes.data<int8_t>().end());
+  return fit;
 }
 
 }  // namespace lowerdeck

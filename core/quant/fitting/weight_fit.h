@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/quant/fitting/fitted_layer.h"
 #include "core/quant/fitting/layer_rows.h"
 #include "core/quant/scales.h"
 
@@ -28,18 +29,11 @@ struct FitProblem {
   bool hasShortScales = false;  // See Packing.
 };
 
-struct LayerFit {
-  CodedLayer coded;
-  // Of the layer's sums on the device's inputs, against the float layer's on its own.
-  double sqnrBeforeDb = 0;
-  double sqnrAfterDb = 0;
-};
-
 // Keeps the codes, and moves each bias by its channel's mean error.
-Result<LayerFit> fitBias(const FitProblem& problem, const Task& task);
+Result<FittedLayer> fitBias(const FitProblem& problem, const Task& task);
 
 // Finds the real weights that best undo the error of the inputs, then rounds them one column at a
 // time, each making up for the error of those before it (as GPTQ does), and fits the bias last.
-Result<LayerFit> fitWeights(const FitProblem& problem, const Task& task);
+Result<FittedLayer> fitWeights(const FitProblem& problem, const Task& task);
 
 }  // namespace lowerdeck

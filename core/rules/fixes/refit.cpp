@@ -49,6 +49,14 @@ std::vector<float> realBiasOf(const Graph& graph, const Node& layer, int64_t out
   return realValues(graph.constant(bias).load(), graph.type(bias)).toFloats();
 }
 
+// Nothing if the layer's activations are float.
+std::optional<LayerScales> activationScalesOf(const Graph& graph, const Node& layer) {
+  const TensorType& data = graph.type(layer.input(layer.traits().filters->data));
+  if (!data.quant) return std::nullopt;
+  return LayerScales{data.quant->scale(), graph.type(layer.output()).quant->scale(),
+                     data.element == ElementType::Int16 ? ElementType::Int64 : ElementType::Int32};
+}
+
 FitProblem problemOf(const Graph& floatGraph, const Graph& graph, NodeId id, LayerRows rows) {
   const Node& exact = floatGraph.node(id);
   const Node& layer = graph.node(id);
@@ -57,7 +65,7 @@ FitProblem problemOf(const Graph& floatGraph, const Graph& graph, NodeId id, Lay
   const Value& codes = graph.value(layer.input(kWeightInput));
   const QuantParams& quant = codes.type.quant.value();
   const bool isSymmetric = quant.zeroPoints == Ints(quant.zeroPoints.size());
-  FitProblem problem{
+  return {
       .channels = channels,
       .weights = floatGraph.constant(exact.input(kWeightInput)).load().toFloats(),
       .bias = realBiasOf(floatGraph, exact, channels.outputs),
@@ -66,53 +74,58 @@ FitProblem problemOf(const Graph& floatGraph, const Graph& graph, NodeId id, Lay
       .format = {codes.type.element,
                  quant.perChannel() ? WeightScales::PerChannel : WeightScales::PerTensor,
                  isSymmetric ? WeightSymmetry::Symmetric : WeightSymmetry::Asymmetric, layout.axis},
+      .scales = activationScalesOf(graph, layer),
       .rows = std::move(rows)};
-  if (const TensorType& data = graph.type(layer.input(layout.data)); data.quant) {
-    problem.scales = {data.quant->scale(), graph.type(layer.output()).quant->scale(),
-                      data.element == ElementType::Int16 ? ElementType::Int64 : ElementType::Int32};
-  }
-  return problem;
 }
 
-void setFittedBias(const Node& layer, const FitProblem& problem, const CodedLayer& coded,
+void setFittedBias(const Graph& graph, const Node& layer, const FittedLayer& fit,
                    Revision& revision) {
   const size_t input = layer.traits().filters->bias;
-  const Tensor real = Tensor::list(coded.bias);
-  QuantParams quant{coded.quant.scales, Ints(coded.quant.scales.size())};
-  for (float& scale : quant.scales) scale *= problem.scales ? problem.scales->input : 1;
+  const std::optional<LayerScales> scales = activationScalesOf(graph, layer);
+  const Tensor real = Tensor::list(fit.bias);
+  QuantParams quant{fit.quant.scales, Ints(fit.quant.scales.size())};
+  for (float& scale : quant.scales) scale *= scales ? scales->input : 1;
   const ValueId bias = revision.setConstant(
-      layer.id, input, problem.scales ? quantize(real, problem.scales->bias, quant) : real, "bias");
-  if (problem.scales) revision.setQuantization(bias, problem.scales->bias, quant);
+      layer.id, input, scales ? quantize(real, scales->bias, quant) : real, "bias");
+  if (scales) revision.setQuantization(bias, scales->bias, quant);
   if (layer.hasInput(input) && revision.value(layer.input(input)).derivation) {
     revision.setDerivation(bias, *revision.value(layer.input(input)).derivation);
   }
 }
 
-Outcome refitLayer(const Graph& graph, const Node& layer, FixKind kind, const FitProblem& problem,
-                   const LayerFit& fit) {
-  if (summarize(fit.coded.bias).notFinite > 0) return decline("Its sums are not finite.");
+Outcome refitLayer(const Graph& graph, const Node& layer,
+                   const std::shared_ptr<const FittedLayer>& fit) {
+  if (summarize(fit->bias).notFinite > 0) return decline("Its sums are not finite.");
   Revision revision(graph, layer);
   revision.preserve(layer.output());
-  setFittedBias(layer, problem, fit.coded, revision);
+  setFittedBias(graph, layer, *fit, revision);
   const std::string effect =
       fmt::format("on the calibration samples, the SQNR of its sums goes from {:.1f} to {:.1f} dB",
-                  fit.sqnrBeforeDb, fit.sqnrAfterDb);
-  if (kind == FixKind::CorrectBias) {
+                  fit->sqnrBeforeDb, fit->sqnrAfterDb);
+  if (fit->codes.empty()) {
+    const std::vector<float> old = realBiasOf(graph, layer, std::ssize(fit->bias));
     return revision.finish(
         Claim::Lossy,
         fmt::format("The bias of '{}' takes out each channel's mean error, of up to {:.3g}: {}.",
-                    layer.name, difference(problem.coded.bias, fit.coded.bias).largest, effect));
+                    layer.name, difference(old, fit->bias).largest, effect));
   }
   const Value& old = graph.value(layer.input(kWeightInput));
   const ValueId weights = revision.setConstant(
-      layer.id, kWeightInput, cast(Tensor::of(old.type.shape, fit.coded.codes), old.type.element),
+      layer.id, kWeightInput,
+      Tensor(old.type.element, old.type.shape, {fit, std::as_bytes(std::span(fit->codes))}),
       "weight");
-  revision.setQuantization(weights, old.type.element, fit.coded.quant);
+  revision.setQuantization(weights, old.type.element, fit->quant);
   if (old.derivation) revision.setDerivation(weights, *old.derivation);
   return revision.finish(
       Claim::Lossy,
       fmt::format("The {} weights and the bias of '{}' are fitted to the inputs that it gets: {}.",
                   nameOf(old.type.element), layer.name, effect));
+}
+
+void applyFit(Rewriter& rewriter, NodeId id, const std::shared_ptr<const FittedLayer>& fit) {
+  rewriter.apply(
+      fit->codes.empty() ? kCorrectBias : kRoundWeights,
+      [&](const Graph& graph) { return refitLayer(graph, graph.node(id), fit); }, id);
 }
 
 bool hasRoundedWeights(const Graph& floatGraph, const Graph& graph, const Node& exact) {
@@ -126,12 +139,20 @@ bool hasRoundedWeights(const Graph& floatGraph, const Graph& graph, const Node& 
 
 }  // namespace
 
-Result<void> refitLayers(Rewriter& rewriter, const Graph& floatGraph, const SchemeRequest& request,
-                         const SampleSet& samples, Rounding rounding) {
-  const Task quiet{.stop = rewriter.task().stop, .threads = rewriter.task().threads};
+void repeatFits(Rewriter& rewriter, const Graph& floatGraph, const FittedLayers& fits) {
+  for (const Node* node : floatGraph.executionOrder()) {
+    if (fits.contains(node->id)) applyFit(rewriter, node->id, fits.at(node->id));
+  }
+}
+
+Result<FittedLayers> refitLayers(Rewriter& rewriter, const Graph& floatGraph,
+                                 const SchemeRequest& request, const SampleSet& samples,
+                                 Rounding rounding) {
+  const Task quiet = rewriter.task().quiet();
   const auto loaded = TRY(loadFittingSamples(floatGraph, samples, quiet));
   Lockstep floats(floatGraph, loaded, std::nullopt);
   Lockstep codes(rewriter.graph(), loaded, rounding);
+  FittedLayers fits;
   int64_t done = 0;
   for (const Node* node : floatGraph.executionOrder()) {
     if (!request.fixes.refits.contains(node->id)) continue;
@@ -140,13 +161,18 @@ Result<void> refitLayers(Rewriter& rewriter, const Graph& floatGraph, const Sche
     if (!hasRoundedWeights(floatGraph, graph, *node)) continue;
 
     const Node& layer = graph.node(node->id);
-    const FixKind kind = request.fixes.refits.at(node->id);
-    const bool rounds = kind == FixKind::RoundWeights;
+    const bool rounds = request.fixes.refits.at(node->id) == FixKind::RoundWeights;
     // Fitted, they would differ from the table and be stored a second time.
     if (rounds && !graph.type(layer.output()).quant && isTiedToTable(floatGraph, *node)) continue;
     const size_t data = node->traits().filters->data;
-    const std::vector<Tensor> exact = TRY(floats.advanceTo(floatGraph, node->input(data), quiet));
-    const std::vector<Tensor> actual = TRY(codes.advanceTo(graph, layer.input(data), quiet));
+    std::vector<Tensor> exact;
+    std::vector<Tensor> actual;
+    // Each side loads an engine, which takes one thread.
+    TRY(forEachIndex(quiet, 2, [&](int64_t side) -> Result<void> {
+      if (side == 0) exact = TRY(floats.advanceTo(floatGraph, node->input(data), quiet));
+      if (side == 1) actual = TRY(codes.advanceTo(graph, layer.input(data), quiet));
+      return {};
+    }));
     LayerRows rows =
         TRY(gatherRows(floatGraph, *node, exact, actual, graph.type(layer.input(data)),
                        request.fixes.fitsQuickly ? kRowsOfAQuickFit : kRowsOfAFit, quiet));
@@ -162,12 +188,11 @@ Result<void> refitLayers(Rewriter& rewriter, const Graph& floatGraph, const Sche
                               problem.format.axis, scheme);
       };
     }
-    const LayerFit fit = TRY(rounds ? fitWeights(problem, quiet) : fitBias(problem, quiet));
-    rewriter.apply(
-        rounds ? kRoundWeights : kCorrectBias,
-        [&](const Graph&) { return refitLayer(graph, layer, kind, problem, fit); }, node->id);
+    fits[node->id] = std::make_shared<const FittedLayer>(
+        TRY(rounds ? fitWeights(problem, quiet) : fitBias(problem, quiet)));
+    applyFit(rewriter, node->id, fits[node->id]);
   }
-  return {};
+  return fits;
 }
 
 }  // namespace lowerdeck

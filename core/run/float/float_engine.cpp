@@ -78,8 +78,7 @@ Result<void> loadFastSegments(const Graph& graph, SessionChain& chain) {
   // The optimizer would move codes to integer kernels that saturate, and change where float16
   // rounds.
   RuntimeSession::Options options{.optimizes = copies && computesInFloat32(graph),
-                                  .packsWeights = copies,
-                                  .lendsResults = true};
+                                  .packsWeights = copies};
   const auto loadLowered = [&](const Graph& part,
                                const ValueIds& wanted) -> Result<RuntimeSession> {
     const Graph spelled = TRY(channelFirstBetween(part, wanted));

@@ -33,9 +33,9 @@ bool crossesToRuntime(ElementType element) {
   return sizeOf(element) > 0 && element != ElementType::Int4 && element != ElementType::UInt4;
 }
 
-// A view of the value's elements if `owner` keeps them alive, and a copy if that is null.
-Result<Tensor> tensorOf(const Ort::Value& value, const std::string& name,
-                        const std::shared_ptr<const void>& owner) {
+// It takes over the value's memory, and keeps `session` alive.
+Result<Tensor> tensorOf(Ort::Value value, const std::string& name,
+                        std::shared_ptr<const void> session) {
   if (!value.HasValue() || !value.IsTensor()) return fail("'{}' is not a tensor.", name);
   const Ort::TensorTypeAndShapeInfo info = value.GetTensorTypeAndShapeInfo();
   const auto element = static_cast<ElementType>(info.GetElementType());
@@ -44,10 +44,9 @@ Result<Tensor> tensorOf(const Ort::Value& value, const std::string& name,
   }
   const std::span bytes(static_cast<const std::byte*>(value.GetTensorRawData()),
                         info.GetElementCount() * sizeOf(element));
-  if (owner) return Tensor(element, info.GetShape(), {owner, bytes});
-  Tensor tensor(element, info.GetShape());
-  std::ranges::copy(bytes, tensor.mutableBytes().data());
-  return tensor;
+  using Owner = std::pair<std::shared_ptr<const void>, Ort::Value>;
+  return Tensor(element, info.GetShape(),
+                {std::make_shared<Owner>(std::move(session), std::move(value)), bytes});
 }
 
 std::vector<const char*> cStrings(const std::vector<std::string>& names) {
@@ -60,6 +59,8 @@ std::vector<const char*> cStrings(const std::vector<std::string>& names) {
 Ort::SessionOptions settingsFor(RuntimeSession::Options options) {
   Ort::SessionOptions settings;
   settings.SetIntraOpNumThreads(1).SetInterOpNumThreads(1).SetLogSeverityLevel(4);
+  // Each session's arena would keep the most that it ever held, and some engines have hundreds.
+  settings.DisableCpuMemArena().DisableMemPattern();
   settings.SetGraphOptimizationLevel(options.optimizes ? ORT_ENABLE_ALL : ORT_DISABLE_ALL);
   // One pads a MaxPool with -inf where the model has 0, one moves transposes that are well
   // placed, and the rest take patterns for operators that do not quite equal them.
@@ -76,14 +77,14 @@ Ort::SessionOptions settingsFor(RuntimeSession::Options options) {
 struct RuntimeSession::State {
   RunnableOnnx model;  // Owns the weights that the session borrows.
   Ort::Session runtime{nullptr};
-  bool lendsResults = false;
+  bool isOptimized = false;  // A result may then be a folded constant, which the session owns.
 };
 
 Result<RuntimeSession> RuntimeSession::load(const Graph& graph, const ValueIds& outputs,
                                             Options options) {
   RuntimeSession session;
   State& state = *(session.state_ = std::make_shared<State>());
-  state.lendsResults = options.lendsResults;
+  state.isOptimized = options.optimizes;
   state.model = TRY(writeRunnableOnnx(graph, outputs, !options.packsWeights));
   const std::string bytes = std::move(state.model.model);
   try {
@@ -121,18 +122,12 @@ Result<std::vector<Tensor>> RuntimeSession::run(std::span<const Tensor> inputs) 
       names.push_back(weight.name.c_str());
       values.push_back(runtimeValueOf(weight.tensor));
     }
-    struct Results {
-      std::shared_ptr<State> session;  // Its arena holds the values.
-      std::vector<Ort::Value> values;
-    };
-    const auto results = std::make_shared<Results>();
-    results->session = state_;
-    results->values =
+    std::vector<Ort::Value> results =
         state_->runtime.Run(Ort::RunOptions(), names.data(), values.data(), values.size(),
                             cStrings(model.outputNames).data(), model.outputNames.size());
-    for (size_t i = 0; i < results->values.size(); ++i) {
-      outputs.push_back(TRY(tensorOf(results->values[i], model.outputNames[i],
-                                     state_->lendsResults ? results : nullptr)));
+    for (size_t i = 0; i < results.size(); ++i) {
+      outputs.push_back(TRY(tensorOf(std::move(results[i]), model.outputNames[i],
+                                     state_->isOptimized ? state_ : nullptr)));
     }
   } catch (const Ort::Exception& error) {
     return fail("ONNX Runtime cannot run it: {}", error.what());

@@ -13,8 +13,7 @@ class RuntimeSession {
  public:
   struct Options {
     bool optimizes = false;
-    bool packsWeights = true;   // Faster, for a second copy of them.
-    bool lendsResults = false;  // They are not copied, and keep the session's memory alive.
+    bool packsWeights = true;
   };
   static Result<RuntimeSession> load(const Graph& graph, const ValueIds& outputs, Options options);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
+#include <vector>
 
 // These add nothing to plain float arithmetic but compile time.
 #undef HWY_DISABLED_TARGETS
@@ -114,29 +116,46 @@ bool widenColumns(std::span<const float> values, std::span<float> mins, std::spa
   return hn::AllTrue(kFloats, hn::Eq(faults, hn::Zero(kFloats)));
 }
 
-int64_t countNonZeros(std::span<const float> values, int exponent, int64_t* binOfZero) {
+// Bin b has the counters from b * 2^kWayBits on, and the lanes take turns with those.
+template <int kWayBits, class Count>
+int64_t countInWays(std::span<const float> values, int exponent, int64_t firstBin, Count* counts) {
   // Two factors, because one may be beyond a float.
   const auto first = hn::Set(kFloats, std::ldexp(1.0F, -exponent / 2));
   const auto second = hn::Set(kFloats, std::ldexp(1.0F, exponent / 2 - exponent));
-  constexpr size_t kBatch = 1024;
-  std::array<int32_t, kBatch> bins;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  size_t total = 0;
+  const auto ways = hn::Sub(hn::And(hn::Iota(kInts, 0), hn::Set(kInts, (1 << kWayBits) - 1)),
+                            hn::Set(kInts, static_cast<int32_t>(firstBin * (1 << kWayBits))));
+  constexpr size_t kBatch = 512;
+  std::array<int32_t, kBatch> places;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  size_t zeros = 0;
   for (size_t start = 0; start < values.size(); start += kBatch) {
-    const size_t end = std::min(start + kBatch, values.size());
-    size_t count = 0;
-    for (size_t i = start; i < end; i += hn::Lanes(kFloats)) {
-      const auto value = hn::LoadU(kFloats, values.data() + i);
-      const auto counted = hn::RebindMask(kInts, hn::Ne(value, hn::Zero(kFloats)));
+    const size_t count = std::min(kBatch, values.size() - start);
+    for (size_t i = 0; i < count; i += hn::Lanes(kFloats)) {
+      const auto value = hn::LoadU(kFloats, values.data() + start + i);
+      zeros += hn::CountTrue(kFloats, hn::Eq(value, hn::Zero(kFloats)));
       const auto bin =
           hn::ConvertInRangeTo(kInts, hn::Floor(hn::Mul(hn::Mul(value, first), second)));
-      hn::StoreU(hn::Compress(bin, counted), kInts, bins.data() + count);
-      count += hn::CountTrue(kInts, counted);
+      hn::StoreU(hn::Add(hn::ShiftLeft<kWayBits>(bin), ways), kInts, places.data() + i);
     }
-    HWY_UNROLL(4)
-    for (size_t i = 0; i < count; ++i) ++binOfZero[bins[i]];
-    total += count;
+    for (size_t block = 0; block < count; block += kBlockSize) {
+      HWY_UNROLL(16)
+      for (size_t i = 0; i < kBlockSize; ++i) ++counts[places[block + i]];
+    }
   }
-  return static_cast<int64_t>(total);
+  return static_cast<int64_t>(zeros);
+}
+
+// Neighbours often share a bin, and each would wait for the other's sum. So many values are counted
+// in several ways, which are added up in the end.
+int64_t countInBins(std::span<const float> values, int exponent, int64_t firstBin,
+                    std::span<int64_t> counts) {
+  constexpr int kWayBits = 3;
+  if (values.size() < 2 * (counts.size() << kWayBits) || values.size() > UINT32_MAX)
+    return countInWays<0>(values, exponent, firstBin, counts.data());
+  std::vector<uint32_t> ways(counts.size() << kWayBits);
+  const int64_t zeros = countInWays<kWayBits>(values, exponent, firstBin, ways.data());
+  for (size_t bin = 0; bin < counts.size(); ++bin)
+    counts[bin] += std::reduce(&ways[bin << kWayBits], ways.data() + ((bin + 1) << kWayBits));
+  return zeros;
 }
 
 }  // namespace
@@ -152,7 +171,7 @@ HWY_EXPORT_T(FromFloats, differenceFrom<float>);
 HWY_EXPORT_T(FromInt8, differenceFrom<int8_t>);
 HWY_EXPORT_T(FromInt16, differenceFrom<int16_t>);
 HWY_EXPORT(widenColumns);
-HWY_EXPORT(countNonZeros);
+HWY_EXPORT(countInBins);
 
 void quantizeBlocks(std::span<const float> values, const Mapping& mapping, int8_t* codes) {
   HWY_DYNAMIC_DISPATCH_T(ToInt8)(values, mapping, codes);
@@ -181,8 +200,9 @@ bool widenByBlocks(std::span<const float> values, std::span<float> mins, std::sp
   return HWY_DYNAMIC_DISPATCH(widenColumns)(values, mins, maxes);
 }
 
-int64_t countBlocks(std::span<const float> values, int exponent, int64_t* binOfZero) {
-  return HWY_DYNAMIC_DISPATCH(countNonZeros)(values, exponent, binOfZero);
+int64_t countBlocks(std::span<const float> values, int exponent, int64_t firstBin,
+                    std::span<int64_t> counts) {
+  return HWY_DYNAMIC_DISPATCH(countInBins)(values, exponent, firstBin, counts);
 }
 
 }  // namespace lowerdeck::simd

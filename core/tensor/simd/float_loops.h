@@ -42,8 +42,9 @@ Difference differenceOfBlocks(std::span<const float> reference, const Mapping& m
 // The last row may be shorter. Returns whether every value was finite.
 bool widenByBlocks(std::span<const float> values, std::span<float> mins, std::span<float> maxes);
 
-// Adds 1 to binOfZero[floor(value / 2^exponent)] for each value other than 0, and returns how many
-// of those there were.
-int64_t countBlocks(std::span<const float> values, int exponent, int64_t* binOfZero);
+// Adds 1 to counts[floor(value / 2^exponent) - firstBin] for each value, and returns how many of
+// them were 0.
+int64_t countBlocks(std::span<const float> values, int exponent, int64_t firstBin,
+                    std::span<int64_t> counts);
 
 }  // namespace lowerdeck::simd

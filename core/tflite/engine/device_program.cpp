@@ -13,8 +13,11 @@
 namespace lowerdeck::device {
 namespace {
 
-// Each node without a kernel of ours costs an ONNX Runtime session.
-constexpr int64_t kMostSessions = 200;
+// Each node without a kernel of ours costs an ONNX Runtime session. In a long graph, one for every
+// other node still loads faster than the whole.
+int64_t mostSessionsFor(const Graph& graph) {
+  return graph.nodeCount() > 4000 ? graph.nodeCount() / 2 : 200;
+}
 
 // Convolutions are where ONNX Runtime loses time: it has to reorder each result twice to show it.
 bool suitsStatisticsKernels(const Graph& graph) {
@@ -46,13 +49,14 @@ DeviceProgram::DeviceProgram(Graph graph, const ValueIds& values, std::vector<Sc
 Engine::Loaded DeviceProgram::load(const Graph& graph, const ValueIds& values,
                                    const DeviceOptions& options) {
   TRY(validate(graph));
-  std::vector<ScheduledNode> nodes;
-  nodes.reserve(graph.nodeCount());
-  for (const Node* node : graph.executionOrder()) {
-    auto prepared = std::make_shared<const PreparedNode>(
-        TRY(atNode(prepareNode(graph, *node, options.rounding, options.kernels), *node)));
-    nodes.push_back({node, std::move(prepared)});
-  }
+  const std::vector<const Node*> order = graph.executionOrder();
+  std::vector<ScheduledNode> nodes(order.size());
+  TRY(forEachIndex({.threads = options.threads}, std::ssize(order), [&](int64_t i) -> Result<void> {
+    const Node& node = *order[i];
+    nodes[i] = {&node, std::make_shared<const PreparedNode>(TRY(atNode(
+                           prepareNode(graph, node, options.rounding, options.kernels), node)))};
+    return {};
+  }));
   return std::make_shared<const DeviceProgram>(graph, values, std::move(nodes));
 }
 
@@ -65,7 +69,7 @@ Engine::Loaded DeviceProgram::loadForStatistics(const Graph& graph, const ValueI
   const auto prepare = [&](int64_t index) -> Result<Merge> {
     const auto prepared =
         std::make_shared<const PreparedNode>(TRY(prepareForStatistics(graph, *order[index])));
-    if (prepared->plain && ++sessions > kMostSessions) return fail("Too many sessions.");
+    if (prepared->plain && ++sessions > mostSessionsFor(graph)) return fail("Too many sessions.");
     return Merge([&, index, prepared] { nodes.push_back({order[index], prepared}); });
   };
   // The float engine is left to say what is wrong with a node.

@@ -34,5 +34,17 @@ TEST(ForEachInOrder, StopsWhenCancelled) {
   EXPECT_EQ(merged, 3);
 }
 
+TEST(ForEachInOrder, ALoopWithinALoopMergesInOrderOnAnyThreads) {
+  for (const int threads : {0, 1, 3}) {
+    std::vector<Ints> merged(20);
+    must(forEachIndex({.threads = threads}, 20, [&](int64_t outer) {
+      return forEachInOrder({.threads = threads}, "", 4, [&](int64_t inner) {
+        return Result<Merge>([&, inner] { merged[outer].push_back(inner); });
+      });
+    }));
+    EXPECT_THAT(merged, testing::Each(ElementsAre(0, 1, 2, 3)));
+  }
+}
+
 }  // namespace
 }  // namespace lowerdeck::test

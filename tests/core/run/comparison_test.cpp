@@ -67,6 +67,20 @@ TEST_F(Comparing, MatchesHandArithmetic) {
   EXPECT_NEAR(comparison.layers[1].accumulatedSqnrDb, sqnrDb, 1e-3);
 }
 
+TEST_F(Comparing, TellsOfTheFirstSampleAtOnce) {
+  const Conversion conversion =
+      twoCopies(Tensor::of<float>({2, 2}, {9.75F, 10.25F, 20, 4.25F}), {1, 0});
+  std::vector<Comparison> told;
+
+  must(evaluate(conversion, {}, nullptr, [&](const Comparison& part) { told.push_back(part); }));
+
+  ASSERT_EQ(told.size(), 1);
+  EXPECT_EQ(told[0].sampleCount, 1);
+  EXPECT_NEAR(told[0].worstSqnrDb(),
+              10 * std::log10((9.75 * 9.75 + 10.25 * 10.25) / (2 * 0.25 * 0.25)), 1e-3);
+  EXPECT_EQ(told[0].accuracy->convertedTop1, 0);
+}
+
 TEST_F(Comparing, LocalErrorLeavesOutWhatEarlierLayersLost) {
   // The input rounds to whole numbers, which loses all of (0.25, 0). The first layer takes the
   // difference, which calibration saw only up to 1, so its output has fine steps.

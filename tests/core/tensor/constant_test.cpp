@@ -46,5 +46,14 @@ TEST_F(SmallCache, ForgetsAConstantThatIsGone) {
   EXPECT_EQ(computations_, 2);
 }
 
+TEST_F(SmallCache, WeightsThatAreReadOnlyForTheirCodesDoNotPushThoseOut) {
+  std::vector<Constant> codes(5);
+  for (Constant& layer : codes) layer = counted(1500).castTo(ElementType::Int8);
+  for (int pass = 0; pass < 3; ++pass) {
+    for (const Constant& layer : codes) layer.load();
+  }
+  EXPECT_EQ(computations_, 5);
+}
+
 }  // namespace
 }  // namespace lowerdeck::test

@@ -59,15 +59,18 @@ TEST_P(FloatLoops, ANaNOnOneSideIsAnInfiniteDifference) {
 
 TEST_P(FloatLoops, AHistogramPutsEachValueBetweenItsEdges) {
   for (const float unit : {1.0F, 0x1p-140F, 0x1p+115F}) {
-    // 1,536 units need bins of one unit.
-    const Tensor values = repeated<float>({-512 * unit, -unit / 4, 0, unit / 2, 1024 * unit}, 301);
-    const Histogram histogram(values.data<float>(), -512 * unit, 1024 * unit);
+    for (const int times : {301, 5001}) {
+      // 1,536 units need bins of one unit.
+      const Tensor values =
+          repeated<float>({-512 * unit, -unit / 4, 0, unit / 2, 1024 * unit}, times);
+      const Histogram histogram(values.data<float>(), -512 * unit, 1024 * unit);
 
-    std::vector<int64_t> expected(1537);
-    expected[0] = expected[511] = expected[1536] = 301;
-    expected[512] = 602;
-    EXPECT_EQ(histogram.counts(), expected);
-    EXPECT_EQ(histogram.zeros(), 301);
+      std::vector<int64_t> expected(1537);
+      expected[0] = expected[511] = expected[1536] = times;
+      expected[512] = 2 * times;
+      EXPECT_EQ(histogram.counts(), expected);
+      EXPECT_EQ(histogram.zeros(), times);
+    }
   }
 }
 

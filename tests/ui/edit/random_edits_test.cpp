@@ -85,7 +85,8 @@ class RandomSession {
   std::string checkedExports() {
     SCOPED_TRACE(must(commandFor(document_.recipe(), "out.tflite")));
     waitUntil([this] { return !document_.isConverting(); });
-    document_.jobs().cancel();  // The checks and the comparison.
+    while (document_.jobs().progress())
+      document_.jobs().cancel();  // The checks and the comparison.
     const Conversion& shown = *document_.conversion();
     EXPECT_EQ(shown.recipe, document_.recipe());
     for (const Graph& graph : {shown.timeline.edited(), shown.timeline.result()}) {

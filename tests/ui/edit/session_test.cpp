@@ -208,7 +208,7 @@ TEST_F(SessionTest, UltrafaceLosesItsDecodingAndTakesPixels) {
   const auto finishConverting = [this] {
     waitUntil(
         [this] { return document_.isOpen() && &front() == &window_ && !document_.isConverting(); });
-    document_.jobs().cancel();
+    while (document_.jobs().progress()) document_.jobs().cancel();
   };
   document_.open(model);
   finishConverting();

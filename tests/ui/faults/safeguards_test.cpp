@@ -30,10 +30,10 @@ TEST_F(Safeguards, AnExceptionOnTheWindowsThreadIsReportedAndTheProgramGoesOn) {
 TEST_F(Safeguards, AControlCharacterInANameLeavesTheSvgWellFormed) {
   const Graph graph = liftOnnxText("g (float[2] x) => (float[2] y) { y = Relu(x) }");
   Recipe recipe{.edits = {edit::RenameNode{"y", "a\x01\x1b[2Jb"}}};
-  const Conversion conversion = must(convertFloat(graph, recipe, {}));
+  const auto conversion = std::make_shared<const Conversion>(must(convertFloat(graph, recipe, {})));
   const std::filesystem::path path = scratch_ / "graph.svg";
 
-  must(saveGraphImage(conversion.timeline, 1, QString::fromStdString(path.string())));
+  must(saveGraphPicture(pictureAfter(1, conversion), QString::fromStdString(path.string()), {}));
 
   const QByteArray svg = QByteArray::fromStdString(must(readFile(path)));
   EXPECT_TRUE(svg.contains("a\\u0001"));

@@ -44,18 +44,31 @@ TEST_F(GraphTest, TheMenuExportsThePairAsSvg) {
   EXPECT_THAT(texts, Contains("Add").Times(2));
 }
 
+TEST(GraphPicture, ALongSvgHasEachNodeOnceWhateverTheThreads) {
+  const ScratchFolder scratch;
+  const GraphPicture picture{{.timeline = chainOf(900), .endsOnly = true}};
+  for (const int threads : {1, 3}) {
+    const std::filesystem::path path = scratch / fmt::format("{}.svg", threads);
+    must(saveGraphPicture(picture, qText(path.string()), {.threads = threads}));
+  }
+
+  EXPECT_THAT(textsInSvg(scratch / "3.svg"), Contains("Abs").Times(900));
+  EXPECT_EQ(must(readFile(scratch / "1.svg")), must(readFile(scratch / "3.svg")));
+}
+
 TEST(GraphPicture, MarkupInANameStaysText) {
   const ScratchFolder scratch;
-  const Timeline timeline(liftOnnxText(R"(
+  const auto timeline = std::make_shared<const Timeline>(liftOnnxText(R"(
     g (float[2] x) => (float[2] y) {
       "<b>&</b>" = Abs(x)
       y = Neg("<b>&</b>")
     })"));
 
-  must(saveGraphImage(timeline, 0, qText((scratch / "g.svg").string())));
+  must(saveGraphPicture({{timeline}}, qText((scratch / "g.svg").string()), {}));
 
   EXPECT_THAT(textsInSvg(scratch / "g.svg"), Contains("<b>&</b>"));
-  EXPECT_THAT(errorOf(saveGraphImage(timeline, 0, "g.jpg")), HasSubstr(".svg, .png or .pdf"));
+  EXPECT_THAT(errorOf(saveGraphPicture({{timeline}}, "g.jpg", {})),
+              HasSubstr(".svg, .png or .pdf"));
 }
 
 TEST(GraphPicture, ATallGraphIsWholeInEveryFormat) {

@@ -6,11 +6,14 @@
 #include <QPainter>
 #include <QPdfWriter>
 #include <QSvgGenerator>
+#include <QThreadPool>
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/project/conversion.h"
 #include "ui/canvas/painting/sheet.h"
 #include "ui/theme/theme.h"
 
@@ -80,7 +83,8 @@ Result<void> writePdf(const Sheet& sheet, QIODevice& file, const Task& task) {
   });
 }
 
-Result<void> writeSvg(const Sheet& sheet, QIODevice& file, const Task& task) {
+// A whole file that shows some of the sheet's strips.
+Result<std::string> svgOf(const Sheet& sheet, std::span<const QRectF> strips, const Task& task) {
   QBuffer svg;
   QSvgGenerator generator;
   generator.setOutputDevice(&svg);
@@ -90,13 +94,42 @@ Result<void> writeSvg(const Sheet& sheet, QIODevice& file, const Task& task) {
   generator.setSize(sheet.bounds().size().toSize());
   generator.setViewBox(sheet.bounds());
   QPainter painter(&generator);
-  painter.fillRect(sheet.bounds(), theme::kPanel());
-  TRY(paintStrips(painter, sheet, sheet.strips(kSvgStripHeight), 1, task, [](int) {}));
+  if (strips.front().top() == sheet.bounds().top())
+    painter.fillRect(sheet.bounds(), theme::kPanel());
+  TRY(paintStrips(painter, sheet, {strips.begin(), strips.end()}, 1, task, [](int) {}));
   painter.end();
   // Qt names one font, and a viewer without it would take one with serifs.
   const QByteArray family = "font-family=\"" + theme::bodyFont().family().toUtf8();
   svg.buffer().replace(family + '"', family + ", sans-serif\"");
-  file.write(QByteArray::fromStdString(printableText(svg.buffer().toStdString(), "\n")));
+  return printableText(svg.buffer().toStdString(), "\n");
+}
+
+// Pieces are painted side by side. The first gives the file's head, and the last its end.
+Result<void> writeSvg(const Sheet& sheet, QIODevice& file, const Task& task) {
+  constexpr int64_t kStripsPerPiece = 4;
+  const std::vector<QRectF> strips = sheet.strips(kSvgStripHeight);
+  const int64_t pieces = (std::ssize(strips) + kStripsPerPiece - 1) / kStripsPerPiece;
+  std::vector<std::packaged_task<Result<std::string>()>> painters;
+  QThreadPool pool;  // Its threads end here, and so before Qt's fonts, which they hold.
+  if (task.threads > 0) pool.setMaxThreadCount(task.threads);
+  std::vector<std::future<Result<std::string>>> painted;
+  painters.reserve(pieces);
+  painted.reserve(pieces);
+  for (int64_t piece = 0; piece < pieces; ++piece) {
+    const std::span rest = std::span(strips).subspan(piece * kStripsPerPiece);
+    auto& painter = painters.emplace_back([&, rest] {
+      return svgOf(sheet, rest.first(std::min(std::ssize(rest), kStripsPerPiece)), task.quiet());
+    });
+    painted.push_back(painter.get_future());
+    pool.start([&painter] { painter(); });
+  }
+  for (int64_t piece = 0; piece < pieces; ++piece) {
+    TRY(task.report("Exporting the graph", piece, pieces));
+    std::string svg = TRY(painted[piece].get());
+    if (piece + 1 < pieces) svg.erase(svg.rfind("</svg>"));
+    if (piece > 0) svg.erase(0, svg.find("<g "));
+    file.write(svg.data(), std::ssize(svg));
+  }
   return {};
 }
 
@@ -129,9 +162,14 @@ Result<void> saveGraphPicture(const GraphPicture& picture, const QString& path, 
                              {file.data().constData(), static_cast<size_t>(file.size())});
 }
 
-Result<void> saveGraphImage(const Timeline& timeline, int64_t state, const QString& path) {
-  const std::shared_ptr<const Timeline> borrowed(std::shared_ptr<void>(), &timeline);
-  return saveGraphPicture({.scene = {borrowed, state, state}}, path, {});
+GraphPicture pictureAfter(int64_t steps, const std::shared_ptr<const Conversion>& conversion,
+                          bool pair) {
+  const int64_t first = pair ? std::max<int64_t>(steps - 1, 0) : steps;
+  GraphPicture picture{.scene = {{conversion, &conversion->timeline}, first, steps, true}};
+  if (pair) picture.titles = {"Before", steps > 0 ? "After" : "Source"};
+  for (const Blocker& blocker : conversion->blockers)
+    picture.notes.blockers[blocker.node] = QString::fromStdString(blocker.message());
+  return picture;
 }
 
 }  // namespace lowerdeck

@@ -8,6 +8,8 @@
 
 namespace lowerdeck {
 
+struct Conversion;
+
 // A whole graph, or two states side by side.
 struct GraphPicture {
   SceneRequest scene;  // Its first and last states are the ones drawn.
@@ -21,7 +23,9 @@ struct GraphPicture {
 // any thread.
 Result<void> saveGraphPicture(const GraphPicture& picture, const QString& path, const Task& task);
 
-// The whole of graphAt(state).
-Result<void> saveGraphImage(const Timeline& timeline, int64_t state, const QString& path);
+// The whole graph after so many steps, in the usual colours. A pair has the one before the last
+// step too.
+GraphPicture pictureAfter(int64_t steps, const std::shared_ptr<const Conversion>& conversion,
+                          bool pair = false);
 
 }  // namespace lowerdeck

@@ -57,6 +57,7 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
 
   connect(&document, &Document::conversionChanged, this, &CompareWorkspace::showEvaluation);
   connect(&document, &Document::evaluationChanged, this, &CompareWorkspace::showEvaluation);
+  connect(&document, &Document::partialComparisonChanged, this, &CompareWorkspace::showPartial);
   connect(&document, &Document::activityChanged, this, &CompareWorkspace::updatePage);
   connect(layers_, &LayerList::currentChanged, this, [this] { showLayer(NodeId::None); });
   connect(findings_, &FindingsPanel::layerShown, this, [this](NodeId node) {
@@ -78,7 +79,7 @@ CompareWorkspace::CompareWorkspace(Document& document, QWidget* parent)
   connect(outputs_, &QTreeWidget::itemClicked, this, open);
   connect(outputs_, &QTreeWidget::itemActivated, this, open);
   connect(errors_, &BarPlot::clicked, this, [this](int index) {
-    this->document().select(evaluation_->comparison.layers[index].node);
+    if (evaluation_) this->document().select(evaluation_->comparison.layers[index].node);
   });
   updatePage();
 }
@@ -108,14 +109,23 @@ void CompareWorkspace::showEvaluation() {
     return updatePage();
   }
   const Comparison& comparison = evaluation_->comparison;
-  const Precision precision = document().conversion()->recipe.quantize;
-  const QString unnamed = comparison.againstDequantized ? "Quantized" : "Converted";
-  figures_->showComparison(comparison,
-                           precision == Precision::Float ? unnamed : precisionName(precision));
-  outputsHeader_->setNote(comparison.againstDequantized ? "against the dequantized model"
-                                                        : "against the source model");
   if (std::exchange(task_, comparison.task.kind) != comparison.task.kind)
     showTab(task_.value_or(TaskKind::Classify) == TaskKind::Classify ? Tab::Layers : Tab::Sample);
+  showFigures(comparison, /*isPartial=*/false);
+}
+
+void CompareWorkspace::showPartial() {
+  if (const auto partial = document().partialComparison())
+    showFigures(*partial, /*isPartial=*/true);
+}
+
+void CompareWorkspace::showFigures(const Comparison& comparison, bool isPartial) {
+  const Precision precision = document().conversion()->recipe.quantize;
+  const QString unnamed = comparison.againstDequantized ? "Quantized" : "Converted";
+  figures_->showComparison(
+      comparison, precision == Precision::Float ? unnamed : precisionName(precision), isPartial);
+  outputsHeader_->setNote(comparison.againstDequantized ? "against the dequantized model"
+                                                        : "against the source model");
   updatePage();
   showOutputs(comparison);
   showLayers(comparison);
@@ -131,8 +141,8 @@ void CompareWorkspace::showLayers(const Comparison& comparison) {
     data.names << qText(layer.name);
     rows.push_back({layer.node, qText(layer.name), qText(layer.title), layer.localSqnrDb});
   }
-  data.hoverText = [this](int index) {
-    const LayerComparison& layer = evaluation_->comparison.layers[index];
+  data.hoverText = [layers = comparison.layers](int index) {
+    const LayerComparison& layer = layers[index];
     return QString("%1 · %2\nalone %3 · accumulated %4")
         .arg(qText(layer.name), qText(layer.title), decibelText(layer.localSqnrDb),
              decibelText(layer.accumulatedSqnrDb));
@@ -182,7 +192,7 @@ void CompareWorkspace::showCurrentLayer() {
 }
 
 void CompareWorkspace::updatePage() {
-  if (evaluation_) return showContent();
+  if (evaluation_ || document().partialComparison()) return showContent();
   // What the last recipe gave stays on show until the next has been compared.
   if (hasContent() && !document().runs().empty() &&
       (document().isComparing() || document().isConverting()))

@@ -40,6 +40,8 @@ class CompareWorkspace : public ResultWorkspace {
   void showTab(Tab tab);
   void openOutput(int row);
   void showEvaluation();
+  void showPartial();
+  void showFigures(const Comparison& comparison, bool isPartial);
   void showLayers(const Comparison& comparison);
   void showOutputs(const Comparison& comparison);
   void showLayer(NodeId node);  // None is the list's current one.

@@ -32,7 +32,8 @@ void FigureRow::showPending() {
   }
 }
 
-void FigureRow::showComparison(const Comparison& comparison, const QString& precision) {
+void FigureRow::showComparison(const Comparison& comparison, const QString& precision,
+                               bool isPartial) {
   struct Shown {
     QString caption;
     QString value;
@@ -78,13 +79,15 @@ void FigureRow::showComparison(const Comparison& comparison, const QString& prec
                      {},
                      task.main() ? Harm::None : harm});
   }
+  if (isPartial)
+    shown.front().remark = "first " + qText(countText(comparison.sampleCount, "sample"));
 
   for (size_t i = 0; i < figures_.size(); ++i) {
     figures_[i].value->parentWidget()->setVisible(i < shown.size());
     if (i >= shown.size()) continue;
     figures_[i].caption->setText(shown[i].caption);
-    figures_[i].value->setText(markOf(shown[i].harm) + shown[i].value);
-    figures_[i].value->setColor(colorOf(shown[i].harm));
+    figures_[i].value->setText(markOf(isPartial ? Harm::None : shown[i].harm) + shown[i].value);
+    figures_[i].value->setColor(isPartial ? theme::kMuted : colorOf(shown[i].harm));
     figures_[i].value->setAccessibleName(shown[i].caption);
     figures_[i].interval->setText(shown[i].remark);
     figures_[i].interval->setToolTip(shown[i].remark.contains('%')

@@ -15,8 +15,9 @@ class FigureRow : public QWidget {
  public:
   explicit FigureRow(QWidget* parent = nullptr);
 
-  // `precision` names the converted model: "int8".
-  void showComparison(const Comparison& comparison, const QString& precision);
+  // `precision` names the converted model: "int8". Partial figures are grey, and say so.
+  void showComparison(const Comparison& comparison, const QString& precision,
+                      bool isPartial = false);
   // Greys the figures, and says that they are those of the last recipe.
   void showPending();
 

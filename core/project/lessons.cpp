@@ -1,0 +1,46 @@
+#include "core/project/lessons.h"
+
+#include "core/project/cached.h"
+#include "core/project/quantization_stage.h"
+
+namespace lowerdeck {
+
+// All that quantization learns from samples.
+struct Lessons {
+  std::shared_ptr<const Calibration> calibration;
+  Repairs repairs;
+  FittedLayers fits;
+  std::optional<Fidelity> fidelity;
+};
+
+CACHED_FIELDS(ActivationStatistics, min, max, histogram, channels, seenBySoftmax)
+CACHED_FIELDS(Calibration, sampleCount, notes, values, unequalized, factors)
+CACHED_FIELDS(Widening, kind, site, nodes, cause, ranges, to, floatWeights, usualSteps)
+CACHED_FIELDS(Repairs, widenings, fixes)
+CACHED_FIELDS(IntegerRange, min, max)
+CACHED_FIELDS(QuantParams, scales, zeroPoints, axis, block, offsets, codes)
+CACHED_FIELDS(FittedLayer, codes, quant, bias, sqnrBeforeDb, sqnrAfterDb)
+CACHED_FIELDS(Lessons, calibration, repairs, fits, fidelity)
+
+Result<Conversion> quantizeOrRecall(const Conversion& lowered, const Task& task,
+                                    const std::function<Result<Conversion>()>& learn) {
+  Recipe recipe = lowered.recipe;
+  if (!lowered.cache || recipe.calibration.empty()) return learn();
+  recipe.samples.clear();
+  recipe.labels.clear();
+  std::optional<Conversion> learned;
+  const auto compute = [&]() -> Result<Lessons> {
+    learned = TRY(learn());
+    return Lessons{learned->calibration, learned->triedRepairs, learned->fits, learned->fidelity};
+  };
+  Lessons lessons = TRY(cachedOr<Lessons>(lowered, recipe, "lessons", task, compute));
+  if (learned) return std::move(*learned);
+
+  Conversion conversion = lowered;
+  if (lessons.calibration) conversion.calibration = lessons.calibration;
+  conversion = TRY(quantizeWith(conversion, lessons.repairs, {.fits = &lessons.fits}, task));
+  conversion.fidelity = std::move(lessons.fidelity);
+  return conversion;
+}
+
+}  // namespace lowerdeck
