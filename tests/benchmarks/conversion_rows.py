@@ -103,10 +103,15 @@ def calibrated_int8(subjects: list[Subject]) -> None:
         ours = lowerdeck(
             "convert", *_int8(subject, count), "-o", subject.path.with_suffix(".tflite")
         )
+        repaired = lowerdeck(
+            *("convert", subject.path, "--quantize", "int8", "--min-sqnr", "-200"),
+            *("--calibration", subject.samples(count), "-o", subject.path.with_suffix(".tflite")),
+        )
         theirs, _ = _quantize_with_peer(subject, count)
-        return [count, *_race(targets.CALIBRATED, subject, ours, theirs)]
+        faster = targets.REPAIRED.record(subject.name, theirs.seconds / repaired.seconds)
+        return [count, *_race(targets.CALIBRATED, subject, ours, theirs), seconds(repaired), faster]
 
-    columns = ["Samples", "Lowerdeck", "quantize_static", "Faster"]
+    columns = ["Samples", "Plain", "quantize_static", "Faster", "With repairs", "Faster"]
     _print_rows("ONNX to calibrated int8", columns, subjects, measure)
 
 

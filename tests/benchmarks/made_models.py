@@ -6,6 +6,7 @@ from onnx import helper, numpy_helper
 
 HEAVY_INPUT = (1, 1024, 2, 2)
 LONG_INPUT = (1, 4, 4, 4)
+DEEP_INPUT = (1, 32, 16, 16)
 
 
 class _Maker:
@@ -88,3 +89,23 @@ def long_model(node_count: int) -> onnx.ModelProto:
         y = make.node("Mul", y, make.node("Sigmoid", y))
         x = make.node("Tanh", make.node("Add", y, "x"))
     return make.model(LONG_INPUT, x, LONG_INPUT)
+
+
+def wide_model(count: int) -> onnx.ModelProto:
+    """So many convolutions read the input, and each gives an output."""
+    make = _Maker()
+    outputs = [make.conv("x", 4, 4, 1) for _ in range(count)]
+    for name in outputs[:-1]:
+        make.graph.output.append(
+            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, LONG_INPUT)
+        )
+    return make.model(LONG_INPUT, outputs[-1], LONG_INPUT)
+
+
+def deep_model(layers: int) -> onnx.ModelProto:
+    """Equal convolutions, so that its weights and its work both follow their number."""
+    make = _Maker()
+    x = "x"
+    for _ in range(layers):
+        x = make.node("Relu", make.conv(x, DEEP_INPUT[1], DEEP_INPUT[1], 3))
+    return make.model(DEEP_INPUT, x, DEEP_INPUT)

@@ -1,15 +1,18 @@
 """Runs Lowerdeck beside its peers and prints the tables of docs/measurements.md."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
 from functools import cache
 from pathlib import Path
 
+import baseline_rows
 import conversion_rows
 import inference_rows
 import size_rows
+import window_rows
 from measuring import HERE
 from subjects import NAMES, subjects
 from targets import print_summary
@@ -26,9 +29,15 @@ def main() -> None:
         "errors": lambda: conversion_rows.layer_errors(models(), arguments.peer_gigabytes),
         "heavy": lambda: size_rows.heavy(folder),
         "long": lambda: size_rows.long(folder),
+        "wide": lambda: size_rows.wide(folder),
+        "tuning": lambda: size_rows.tuning(folder),
+        "window": lambda: window_rows.window(folder),
     }
     usual = list(rows)
     rows["graph"] = lambda: subprocess.run([sys.executable, HERE / "graph_view.py"], check=True)
+    rows["baseline"] = lambda: baseline_rows.jobs(
+        folder, arguments.baseline, arguments.transformers
+    )
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=rows, default=usual)
     parser.add_argument("--models", nargs="+", choices=NAMES, default=NAMES)
@@ -36,7 +45,12 @@ def main() -> None:
     parser.add_argument(
         "--peer-gigabytes", type=float, default=8, help="the memory that qdq_loss_debug may take"
     )
+    parser.add_argument("--baseline", type=Path, help="the bin folder of another build")
+    parser.add_argument("--transformers", type=Path, help="what transformer_files.py wrote")
     arguments = parser.parse_args()
+    if "baseline" in arguments.rows and not arguments.baseline:
+        parser.error("--rows baseline needs --baseline")
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

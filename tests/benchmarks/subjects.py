@@ -11,6 +11,7 @@ from made_models import resnet50
 from PIL import Image
 
 CORPUS = Path(__file__).resolve().parents[3] / "shared/corpus"
+PHOTOS = CORPUS / "samples/photos"
 
 # The input's shape, and the mean and std of its pixels.
 _INPUTS = {
@@ -38,7 +39,7 @@ class Subject:
         path = self.path.with_name(f"{self.name}_{count}.npy")
         if not path.exists():
             random = np.random.default_rng(0)
-            photos = sorted((CORPUS / "samples/photos").glob("*.jpg"))
+            photos = sorted(PHOTOS.glob("*.jpg"))
             np.save(path, [self._crop(photos[i % len(photos)], random) for i in range(count)])
         return path
 

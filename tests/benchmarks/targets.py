@@ -42,13 +42,22 @@ INT8_XNNPACK = Target("The same", "Share of the time of LiteRT with XNNPACK", 1.
 INT16 = Target("int16 inference, 1 thread", "Faster than LiteRT's fastest", 8)
 THREADS = Target("2 threads over samples", "Faster than 1 thread", 1.7)
 FLOAT = Target("ONNX to float .tflite", "Faster than onnx2tf", 10)
-CALIBRATED = Target("ONNX to calibrated int8", "Faster than quantize_static", 3)
+CALIBRATED = Target("ONNX to calibrated int8", "Faster than quantize_static", 4)
+REPAIRED = Target("The same with the default repairs", "Faster than quantize_static", 1)
 ERRORS_TIME = Target("Error per layer", "Faster than qdq_loss_debug", 5)
 ERRORS_MEMORY = Target("The same", "Share of its memory", 0.1, True)
 OPENING_TIME = Target("Opening a 1 GB model", "Faster than onnx.load", 5)
 OPENING_MEMORY = Target("The same", "Memory", 200, True, " MB")
 HEAVY_MEMORY = Target("Converting it to int8", "Memory over the file's size", 1.5, True)
 LONG = Target("All passes on 50,000 nodes", "Time over that of 5,000 nodes", 15, True)
+WIDE = Target("12,000 readers of one input", "Time over that of 3,000", 6, True)
+TUNING = Target("tune on ten times the weights", "Times as long", 10, True)
+WINDOW_MEMORY = Target("The window on flowers", "Peak memory", 500, True, " MB")
+WINDOW_PEAK = Target("Then on YOLOX", "Peak memory", 1000, True, " MB")
+WINDOW_KEPT = Target("Then on the demo", "Memory over a fresh window's", 100, True, " MB")
+UNDO = Target("Undo of a fix", "Faster than the first run", 10)
+REOPENING = Target("Reopening a recipe", "Faster than the first run", 10)
+FIRST_FIGURES = Target("First figures in Compare", "Share of the comparison", 0.1, True)
 _ALL = [value for value in list(globals().values()) if isinstance(value, Target)]
 
 
