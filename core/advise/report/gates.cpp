@@ -45,9 +45,9 @@ GateResult checkSize(int64_t limit, int64_t bytes) {
 }  // namespace
 
 Result<const TaskMetric*> metricForLimit(const TaskResult& task, const std::string& name) {
+  if (const TaskMetric* metric = task.find(name)) return metric;
   if (!task.kind)
     return fail("it needs a task, and none could be guessed. Give {}.", optionText("task"));
-  if (const TaskMetric* metric = task.find(name)) return metric;
   std::vector<std::string> names(task.metrics.size());
   std::ranges::transform(task.metrics, names.begin(), &TaskMetric::name);
   return fail("there is no '{}'. On these samples, {} has {}.", name, nameOf(*task.kind),

@@ -54,7 +54,7 @@ size_t choosePoint(std::span<const TuningPoint> points, const TuningGoal& goal,
   for (auto point = points.begin(); point != points.end(); ++point) {
     const bool seeksAccuracy = isOff(*point) || !goal.asksForAccuracy();
     if (fitOf(*point) == fitOf(*best) && seeksAccuracy &&
-        compareAtTask(best->score.task, point->score.task) > 0)
+        compareByMetric(best->score.task, point->score.task) > 0)
       best = point;
   }
   return best - points.begin();

@@ -40,6 +40,7 @@ std::string mixtureTitle(const TuningPoint& point) {
 }
 
 std::optional<double> mainMetricOf(const Score& score) {
+  if (const TaskMetric* custom = score.task.find(kCustomMetric)) return custom->converted;
   return score.task.main() ? std::optional(score.task.main()->converted) : std::nullopt;
 }
 
@@ -63,7 +64,7 @@ class Tuner {
   Result<Tuning> run() {
     const SampleSet samples = TRY(openCalibration(lowered_, task_));
     const std::vector<Fold> folds = foldsOf(samples, lowered_.floatGraph);
-    bench_.emplace(TRY(Workbench::create(lowered_, folds, task_)));
+    bench_.emplace(TRY(Workbench::create(lowered_, folds, task_, goal_.metric)));
     recipe_ = lowered_.recipe;
     best_ = TRY(bench_->attempt(recipe_, task_));
     if (goal_.maxArena && !best_.point.score.footprint.arena) {
@@ -162,7 +163,7 @@ class Tuner {
         (gain.certainDb() > 0 || next.sqnrDb >= tuning_.start.score.sqnrDb) &&
         (!isSearched || gainBetween(now, next, bench_->firstFold().judging.size()).certainDb() > 0);
     // The task decides where the samples can tell. Otherwise the SQNR does, which is finer.
-    const int verdict = compareAtTask(now.task, next.task);
+    const int verdict = compareByMetric(now.task, next.task);
     const bool accepted = !takesTooMuchRoom(next) && (verdict == 0 ? isCloser : verdict > 0);
     tuning_.trials.push_back({title, next.sqnrDb, accepted, gain.meanDb, mainMetricOf(next)});
     if (accepted) adopt(std::move(recipe), std::move(*tried));
@@ -181,7 +182,7 @@ class Tuner {
       if (!tried) return {};
       const Score& now = best_.point.score;
       const Gain gain = gainBetween(now, tried->point.score, now.sampleCount);
-      const int verdict = compareAtTask(now.task, tried->point.score.task);
+      const int verdict = compareByMetric(now.task, tried->point.score.task);
       const double price = decibelsForTime(tried->point.score.footprint.time, now.footprint.time);
       const bool isIdle = !takesTooMuchRoom(tried->point.score) &&
                           (verdict == 0 ? gain.certainDb() > -kWorthAFixDb - price : verdict > 0);
@@ -280,14 +281,15 @@ class Tuner {
   Result<void> confirm(const SampleSet& samples) {
     if (tuning_.points.size() == 1 && tuning_.best().recipe == tuning_.start.recipe) return {};
     doing_ = "Learn from all samples";
-    Workbench whole = TRY(Workbench::create(lowered_, {Fold{samples, samples}}, task_));
+    Workbench whole =
+        TRY(Workbench::create(lowered_, {Fold{samples, samples}}, task_, goal_.metric));
     const Score given = TRY(whole.attempt(lowered_.recipe, task_)).point.score;
     for (std::vector<Recipe> seen; std::ranges::count(seen, tuning_.best().recipe) == 0;
          publish()) {
       TuningPoint& point = tuning_.points[tuning_.chosen];
       const Score score = TRY(whole.attempt(seen.emplace_back(point.recipe), task_)).point.score;
       point.score.footprint = score.footprint;
-      const int verdict = compareAtTask(given.task, score.task);
+      const int verdict = compareByMetric(given.task, score.task);
       if (point.title == tuning_.start.title &&
           (verdict == 0 ? gainBetween(given, score, samples.size()).meanDb < 0 : verdict < 0)) {
         tuning_.notes.emplace_back(

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/advise/fixes/score.h"
+#include "core/measure/tasks/custom_metric.h"
 
 namespace lowerdeck {
 
@@ -16,6 +17,7 @@ struct TuningGoal {
   std::optional<double> minSqnrDb;  // For each output.
 
   std::map<std::string, double> minMetrics;  // Of the task, by name.
+  CustomMetric metric;                       // If it is given, it decides wherever it differs.
 
   bool asksForAccuracy() const { return minSqnrDb || !minMetrics.empty(); }
   bool isAccurateEnough(const Score& score) const;
@@ -46,7 +48,7 @@ struct Trial {
   double sqnrDb = 0;  // With it, on the held-back samples.
   bool accepted = false;
   double gainDb = 0;             // Against the recipe without it: the mean over those samples.
-  std::optional<double> metric;  // The task's main one, with it.
+  std::optional<double> metric;  // The custom one or else the task's main one, with it.
 };
 
 struct Tuning {

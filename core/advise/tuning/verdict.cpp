@@ -15,12 +15,13 @@ Result<std::vector<std::string>> checkJudgingSamples(const Graph& source, const 
   return overlapNotes(TRY(openChecked(recipe.judgingSource(), lowered, task)), lowered);
 }
 
-Result<TuningVerdict> judgeTuning(const Graph& source, const Tuning& tuning, const Task& task) {
+Result<TuningVerdict> judgeTuning(const Graph& source, const Tuning& tuning, const Task& task,
+                                  const CustomMetric& metric) {
   const Recipe& given = tuning.start.recipe;
   const Conversion lowered = TRY(convertFloat(source, given, task));
   const SampleSet samples = TRY(openChecked(given.judgingSource(), lowered, task));
   const SampleSet calibration = TRY(openCalibration(lowered, task));
-  Workbench bench = TRY(Workbench::create(lowered, {Fold{calibration, samples}}, task));
+  Workbench bench = TRY(Workbench::create(lowered, {Fold{calibration, samples}}, task, metric));
   const Score before = TRY(bench.attempt(given, task)).point.score;
   return TuningVerdict{before, TRY(bench.attempt(tuning.best().recipe, task)).point.score};
 }

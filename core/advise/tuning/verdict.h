@@ -17,7 +17,8 @@ Result<std::vector<std::string>> checkJudgingSamples(const Graph& source, const 
                                                      const Task& task);
 
 // Scores the recipe as given and the chosen one on the recipe's samples, which tuning never saw.
-Result<TuningVerdict> judgeTuning(const Graph& source, const Tuning& tuning, const Task& task);
+Result<TuningVerdict> judgeTuning(const Graph& source, const Tuning& tuning, const Task& task,
+                                  const CustomMetric& metric = {});
 
 // "the file takes 612 KB, which is 12 KB too much"; empty if the goal is met.
 std::string shortfallText(const Score& score, const TuningGoal& goal);

@@ -52,12 +52,15 @@ std::vector<std::string> equalizedLayersOf(const Conversion& conversion, bool sp
 }
 
 Result<Workbench> Workbench::create(const Conversion& lowered, const std::vector<Fold>& folds,
-                                    const Task& task) {
+                                    const Task& task, const CustomMetric& metric) {
   Workbench bench(lowered);
+  bench.metric_ = metric;
   for (const Fold& fold : folds) {
     const Scorer* first = bench.stations_.empty() ? nullptr : &bench.stations_.front().scorer;
     Scorer scorer = TRY(Scorer::create(lowered.floatGraph, fold.judging, task, first));
     bench.stations_.push_back({fold, std::move(scorer), nullptr});
+    if (metric)
+      bench.stations_.back().outputs = TRY(floatOutputsOn(lowered.floatGraph, fold.judging, task));
   }
   return bench;
 }
@@ -73,15 +76,23 @@ Result<Conversion> Workbench::convertAt(Station& station, const Recipe& recipe, 
 Result<Attempt> Workbench::attempt(const Recipe& recipe, const Task& task) {
   std::shared_ptr<const Conversion> first;
   std::vector<Score> scores;
+  std::vector<SampleOutputs> outputs;
   for (Station& station : stations_) {
     Conversion conversion = TRY(convertAt(station, recipe, task));
     Score score = TRY(scoreOf(conversion, station.scorer, task));
     scores.push_back(std::move(score));
+    if (metric_) {
+      std::ranges::move(TRY(withConvertedOutputs(station.outputs, conversion.timeline.result(),
+                                                 recipe.rounding, station.fold.judging, task)),
+                        std::back_inserter(outputs));
+    }
     if (!first) first = std::make_shared<const Conversion>(std::move(conversion));
   }
+  Score all = pooled(scores);
+  if (metric_) all.task.metrics.push_back(TRY(metric_(outputs)));
   return Attempt{first,
                  {.recipe = withEqualizedLayersNamed(*first),
-                  .score = pooled(scores),
+                  .score = std::move(all),
                   .mixture = mixtureOf(first->timeline.result())}};
 }
 

@@ -20,7 +20,7 @@ struct Attempt {
 class Workbench {
  public:
   static Result<Workbench> create(const Conversion& lowered, const std::vector<Fold>& folds,
-                                  const Task& task);
+                                  const Task& task, const CustomMetric& metric = {});
 
   // In the point's recipe, an Equalize of every layer names the layers where it did something.
   Result<Attempt> attempt(const Recipe& recipe, const Task& task);
@@ -34,12 +34,14 @@ class Workbench {
     Fold fold;
     Scorer scorer;
     std::shared_ptr<const Calibration> calibration;  // The latest.
+    std::vector<SampleOutputs> outputs;              // In float, if there is a custom metric.
   };
 
   explicit Workbench(Conversion lowered) : lowered_(std::move(lowered)) {}
   Result<Conversion> convertAt(Station& station, const Recipe& recipe, const Task& task);
 
   Conversion lowered_;
+  CustomMetric metric_;
   std::vector<Station> stations_;
 };
 

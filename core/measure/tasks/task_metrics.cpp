@@ -167,7 +167,9 @@ const TaskMetric* TaskResult::find(std::string_view name) const {
 }
 
 const TaskMetric* TaskResult::main() const {
-  return metrics.empty() || metrics[0].name.starts_with("boxes") ? nullptr : metrics.data();
+  const bool hasMain =
+      !metrics.empty() && std::ranges::count(kTolerances, metrics[0].name, &Tolerance::metric) > 0;
+  return hasMain ? metrics.data() : nullptr;
 }
 
 Harm TaskResult::harm(double worstSqnrDb) const {
