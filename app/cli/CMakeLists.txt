@@ -1,8 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB headers CONFIGURE_DEPENDS *.h)
 add_executable(lowerdeck-cli ${sources} ${headers})
-target_link_libraries(lowerdeck-cli PRIVATE app_options core_advise core_diff core_board nlohmann_json::nlohmann_json)
+target_link_libraries(lowerdeck-cli PRIVATE app_commands core_diff)
 target_compile_definitions(lowerdeck-cli PRIVATE LOWERDECK_VERSION="${PROJECT_VERSION}")
 lowerdeck_unity_by_folder(lowerdeck-cli ${sources})
 lowerdeck_check_source(lowerdeck-cli
-  "app/cli;app/options;core/base;core/tensor;core/ops;core/backend;core/backends;core/project;core/advise;core/diff;core/board" ${sources} ${headers})
+  "app/cli;app/commands;app/options;core/base;core/tensor;core/ops;core/backend;core/backends;core/project;core/advise;core/diff;core/board" ${sources} ${headers})

@@ -1,28 +1,6 @@
 #include "app/cli/command.h"
 
-#include "core/project/model_file.h"
-#include "core/project/recipe_options.h"
-
 namespace lowerdeck::cli {
-namespace {
-
-// Whoever gives these expects a quantized model, and would get a float one.
-Result<void> checkQuantizes(const Arguments& arguments, const Recipe& recipe) {
-  if (recipe.quantize != Precision::Float || arguments.recipe.has("quantize")) return {};
-  const bool converts = !arguments.output.empty() || !arguments.bundle.empty();
-  const bool runsCalibration =
-      recipe.samples.empty() && (!converts || recipe.bundleTests == BundleTests::Samples);
-  for (const auto& [name, value] : arguments.recipe.settings) {
-    const bool refines = name.starts_with("layer-") || name.starts_with("weight-") ||
-                         name == "ranges" || name == "percentile" || name == "fix";
-    if (!refines && (name != "calibration" || runsCalibration)) continue;
-    return fail("--{} does nothing without --quantize. Add --quantize {}, say, or leave it out.",
-                name, name.starts_with("weight-b") ? "dynamic" : "int8");
-  }
-  return {};
-}
-
-}  // namespace
 
 void declareModel(CLI::App& command, Arguments& arguments) {
   command.add_option("MODEL", arguments.input, "An .onnx, .tflite or .mnn file")
@@ -44,13 +22,12 @@ void declareJson(CLI::App& command, Arguments& arguments) {
 }
 
 Result<Job> openJob(const Arguments& arguments, Outputs& outputs) {
-  const Recipe recipe = TRY(resolveRecipe(arguments.input, arguments.recipe));
-  TRY(checkQuantizes(arguments, recipe));
-  const Graph source = TRY(openModel(recipe.model));
-  outputs.protect(recipe, source);
+  const bool exports = !arguments.output.empty() || !arguments.bundle.empty();
+  Job job = TRY(lowerdeck::openJob(arguments.input, arguments.recipe, exports));
+  outputs.protect(job.recipe, job.source);
   if (!arguments.recipe.saveRecipe.empty())
     TRY(outputs.claim(arguments.recipe.saveRecipe, FileKind::Recipe));
-  return Job{recipe, source};
+  return job;
 }
 
 Result<Conversion> convertWithNotes(const Job& job, Console& console) {

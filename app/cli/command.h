@@ -68,10 +68,6 @@ void declareModel(CLI::App& command, Arguments& arguments);
 void declareConversion(CLI::App& command, Arguments& arguments);
 void declareJson(CLI::App& command, Arguments& arguments);
 
-struct Job {
-  Recipe recipe;
-  Graph source;
-};
 // Opens the model, and protects what the command reads. Fails on an option that would do nothing.
 Result<Job> openJob(const Arguments& arguments, Outputs& outputs);
 

@@ -39,8 +39,7 @@ Result<void> Console::print(std::string_view text) {
 
 Result<void> Console::printJson(Json json) {
   json["notes"] = shownNotes_;
-  // Names in a model need not be UTF-8.
-  return print(json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  return print(jsonText(json) + "\n");
 }
 
 void Console::notes(std::span<const std::string> texts) {

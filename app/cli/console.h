@@ -1,16 +1,15 @@
 #pragma once
 
 #include <chrono>
-#include <nlohmann/json.hpp>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "app/commands/job.h"
+#include "app/commands/json.h"
 #include "core/base/task.h"
 
 namespace lowerdeck::cli {
-
-using Json = nlohmann::ordered_json;
 
 // Results go to standard output; progress, notes and errors to standard error. Ctrl-C cancels the
 // task, and a second one ends the program. Control characters are spelled out.
@@ -27,6 +26,7 @@ class Console {
   Result<void> printJson(Json json);
   // A note that was shown before is left out.
   void notes(std::span<const std::string> texts);
+  NoteSink noteSink() { return std::bind_front(&Console::notes, this); }
   void error(std::string_view message);
 
  private:

@@ -1,15 +1,10 @@
 #include "app/cli/command.h"
 #include "app/cli/limits.h"
-#include "core/backend/placement.h"
-#include "core/backends/backends.h"
+#include "app/commands/exporting.h"
 #include "core/base/text.h"
-#include "core/board/bundle.h"
 #include "core/project/export.h"
-#include "core/project/final_conversion.h"
-#include "core/project/footprint.h"
 #include "core/project/model_file.h"
 #include "core/project/repair/floor.h"
-#include "core/project/repair/summary.h"
 
 namespace lowerdeck::cli {
 namespace {
@@ -46,9 +41,7 @@ void declareConvert(CLI::App& command, Arguments& arguments) {
   });
 }
 
-// These add the files, and give what is to be said once those are committed.
-
-// It quantizes only if the step comes that late.
+// As addExport(). It quantizes only if the step comes that late.
 Result<std::string> addStep(const Arguments& arguments, const Job& job, Outputs& outputs,
                             Console& console) {
   const int64_t step = *arguments.step;
@@ -62,69 +55,13 @@ Result<std::string> addStep(const Arguments& arguments, const Job& job, Outputs&
                      countText(conversion.timeline.graphAt(step).nodeCount(), "node"), step);
 }
 
-Result<std::string> addResult(const Arguments& arguments, const Job& job, Outputs& outputs,
-                              Console& console) {
-  const ModelFormat format =
-      arguments.bundle.empty() ? TRY(formatOf(arguments.output)) : ModelFormat::Tflite;
-  const Conversion conversion =
-      TRY(convertForExport(job.source, trimmedFor(job.recipe, format), console.task()));
-  console.notes(conversion.notes);
-  const Graph graph = TRY(exportedGraph(conversion, format));
-  const std::optional<Fidelity> fidelity = TRY(measureQuickly(conversion, console.task()));
-  if (arguments.gates.minSqnrDb && !fidelity) {
-    return fail("--min-sqnr needs a measurement, and so --quantize and --calibration.");
-  }
-  TRY(checkFloor(conversion, fidelity, arguments.gates.minSqnrDb.value_or(kUsualFloorDb)));
-
-  std::string text;
-  int64_t flashBytes = 0;
-  if (!arguments.bundle.empty()) {
-    const Bundle bundle = TRY(exportBundle(conversion, arguments.bundle, outputs, console.task()));
-    text +=
-        fmt::format("Wrote into {}: {}.\n", arguments.bundle.string(), listText(bundle.fileNames));
-    flashBytes = bundle.modelBytes;
-  }
-  if (!arguments.output.empty()) {
-    const int64_t size = TRY(exportModel(conversion, arguments.output, outputs, console.task()));
-    const Timeline& timeline = conversion.timeline;
-    text += fmt::format("Wrote {} ({}): {} became {} in {}.\n", arguments.output.string(),
-                        bytesText(size), countText(timeline.source().nodeCount(), "node"),
-                        timeline.result().nodeCount(), countText(timeline.stepCount(), "step"));
-    if (arguments.bundle.empty()) flashBytes = size;
-  }
-  text += qualityText(conversion, fidelity);
-  // An .mnn and a quantized .onnx have the source's axis order again.
-  if (format == ModelFormat::Tflite ||
-      (format == ModelFormat::Onnx && job.recipe.quantize == Precision::Float)) {
-    for (const std::string& sentence : movedAxesOf(graph)) text += printableText(sentence) + "\n";
-  }
-  if (const auto placement = placementOf(graph, job.recipe.passes.target);
-      placement && format == ModelFormat::Tflite) {
-    text += printableText(placement->summary()) + "\n";
-  }
-  if (const auto arena = format == ModelFormat::Tflite ? arenaOf(conversion) : std::nullopt) {
-    text += fmt::format(
-        "In TFLite Micro it takes {} of flash and an arena of about {}; reserve {} for CMSIS-NN "
-        "and planning.\n",
-        bytesText(flashBytes), bytesText(arena->totalBytes()),
-        bytesText(backendOf(graph).arenaToReserve(graph)));
-  }
-  return text;
-}
-
 Result<ExitStatus> runConvert(const Arguments& arguments, Outputs& outputs, Console& console) {
   Job job = TRY(openJob(arguments, outputs));
-  if (!arguments.output.empty()) {
-    const ModelFormat format = TRY(formatOf(arguments.output));
-    TRY(outputs.claim(arguments.output, fileKindOf(format)));
-    Target& target = job.recipe.passes.target;
-    if (!arguments.recipe.has("target")) target = trimmedFor(job.recipe, format).passes.target;
-    TRY(checkTargetWrites(target, format));
-  }
-  if (!arguments.bundle.empty())
-    TRY(checkTargetWrites(job.recipe.passes.target, ModelFormat::Tflite));
+  const ExportRequest request{arguments.output, arguments.bundle, arguments.gates.minSqnrDb};
+  TRY(claimExport(job.recipe, arguments.recipe, request, outputs));
   const std::string summary =
-      TRY((arguments.step ? addStep : addResult)(arguments, job, outputs, console));
+      TRY(arguments.step ? addStep(arguments, job, outputs, console)
+                         : addExport(job, request, outputs, console.noteSink(), console.task()));
   TRY(commitWithRecipe(outputs, job.recipe, arguments.recipe));
   TRY(console.print(summary));
   return ExitStatus::Done;

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "app/cli/command.h"
+#include "app/commands/picture_plugins.h"
 #include "core/project/editing/recipe_schema.h"
 
 namespace lowerdeck::cli {
@@ -77,5 +78,9 @@ ExitStatus parseAndExecute(int argc, char** argv) {
 }  // namespace lowerdeck::cli
 
 int main(int argc, char** argv) {
+  // Where there is no such link, there is no package with its own Qt either.
+  std::error_code absent;
+  const auto program = std::filesystem::read_symlink("/proc/self/exe", absent);
+  if (!absent) lowerdeck::useOwnPicturePlugins(program.parent_path().parent_path());
   return static_cast<int>(lowerdeck::cli::parseAndExecute(argc, argv));
 }

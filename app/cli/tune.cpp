@@ -2,13 +2,11 @@
 
 #include "app/cli/command.h"
 #include "app/cli/limits.h"
-#include "app/cli/score_json.h"
 #include "app/cli/table.h"
-#include "core/advise/fixes/fix_effect.h"
+#include "app/commands/tuning_text.h"
 #include "core/advise/report/effect_text.h"
 #include "core/advise/tuning/verdict.h"
 #include "core/base/text.h"
-#include "core/project/fix_json.h"
 #include "core/project/model_file.h"
 
 namespace lowerdeck::cli {
@@ -37,42 +35,6 @@ void declareTune(CLI::App& command, Arguments& arguments) {
       ->needs(mixed);
   declareConversion(command, arguments);
   declareJson(command, arguments);
-}
-
-Json pointJson(const TuningPoint& point) {
-  Json json{{"title", point.title}};
-  json.update(scoreJson(point.score));
-  json["int4_weights"] = point.mixture.int4Weights;
-  json["int16_multiply_adds"] = point.mixture.int16MultiplyAdds;
-  json["int16_activation_bytes"] = point.mixture.int16Bytes;
-  json["float_multiply_adds"] = point.mixture.floatMultiplyAdds;
-  json["estimated_time"] = point.score.footprint.time;
-  return json;
-}
-
-Json tuningJson(const Tuning& tuning, const TuningGoal& goal,
-                const std::optional<TuningVerdict>& verdict) {
-  Json json{{"learning_samples", tuning.learningSamples},
-            {"folds", tuning.folds},
-            {"start", pointJson(tuning.start)},
-            {"trials", Json::array()},
-            {"points", Json::array()},
-            {"chosen", tuning.chosen},
-            {"fixes", fixesJson(appliedFixes(tuning.best().recipe))},
-            {"goal_met", goal.isMetBy(tuning.best().score)},
-            {"cancelled", tuning.cancelled}};
-  for (const Trial& trial : tuning.trials) {
-    json["trials"].push_back({{"title", trial.title},
-                              {"sqnr_db", trial.sqnrDb},
-                              {"gain_db", trial.gainDb},
-                              {"metric", trial.metric ? Json(*trial.metric) : Json()},
-                              {"accepted", trial.accepted}});
-  }
-  for (const TuningPoint& point : tuning.points) json["points"].push_back(pointJson(point));
-  if (verdict) {
-    json["judged"] = {{"before", scoreJson(verdict->before)}, {"after", scoreJson(verdict->after)}};
-  }
-  return json;
 }
 
 std::string decibels(double sqnrDb) { return fmt::format("{:.1f} dB", sqnrDb); }
@@ -174,14 +136,9 @@ Result<ExitStatus> runTune(const Arguments& arguments, Outputs& outputs, Console
     console.error("Cancelled. The recipe is the best that was found so far.");
     return ExitStatus::Interrupted;
   }
-  if (!hasPoint) {
-    return fail("--point is {}, but there are {}.", arguments.point,
-                countText(std::ssize(tuning.points), "point"));
-  }
+  if (!hasPoint) return missingPoint(tuning, arguments.point);
   if (arguments.goal.isMetBy(tuning.best().score)) return ExitStatus::Done;
-  console.error(fmt::format("The recipe misses the goal: {}.{}",
-                            shortfallText(tuning.best().score, arguments.goal),
-                            arguments.goal.mixed ? "" : " --mixed allows other types."));
+  console.error(missText(tuning, arguments.goal));
   return ExitStatus::FailedCheck;
 }
 

@@ -1,4 +1,6 @@
 #include <QBuffer>
+#include <QDirIterator>
+#include <QFontDatabase>
 #include <QStandardPaths>
 #include <cstdio>
 
@@ -99,6 +101,13 @@ ExitStatus runInteractively(MainWindow& window, Document& document,
   return document.isOpen() ? ExitStatus::Done : ExitStatus::BadInput;
 }
 
+// The archive and the wheel bring their fonts.
+void addOwnFonts() {
+  QDirIterator fonts(QCoreApplication::applicationDirPath() + "/../share/lowerdeck/fonts",
+                     QDir::Files);
+  while (fonts.hasNext()) QFontDatabase::addApplicationFont(fonts.next());
+}
+
 // Pictures come out the same for everybody, unless the desktop's theme is asked for.
 void applyTheme(const WindowArguments& arguments) {
   theme::apply(arguments.theme.value_or(
@@ -115,6 +124,7 @@ ExitStatus run(int argc, char** argv) try {
   const Application application(nameOnly, argv);
   QApplication::setApplicationName("Lowerdeck");
   QApplication::setApplicationVersion(LOWERDECK_VERSION);
+  addOwnFonts();
   applyTheme(arguments);
 
   Document document(arguments.recipe.threads);
