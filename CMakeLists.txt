@@ -1,7 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
-project(Lowerdeck VERSION 0.1.0 LANGUAGES CXX)
+
+# pip builds in a copy of the source, which has no .deps/ yet.
+if(SKBUILD)
+  execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${CMAKE_COMMAND} -E env
+    PYTHON=${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/packaging/setup.sh pip)
+endif()
+
+project(Lowerdeck VERSION 0.2.0 LANGUAGES CXX)
 
 option(LOWERDECK_TESTS "Build the tests" OFF)
+option(LOWERDECK_PYTHON "Build the Python package" OFF)
 option(LOWERDECK_WERROR "Treat warnings in the product's source as errors" OFF)
 
 include(packaging/cmake/toolchain.cmake)

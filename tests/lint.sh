@@ -30,7 +30,8 @@ on_tracked() {
 # The sources are unity files, so our code counts as headers: see .clang-tidy.
 tidy() {
   cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DLOWERDECK_TESTS=ON \
-    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON &&
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DLOWERDECK_PYTHON=ON \
+    -DPython_EXECUTABLE="$PWD/.venv/bin/python" &&
     cmake --build build &&
     run-clang-tidy-22 -p build -quiet -config-file .clang-tidy \
       -source-filter '(?!.*(_autogen/|/qrc_|/moc_))'
@@ -38,9 +39,9 @@ tidy() {
 
 check clang-format on_tracked '*.h' '*.cpp' -- clang-format-19 --dry-run --Werror
 check shellcheck on_tracked '*.sh' .ci/run -- shellcheck
-check "ruff check" on_tracked '*.py' -- .venv/bin/python -m ruff check
-check "ruff format" on_tracked '*.py' -- .venv/bin/python -m ruff format --check
-check mypy on_tracked '*.py' ':!tests/' -- .venv/bin/python -m mypy --strict
+check "ruff check" on_tracked '*.py' '*.pyi' -- .venv/bin/python -m ruff check
+check "ruff format" on_tracked '*.py' '*.pyi' -- .venv/bin/python -m ruff format --check
+check mypy on_tracked '*.py' '*.pyi' ':!tests/' -- .venv/bin/python -m mypy --strict
 check clang-tidy tidy
 
 if ((${#failed[@]})); then

@@ -13,7 +13,9 @@ find_package(hwy 1.4 REQUIRED)
 set_target_properties(onnxruntime::onnxruntime PROPERTIES
   INTERFACE_INCLUDE_DIRECTORIES ${LOWERDECK_DEPS}/include/onnxruntime/core/session)
 # ONNX Runtime needs a newer C++ runtime than Debian 12 has.
-link_libraries(${LOWERDECK_DEPS}/lib/libstdc++.so.6)
+if(LINUX)
+  link_libraries(${LOWERDECK_DEPS}/lib/libstdc++.so.6)
+endif()
 
 find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)

@@ -1,6 +1,7 @@
 # What `cmake --install` and the packages hold. Every path in it is relative to the programs, so an
 # installed tree can be moved.
 include(GNUInstallDirs)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME programs)
 set(private_libraries lib/lowerdeck)
 set(docs ${CMAKE_INSTALL_DATADIR}/doc/lowerdeck)
 
@@ -11,6 +12,7 @@ string(REGEX REPLACE "[][+.*()^$?|]" "\\\\\\0" deps_pattern ${LOWERDECK_DEPS})
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${private_libraries}
   POST_INCLUDE_REGEXES ^${deps_pattern}/ POST_EXCLUDE_REGEXES .)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME data)
 install(DIRECTORY resources/demo DESTINATION ${CMAKE_INSTALL_DATADIR}/lowerdeck
   PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE packaging/linux/copyright
@@ -26,6 +28,7 @@ foreach(package libcli11 libeigen3 libexpected libfmt libgemmlowp nlohmann-json3
     OPTIONAL)
 endforeach()
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME desktop)
 set(linux ${PROJECT_SOURCE_DIR}/packaging/linux)
 install(FILES ${linux}/lowerdeck.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
 install(FILES ${linux}/lowerdeck.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
@@ -45,7 +48,11 @@ foreach(program lowerdeck lowerdeck-cli)
   install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endforeach()
 
-set(CPACK_GENERATOR DEB TGZ)
+if(LOWERDECK_PYTHON)
+  include(${CMAKE_CURRENT_LIST_DIR}/standalone.cmake)
+endif()
+
+set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME lowerdeck)
 set(CPACK_PACKAGE_CONTACT "Lowerdeck developers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "converts ONNX models to TFLite, one visible rewrite at a time")
@@ -54,7 +61,6 @@ set(CPACK_PACKAGE_DESCRIPTION
 kernels against float, and finds and fixes lost accuracy.
 The source and the command line are under Apache-2.0. The window links
 QCustomPlot, and is distributed under the GPL 3.")
-set(CPACK_PACKAGE_FILE_NAME lowerdeck-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
