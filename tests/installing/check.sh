@@ -16,6 +16,9 @@ if [[ ! ${1:-} =~ ^(packages|setup|readme|pip)$ || ! ${2:-} =~ ^1[23]$ ]]; then
   echo "Usage: tests/installing/check.sh packages|setup|readme|pip 12|13" >&2
   exit 2
 fi
+if [[ -z ${HAS_OWN_DISPLAY:-} ]]; then
+  HAS_OWN_DISPLAY=1 exec xvfb-run -a -s '-screen 0 1440x900x24' tests/installing/check.sh "$@"
+fi
 roots=${ROOTS:-$PWD/build/roots}
 bare=$roots/debian-$2
 root=$bare-$1
@@ -25,7 +28,7 @@ inside() {
   # shellcheck disable=SC2016
   unshare --mount bash -ec 'mount -t proc proc "$0/proc"; mount --rbind /dev "$0/dev"; exec "$@"' \
     "$root" chroot --userspec="$1:$1" "$root" env -i -C /home/user HOME=/home/user LANG=C.UTF-8 \
-    PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive DISPLAY="${DISPLAY:-}" \
+    PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive DISPLAY="$DISPLAY" XAUTHORITY=/xauthority \
     SSL_CERT_FILE=/certificates PIP_CERT=/certificates bash -exo pipefail -c "$2"
 }
 
@@ -47,9 +50,7 @@ give_clone() {
 check_programs() {
   inside user "$1/lowerdeck-cli convert $2/fashion.recipe.json -o demo.tflite
     $1/lowerdeck-cli run demo.tflite --inputs picture.jpg --normalize signed -o out.npz"
-  export -f inside
-  root=$root xvfb-run -a -s '-screen 0 1440x900x24 -ac' bash -c \
-    "inside user 'QT_QPA_PLATFORM=xcb $1/lowerdeck --step 3 --screenshot window-${1%%/*}.png'"
+  inside user "QT_QPA_PLATFORM=xcb $1/lowerdeck --step 3 --screenshot window-${1%%/*}.png"
 }
 
 give_picture() {
@@ -122,6 +123,7 @@ rm -rf --one-file-system "$root"
 cp -a "$bare" "$root"
 cp /etc/hosts /etc/resolv.conf "$root/etc/"
 cp /etc/ssl/certs/ca-certificates.crt "$root/certificates"
+install -m 644 "$XAUTHORITY" "$root/xauthority"
 chroot "$root" useradd --create-home --user-group user
 "check_$1"
 echo "Passed. The files are in $root/home/user."
