@@ -9,6 +9,8 @@ asks for one function that GCC 12's lacks, and gets it from a small library that
 """
 
 import argparse
+import functools
+import importlib.metadata
 import json
 import os
 import re
@@ -39,12 +41,15 @@ def output_of(*command: str | Path) -> str:
     return subprocess.check_output(command, text=True, env=environment)
 
 
+@functools.cache
+def patchelf() -> Path:
+    """The one that pip installed, since Debian 12's cannot rename symbols."""
+    files = importlib.metadata.files("patchelf") or []
+    return next(Path(file.locate()) for file in files if file.name == "patchelf").resolve()
+
+
 def patch(*arguments: str | Path) -> str:
-    # Debian 12's patchelf cannot rename symbols, so the one that pip installed comes first.
-    folders = [str(Path(sys.executable).parent), os.environ["PATH"]]
-    return output_of(
-        shutil.which("patchelf", path=os.pathsep.join(folders)) or "patchelf", *arguments
-    )
+    return output_of(patchelf(), *arguments)
 
 
 def private_name(name: str) -> str:

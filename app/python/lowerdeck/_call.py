@@ -96,6 +96,8 @@ class Call(Generic[T]):
             raise
         finally:
             self._display.clear()
+        if isinstance(error := self.outcome.exception(), _native.Error):
+            raise error.with_traceback(None)  # The other thread's frames say nothing about it.
         return self.outcome.result()
 
     def _work(self, work: Callable[[_native.Call], T]) -> None:

@@ -348,15 +348,16 @@ class Conversion:
                     point,
                 )
             )
-        finally:
+            return finish()
+        except BaseException:
             has_result = call.outcome.done() and call.outcome.exception() is None
             self._finish_tuning = finish if has_result else None
-        return finish()
+            raise
 
     def best_so_far(self) -> Conversion:
-        """What the last tune() had found when Ctrl-C or an exception ended it."""
+        """What tune() had found when Ctrl-C or an exception last ended it."""
         if self._finish_tuning is None:
-            raise Error("no tuning of this conversion has come as far as a result.")
+            raise Error("no tuning of this conversion was stopped after it had a result.")
         return self._finish_tuning()
 
     def save(
