@@ -68,6 +68,8 @@ has_equivalent_of() {
     libcli11-dev) has_header CLI/CLI.hpp ;;
     libtbb-dev) has_header tbb/version.h ;;
     libgemmlowp-dev) has_header gemmlowp/fixedpoint/fixedpoint.h ;;
+    libcereal-dev) has_header cereal/cereal.hpp ;;
+    libjemalloc-dev) has_module jemalloc ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     libgmock-dev) has_header gmock/gmock.h ;;
     libzip-dev) has_module libzip ;;

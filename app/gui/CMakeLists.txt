@@ -3,5 +3,6 @@ file(GLOB headers CONFIGURE_DEPENDS *.h)
 add_executable(lowerdeck ${sources})
 target_link_libraries(lowerdeck PRIVATE ui_shell app_options)
 target_compile_definitions(lowerdeck PRIVATE LOWERDECK_VERSION="${PROJECT_VERSION}")
+lowerdeck_unity_by_folder(lowerdeck ${sources})
 lowerdeck_check_source(lowerdeck
   "app/gui;app/options;core/base;core/project;ui/theme;ui/state;ui/panels;ui/shell" ${sources} ${headers})
