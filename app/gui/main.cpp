@@ -1,5 +1,7 @@
 #include <QBuffer>
 #include <QDateTime>
+#include <QDirIterator>
+#include <QFontDatabase>
 #include <QStandardPaths>
 #include <cstdio>
 
@@ -142,6 +144,13 @@ ExitStatus runInteractively(MainWindow& window, Document& document,
   return document.isOpen() ? ExitStatus::Done : ExitStatus::BadInput;
 }
 
+// The archive and the wheel bring their fonts.
+void addOwnFonts() {
+  QDirIterator fonts(QCoreApplication::applicationDirPath() + "/../share/lowerdeck/fonts",
+                     QDir::Files);
+  while (fonts.hasNext()) QFontDatabase::addApplicationFont(fonts.next());
+}
+
 // Pictures come out the same for everybody, unless the desktop's theme is asked for.
 void applyTheme(const WindowArguments& arguments) {
   theme::apply(arguments.theme.value_or(
@@ -158,6 +167,7 @@ ExitStatus run(int argc, char** argv) try {
   const Application application(nameOnly, argv);
   QApplication::setApplicationName("Lowerdeck");
   QApplication::setApplicationVersion(LOWERDECK_VERSION);
+  addOwnFonts();
   applyTheme(arguments);
   if (arguments.isBatch() && arguments.screenshot.empty()) {
     const Result<ExitStatus> status = exportGraph(arguments);
