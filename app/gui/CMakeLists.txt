@@ -5,4 +5,4 @@ target_link_libraries(lowerdeck PRIVATE ui_shell app_options app_memory)
 target_compile_definitions(lowerdeck PRIVATE LOWERDECK_VERSION="${PROJECT_VERSION}")
 lowerdeck_unity_by_folder(lowerdeck ${sources})
 lowerdeck_check_source(lowerdeck
-  "app/gui;app/options;core/base;core/project;ui/theme;ui/state;ui/canvas;ui/shell" ${sources} ${headers})
+  "app/gui;app/options;core/base;core/project;ui/theme;ui/state;ui/canvas;ui/panels;ui/shell" ${sources} ${headers})
