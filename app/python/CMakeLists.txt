@@ -6,8 +6,8 @@ find_package(nanobind 3.1 CONFIG REQUIRED)
 # With nanobind's own code in the package nanobind-backend, one module serves every Python.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB headers CONFIGURE_DEPENDS *.h)
-nanobind_add_module(_native BACKEND_MODULE nanobind_backend NB_SUPPRESS_WARNINGS NOMINSIZE
-  PROTECT_STACK ${sources})
+nanobind_add_module(_native BACKEND_MODULE nanobind_backend BACKEND_PYPI nanobind_backend
+  NB_SUPPRESS_WARNINGS NOMINSIZE PROTECT_STACK ${sources})
 target_link_libraries(_native PRIVATE app_commands)
 target_compile_definitions(_native PRIVATE LOWERDECK_VERSION="${PROJECT_VERSION}")
 target_link_options(_native PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
