@@ -4,16 +4,8 @@ lowerdeck_module(base LINKS fmt::fmt tl::expected PRIVATE_LINKS TBB::tbb)
 lowerdeck_module(tensor HOT USES core/base PRIVATE_LINKS hwy::hwy)
 lowerdeck_module(graph USES core/base core/tensor)
 lowerdeck_module(kernels HOT USES core/base core/tensor PRIVATE_LINKS hwy::hwy)
-# Highway compiles these once for each instruction set. Left out are the sets that would give the
-# same loops as another, and those whose vectors have no fixed size.
-set_source_files_properties(kernels/fast/simd/element_loops.cpp kernels/fast/simd/product_loops.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# GCC's partial redundancy elimination keeps a second copy of each vector of sums that is read as
-# another type, and the inner loops then run out of registers.
-set_source_files_properties(kernels/fast/simd/product_loops.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
-target_compile_definitions(core_kernels PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
+include(kernels/options.cmake)
+lowerdeck_kernel_options(core_kernels)
 lowerdeck_module(drawing HOT USES core/base)
 lowerdeck_module(ops USES ${ir} PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
 lowerdeck_module(onnx USES ${ir} core/ops PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)

@@ -1,6 +1,7 @@
 #include "core/kernels/fast/arithmetic.h"
 
 #include <array>
+#include <cmath>
 #include <numeric>
 
 #include "core/kernels/fast/linear_sum.h"
@@ -54,7 +55,9 @@ Kernel overPairs(const std::array<Shape, 2>& shapes, const Shape& output, int64_
            buffers.output + first * codeBytes);
     }
   };
-  return {run, 2 * room, {0, 1}};
+  // A stretch that ends within a loop's vectors spills into the next.
+  const bool overwrites = !spreaders[0] && (stretch == total || stretch % kAlignment == 0);
+  return {run, 2 * room, {0, 1}, overwrites ? Overlap::Overwrites : Overlap::None};
 }
 
 PairLoop sumLoop(Coding a, Coding b, bool subtracts, const OutputStage& stage) {
@@ -115,16 +118,6 @@ float clamped(float value, Bounds bounds) {
   return raised > bounds.high ? bounds.high : raised;
 }
 
-template <class Combine>
-PairLoop floatLoop(Bounds bounds) {
-  return [=](const std::byte* a, const std::byte* b, int64_t count, std::byte* output) {
-    const auto* first = reinterpret_cast<const float*>(a);
-    std::transform(first, first + count, reinterpret_cast<const float*>(b),
-                   reinterpret_cast<float*>(output),
-                   [bounds](float x, float y) { return clamped(Combine()(x, y), bounds); });
-  };
-}
-
 }  // namespace
 
 Kernel binary(reference::BinaryKernel plain, const CodedShape& a, const CodedShape& b,
@@ -140,10 +133,16 @@ Kernel binary(reference::BinaryKernel plain, const CodedShape& a, const CodedSha
 
 Kernel binary(FloatOperation operation, const Shape& a, const Shape& b, Bounds bounds,
               const Shape& output) {
-  const auto loop = operation == FloatOperation::Add        ? floatLoop<std::plus<>>
-                    : operation == FloatOperation::Subtract ? floatLoop<std::minus<>>
-                                                            : floatLoop<std::multiplies<>>;
-  return overPairs({a, b}, output, sizeof(float), loop(bounds));
+  return overPairs({a, b}, output, sizeof(float),
+                   std::bind_front(elementLoops().combineFloats, operation, bounds));
+}
+
+Kernel reciprocalRoot(int64_t count) {
+  return {[=](const Buffers& buffers) {
+    const auto* values = reinterpret_cast<const float*>(buffers.inputs[0]);
+    std::transform(values, values + count, reinterpret_cast<float*>(buffers.output),
+                   [](float value) { return 1 / std::sqrt(value); });
+  }};
 }
 
 Kernel clamp(Bounds bounds, int64_t count) {

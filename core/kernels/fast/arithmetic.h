@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/kernels/fast/kernel.h"
+#include "core/kernels/fast/element_loops.h"
 #include "core/kernels/reference/arithmetic.h"
 #include "core/tensor/shape.h"
 
@@ -16,11 +16,10 @@ struct CodedShape {
 Kernel binary(reference::BinaryKernel plain, const CodedShape& a, const CodedShape& b,
               const OutputStage& stage, const Shape& output);
 
-enum class FloatOperation { Add, Subtract, Multiply };
-
-// On float32. Each result is rounded once, so it is the same in every runtime.
+// On float32. Each step is rounded once, so the result is the same in every runtime.
 Kernel binary(FloatOperation operation, const Shape& a, const Shape& b, Bounds bounds,
               const Shape& output);
+Kernel reciprocalRoot(int64_t count);
 Kernel clamp(Bounds bounds, int64_t count);
 
 }  // namespace lowerdeck::kernels::fast

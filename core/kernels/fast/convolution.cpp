@@ -1,6 +1,8 @@
 #include "core/kernels/fast/convolution.h"
 
+#include "core/kernels/fast/narrow_layers.h"
 #include "core/kernels/fast/passes.h"
+#include "core/kernels/fast/winograd.h"
 
 namespace lowerdeck::kernels::fast {
 namespace {
@@ -39,17 +41,19 @@ Staging stagingOf(const reference::Convolution& convolution, const FilterBank& f
 
 // Offsets have 32 bits, and a huge dilation or stride is not worth its padding. A file can ask for
 // any, so the size is worked out as a double.
-bool isWorthStaging(const Staging& staging, const ImageSize& output) {
+bool isWorthStaging(const Staging& staging, const ImageSize& output, ElementType outputType) {
   double staged = 1;
   for (const int64_t size :
        {staging.input.batch, staging.height, staging.phases, staging.width, staging.pixelBytes()}) {
     staged *= static_cast<double>(size);
   }
-  const auto bytesOf = [&](const ImageSize& image) {
-    return static_cast<double>(image.offsetOf(image.batch, 0, 0) * sizeOf(staging.coding.type));
+  const auto bytesOf = [](const ImageSize& image, ElementType type) {
+    return static_cast<double>(image.offsetOf(image.batch, 0, 0) * sizeOf(type));
   };
-  const double worthwhile = 0x1p24 + 16 * (bytesOf(staging.input) + bytesOf(output));
-  return staged < std::min(worthwhile, 0x1p32) && bytesOf(output) < 0x1p32;
+  const double outputBytes = bytesOf(output, outputType);
+  const double worthwhile =
+      0x1p24 + 16 * (bytesOf(staging.input, staging.coding.type) + outputBytes);
+  return staged < std::min(worthwhile, 0x1p32) && outputBytes < 0x1p32;
 }
 
 bool suitsDepthwiseLoop(const reference::Convolution& convolution, const FilterBank& filters) {
@@ -77,7 +81,8 @@ Kernel convolutionWith(const reference::Convolution& convolution, const FilterBa
   const Geometry& geometry = convolution.geometry;
   const bool depthwise = suitsDepthwiseLoop(convolution, filters);
   const Staging staging = stagingOf(convolution, filters, depthwise ? geometry.columns.stride : 1);
-  if (!isWorthStaging(staging, geometry.output)) return {};
+  if (!isWorthStaging(staging, geometry.output, filters.outputType())) return {};
+  if (depthwise && filters.outputType() == ElementType::Int32) return {};
   if (depthwise) {
     return afterStaging(
         staging, loops, 0,
@@ -88,12 +93,12 @@ Kernel convolutionWith(const reference::Convolution& convolution, const FilterBa
   }
   std::vector<ProductPass> passes = productPassesOf(convolution, staging, filters, loops);
   const int64_t runs = std::ranges::max_element(passes, {}, &ProductPass::runs)->runs;
-  const int64_t tileBytes = loops.tileRows * loops.panelVectors * loops.lanes * 4;
-  return afterStaging(staging, loops, runs * tileBytes,
+  return afterStaging(staging, loops, runs * loops.tileBytes(),
                       [loop = loops.multiply, passes = std::move(passes)](
                           const std::byte* staged, std::byte* output, std::byte* sums) {
                         for (const ProductPass& pass : passes) {
-                          loop(pass, staged, output, reinterpret_cast<int32_t*>(sums));
+                          loop(pass, pass.weights.data(), staged, output,
+                               reinterpret_cast<int32_t*>(sums));
                         }
                       });
 }
@@ -102,8 +107,19 @@ Kernel convolutionWith(const reference::Convolution& convolution, const FilterBa
 
 Kernel convolution(const reference::Convolution& convolution, Coding input,
                    reference::Centered filters, const IntegerProduct& product) {
+  if (Kernel kernel = winogradConvolution(convolution, input, filters, product)) return kernel;
+  if (Kernel kernel = narrowConvolution(convolution, input, filters, product)) return kernel;
+  return directConvolution(convolution, input, filters, product);
+}
+
+Kernel directConvolution(const reference::Convolution& convolution, Coding input,
+                         reference::Centered filters, const IntegerProduct& product) {
   const ProductLoops& loops = productLoops();
   return convolutionWith(convolution, {convolution, input, filters, product, loops}, loops);
+}
+
+Kernel productSums(const reference::Convolution& convolution, reference::Centered filters) {
+  return convolutionWith(convolution, {convolution, filters}, productLoops());
 }
 
 Kernel convolution(const reference::Convolution& convolution, reference::Floats filters,

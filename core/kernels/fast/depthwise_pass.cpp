@@ -13,7 +13,17 @@ int64_t elementOfLane(Factors factors, int64_t vector, int64_t lane, int64_t lan
          lane % 4;
 }
 
-std::vector<uint32_t> tapOffsetsOf(const Geometry& geometry, const Staging& staging) {
+int64_t sharingSideOf(const Geometry& geometry, const Staging& staging) {
+  const Slide& rows = geometry.rows;
+  const bool shares = staging.factors == Factors::Pairs && sizeOf(staging.coding.type) == 1 &&
+                      rows.taps == geometry.columns.taps && (rows.taps == 3 || rows.taps == 5) &&
+                      rows.stride <= 2 && rows.dilation == 1;
+  return shares ? rows.taps : 0;
+}
+
+// With `wholeRows`, the last tap of each row is repeated to fill its unit.
+std::vector<uint32_t> tapOffsetsOf(const Geometry& geometry, const Staging& staging,
+                                   bool wholeRows) {
   std::vector<uint32_t> offsets;
   for (int64_t row = 0; row < geometry.rows.taps; ++row) {
     for (int64_t column = 0; column < geometry.columns.taps; ++column) {
@@ -22,8 +32,9 @@ std::vector<uint32_t> tapOffsetsOf(const Geometry& geometry, const Staging& stag
       offsets.push_back(static_cast<uint32_t>(row * geometry.rows.dilation * staging.rowBytes() +
                                               pixel * staging.pixelBytes()));
     }
+    if (wholeRows) offsets.push_back(offsets.back());
   }
-  offsets.resize(roundedUp(geometry.taps(), factorsPerUnit(staging.factors)), offsets.back());
+  offsets.resize(roundedUp(std::ssize(offsets), factorsPerUnit(staging.factors)), offsets.back());
   return offsets;
 }
 
@@ -33,18 +44,23 @@ DepthwisePass depthwisePassOf(const Geometry& geometry, const Staging& staging,
                               const FilterBank& filters, int64_t lanes) {
   const int64_t channels = geometry.output.channels;
   const int64_t blockSize = kBlockVectors * lanes;
+  const int64_t side = sharingSideOf(geometry, staging);
   DepthwisePass pass{
       .factors = filters.factors(),
       .output = geometry.output,
       .imageBytes = staging.height * staging.rowBytes(),
       .rowStep = geometry.rows.stride * staging.rowBytes(),
-      .tapOffsets = tapOffsetsOf(geometry, staging),
+      .tapOffsets = tapOffsetsOf(geometry, staging, side > 0),
+      .side = side,
+      .rows = geometry.rows,
+      .inputHeight = geometry.input.height,
       .period = std::min(channels / std::gcd(channels, blockSize),
                          divideRoundingUp(geometry.output.width * channels, blockSize))};
 
   std::vector<FilterBank::TapPlace> taps(geometry.taps());
-  for (int64_t tap = 0; tap < geometry.taps(); ++tap) taps[tap] = {tap, tap};
-  const int64_t units = divideRoundingUp(geometry.taps(), factorsPerUnit(pass.factors));
+  for (int64_t tap = 0; tap < geometry.taps(); ++tap)
+    taps[tap] = {tap, side > 0 ? tap + tap / side : tap};
+  const int64_t units = std::ssize(pass.tapOffsets) / factorsPerUnit(pass.factors);
   std::vector<int32_t> filterUnits(channels * units);
   std::vector<LaneScaling> channelScalings(channels);
   for (int64_t c = 0; c < channels; ++c) {

@@ -5,6 +5,7 @@
 #include "core/kernels/fast/kernel.h"
 #include "core/kernels/fast/rescaling.h"
 #include "core/kernels/geometry.h"
+#include "core/kernels/reference/hybrid.h"
 #include "core/kernels/reference/resize.h"
 
 // The inner loops of everything but the convolutions, which exist once for each instruction set,
@@ -77,6 +78,17 @@ struct FloatBilinearPass {
   std::vector<reference::FloatBlend> columns;
 };
 
+// From the sums of a dynamic-range layer to its floats. Both tables are padded to whole vectors.
+struct HybridPass {
+  int64_t channels = 0;
+  hwy::AlignedVector<float> weightScales;
+  hwy::AlignedVector<float> bias;
+  bool scalesInTurn = false;
+  Bounds bounds;
+};
+
+enum class FloatOperation { Add, Subtract, Multiply };
+
 struct ElementLoops {
   using In = const std::byte*;
   using Out = std::byte*;
@@ -89,6 +101,11 @@ struct ElementLoops {
   void (*requantize)(const RequantizePass&, In, int64_t count, Out) = nullptr;
   void (*quantize)(Coding, In, int64_t count, Out) = nullptr;
   void (*dequantize)(Coding, In, int64_t count, Out) = nullptr;
+  // Rounds one image to centered codes, and returns their scale.
+  float (*roundImage)(const float*, int64_t count, bool asymmetric, int16_t*) = nullptr;
+  // In place, and without writing beyond the last pixel.
+  void (*scaleSums)(const HybridPass&, float inputScale, int64_t pixels, Out) = nullptr;
+  void (*combineFloats)(FloatOperation, Bounds, In first, In second, int64_t count, Out) = nullptr;
   void (*logistic)(const float*, int64_t count, float*) = nullptr;
   void (*hardSwish)(const float*, int64_t count, float*) = nullptr;
   void (*maxPool)(const Geometry&, const Encoding&, In, Out) = nullptr;

@@ -6,33 +6,33 @@
 namespace lowerdeck::kernels::fast {
 namespace {
 
-bool fitInt8(reference::Centered weights) {
-  int16_t lowest = 0;
-  int16_t highest = 0;
-  for (const int16_t weight : weights) {
-    lowest = std::min(lowest, weight);
-    highest = std::max(highest, weight);
-  }
-  return lowest >= -128 && highest <= 127;
-}
-
 struct WeightSums {
   int64_t plain = 0;
   int64_t absolute = 0;
+
+  void add(reference::Centered weights) {
+    constexpr size_t kFitting = 1 << 15;  // So many fit 32 bits, which are faster than 64.
+    for (size_t first = 0; first < weights.size(); first += kFitting) {
+      int32_t ownPlain = 0;
+      int32_t ownAbsolute = 0;
+      for (const int16_t weight :
+           weights.subspan(first, std::min(kFitting, weights.size() - first))) {
+        ownPlain += weight;
+        ownAbsolute += std::abs(weight);
+      }
+      plain += ownPlain;
+      absolute += ownAbsolute;
+    }
+  }
 };
 
 template <class Factor>
 void packCodes(reference::Centered weights, std::byte* packed, WeightSums& sums) {
-  int64_t plain = 0;
-  int64_t absolute = 0;
   for (size_t i = 0; i < weights.size(); ++i) {
     const auto factor = static_cast<Factor>(weights[i]);
     std::memcpy(packed + i * sizeof factor, &factor, sizeof factor);
-    plain += factor;
-    absolute += std::abs(factor);
   }
-  sums.plain += plain;
-  sums.absolute += absolute;
+  sums.add(weights);
 }
 
 }  // namespace
@@ -53,7 +53,16 @@ FilterBank::FilterBank(const reference::Convolution& convolution, Coding input,
   factors_ = quads ? Factors::Quads : Factors::Pairs;
   input_ = input;
   codes_ = filters;
+  outputType_ = input.type;
   integers_ = &product;
+}
+
+FilterBank::FilterBank(const reference::Convolution& convolution, reference::Centered filters)
+    : FilterBank(convolution, std::ssize(filters)) {
+  factors_ = Factors::Pairs;
+  input_ = {.type = ElementType::Int16};
+  outputType_ = ElementType::Int32;
+  codes_ = filters;
 }
 
 FilterBank::FilterBank(const reference::Convolution& convolution, reference::Floats filters,
@@ -95,11 +104,32 @@ Finishing FilterBank::finishingOf(std::span<const LaneScaling> scalings, int64_t
     return {rescalingOf(scalings, lanes, rescaleRuleOf(stage, integers_->accumulatorBits)),
             encodingOf(stage)};
   }
-  Finishing finishing{{.stride = lanes}, {.type = ElementType::Float32}, floats_.bounds};
+  Finishing finishing{{.stride = lanes}, {.type = outputType_}, floats_.bounds};
   finishing.rescaling.tables.resize(scalings.size());
   std::ranges::transform(scalings, finishing.rescaling.tables.begin(),
                          [](const LaneScaling& lane) { return static_cast<int32_t>(lane.bias); });
   return finishing;
+}
+
+bool fitInt8(reference::Centered weights) {
+  int16_t lowest = 0;
+  int16_t highest = 0;
+  for (const int16_t weight : weights) {
+    lowest = std::min(lowest, weight);
+    highest = std::max(highest, weight);
+  }
+  return lowest >= -128 && highest <= 127;
+}
+
+int64_t largestNormOf(reference::Centered filters, int64_t channels) {
+  const int64_t size = std::ssize(filters) / channels;
+  int64_t largest = 0;
+  for (int64_t c = 0; c < channels; ++c) {
+    WeightSums sums;
+    sums.add(filters.subspan(c * size, size));
+    largest = std::max(largest, sums.absolute);
+  }
+  return largest;
 }
 
 }  // namespace lowerdeck::kernels::fast

@@ -11,6 +11,8 @@ class FilterBank {
   // `filters` and `product` must outlive it.
   FilterBank(const reference::Convolution& convolution, Coding input, reference::Centered filters,
              const IntegerProduct& product, const ProductLoops& loops);
+  // The input is int16, the filters may be any, and the output is their sums modulo 2^32.
+  FilterBank(const reference::Convolution& convolution, reference::Centered filters);
   FilterBank(const reference::Convolution& convolution, reference::Floats filters,
              const FloatProduct& product);
 
@@ -22,6 +24,7 @@ class FilterBank {
 
   Factors factors() const { return factors_; }
   Coding input() const { return input_; }
+  ElementType outputType() const { return outputType_; }
   int64_t depth() const { return depth_; }
   bool hasWideSums() const { return integers_ && integers_->accumulatorBits == 64; }
 
@@ -35,6 +38,7 @@ class FilterBank {
 
   Factors factors_ = Factors::Floats;
   Coding input_{.type = ElementType::Float32};
+  ElementType outputType_ = ElementType::Float32;
   int64_t depth_ = 0;
   int64_t channelStride_ = 0;
   int64_t tapStride_ = 0;
@@ -43,5 +47,9 @@ class FilterBank {
   reference::Floats reals_;
   FloatProduct floats_;
 };
+
+bool fitInt8(reference::Centered weights);
+// The largest sum of magnitudes among filters [channel][...].
+int64_t largestNormOf(reference::Centered filters, int64_t channels);
 
 }  // namespace lowerdeck::kernels::fast

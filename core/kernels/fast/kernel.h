@@ -29,12 +29,20 @@ struct Buffers {
   std::byte* scratch = nullptr;
 };
 
+// Whether the output may be in the first input's place.
+enum class Overlap {
+  None,
+  Overwrites,  // It has that input's size.
+  Copies,      // It is that input's start, which stays as it is.
+};
+
 // Several threads may run one kernel at once. An empty one stands for a case that is left to the
 // reference kernels.
 struct Kernel {
   std::function<void(const Buffers&)> run;
   int64_t scratchBytes = 0;
   std::vector<size_t> operands = {0};  // Which operand of its operator each input is.
+  Overlap overlap = Overlap::None;
 
   explicit operator bool() const { return run != nullptr; }
 };

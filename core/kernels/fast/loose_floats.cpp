@@ -1,6 +1,7 @@
 #include "core/kernels/fast/loose_floats.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <limits>
 
@@ -39,6 +40,34 @@ Kernel floatPool(const Geometry& geometry, Bounds bounds, float start, bool aver
   });
 }
 
+// A float that summed a whole picture would lose the later pixels, so it sums only a few.
+constexpr int64_t kRowsInFloat = 64;
+
+// Each addition waits for the one before, so several blocks of rows are summed side by side.
+template <int kBlocks, int kColumns>
+void addColumns(const float* input, int64_t rows, int64_t stride, double* sums) {
+  std::array<std::array<float, kColumns>, kBlocks> parts{};
+  for (int64_t row = 0; row < rows; ++row, input += stride) {
+    for (int block = 0; block < kBlocks; ++block) {
+      for (int c = 0; c < kColumns; ++c) parts[block][c] += input[block * rows * stride + c];
+    }
+  }
+  for (const auto& part : parts) {
+    for (int c = 0; c < kColumns; ++c) sums[c] += part[c];
+  }
+}
+
+template <int kBlocks>
+void addBlocks(const float* input, int64_t rows, std::span<double> sums) {
+  constexpr int kColumns = 8;
+  const int64_t width = std::ssize(sums);
+  int64_t c = 0;
+  for (; c + kColumns <= width; c += kColumns) {
+    addColumns<kBlocks, kColumns>(input + c, rows, width, &sums[c]);
+  }
+  for (; c < width; ++c) addColumns<kBlocks, 1>(input + c, rows, width, &sums[c]);
+}
+
 }  // namespace
 
 Kernel floatLogistic(int64_t count) {
@@ -63,18 +92,16 @@ Kernel floatAveragePool(const Geometry& geometry, Bounds bounds) {
 }
 
 Kernel floatMean(int64_t outer, int64_t count, int64_t inner) {
-  // A float that summed a whole picture would lose the later pixels, so it sums only a few.
-  constexpr int64_t kRowsInFloat = 64;
   return overFloats([=](const float* input, float* output) {
     std::vector<double> sums(inner);
-    for (int64_t i = 0; i < outer; ++i, output += inner) {
+    for (int64_t i = 0; i < outer; ++i, output += inner, input += count * inner) {
       std::ranges::fill(sums, 0);
-      for (int64_t left = count; left > 0; left -= kRowsInFloat) {
-        std::fill_n(output, inner, 0.0F);
-        for (int64_t row = 0; row < kRowsInFloat && row < left; ++row, input += inner) {
-          std::transform(output, output + inner, input, output, std::plus<>());
-        }
-        std::transform(sums.begin(), sums.end(), output, sums.begin(), std::plus<>());
+      int64_t row = 0;
+      for (; row + 3 * kRowsInFloat <= count; row += 3 * kRowsInFloat) {
+        addBlocks<3>(input + row * inner, kRowsInFloat, sums);
+      }
+      for (; row < count; row += kRowsInFloat) {
+        addBlocks<1>(input + row * inner, std::min(kRowsInFloat, count - row), sums);
       }
       std::ranges::transform(sums, output, [count](double sum) {
         return static_cast<float>(sum / static_cast<double>(count));

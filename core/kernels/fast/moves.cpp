@@ -30,6 +30,13 @@ void copyRuns(const Axis& axis, int64_t bytes, const std::byte* from, std::byte*
   }
 }
 
+// The axis repeats one float.
+void repeatWord(const Axis& axis, int64_t, const std::byte* from, std::byte* to) {
+  uint32_t word = 0;
+  std::memcpy(&word, from, sizeof word);
+  for (int64_t i = 0, count = axis.count; i < count; ++i) std::memcpy(to + 4 * i, &word, 4);
+}
+
 template <size_t kSize = 64>
 RunCopier copierOf(size_t bytes) {
   if (bytes >= 2 * kSize) return copyRuns<0, true>;
@@ -56,7 +63,14 @@ class CopyLoops {
     if (axes_.size() > 1 && axes_[0].count < 8 && axes_[1].count > axes_[0].count) {
       std::swap(axes_[0], axes_[1]);
     }
-    copier_ = copierOf(runBytes_);
+    const Axis& inner = axes_[0];
+    const bool repeats = inner.sourceStride == 0 && inner.targetStride == 4 && runBytes_ == 4;
+    copier_ = repeats ? repeatWord : copierOf(runBytes_);
+  }
+
+  bool copiesStart() const {
+    return source_ == 0 && target_ == 0 && axes_.size() == 1 && axes_[0].count == 1 &&
+           axes_[0].picks.empty();
   }
 
   void run(const Buffers& buffers) const {
@@ -168,7 +182,9 @@ Kernel mover(const std::vector<Move>& moves, int64_t elementBytes) {
     copies.emplace_back(move, elementBytes);
     while (kernel.operands.size() <= move.input) kernel.operands.push_back(kernel.operands.size());
   }
+  if (copies.size() == 1 && copies[0].copiesStart()) kernel.overlap = Overlap::Copies;
   kernel.run = [copies = std::move(copies)](const Buffers& buffers) {
+    if (buffers.inputs[0] == buffers.output) return;
     for (const CopyLoops& copy : copies) copy.run(buffers);
   };
   return kernel;

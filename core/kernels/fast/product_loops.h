@@ -43,7 +43,7 @@ struct Staging {
   bool changesNothing() const { return keepsShape() && sizeOf(coding.type) > 1; }
 };
 
-// From sums to the output. For floats the tables have only the bias.
+// From sums to the output. For floats the tables have only the bias. An int32 output is the sums.
 struct Finishing {
   Rescaling rescaling;
   Encoding encoding;
@@ -64,14 +64,21 @@ constexpr int64_t nextPanelOf(int64_t vectorsLeft, int64_t most) {
   return vectorsLeft == 4 ? 2 : std::min(vectorsLeft, most);
 }
 
+// Units that follow each other in a window.
+struct Stretch {
+  uint32_t offset = 0;  // From the window's start, in bytes.
+  uint32_t units = 0;
+};
+
 // A matrix product of pixels and output channels.
 struct ProductPass {
   Factors factors = Factors::Pairs;
   int64_t pixelCount = 0;
   std::shared_ptr<const std::vector<PixelPlace>> pixels;  // The last is repeated to fill a tile.
   PixelPlace origin;                                      // Added to each of them.
-  std::vector<uint32_t> unitOffsets;                      // From a window's start, in bytes.
-  int64_t runs = 1;  // A 64-bit sum is made of runs of kUnitsPerRun units.
+  int64_t units = 0;
+  std::vector<Stretch> stretches;
+  int64_t runs = 1;  // A 64-bit sum is made of runs of kUnitsPerRun units, in whole stretches.
   int64_t channels = 0;
   hwy::AlignedVector<int32_t> weights;  // [panel][unit][vector of the panel][lane]
   Finishing finishing;
@@ -87,6 +94,11 @@ struct DepthwisePass {
   int64_t imageBytes = 0;            // Of the staged input.
   int64_t rowStep = 0;               // In it, from one output row to the next.
   std::vector<uint32_t> tapOffsets;  // The last is repeated to fill a unit.
+  // 3 or 5 for a square window of Pairs whose units each lie in one of its rows, so that output
+  // rows can share them. Otherwise 0.
+  int64_t side = 0;
+  Slide rows;
+  int64_t inputHeight = 0;
   int64_t period = 1;
   hwy::AlignedVector<int32_t> weights;  // [block][unit][vector][lane]
   Finishing finishing;
@@ -98,13 +110,17 @@ struct DepthwisePass {
 inline constexpr int kWinogradTile = 4;
 inline constexpr int kWinogradSpan = 6;
 inline constexpr int64_t kWinogradPoints = int64_t{kWinogradSpan} * kWinogradSpan;
+// With integers the filters are scaled to stay whole, and each result comes out as 9 × 2^6 times
+// the sum, modulo 2^32. That still tells the sums within this limit apart.
+inline constexpr int kWinogradExcessBits = 6;
+inline constexpr int64_t kWinogradSumLimit = int64_t{1} << (31 - kWinogradExcessBits);
 
 struct WinogradPass {
   Geometry geometry;
-  int64_t batchTiles = 0;    // The rows of each matrix.
-  std::vector<float> zeros;  // A pixel of the padding.
-  hwy::AlignedVector<int32_t> bias;
-  Bounds bounds;
+  Factors factors = Factors::Floats;  // Or Pairs, of int8 codes with their zero point still in.
+  int64_t batchTiles = 0;             // The rows of each matrix.
+  std::vector<std::byte> padding;     // One pixel of it.
+  Finishing finishing;
 
   int64_t tilesDown() const { return divideRoundingUp(geometry.output.height, kWinogradTile); }
   int64_t tilesAcross() const { return divideRoundingUp(geometry.output.width, kWinogradTile); }
@@ -115,7 +131,10 @@ struct WinogradPass {
     return {row / tilesDown(), row % tilesDown() * kWinogradTile,
             tile % tilesAcross() * kWinogradTile};
   }
-  int64_t matrixBytes(int64_t channels) const { return withSlack(4 * batchTiles * channels); }
+  int64_t pointMatrixBytes() const {
+    return withSlack(batchTiles * geometry.input.channels * bytesPerFactor(factors));
+  }
+  int64_t sumMatrixBytes() const { return withSlack(batchTiles * geometry.output.channels * 4); }
 };
 
 struct ProductLoops {
@@ -124,9 +143,12 @@ struct ProductLoops {
   int64_t panelVectors = 0;
   bool hasQuads = false;
   void (*stage)(const Staging&, const std::byte* input, std::byte* staged) = nullptr;
+  // Packs a matrix [depth][channel] of int8 codes as the weights of a pass of Pairs.
+  void (*packPairs)(const ProductPass&, const std::byte* matrix, int64_t depth, int32_t zeroPoint,
+                    int32_t* weights) = nullptr;
   // `sums` has room for a tile for each run.
-  void (*multiply)(const ProductPass&, const std::byte* staged, std::byte* output,
-                   int32_t* sums) = nullptr;
+  void (*multiply)(const ProductPass&, const int32_t* weights, const std::byte* staged,
+                   std::byte* output, int32_t* sums) = nullptr;
   decltype(multiply) multiplyFused = nullptr;  // For floats.
   void (*depthwise)(const DepthwisePass&, const std::byte* staged, std::byte* output) = nullptr;
   // These take the batch of tiles that starts with `first`.
@@ -135,6 +157,8 @@ struct ProductLoops {
   void (*fromPoints)(const WinogradPass&, int64_t first, const std::byte* matrices,
                      std::byte* output) = nullptr;
   int64_t (*multiplyAtPeak)(int64_t rounds) = nullptr;
+
+  int64_t tileBytes() const { return tileRows * panelVectors * lanes * 4; }
 };
 
 const ProductLoops& productLoops();

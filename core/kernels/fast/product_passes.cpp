@@ -44,7 +44,7 @@ struct PassMaker {
   const ProductLoops& loops;
   const AxisPhase& rows;
   const AxisPhase& columns;
-  int64_t codeBytes = sizeOf(staging.coding.type);
+  int64_t codeBytes = sizeOf(filters.outputType());
 
   int64_t sourceOf(int64_t y, int64_t x) const {
     return y * staging.rowBytes() + x * staging.pixelBytes();
@@ -67,8 +67,18 @@ struct PassMaker {
     pass.pixels = std::make_shared<const std::vector<PixelPlace>>(std::move(pixels));
   }
 
+  void addUnit(ProductPass& pass, uint32_t offset) const {
+    const bool startsRun = filters.hasWideSums() && pass.units % kUnitsPerRun == 0;
+    if (pass.units == 0 || startsRun ||
+        offset != pass.stretches.back().offset + 4 * pass.stretches.back().units) {
+      pass.stretches.push_back({offset});
+    }
+    ++pass.stretches.back().units;
+    ++pass.units;
+  }
+
   // Taps that follow each other in memory share units. What else a unit holds gets the weight 0.
-  std::vector<FilterBank::TapPlace> placeTaps(std::vector<uint32_t>& unitOffsets) const {
+  std::vector<FilterBank::TapPlace> placeTaps(ProductPass& pass) const {
     const int64_t factorBytes = bytesPerFactor(filters.factors());
     std::vector<FilterBank::TapPlace> taps;
     int64_t covered = 0;  // Where the last unit ends.
@@ -77,9 +87,9 @@ struct PassMaker {
         const int64_t start = sourceOf(y, x);
         covered = std::max(covered, start);
         taps.push_back({row * geometry.columns.taps + column,
-                        (4 * std::ssize(unitOffsets) - (covered - start)) / factorBytes});
+                        (4 * pass.units - (covered - start)) / factorBytes});
         for (; covered < start + filters.depth() * factorBytes; covered += 4) {
-          unitOffsets.push_back(static_cast<uint32_t>(covered));
+          addUnit(pass, static_cast<uint32_t>(covered));
         }
       }
     }
@@ -89,7 +99,7 @@ struct PassMaker {
   void packWeights(ProductPass& pass, int64_t firstChannel,
                    std::span<const FilterBank::TapPlace> taps) const {
     const int64_t width = roundedUp(pass.channels, loops.lanes);
-    std::vector<int32_t> units(pass.unitOffsets.size());
+    std::vector<int32_t> units(pass.units);
     std::vector<LaneScaling> scalings(width);
     pass.weights.resize(width * units.size());
     for (int64_t first = 0, size = 0; first < width; first += size) {
@@ -107,9 +117,9 @@ struct PassMaker {
     const int64_t groups = geometry.input.channels / filters.depth();
     ProductPass common{.factors = filters.factors(), .channels = geometry.output.channels / groups};
     placePixels(common);
-    const std::vector<FilterBank::TapPlace> taps = placeTaps(common.unitOffsets);
+    const std::vector<FilterBank::TapPlace> taps = placeTaps(common);
     if (filters.hasWideSums() && !taps.empty()) {
-      common.runs = divideRoundingUp(std::ssize(common.unitOffsets), kUnitsPerRun);
+      common.runs = divideRoundingUp(common.units, kUnitsPerRun);
     }
     for (int64_t group = 0; group < groups; ++group) {
       ProductPass& pass = passes.emplace_back(common);

@@ -7,6 +7,23 @@
 namespace lowerdeck::kernels::fast {
 namespace {
 
+template <class Bits, class Entry>
+Kernel lookUpIn(std::vector<Entry> results, int64_t count) {
+  if constexpr (sizeof(Entry) == 1) {
+    const auto run = [count, results = std::move(results),
+                      loop = elementLoops().lookUpBytes](const Buffers& buffers) {
+      loop(results.data(), buffers.inputs[0], count, buffers.output);
+    };
+    return {.run = run, .overlap = Overlap::Overwrites};
+  } else {
+    return {[count, results = std::move(results)](const Buffers& buffers) {
+      const auto* codes = reinterpret_cast<const Bits*>(buffers.inputs[0]);
+      std::transform(codes, codes + count, reinterpret_cast<Entry*>(buffers.output),
+                     [entries = results.data()](Bits code) { return entries[code]; });
+    }};
+  }
+}
+
 // Signed or not, a code's bits are its index.
 template <class Bits>
 Kernel lookUpAs(const reference::CodeTable& table, int64_t count) {
@@ -14,16 +31,15 @@ Kernel lookUpAs(const reference::CodeTable& table, int64_t count) {
   for (int32_t i = 0; i < std::ssize(results); ++i) {
     results[static_cast<Bits>(table.lowest + i)] = static_cast<Bits>(table.results[i]);
   }
-  if constexpr (sizeof(Bits) == 1) {
-    return {[=, loop = elementLoops().lookUpBytes](const Buffers& buffers) {
-      loop(results.data(), buffers.inputs[0], count, buffers.output);
-    }};
-  }
-  return {[count, results = std::move(results)](const Buffers& buffers) {
-    const auto* codes = reinterpret_cast<const Bits*>(buffers.inputs[0]);
-    std::transform(codes, codes + count, reinterpret_cast<Bits*>(buffers.output),
-                   [entries = results.data()](Bits code) { return entries[code]; });
-  }};
+  return lookUpIn<Bits>(std::move(results), count);
+}
+
+template <class Entry>
+Kernel lookUpBytesAs(const Tensor& table, int64_t count) {
+  std::vector<Entry> results(256);
+  CHECK(table.bytes().size() == sizeof(Entry) * results.size());
+  std::ranges::copy(table.bytes(), std::as_writable_bytes(std::span(results)).begin());
+  return lookUpIn<uint8_t>(std::move(results), count);
 }
 
 }  // namespace
@@ -40,6 +56,11 @@ reference::CodeTable tableOf(ElementType input,
 
 Kernel lookUp(const reference::CodeTable& table, int64_t count) {
   return (table.results.size() == 256 ? lookUpAs<uint8_t> : lookUpAs<uint16_t>)(table, count);
+}
+
+Kernel lookUpBytes(const Tensor& table, int64_t count) {
+  return (sizeOf(table.element()) == 1 ? lookUpBytesAs<uint8_t> : lookUpBytesAs<uint32_t>)(table,
+                                                                                           count);
 }
 
 Kernel requantizer(Coding input, const OutputStage& stage, int64_t count) {

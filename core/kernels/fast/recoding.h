@@ -2,6 +2,7 @@
 
 #include "core/kernels/fast/kernel.h"
 #include "core/kernels/reference/activations.h"
+#include "core/tensor/tensor.h"
 
 // Operators whose every output depends on one input element. Codes have 8 or 16 bits.
 namespace lowerdeck::kernels::fast {
@@ -12,6 +13,8 @@ reference::CodeTable tableOf(ElementType input,
 
 // The results have as many bits as the codes.
 Kernel lookUp(const reference::CodeTable& table, int64_t count);
+// `table` has the result for each byte, by its bits. Results have one byte or four.
+Kernel lookUpBytes(const Tensor& table, int64_t count);
 
 Kernel requantizer(Coding input, const OutputStage& stage, int64_t count);
 // From float32 and to float32.

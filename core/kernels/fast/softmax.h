@@ -5,7 +5,7 @@
 
 namespace lowerdeck::kernels::fast {
 
-// The reference's rows, with their exponentials worked out once and without the copies.
+// As reference::softmax() or softmax16(), a row at a time.
 Kernel softmax(Coding input, float beta, Rounding rounding, ElementType output, int64_t classes,
                int64_t count);
 

@@ -5,21 +5,18 @@
 namespace lowerdeck::kernels::reference {
 namespace {
 
-// The codes that one image is rounded to, minus their zero point.
-struct DynamicCoding {
-  float scale = 1;
-  float stepsPerUnit = 0;
-  float lowest = 0;
-  float highest = 0;
-};
-
 DynamicCoding dynamicCodingOf(Floats values, bool asymmetric) {
-  float low = 0;
-  float high = 0;
+  Bounds range{0, 0};
   for (const float value : values) {
-    low = std::min(low, value);
-    high = std::max(high, value);
+    range = {std::min(range.low, value), std::max(range.high, value)};
   }
+  return reference::dynamicCodingOf(range, asymmetric);
+}
+
+}  // namespace
+
+DynamicCoding dynamicCodingOf(Bounds range, bool asymmetric) {
+  const auto [low, high] = range;
   if (low == high) return {};
   if (!asymmetric) {
     const float largest = std::max(-low, high);
@@ -33,8 +30,6 @@ DynamicCoding dynamicCodingOf(Floats values, bool asymmetric) {
   const auto scale = static_cast<float>(exact);
   return {scale, 1 / scale, -128 - whole, 127 - whole};
 }
-
-}  // namespace
 
 void convolveHybrid(const Convolution& convolution, Floats input, Centered filters,
                     const HybridProduct& product, std::span<float> output) {

@@ -13,6 +13,16 @@ struct HybridProduct {
   FloatProduct floats;
 };
 
+// The codes that one image is rounded to, minus their zero point.
+struct DynamicCoding {
+  float scale = 1;
+  float stepsPerUnit = 0;
+  float lowest = 0;
+  float highest = 0;
+};
+// `range` is that of the image's numbers and 0.
+DynamicCoding dynamicCodingOf(Bounds range, bool asymmetric);
+
 void convolveHybrid(const Convolution& convolution, Floats input, Centered filters,
                     const HybridProduct& product, std::span<float> output);
 

@@ -6,29 +6,16 @@
 #include <cmath>
 
 namespace lowerdeck::kernels::reference {
-namespace {
 
-void softmaxOfRow(Codes input, const Exponentials& exponentials, ElementType outputType,
-                  MutableCodes output) {
-  const int32_t largest = std::ranges::max(input);
-  uint64_t sum = 0;  // With 19 fractional bits.
-  for (const int32_t code : input) sum += shiftRounded(exponentials[largest - code], 12);
-
+SoftmaxShare::SoftmaxShare(uint64_t sum, ElementType outputType) : range_(codeRangeOf(outputType)) {
   // sum = (1 + fraction) * 2^(bits - 1)
   const int bits = static_cast<int>(std::bit_width(sum));
   const auto fraction = static_cast<int32_t>(sum << (65 - bits) >> 33);
-  const int64_t reciprocal = gemmlowp::one_over_one_plus_x_for_x_in_0_1(
-                                 gemmlowp::FixedPoint<int32_t, 0>::FromRaw(fraction))
-                                 .raw();
-  const CodeRange range = codeRangeOf(outputType);
-  const int shift = bits + 11 - 8 * static_cast<int>(sizeOf(outputType));
-  std::ranges::transform(input, output.begin(), [&](int32_t code) {
-    const int64_t share = shiftRoundedUp(reciprocal * exponentials[largest - code], 31);
-    return range.clamp(shiftRounded(share, shift) + range.low);
-  });
+  reciprocal_ = gemmlowp::one_over_one_plus_x_for_x_in_0_1(
+                    gemmlowp::FixedPoint<int32_t, 0>::FromRaw(fraction))
+                    .raw();
+  shift_ = bits + 11 - 8 * static_cast<int>(sizeOf(outputType));
 }
-
-}  // namespace
 
 Exponentials exponentialsOf(float scale, float beta, Rounding rounding) {
   using Exponent = gemmlowp::FixedPoint<int32_t, 31 - kSoftmaxBits>;
@@ -44,14 +31,15 @@ Exponentials exponentialsOf(float scale, float beta, Rounding rounding) {
 
 void softmax(Codes input, int64_t classes, float scale, float beta, Rounding rounding,
              ElementType outputType, MutableCodes output) {
-  softmax(input, classes, exponentialsOf(scale, beta, rounding), outputType, output);
-}
-
-void softmax(Codes input, int64_t classes, const Exponentials& exponentials, ElementType outputType,
-             MutableCodes output) {
-  for (size_t row = 0; row < input.size(); row += classes) {
-    softmaxOfRow(input.subspan(row, classes), exponentials, outputType,
-                 output.subspan(row, classes));
+  const Exponentials exponentials = exponentialsOf(scale, beta, rounding);
+  for (size_t first = 0; first < input.size(); first += classes) {
+    const Codes row = input.subspan(first, classes);
+    const int32_t largest = std::ranges::max(row);
+    uint64_t sum = 0;
+    for (const int32_t code : row) sum += softmaxTermOf(exponentials[largest - code]);
+    const SoftmaxShare share(sum, outputType);
+    std::ranges::transform(row, &output[first],
+                           [&](int32_t code) { return share(exponentials[largest - code]); });
   }
 }
 

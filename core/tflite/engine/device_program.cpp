@@ -9,6 +9,7 @@
 #include "core/run/graph_traits.h"
 #include "core/tflite/engine/interpreter.h"
 #include "core/tflite/engine/statistics_kernels.h"
+#include "core/tflite/engine/table_chains.h"
 
 namespace lowerdeck::device {
 namespace {
@@ -36,11 +37,13 @@ Result<PreparedNode> prepareForStatistics(const Graph& graph, const Node& node) 
 
 }  // namespace
 
-DeviceProgram::DeviceProgram(Graph graph, const ValueIds& values, std::vector<ScheduledNode> nodes)
+DeviceProgram::DeviceProgram(Graph graph, const ValueIds& values,
+                             const std::vector<ScheduledNode>& nodes,
+                             std::vector<ScheduledNode> scheduled)
     : graph_(std::move(graph)),
       wanted_(values.begin(), values.end()),
-      schedule_(graph_, std::move(nodes)) {
-  for (const ScheduledNode& scheduled : schedule_.nodes()) byId_[scheduled.node->id] = &scheduled;
+      schedule_(graph_, std::move(scheduled)) {
+  for (const ScheduledNode& own : nodes) byId_[own.node->id] = own;
 }
 
 Engine::Loaded DeviceProgram::load(const Graph& graph, const ValueIds& values,
@@ -53,7 +56,11 @@ Engine::Loaded DeviceProgram::load(const Graph& graph, const ValueIds& values,
         TRY(atNode(prepareNode(graph, *node, options.rounding, options.kernels), *node)));
     nodes.push_back({node, std::move(prepared)});
   }
-  return std::make_shared<const DeviceProgram>(graph, values, std::move(nodes));
+  return std::make_shared<const DeviceProgram>(
+      graph, values, nodes,
+      options.kernels == KernelSet::Fast
+          ? withChainsAsTables(graph, nodes, {values.begin(), values.end()}, options.rounding)
+          : nodes);
 }
 
 Engine::Loaded DeviceProgram::loadForStatistics(const Graph& graph, const ValueIds& values,
@@ -70,7 +77,7 @@ Engine::Loaded DeviceProgram::loadForStatistics(const Graph& graph, const ValueI
   };
   // The float engine is left to say what is wrong with a node.
   if (!forEachInOrder({.threads = threads}, "", std::ssize(order), prepare)) return nullptr;
-  return std::make_shared<const DeviceProgram>(graph, values, std::move(nodes));
+  return std::make_shared<const DeviceProgram>(graph, values, nodes, nodes);
 }
 
 Result<void> DeviceProgram::run(std::span<const Tensor> inputs,
@@ -97,7 +104,7 @@ Result<std::vector<double>> DeviceProgram::secondsOfNodes(std::span<const Tensor
 
 Result<std::vector<Tensor>> DeviceProgram::runNode(NodeId node,
                                                    std::span<const Tensor> inputs) const {
-  const auto& [own, prepared] = *byId_.at(node);
+  const auto& [own, prepared, owner] = byId_.at(node);
   CHECK(inputs.size() == own->inputs.size());
   return atNode(runPrepared(graph_, *own, *prepared, [&](size_t i) { return inputs[i]; }), *own);
 }

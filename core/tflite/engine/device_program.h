@@ -18,7 +18,9 @@ class DeviceProgram final : public Engine::Program {
   // value is shown as soon as it is computed, while it is in the cache.
   static Engine::Loaded loadForStatistics(const Graph& graph, const ValueIds& values, int threads);
 
-  DeviceProgram(Graph graph, const ValueIds& values, std::vector<ScheduledNode> nodes);
+  // `nodes` are the graph's, and `scheduled` what a whole run does in their place.
+  DeviceProgram(Graph graph, const ValueIds& values, const std::vector<ScheduledNode>& nodes,
+                std::vector<ScheduledNode> scheduled);
 
   Result<void> run(std::span<const Tensor> inputs, const Engine::Observer& show) const override;
   bool reusesMemory() const override { return true; }
@@ -26,7 +28,7 @@ class DeviceProgram final : public Engine::Program {
 
   // Runs the graph, and gives the time that each node took, in execution order.
   Result<std::vector<double>> secondsOfNodes(std::span<const Tensor> inputs) const;
-  bool hasFastKernel(NodeId node) const { return !byId_.at(node)->prepared->plain; }
+  bool hasFastKernel(NodeId node) const { return !byId_.at(node).prepared->plain; }
   // The memory that each concurrent run takes for its activations.
   int64_t arenaBytes() const { return schedule_.arenaBytes(); }
 
@@ -34,7 +36,7 @@ class DeviceProgram final : public Engine::Program {
   Graph graph_;
   std::unordered_set<ValueId> wanted_;
   Schedule schedule_;
-  std::unordered_map<NodeId, const ScheduledNode*> byId_;
+  std::unordered_map<NodeId, ScheduledNode> byId_;
 };
 
 }  // namespace lowerdeck::device

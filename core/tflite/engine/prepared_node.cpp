@@ -7,6 +7,23 @@
 
 namespace lowerdeck::device {
 
+Graph nodeAlone(const Graph& graph, const Node& node,
+                const std::function<Shape(const Value&)>& shapeOf) {
+  GraphParts parts{.nodes = {node}, .ids = graph.ids()};
+  const auto add = [&](ValueId id, std::vector<Port>& ports) {
+    if (std::ranges::count(parts.values, id, &Value::id) > 0) return;
+    const Value& own = graph.value(id);
+    Value& value = parts.values.emplace_back(
+        Value{.id = id, .name = own.name, .type = own.type, .constant = own.constant});
+    if (value.constant) return;
+    value.type.shape = shapeOf(own);
+    ports.push_back({fmt::format("port{}", parts.values.size()), id});
+  };
+  for (const ValueId id : node.reads()) add(id, parts.inputs);
+  for (const ValueId id : node.outputs) add(id, parts.outputs);
+  return Graph(std::move(parts));
+}
+
 Result<PreparedNode> prepareInFloatEngine(const Graph& graph, const Node& node) {
   const Graph region = extractRegion(graph, {&node.id, 1}, node.outputs);
   std::vector<size_t> positions;

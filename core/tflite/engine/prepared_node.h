@@ -14,6 +14,11 @@ struct PreparedNode {
 Result<PreparedNode> prepareNode(const Graph& graph, const Node& node, Rounding rounding,
                                  KernelSet kernelSet);
 
+// The node as a graph of its own, in which what is not constant has the shape shapeOf(value). Its
+// ports are in the order in which the node first names them.
+Graph nodeAlone(const Graph& graph, const Node& node,
+                const std::function<Shape(const Value&)>& shapeOf);
+
 // Its shapes may be free.
 Result<PreparedNode> prepareInFloatEngine(const Graph& graph, const Node& node);
 

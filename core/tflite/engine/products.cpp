@@ -1,5 +1,6 @@
 #include "core/kernels/fast/convolution.h"
-#include "core/kernels/reference/hybrid.h"
+#include "core/kernels/fast/hybrid.h"
+#include "core/kernels/fast/matrix_products.h"
 #include "core/kernels/storage.h"
 #include "core/tensor/movement.h"
 #include "core/tensor/real_constant.h"
@@ -131,14 +132,22 @@ Result<Kernel> prepareHybridLayer(const Site& site, const Layer& layer) {
   if (site.type(FilterLayout::kFilters).quant->inBlocks()) return prepareBlockLayer(site, layer);
   const QuantParams filters = TRY(filterScalesOf(site, layer));
   const reference::HybridProduct scaling = hybridProductOf(site, layer, filters);
-  return givingFloats(
-      site, layer, [=](Inputs inputs, kernels::FloatProduct floats, std::span<float> output) {
-        reference::HybridProduct product = scaling;
-        product.floats = floats;
-        reference::convolveHybrid(layer.convolution, inputs[0].data<float>(),
-                                  kernels::centered(inputs[FilterLayout::kFilters], filters),
-                                  product, output);
-      });
+  const auto finishing = [=](kernels::FloatProduct floats) {
+    reference::HybridProduct product = scaling;
+    product.floats = floats;
+    return product;
+  };
+  const auto plain = [=](Inputs inputs, kernels::FloatProduct floats, std::span<float> output) {
+    reference::convolveHybrid(layer.convolution, inputs[0].data<float>(),
+                              kernels::centered(inputs[FilterLayout::kFilters], filters),
+                              finishing(floats), output);
+  };
+  Kernel kernel = TRY(givingFloats(site, layer, plain));
+  return withPacker(site, layer.layout, std::move(kernel), [=](Inputs inputs) {
+    return kernels::fast::hybridConvolution(
+        layer.convolution, kernels::centered(inputs[FilterLayout::kFilters], filters),
+        finishing(floatProductOf(layer, inputs)));
+  });
 }
 
 // The operand with the output's leading axes, and its last two swapped if asked.
@@ -176,27 +185,20 @@ Result<Kernel> prepareBatchMatMul(const Site& site) {
   reference::Convolution matrices = reference::matrixProduct(rows, depth, columns);
   matrices.wideFilters = right.type == ElementType::Int16;
 
-  // The right operand is packed for each run, which pays once it meets a few rows.
-  const bool packs = site.wantsFast() && !matrices.wideFilters && rows >= 8;
-
-  return site.givingCodes([=, leftQuant = *site.type(0).quant, rightQuant = *site.type(1).quant](
-                              Inputs inputs, kernels::MutableCodes output) {
-    const Tensor codes = matricesOf(inputs[0], op.adjointX, shape);
+  const auto plain = [=, leftQuant = *site.type(0).quant, rightQuant = *site.type(1).quant](
+                         Inputs inputs, kernels::MutableCodes output) {
+    const auto a = kernels::centered(matricesOf(inputs[0], op.adjointX, shape), leftQuant);
     const auto b = kernels::centered(matricesOf(inputs[1], !op.adjointY, shape), rightQuant);
-    const Tensor stack = codes.reshaped({codes.size() / (rows * depth), rows * depth});
-    for (int64_t i = 0; i < stack.shape()[0]; ++i) {
-      const Tensor a = sliceAxis(stack, 0, i, 1);
-      const auto filters = std::span(b).subspan(i * columns * depth, columns * depth);
-      const auto results = output.subspan(i * rows * columns, rows * columns);
-      if (const auto fast = packs ? kernels::fast::convolution(matrices, left, filters, product)
-                                  : kernels::fast::Kernel()) {
-        const Tensor result = runAlone(fast, {&a, 1}, {left.type, {rows, columns}});
-        std::ranges::copy(kernels::widened(result), results.begin());
-      } else {
-        reference::convolve(matrices, kernels::centered(a, leftQuant), filters, product, results);
-      }
+    for (int64_t i = 0; i < std::ssize(output) / (rows * columns); ++i) {
+      reference::convolve(matrices, std::span(a).subspan(i * rows * depth, rows * depth),
+                          std::span(b).subspan(i * columns * depth, columns * depth), product,
+                          output.subspan(i * rows * columns, rows * columns));
     }
-  });
+  };
+  if (!site.wantsFast()) return site.givingCodes(plain);
+  return site.givingCodes(
+      plain, kernels::fast::matrixProducts({{site.shape(0), left}, op.adjointX},
+                                           {{site.shape(1), right}, op.adjointY}, product, shape));
 }
 
 }  // namespace

@@ -31,6 +31,10 @@ KernelEntries recurrentKernels();
 
 kernels::fast::Kernel floatMeanOf(const Site& site);  // Empty unless the axes are neighbours.
 
+// float_slices.cpp: the float engine's results with little memory, for the operators of attention
+// and their like. Empty for others.
+kernels::fast::Kernel floatSlicesOf(const Site& site);
+
 // shortcuts.cpp: a faster kernel for a node that would go to the float engine, if there is one.
 kernels::fast::Kernel shortcutOf(const Site& site);
 

@@ -7,6 +7,8 @@
 namespace lowerdeck::device {
 namespace {
 
+using kernels::fast::Overlap;
+
 // For each node, the values that nothing needs after it.
 std::vector<ValueIds> lastUsesOf(const Graph& graph, const std::vector<ScheduledNode>& nodes) {
   std::unordered_set<ValueId> needed;
@@ -32,7 +34,7 @@ Schedule::Schedule(const Graph& graph, std::vector<ScheduledNode> nodes)
 // The scratch space comes first, then the constants, then what comes and goes.
 void Schedule::plan() {
   int64_t scratchBytes = 0;
-  for (const auto& [node, prepared] : nodes_) {
+  for (const auto& [node, prepared, owner] : nodes_) {
     for (const kernels::fast::Kernel& kernel : prepared->fast) {
       scratchBytes = std::max(scratchBytes, kernel.scratchBytes);
       for (const size_t operand : kernel.operands) {
@@ -49,14 +51,28 @@ void Schedule::plan() {
 
   ArenaPlanner planner;
   planner.reserve(fixedBytes);
+  std::unordered_map<int64_t, int> sharers;  // How many values are at each offset.
   const auto place = [&](ValueId id) {
-    offsets_[id] = planner.reserve(byteSizeOf(graph_.type(id)));
+    ++sharers[offsets_[id] = planner.reserve(byteSizeOf(graph_.type(id)))];
   };
   for (const Port& port : graph_.inputs()) place(port.value);
   const std::vector<ValueIds> lastUses = lastUsesOf(graph_, nodes_);
   for (size_t i = 0; i < nodes_.size(); ++i) {
-    std::ranges::for_each(nodes_[i].node->outputs, place);
-    for (const ValueId id : lastUses[i]) planner.release(offsets_.at(id));
+    const Node& node = *nodes_[i].node;
+    const std::vector<kernels::fast::Kernel>& fast = nodes_[i].prepared->fast;
+    const Overlap overlap = fast.size() == 1 ? fast[0].overlap : Overlap::None;
+    const ValueId input =
+        overlap == Overlap::None ? ValueId::None : node.input(fast[0].operands[0]);
+    const bool isSpent =
+        std::ranges::count(lastUses[i], input) > 0 && sharers[offsets_.at(input)] == 1;
+    if (isSpent || (overlap == Overlap::Copies && !graph_.constant(input))) {
+      ++sharers[offsets_[node.output()] = offsets_.at(input)];
+    } else {
+      std::ranges::for_each(node.outputs, place);
+    }
+    for (const ValueId id : lastUses[i]) {
+      if (--sharers[offsets_.at(id)] == 0) planner.release(offsets_.at(id));
+    }
   }
   arenaBytes_ = planner.size();
 }
@@ -73,7 +89,7 @@ Schedule::Arena Schedule::takeArena() const {
   }
   Arena arena{allocateArena(arenaBytes_)};
   for (const ValueId id : constants_) copyElements(graph_.constant(id).load(), placeOf(arena, id));
-  for (const auto& [node, prepared] : nodes_) {
+  for (const auto& [node, prepared, owner] : nodes_) {
     for (size_t i = 0; i < prepared->fast.size(); ++i) {
       std::vector<const std::byte*>& operands = arena.operands.emplace_back();
       for (const size_t operand : prepared->fast[i].operands) {

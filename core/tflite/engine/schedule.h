@@ -10,10 +10,12 @@ namespace lowerdeck::device {
 struct ScheduledNode {
   const Node* node = nullptr;
   std::shared_ptr<const PreparedNode> prepared;
+  NodePtr owner;  // Of a node that stands in for the graph's.
 };
 
 // Runs prepared nodes one after the other in an arena, where each value has its place from its
-// producer to its last reader. Several threads may run it at once, and each gets an arena.
+// producer to its last reader. A copy shares the place of its original, and some results take that
+// of a spent input. Several threads may run it at once, and each gets an arena.
 class Schedule {
  public:
   // Called after each node, with a function that shows its outputs where they are in the arena.

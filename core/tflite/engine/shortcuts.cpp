@@ -46,12 +46,14 @@ kernels::fast::Kernel shortcutOf(const Site& site) {
       return binary(FloatOperation::Subtract);
     case tfl::Builtin::MUL:
       return binary(FloatOperation::Multiply);
+    case tfl::Builtin::RSQRT:
+      return kernels::fast::reciprocalRoot(site.outputSize());
     case tfl::Builtin::RELU:
       return kernels::fast::clamp(boundsOf(Activation::Relu), site.outputSize());
     case tfl::Builtin::RELU6:
       return kernels::fast::clamp(boundsOf(Activation::Relu6), site.outputSize());
     default:
-      return {};
+      return floatSlicesOf(site);
   }
 }
 

@@ -107,4 +107,26 @@ inline void multiplyElements(const MultiplyPass& pass, const std::byte* first,
   });
 }
 
+template <FloatOperation kOperation>
+void combineFloatsAs(Bounds bounds, const std::byte* first, const std::byte* second, int64_t count,
+                     std::byte* output) {
+  for (int64_t i = 0; i < 4 * count; i += kVectorBytes) {
+    const auto x = load<float>(first + i);
+    const auto y = load<float>(second + i);
+    const auto result = kOperation == FloatOperation::Add        ? hn::Add(x, y)
+                        : kOperation == FloatOperation::Subtract ? hn::Sub(x, y)
+                                                                 : hn::Mul(x, y);
+    store(clampedTo(bounds, result), output + i);
+  }
+}
+
+inline void combineFloats(FloatOperation operation, Bounds bounds, const std::byte* first,
+                          const std::byte* second, int64_t count, std::byte* output) {
+  using enum FloatOperation;
+  const auto loop = operation == Add        ? combineFloatsAs<Add>
+                    : operation == Subtract ? combineFloatsAs<Subtract>
+                                            : combineFloatsAs<Multiply>;
+  loop(bounds, first, second, count, output);
+}
+
 }  // namespace lowerdeck::kernels::fast::HWY_NAMESPACE

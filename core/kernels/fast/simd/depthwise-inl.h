@@ -156,7 +156,7 @@ void depthwiseAs(const DepthwisePass& pass, const std::byte* staged, std::byte* 
   }
 }
 
-inline void depthwise(const DepthwisePass& pass, const std::byte* staged, std::byte* output) {
+inline void anyDepthwise(const DepthwisePass& pass, const std::byte* staged, std::byte* output) {
   constexpr Factors kBest = kHasByteInstructions ? Factors::Quads : Factors::Pairs;
   const bool givesBytes = sizeOf(pass.finishing.encoding.type) == 1;
   const auto loop = pass.factors == Factors::Floats  ? depthwiseAs<Factors::Floats, float>

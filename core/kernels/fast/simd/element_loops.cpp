@@ -1,5 +1,6 @@
 #include "core/kernels/fast/element_loops.h"
 
+#include <bit>
 #include <numbers>
 #include <utility>
 
@@ -15,6 +16,7 @@ HWY_BEFORE_NAMESPACE();
 #include "core/kernels/fast/simd/rescaling-inl.h"
 #include "core/kernels/fast/simd/arithmetic-inl.h"
 #include "core/kernels/fast/simd/recoding-inl.h"
+#include "core/kernels/fast/simd/hybrid-inl.h"
 #include "core/kernels/fast/simd/float_gates-inl.h"
 #include "core/kernels/fast/simd/pools-inl.h"
 #include "core/kernels/fast/simd/bilinear-inl.h"
@@ -31,6 +33,9 @@ const ElementLoops* ownElementLoops() {
                                        .requantize = requantize,
                                        .quantize = quantize,
                                        .dequantize = dequantize,
+                                       .roundImage = roundImage,
+                                       .scaleSums = scaleSums,
+                                       .combineFloats = combineFloats,
                                        .logistic = logistic,
                                        .hardSwish = hardSwish,
                                        .maxPool = maxPool,

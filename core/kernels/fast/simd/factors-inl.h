@@ -15,12 +15,9 @@ HWY_INLINE Sums multiplyAdd(Sums inputs, Sums weights, Sums sums) {
   }
 }
 
-// As FloatProduct::finish(), which lets NaN through.
+// As FloatProduct::finish().
 HWY_INLINE Vector<float> finishFloats(Sums sums, const int32_t* bias, Bounds bounds) {
-  const auto value = hn::Add(as<float>(sums), as<float>(hn::Load(kSums, bias)));
-  const auto low = splat(bounds.low);
-  const auto high = splat(bounds.high);
-  return hn::IfThenElse(hn::Lt(value, low), low, hn::IfThenElse(hn::Lt(high, value), high, value));
+  return clampedTo(bounds, hn::Add(as<float>(sums), as<float>(hn::Load(kSums, bias))));
 }
 
 inline int64_t multiplyInRegisters(int64_t rounds) {

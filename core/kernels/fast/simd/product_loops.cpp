@@ -14,6 +14,7 @@ HWY_BEFORE_NAMESPACE();
 #include "core/kernels/fast/simd/staging-inl.h"
 #include "core/kernels/fast/simd/tiles-inl.h"
 #include "core/kernels/fast/simd/depthwise-inl.h"
+#include "core/kernels/fast/simd/square_depthwise-inl.h"
 #include "core/kernels/fast/simd/winograd-inl.h"
 // clang-format on
 
@@ -25,6 +26,7 @@ const ProductLoops* ownProductLoops() {
                                        .panelVectors = kPanelVectors,
                                        .hasQuads = kHasByteInstructions,
                                        .stage = stage,
+                                       .packPairs = packPairs,
                                        .multiply = multiply,
                                        .multiplyFused = multiplyAs<Factors::FusedFloats>,
                                        .depthwise = depthwise,

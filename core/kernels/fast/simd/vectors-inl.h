@@ -43,6 +43,19 @@ HWY_INLINE void store(V vector, void* to) {
   hn::StoreU(vector, hn::DFromV<V>(), static_cast<hn::TFromV<V>*>(to));
 }
 
+template <class V>
+HWY_INLINE void storeFirst(V vector, int64_t count, std::byte* to) {
+  if (count >= kLanes) return store(vector, to);
+  hn::StoreN(vector, hn::DFromV<V>(), reinterpret_cast<hn::TFromV<V>*>(to), count);
+}
+
+// As std::clamp(), which lets NaN through.
+HWY_INLINE Vector<float> clampedTo(Bounds bounds, Vector<float> value) {
+  const auto low = splat(bounds.low);
+  const auto high = splat(bounds.high);
+  return hn::IfThenElse(hn::Lt(value, low), low, hn::IfThenElse(hn::Lt(high, value), high, value));
+}
+
 // Calls visit(input, output) with pointers to the C++ type that stores the codes.
 template <class Visit>
 void withCodes(ElementType type, const void* input, void* output, const Visit& visit) {

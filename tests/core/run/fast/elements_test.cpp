@@ -134,6 +134,27 @@ TEST(FastKernels, FloatArithmetic) {
   });
 }
 
+TEST(FastKernels, FloatReciprocalRoot) {
+  std::vector<float> values = {0, -0.0F, std::numeric_limits<float>::infinity(), 3e38F};
+  for (float value = 1e-44F; value < 1e38F; value = std::nextafter(value * 1.01F, 1e38F)) {
+    values.push_back(value);
+  }
+  const TensorType type{ElementType::Float32, {std::ssize(values)}};
+  const RandomNode node{tfl::Unary{Builtin::RSQRT}, {fedOperand(type)}, type};
+  expectTwinsAgree(node.graph(), std::vector{Tensor::of(type.shape, values)}, Rounding::Double);
+}
+
+// The slices overlap at the end, and overwrite their input.
+TEST(FastKernels, FloatRowsInSlices) {
+  expectFastEqualsReference(12, [](Dice& dice) {
+    const TensorType type{ElementType::Float32,
+                          dice.among<Shape>({{5}, {1, 3, 101, 257}, {2, 40000}, {331, 130}})};
+    const Op op = dice.among<Op>(
+        {tfl::Softmax{0.5F}, tfl::Unary{Builtin::LOG_SOFTMAX}, tfl::Gelu{}, tfl::Gelu{true}});
+    return RandomNode{op, {fedOperand(type)}, type};
+  });
+}
+
 TEST(FastKernels, ArgMax) {
   expectFastEqualsReference(40, [](Dice& dice) {
     const ElementType indices = dice.among({ElementType::Int32, ElementType::Int64});

@@ -1,3 +1,4 @@
+#include "core/tflite/ops/batch_matmul.h"
 #include "core/tflite/ops/conv_2d.h"
 #include "core/tflite/ops/depthwise_conv_2d.h"
 #include "core/tflite/ops/fully_connected.h"
@@ -145,15 +146,57 @@ TEST(FastKernels, FullyConnected) {
 }
 
 TEST(FastKernels, BatchMatMul) {
-  expectFastEqualsReference(30, [](Dice& dice) {
-    const auto matrices = [&](const Shape& shape) {
+  expectFastEqualsReference(80, [](Dice& dice) {
+    const tfl::BatchMatMul op{dice.oneIn(3), dice.oneIn(3)};
+    const auto matrices = [&](int64_t rows, int64_t columns, bool adjoint) {
+      Shape shape = dice.among<Shape>({{}, {3}, {2, 1}, {2, 3}});
+      shape.insert(shape.end(), {adjoint ? columns : rows, adjoint ? rows : columns});
       return fedOperand(dice.coded(ElementType::Int8, shape, dice.scale(0.02)));
     };
     const int64_t depth = dice.channels();
-    return RandomNode{tfl::BatchMatMul{},
-                      {matrices({2, dice.between(8, 20), depth}),
-                       matrices({dice.between(1, 2), depth, dice.channels()})},
+    return RandomNode{op,
+                      {matrices(dice.between(1, 20), depth, op.adjointX),
+                       matrices(depth, dice.channels(), op.adjointY)},
                       dice.coded(ElementType::Int8, {}, dice.outputScale(0.2))};
+  });
+}
+
+// Here the reference is the float engine on the whole tensors.
+TEST(FastKernels, FloatBatchMatMulInSlices) {
+  expectFastEqualsReference(12, [](Dice& dice) {
+    const int64_t rows = dice.among({1, 2, 90, 200});
+    const int64_t depth = dice.among({1, 64, 300});
+    const int64_t stack = dice.among({1, 7});
+    const tfl::BatchMatMul op{.adjointY = dice.oneIn(2)};
+    const Shape right{1, stack, op.adjointY ? 130 : depth, op.adjointY ? depth : 130};
+    return RandomNode{op,
+                      {fedOperand({ElementType::Float32, {1, stack, rows, depth}}),
+                       fedOperand({ElementType::Float32, right})},
+                      {ElementType::Float32}};
+  });
+}
+
+TEST(FastKernels, DynamicRangeLayers) {
+  expectFastEqualsReference(80, [](Dice& dice) {
+    const RandomWindow window(dice);
+    const int64_t depth = dice.channels() + 1;
+    const int64_t channels = dice.channels();
+    const bool isDense = dice.oneIn(2);
+    const Op op =
+        isDense
+            ? Op(tfl::FullyConnected{.activation = dice.activation(),
+                                     .asymmetricInputs = dice.oneIn(2)})
+            : Op(tfl::Conv2D{window.padding, window.strides, window.dilations, dice.activation()});
+    const Shape data = isDense ? Shape{dice.between(1, 20), depth} : window.data(dice, depth);
+    const Shape filters =
+        isDense ? Shape{channels, depth} : Shape{channels, window.taps[0], window.taps[1], depth};
+    RandomNode node{op,
+                    {fedOperand({ElementType::Float32, data}),
+                     randomFilters(dice, ElementType::Int8, filters, 0),
+                     fixedOperand(dice.values({ElementType::Float32, {channels}}))},
+                    {ElementType::Float32}};
+    if (dice.oneIn(4)) node.operands.pop_back();
+    return node;
   });
 }
 

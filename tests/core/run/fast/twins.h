@@ -2,9 +2,8 @@
 
 #include "core/backends/backends.h"
 #include "core/kernels/fast/instruction_sets.h"
-#include "core/tflite/ops/batch_matmul.h"
-#include "tests/core/run/fast/dice.h"
 #include "tests/support/device_program.h"
+#include "tests/support/dice.h"
 #include "tests/support/graphs.h"
 
 namespace lowerdeck {
@@ -66,9 +65,7 @@ inline void expectTwinsAgree(const Graph& graph, std::span<const Tensor> inputs,
   for (auto set = sets.rbegin(); set != sets.rend(); ++set) {
     kernels::fast::useInstructionSet(*set);
     const Engine fast = test::must(deviceEngine(graph, {rounding, KernelSet::Fast}));
-    // A BATCH_MATMUL makes its fast kernels as it runs.
-    EXPECT_TRUE(test::deviceProgramOf(fast)->hasFastKernel(NodeId{0}) ||
-                graph.node(NodeId{0}).as<tfl::BatchMatMul>());
+    EXPECT_TRUE(test::deviceProgramOf(fast)->hasFastKernel(NodeId{0}));
     EXPECT_TRUE(std::ranges::equal(test::must(fast.run(inputs)), expected, sameBits))
         << "with " << *set << (rounding == Rounding::Single ? ", rounding once" : "");
     EXPECT_TRUE(
