@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing on Debian 12, and says what it installs.
 #
-#   packaging/setup.sh [test] [benchmark] [lint] [sanitize] [package]
+#   packaging/setup.sh [test] [benchmark] [lint] [sanitize] [aarch64] [package]
 #
 # What the app needs is always installed; each argument adds its tools to it.
 set -euo pipefail
@@ -18,6 +18,7 @@ app_packages=(
 test_packages=(libgtest-dev libgmock-dev xvfb xauth locales)
 lint_packages=(clang-tidy-22 clang-format-19 shellcheck git)
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19)
+aarch64_packages=(g++-aarch64-linux-gnu qemu-user googletest)
 package_packages=(dpkg-dev file)
 python_packages=(python3-venv ca-certificates)
 
@@ -133,14 +134,15 @@ for purpose in "$@"; do
     # clang-tidy reads the tests too, so it needs their headers.
     lint) packages+=("${test_packages[@]}" "${lint_packages[@]}") ;;
     sanitize) packages+=("${test_packages[@]}" "${sanitize_packages[@]}") ;;
+    aarch64) packages+=("${aarch64_packages[@]}") ;;
     package) packages+=("${package_packages[@]}") ;;
     *)
       say "unknown argument '$purpose'." \
-        "Usage: packaging/setup.sh [test] [benchmark] [lint] [sanitize] [package]"
+        "Usage: packaging/setup.sh [test] [benchmark] [lint] [sanitize] [aarch64] [package]"
       exit 2
       ;;
   esac
-  [[ $purpose == package ]] || needs_python=true
+  [[ $purpose == package || $purpose == aarch64 ]] || needs_python=true
 done
 if $needs_python; then packages+=("${python_packages[@]}"); fi
 mapfile -t packages < <(printf '%s\n' "${packages[@]}" | sort -u)
