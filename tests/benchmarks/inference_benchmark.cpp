@@ -11,6 +11,7 @@
 #include "core/kernels/fast/instruction_sets.h"
 #include "core/project/model_file.h"
 #include "core/samples/sample_set.h"
+#include "core/tflite/ops/batch_matmul.h"
 #include "tests/support/device_program.h"
 
 namespace lowerdeck {
@@ -44,6 +45,10 @@ double peakProductsPerSecond() {
 
 // The products that the layer's definition asks for; 0 for other nodes.
 int64_t productsOf(const Graph& graph, const Node& node) {
+  if (const auto* product = node.as<tfl::BatchMatMul>()) {
+    return elementCount(graph.shape(node.output())) *
+           graph.shape(node.input(0)).rbegin()[product->adjointX ? 1 : 0];
+  }
   const std::optional<FilterLayout> layout = node.traits().filters;
   if (!layout) return 0;
   const bool transposed = tfl::builtinOf(node.op) == tfl::Builtin::TRANSPOSE_CONV;

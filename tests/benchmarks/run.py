@@ -11,14 +11,16 @@ import conversion_rows
 import inference_rows
 import size_rows
 from measuring import HERE
-from subjects import NAMES, subjects
+from subjects import NAMES, subjects, transformers
 from targets import print_summary
 
 
 def main() -> None:
     models = cache(lambda: subjects(arguments.models, folder))
     rows = {
-        "inference": lambda: inference_rows.int8(models(), arguments.instruction_set),
+        "inference": lambda: inference_rows.int8(
+            [*models(), *transformers(arguments.transformers, folder)], arguments.instruction_set
+        ),
         "int16": lambda: inference_rows.int16(models(), arguments.instruction_set),
         "threads": lambda: conversion_rows.threads(models()),
         "float": lambda: conversion_rows.float_tflite(models()),
@@ -32,6 +34,12 @@ def main() -> None:
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=rows, default=usual)
     parser.add_argument("--models", nargs="+", choices=NAMES, default=NAMES)
+    parser.add_argument(
+        "--transformers",
+        type=Path,
+        metavar="FOLDER",
+        help="adds what tests/pretrained/transformer_files.py wrote there to the inference rows",
+    )
     parser.add_argument("--instruction-set", nargs=1, default=[], help="ours, such as AVX2")
     parser.add_argument(
         "--peer-gigabytes", type=float, default=8, help="the memory that qdq_loss_debug may take"

@@ -26,12 +26,50 @@ _INPUTS = {
     "resnet50": ((1, 3, 224, 224), 114, 58),
 }
 NAMES = list(_INPUTS)
+TRANSFORMERS = ["minilm", "dinov2", "whisper_encoder"]
+
+
+@dataclass(frozen=True)
+class Transformer:
+    """One of the folders that tests/pretrained/transformer_files.py writes."""
+
+    source: Path
+    folder: Path  # For what is made of it.
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    def first_sample(self) -> dict[str, np.ndarray]:
+        return {name: array[0] for name, array in np.load(self.source / "calibration.npz").items()}
+
+    def conversion(self) -> list:
+        """The source and the options for timing it, which leave the default repairs on."""
+        sample = self.first_sample()
+        samples = self.folder / f"{self.name}.npz"
+        np.savez(samples, **{name: array[None] for name, array in sample.items()})
+        shapes = [
+            f"--input-shape={name}={','.join(map(str, array.shape))}"
+            for name, array in sample.items()
+        ]
+        return [self.source / "model.onnx", *shapes, "--calibration", samples]
 
 
 @dataclass(frozen=True)
 class Subject:
     name: str
     path: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent
+
+    def first_sample(self) -> dict[str, np.ndarray]:
+        return {"input": np.load(self.samples(2))[0]}
+
+    def conversion(self) -> list:
+        """The source and the options for timing it."""
+        return [self.path, "--calibration", self.samples(2), "--repair", "none"]
 
     def samples(self, count: int) -> Path:
         """An .npy of seeded crops of the corpus's photos."""
@@ -67,6 +105,10 @@ def subjects(names: list[str], folder: Path) -> list[Subject]:
     if not CORPUS.exists():
         sys.exit(f"The benchmarks need the corpus in {CORPUS}.")
     return [_write(name, folder) for name in names or NAMES]
+
+
+def transformers(source: Path | None, folder: Path) -> list[Transformer]:
+    return [Transformer(source / name, folder) for name in TRANSFORMERS] if source else []
 
 
 def _write(name: str, folder: Path) -> Subject:

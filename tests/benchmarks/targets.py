@@ -38,7 +38,8 @@ class Target:
 
 
 INT8_REFERENCE = Target("int8 inference, 1 thread", "Faster than LiteRT's reference kernels", 15)
-INT8_XNNPACK = Target("The same", "Share of the time of LiteRT with XNNPACK", 1.5, True)
+INT8_XNNPACK = Target("The same", "Share of the time of LiteRT with XNNPACK", 0.6, True)
+INT8_OTHERS = Target("The same", "Time in operators without products", 20, True, "%")
 INT16 = Target("int16 inference, 1 thread", "Faster than LiteRT's fastest", 8)
 THREADS = Target("2 threads over samples", "Faster than 1 thread", 1.7)
 FLOAT = Target("ONNX to float .tflite", "Faster than onnx2tf", 10)
