@@ -136,8 +136,8 @@ TEST(FastKernels, FloatArithmetic) {
 
 TEST(FastKernels, FloatReciprocalRoot) {
   std::vector<float> values = {0, -0.0F, std::numeric_limits<float>::infinity(), 3e38F};
-  for (float value = 1e-44F; value < 1e38F; value = std::nextafter(value * 1.01F, 1e38F)) {
-    values.push_back(value);
+  for (uint32_t bits = 1; bits < 0x7F800000; bits += 100003) {
+    values.push_back(std::bit_cast<float>(bits));
   }
   const TensorType type{ElementType::Float32, {std::ssize(values)}};
   const RandomNode node{tfl::Unary{Builtin::RSQRT}, {fedOperand(type)}, type};
