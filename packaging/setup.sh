@@ -2,7 +2,7 @@
 # Installs what is missing on Debian 12 or 13, and says what it installs. Where it cannot install
 # something, it names all that is missing and changes nothing.
 #
-#   packaging/setup.sh [test] [benchmark] [lint] [sanitize] [package] [pip]
+#   packaging/setup.sh [test] [benchmark] [lint] [sanitize] [aarch64] [package] [pip]
 #
 # What the app needs is always installed; each argument adds its tools to it. With `pip`, which pip's
 # build passes, nothing outside the source tree is changed.
@@ -22,6 +22,7 @@ build_packages=(cmake ninja-build ccache mold)
 test_packages=(libgtest-dev libgmock-dev xvfb xauth locales)
 lint_packages=(clang-tidy-22 clang-format-19 shellcheck git)
 sanitize_packages=(clang-19 libclang-rt-19-dev llvm-19)
+aarch64_packages=(g++-aarch64-linux-gnu qemu-user googletest)
 package_packages=(dpkg-dev file)
 python_packages=(python3-venv ca-certificates)
 module_packages=(python3-dev)
@@ -195,6 +196,7 @@ for purpose in "$@"; do
     # clang-tidy reads the tests too, so it needs their headers.
     lint) packages+=("${test_packages[@]}" "${lint_packages[@]}") ;;
     sanitize) packages+=("${test_packages[@]}" "${sanitize_packages[@]}") ;;
+    aarch64) packages+=("${aarch64_packages[@]}") ;;
     package)
       packages+=("${package_packages[@]}")
       for_package=true
@@ -205,11 +207,11 @@ for purpose in "$@"; do
       ;;
     *)
       say "unknown argument '$purpose'." \
-        "Usage: packaging/setup.sh [test] [benchmark] [lint] [sanitize] [package] [pip]"
+        "Usage: packaging/setup.sh [test] [benchmark] [lint] [sanitize] [aarch64] [package] [pip]"
       exit 2
       ;;
   esac
-  [[ $purpose == pip ]] || needs_python=true
+  [[ $purpose == pip || $purpose == aarch64 ]] || needs_python=true
 done
 if $needs_python; then packages+=("${python_packages[@]}" "${module_packages[@]}"); fi
 # pip brings its own CMake, Ninja and py-rattler.

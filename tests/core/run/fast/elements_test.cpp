@@ -134,6 +134,27 @@ TEST(FastKernels, FloatArithmetic) {
   });
 }
 
+TEST(FastKernels, FloatReciprocalRoot) {
+  std::vector<float> values = {0, -0.0F, std::numeric_limits<float>::infinity(), 3e38F};
+  for (uint32_t bits = 1; bits < 0x7F800000; bits += 100003) {
+    values.push_back(std::bit_cast<float>(bits));
+  }
+  const TensorType type{ElementType::Float32, {std::ssize(values)}};
+  const RandomNode node{tfl::Unary{Builtin::RSQRT}, {fedOperand(type)}, type};
+  expectTwinsAgree(node.graph(), std::vector{Tensor::of(type.shape, values)}, Rounding::Double);
+}
+
+// The slices overlap at the end, and overwrite their input.
+TEST(FastKernels, FloatRowsInSlices) {
+  expectFastEqualsReference(12, [](Dice& dice) {
+    const TensorType type{ElementType::Float32,
+                          dice.among<Shape>({{5}, {1, 3, 101, 257}, {2, 40000}, {331, 130}})};
+    const Op op = dice.among<Op>(
+        {tfl::Softmax{0.5F}, tfl::Unary{Builtin::LOG_SOFTMAX}, tfl::Gelu{}, tfl::Gelu{true}});
+    return RandomNode{op, {fedOperand(type)}, type};
+  });
+}
+
 TEST(FastKernels, ArgMax) {
   expectFastEqualsReference(40, [](Dice& dice) {
     const ElementType indices = dice.among({ElementType::Int32, ElementType::Int64});
