@@ -53,7 +53,8 @@ bool isStoredAlike(const TensorType& first, const TensorType& second) {
 
 class TfliteVerifier {
  public:
-  TfliteVerifier(const Graph& graph, const Graph& read) : graph_(graph), read_(read) {}
+  TfliteVerifier(const Graph& graph, const Graph& read)
+      : graph_(graph), read_(read), partners_(graph.valueCount()) {}
 
   // Branches come back in another order, so it goes from the outputs to what they read.
   Result<void> verify(const Task& task) {
@@ -63,7 +64,7 @@ class TfliteVerifier {
       for (size_t i = 0; i < (graph_.*ports)().size(); ++i)
         open_.emplace_back((graph_.*ports)()[i].value, (read_.*ports)()[i].value);
     }
-    std::set<NodeId> done;
+    std::unordered_set<NodeId> done(graph_.nodeCount());
     while (!open_.empty()) {
       auto [id, foundId] = open_.back();
       open_.pop_back();
@@ -73,7 +74,8 @@ class TfliteVerifier {
         const Node* own = graph_.producer(id, OpKind::Reshape);
         if (!own || !graph_.producer(own->input(1), OpKind::Shape)) foundId = copy->input(0);
       }
-      if (!seen_.emplace(id, foundId).second) continue;
+      const auto [partner, isNew] = partners_.try_emplace(id, foundId);
+      if (!isNew && partner->second == foundId) continue;
       TRY(verifyValue(id, foundId));
       const Node* node = graph_.producer(id);
       const Node* found = read_.producer(foundId);
@@ -113,7 +115,7 @@ class TfliteVerifier {
   Result<void> verifyValue(ValueId id, ValueId foundId) {
     // Each subgraph has its own copy of a constant.
     if ((id == ValueId::None) != (foundId == ValueId::None) ||
-        (!graph_.constant(id) && partners_.try_emplace(id, foundId).first->second != foundId))
+        (!graph_.constant(id) && partners_.at(id) != foundId))
       return fail("it came back connected to another tensor.");
     if (id == ValueId::None) return {};
     const Value& value = graph_.value(id);
@@ -132,7 +134,6 @@ class TfliteVerifier {
   const Graph& graph_;
   const Graph& read_;
   std::unordered_map<ValueId, ValueId> partners_;
-  std::set<std::pair<ValueId, ValueId>> seen_;
   std::vector<std::pair<ValueId, ValueId>> open_;
 };
 

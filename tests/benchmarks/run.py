@@ -47,14 +47,13 @@ def main() -> None:
         "--transformers",
         type=Path,
         metavar="FOLDER",
-        help="adds what tests/pretrained/transformer_files.py wrote there to the inference rows",
+        help="adds what tests/pretrained/transformer_files.py wrote there to the rows",
     )
     parser.add_argument("--instruction-set", nargs=1, default=[], help="ours, such as AVX2")
     parser.add_argument(
         "--peer-gigabytes", type=float, default=8, help="the memory that qdq_loss_debug may take"
     )
     parser.add_argument("--baseline", type=Path, help="the bin folder of another build")
-    parser.add_argument("--transformers", type=Path, help="what transformer_files.py wrote")
     arguments = parser.parse_args()
     if "baseline" in arguments.rows and not arguments.baseline:
         parser.error("--rows baseline needs --baseline")

@@ -207,29 +207,40 @@ void Document::startNextStage() {
       });
 }
 
-void Document::startJudging() {
-  Earlier earlier = earlierFor(conversion_->recipe);
-  if (earlier.pipeline.latest() != conversion_) earlier = {};
-  if (checks_.empty() && !isChecking()) {
-    checkLane_.start(
-        [conversion = conversion_, known = earlier.checks](const Task& task) {
-          return known.empty() ? checkConversion(*conversion, task)
-                               : Result<std::vector<StepCheck>>(known);
-        },
-        [this](Result<std::vector<StepCheck>> result) {
-          if (result) {
-            checks_ = std::move(*result);
-          } else {
-            record(Problem::Stage::Check, result.error());
-          }
-          emit checksChanged();
-          emit activityChanged();
-        });
-  }
+Document::Earlier Document::earlierOfShown() const {
+  const Earlier earlier = earlierFor(conversion_->recipe);
+  return earlier.pipeline.latest() == conversion_ ? earlier : Earlier();
+}
 
+// The checks would take the cores from a comparison's first figures, so they start after those.
+void Document::startJudging() {
+  startComparing();
+  if (!isComparing() || partial_) startChecking();
+}
+
+void Document::startChecking() {
+  if (!checks_.empty() || isChecking()) return;
+  checkLane_.start(
+      [conversion = conversion_, known = earlierOfShown().checks](const Task& task) {
+        return known.empty() ? checkConversion(*conversion, task)
+                             : Result<std::vector<StepCheck>>(known);
+      },
+      [this](Result<std::vector<StepCheck>> result) {
+        if (result) {
+          checks_ = std::move(*result);
+        } else {
+          record(Problem::Stage::Check, result.error());
+        }
+        emit checksChanged();
+        emit activityChanged();
+      });
+}
+
+void Document::startComparing() {
   const bool hasSamples = !recipe().samples.empty() || !recipe().calibration.empty();
   if (evaluation_ || isComparing() || !isComplete() || !hasSamples) return;
   if (!exportedGraph(*conversion_, recipe().deviceFormat())) return;
+  const Earlier earlier = earlierOfShown();
   using Judged = std::pair<std::shared_ptr<const Evaluation>, RunFigures>;
   std::optional<Judged> known;
   if (const auto run = std::ranges::find(runs_, conversion_->recipe, &RunFigures::recipe);
@@ -253,6 +264,7 @@ void Document::startJudging() {
         } else {
           record(Problem::Stage::Compare, result.error());
         }
+        if (!partial_) startChecking();
         emit evaluationChanged();
         emit activityChanged();
       });
@@ -261,8 +273,9 @@ void Document::startJudging() {
 void Document::showPartial(const std::shared_ptr<const Comparison>& partial,
                            const std::stop_token& job) {
   if (job.stop_requested()) return;
-  partial_ = partial;
+  if (!std::exchange(partial_, partial)) startChecking();
   emit partialComparisonChanged();
+  emit activityChanged();
 }
 
 void Document::adoptEvaluation(std::shared_ptr<const Evaluation> evaluation, RunFigures figures) {

@@ -169,6 +169,9 @@ class Document : public QObject {
   bool isComplete() const { return pipeline_.nextStage() == Pipeline::Stage::Done; }
   void startNextStage();
   void startJudging();
+  void startChecking();
+  void startComparing();
+  Earlier earlierOfShown() const;
   void show(ConversionPtr conversion);
   void adoptEvaluation(std::shared_ptr<const Evaluation> evaluation, RunFigures figures);
   void showPartial(const std::shared_ptr<const Comparison>& partial, const std::stop_token& job);

@@ -5,6 +5,7 @@
 #include "core/rules/quantize/quantize_node.h"
 
 #include <map>
+#include <ranges>
 
 #include "core/backends/backends.h"
 #include "core/base/text.h"
@@ -71,7 +72,8 @@ class OperandQuantizer {
 
   const Node* existingQuantize(ValueId source, ElementType element,
                                const QuantParams& quant) const {
-    for (const NodeId id : graph_.users(source)) {
+    // One that this pass added is among the last readers.
+    for (const NodeId id : std::views::reverse(graph_.users(source))) {
       const Node& user = graph_.node(id);
       if (user.is(OpKind::Quantize) && isCoded(user.output(), element, quant)) return &user;
     }

@@ -1,5 +1,6 @@
 #include "core/tflite/engine/arena.h"
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 
@@ -18,14 +19,24 @@ Tensor tensorIn(const TensorType& type, std::shared_ptr<const void> owner,
 }  // namespace
 
 int64_t ArenaPlanner::reserve(int64_t bytes) {
-  int64_t offset = 0;
-  for (const auto& [start, end] : ends_) {
-    if (offset + withSlack(bytes) <= start) break;
-    offset = end;
-  }
-  ends_[offset] = offset + withSlack(bytes);
-  size_ = std::max(size_, offset + withSlack(bytes));
+  const int64_t needed = withSlack(bytes);
+  const auto gap = std::ranges::find_if(
+      gaps_, [&](const auto& one) { return one.second - one.first >= needed; });
+  const auto [offset, gapEnd] = *gap;
+  gaps_.erase(gap);
+  if (offset + needed < gapEnd) gaps_[offset + needed] = gapEnd;
+  ends_[offset] = offset + needed;
+  size_ = std::max(size_, offset + needed);
   return offset;
+}
+
+void ArenaPlanner::release(int64_t offset) {
+  const auto buffer = ends_.extract(offset);
+  if (!buffer) return;
+  const auto after = gaps_.extract(buffer.mapped());
+  const auto next = gaps_.lower_bound(offset);
+  const bool joinsEarlier = next != gaps_.begin() && std::prev(next)->second == offset;
+  gaps_[joinsEarlier ? std::prev(next)->first : offset] = after ? after.mapped() : buffer.mapped();
 }
 
 int64_t byteSizeOf(const TensorType& type) { return type.sizeOrZero() * sizeOf(type.element); }

@@ -14,11 +14,12 @@ class ArenaPlanner {
  public:
   // The offset of a buffer with the fast kernels' alignment and slack.
   int64_t reserve(int64_t bytes);
-  void release(int64_t offset) { ends_.erase(offset); }
+  void release(int64_t offset);
   int64_t size() const { return size_; }
 
  private:
-  std::map<int64_t, int64_t> ends_;  // Of the buffers in use, by their start.
+  std::map<int64_t, int64_t> ends_;                  // Of the buffers in use, by their start.
+  std::map<int64_t, int64_t> gaps_{{0, INT64_MAX}};  // Likewise of what lies between them.
   int64_t size_ = 0;
 };
 

@@ -11,12 +11,10 @@ namespace {
 std::string otherRoleOf(const Graph& graph, size_t index) {
   const ValueId id = graph.outputs()[index].value;
   if (graph.constant(id)) return "a constant";
-  for (const Port& input : graph.inputs()) {
-    if (input.value == id) return fmt::format("the input '{}'", input.name);
-  }
-  for (const Port& earlier : std::span(graph.outputs()).first(index)) {
-    if (earlier.value == id) return fmt::format("the output '{}'", earlier.name);
-  }
+  if (graph.isInput(id))
+    return fmt::format("the input '{}'", std::ranges::find(graph.inputs(), id, &Port::value)->name);
+  if (const size_t first = std::ranges::min(graph.outputsWith(id)); first < index)
+    return fmt::format("the output '{}'", graph.outputs()[first].name);
   return "";
 }
 
