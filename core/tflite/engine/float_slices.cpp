@@ -5,8 +5,8 @@
 #include "core/tflite/engine/prepared_node.h"
 #include "core/tflite/engine/registry.h"
 
-// ONNX Runtime keeps the memory of each session's largest result. An operator that treats each row
-// or matrix alone gets a few of them at a time, which also stay in the cache until they are copied.
+// ONNX Runtime's results are copied into the arena. An operator that treats each row or matrix
+// alone gets a few of them at a time, which stay in the cache until then.
 namespace lowerdeck::device {
 namespace {
 
@@ -41,8 +41,7 @@ kernels::fast::Kernel floatSlicesOf(const Site& site) {
     shape.insert(shape.begin(), count);
     return shape;
   });
-  const Result<RuntimeSession> session =
-      RuntimeSession::load(slice, site.node.outputs, {.lendsResults = true});
+  const Result<RuntimeSession> session = RuntimeSession::load(slice, site.node.outputs, {});
   if (!session) return {};
 
   kernels::fast::Kernel kernel{.operands = {}};
