@@ -14,37 +14,55 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kResultExtension = ".result";
 
-// Of each file at or under the path: its name from there, and what `describe` says of it.
+// The path, and all that a reader of samples could reach under it. That is nothing in a hidden
+// folder, and nothing twice through a link that leads back up.
+std::vector<fs::path> entriesUnder(const fs::path& root) {
+  std::vector<fs::path> entries{root};
+  if (!is_directory(root)) return entries;
+  std::vector<fs::path> open{root};
+  fs::recursive_directory_iterator entry(root, fs::directory_options::follow_directory_symlink);
+  for (; entry != fs::recursive_directory_iterator(); ++entry) {
+    const fs::path& path = entries.emplace_back(entry->path());
+    if (!entry->is_directory()) continue;
+    open.resize(entry.depth() + 1);
+    const auto isSame = [&](const fs::path& above) { return equivalent(above, path); };
+    if (path.filename().string().starts_with('.') || std::ranges::any_of(open, isSame))
+      entry.disable_recursion_pending();
+    open.push_back(path);
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+// Of each entry's name, and of what `describe` says of each file. An empty folder can be a class.
 template <class Describe>
 std::optional<Fingerprint> fingerprintUnder(const fs::path& path, const Describe& describe) try {
-  std::vector<fs::path> files{path};
-  if (is_directory(path)) {
-    files.assign(
-        fs::recursive_directory_iterator(path, fs::directory_options::follow_directory_symlink),
-        {});
-    std::ranges::sort(files);
-  }
+  if (!is_directory(path) && !is_regular_file(path)) return std::nullopt;
   Fingerprint all = 0;
-  for (const fs::path& file : files) {
-    // An empty folder can stand for a class.
-    const std::optional<Fingerprint> own = is_directory(file) ? 0 : describe(file);
+  for (const fs::path& entry : entriesUnder(path)) {
+    const std::optional<Fingerprint> own = is_regular_file(entry) ? describe(entry) : 0;
     if (!own) return std::nullopt;
-    all = fingerprintOf(all, file.lexically_relative(path).string(), *own);
+    all = fingerprintOf(all, entry.lexically_relative(path).string(), *own);
   }
   return all;
 } catch (const fs::filesystem_error&) {
   return std::nullopt;
 }
 
+std::optional<Fingerprint> sizeAndTimeOf(const fs::path& file) {
+  return fingerprintOf(file_size(file), last_write_time(file).time_since_epoch().count());
+}
+
 std::optional<Fingerprint> stampUnder(const fs::path& path) {
-  return fingerprintUnder(path, [](const fs::path& file) -> std::optional<Fingerprint> {
-    return fingerprintOf(file_size(file), last_write_time(file).time_since_epoch().count());
-  });
+  return fingerprintUnder(path, sizeAndTimeOf);
 }
 
 std::optional<Fingerprint> contentsUnder(const fs::path& path, const Task& task) {
+  // A data set's archive often lies beside its samples, and nothing else reads that.
+  constexpr uintmax_t kMostReadInAFolder = uintmax_t{256} << 20;
   std::string piece(size_t{1} << 20, '\0');
   return fingerprintUnder(path, [&](const fs::path& file) -> std::optional<Fingerprint> {
+    if (file != path && file_size(file) > kMostReadInAFolder) return sizeAndTimeOf(file);
     Fingerprint all = 0;
     std::ifstream stream(file, std::ios::binary);
     while (stream && !task.stop.stop_requested()) {

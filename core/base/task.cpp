@@ -85,7 +85,9 @@ Result<void> forEachInOrder(const Task& task, std::string_view stage, int64_t co
                       tbb::make_filter<int64_t, int64_t>(tbb::filter_mode::parallel, compute) &
                       tbb::make_filter<int64_t, void>(tbb::filter_mode::serial_in_order, merge);
   Handoff::end();
-  const auto run = [&] { tbb::parallel_pipeline(underway.size(), stages); };
+  // An exception in an outer loop must not end this one as if it had finished.
+  tbb::task_group_context alone(tbb::task_group_context::isolated);
+  const auto run = [&] { tbb::parallel_pipeline(underway.size(), stages, alone); };
   if (threads == tbb::this_task_arena::max_concurrency()) {
     // Loops within loops share the threads. One that waits for its inner loop starts no outer item.
     tbb::this_task_arena::isolate(run);

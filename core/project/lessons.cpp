@@ -2,6 +2,7 @@
 
 #include "core/project/cached.h"
 #include "core/project/quantization_stage.h"
+#include "core/rules/quantize/quantize.h"
 
 namespace lowerdeck {
 
@@ -31,7 +32,10 @@ Result<Conversion> quantizeOrRecall(const Conversion& lowered, const Task& task,
   std::optional<Conversion> learned;
   const auto compute = [&]() -> Result<Lessons> {
     learned = TRY(learn());
-    return Lessons{learned->calibration, learned->triedRepairs, learned->fits, learned->fidelity};
+    // Any other calibration was only handed on from an earlier recipe.
+    const bool calibrates = needsCalibration(lowered.floatGraph, lowered.schemes);
+    return Lessons{calibrates ? learned->calibration : nullptr, learned->triedRepairs,
+                   learned->fits, learned->fidelity};
   };
   Lessons lessons = TRY(cachedOr<Lessons>(lowered, recipe, "lessons", task, compute));
   if (learned) return std::move(*learned);

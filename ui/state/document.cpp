@@ -16,9 +16,16 @@ Result<std::shared_ptr<const T>> shared(Result<T> result) {
 // The recipe's model, with no passes yet.
 Result<std::shared_ptr<const Conversion>> sourceFor(const Recipe& recipe,
                                                     const std::optional<DiskCache::Place>& place) {
-  const auto cache = place ? std::make_shared<DiskCache>(*place) : nullptr;
+  auto cache = place ? std::make_shared<DiskCache>(*place) : nullptr;
   if (cache) cache->watch({&recipe.model, 1});
+  const auto start = std::filesystem::file_time_type::clock::now();
   const Graph graph = TRY(openModel(recipe.model));
+  // Only now is it known which other files were read.
+  if (cache) cache->watch(graph.info().dataFiles);
+  std::error_code gone;
+  for (const std::filesystem::path& data : graph.info().dataFiles) {
+    if (last_write_time(data, gone) >= start) cache = nullptr;
+  }
   return shared<Conversion>(Conversion{
       .recipe = recipe, .timeline = Timeline(graph), .floatGraph = graph, .cache = cache});
 }

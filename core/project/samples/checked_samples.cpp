@@ -6,6 +6,7 @@
 #include "core/measure/states.h"
 #include "core/project/samples/top_answers.h"
 #include "core/rules/passes.h"
+#include "core/rules/quantize/quantize.h"
 
 namespace lowerdeck {
 namespace {
@@ -77,9 +78,11 @@ Result<std::vector<RankedNormalization>> rankNormalizations(const SampleSource& 
 Result<std::vector<std::string>> overlapNotes(const SampleSet& samples,
                                               const Conversion& conversion) {
   const Recipe& recipe = conversion.recipe;
+  const bool isCalibrated = conversion.calibration && recipe.quantize != Precision::Float &&
+                            needsCalibration(conversion.floatGraph, conversion.schemes);
   std::vector<std::string> notes;
   if (recipe.calibration.empty() ||
-      (!recipe.samples.empty() && !needsSamples(recipe.quantize) && !conversion.calibration)) {
+      (!recipe.samples.empty() && !needsSamples(recipe.quantize) && !isCalibrated)) {
     return notes;
   }
   int64_t shared = samples.size();

@@ -95,6 +95,21 @@ TEST_F(DiskCacheTest, AFoldersFingerprintFollowsNamesAndContentsButNotTimes) {
   EXPECT_TRUE(seen.insert(freshContentsOf(samples).value()).second);
 }
 
+TEST_F(DiskCacheTest, LinksThatLeadBackOrNowhereAndHiddenFoldersAreNotFollowed) {
+  const fs::path samples = folder_ / "samples";
+  for (const char* name : {"cat", "dog", ".git"}) {
+    create_directories(samples / name);
+    create_directory_symlink("..", samples / name / "all");
+  }
+  create_symlink("gone.png", samples / "cat/2.png");
+  const Fingerprint before = freshContentsOf(samples).value();
+
+  must(writeFileAtomically(samples / ".git/index", "other"));
+  EXPECT_EQ(freshContentsOf(samples), before);
+  must(writeFileAtomically(samples / "dog/1.png", "one"));
+  EXPECT_NE(freshContentsOf(samples).value(), before);
+}
+
 TEST_F(DiskCacheTest, AFileThatChangedSinceItWasFirstReadHasNoFingerprint) {
   const std::array paths{folder_ / "model.onnx"};
   must(writeFileAtomically(paths[0], "old"));
