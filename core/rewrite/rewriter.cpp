@@ -25,7 +25,7 @@ class Worklist {
   int64_t initialSize() const { return std::ssize(initial_); }
 
   NodeId pop() {
-    NodeId id{};
+    NodeId id = NodeId::None;
     if (queue_.empty() || (next_ < initialSize() && next_ <= std::get<0>(queue_.top()))) {
       id = initial_[next_++];
     } else {

@@ -73,9 +73,8 @@ void JobRunner::cancel() {
       std::ranges::find_if(jobs_, [](const auto& job) { return !job->lane->title_.isEmpty(); });
   if (shown == jobs_.end()) return;
   // The answer comes at once; the thread winds down on its own.
-  const std::shared_ptr<Lane::Job> job = *shown;
-  job->stop.request_stop();
-  finish(job, Error{"Cancelled.", true});
+  (*shown)->stop.request_stop();
+  finish(std::shared_ptr(*shown), Error{"Cancelled.", true});
 }
 
 void JobRunner::run(const std::shared_ptr<Lane::Job>& job,
