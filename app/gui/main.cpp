@@ -75,15 +75,14 @@ Result<ExitStatus> exportGraph(const WindowArguments& arguments) {
   Outputs outputs(arguments.recipe.overwrite);
   outputs.protect(recipe, source);
   TRY(outputs.claim(arguments.graph, FileKind::Picture));
-  Pipeline pipeline(source, recipe);
+  Pipeline pipeline(TRY(viewFor(source, recipe.passes)), recipe);
   ExitStatus status = ExitStatus::Done;
-  // The float passes run even for the source, since they find the blockers that it shows.
-  do {
+  while (status == ExitStatus::Done && pipeline.nextStage() != Pipeline::Stage::Done &&
+         pipeline.latest()->timeline.stepCount() < arguments.step) {
     const Result<Pipeline> next = pipeline.advanced(task);
     if (!next) status = complain(next.error().message);
     pipeline = next.value_or(pipeline);
-  } while (status == ExitStatus::Done && pipeline.nextStage() != Pipeline::Stage::Done &&
-           pipeline.latest()->timeline.stepCount() < arguments.step);
+  }
   if (const auto exists = checkStepExists(pipeline.latest()->timeline, arguments.step); !exists) {
     return complain(exists.error().message,
                     status == ExitStatus::Done ? ExitStatus::WrongUsage : status);

@@ -370,12 +370,9 @@ Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& tas
   const bool repairs =
       recipe.repair == Repair::Auto &&
       (needsSamples(recipe.quantize) || (recipe.packsWeights() && !recipe.calibration.empty()));
-  // What holds some samples back is only a trial, and is never written.
-  const SampleSet* quickly =
-      samples && samples->size() < samples->whole().size() ? samples : nullptr;
   const auto learn = [&] {
     return repairs ? quantizeAndRepair(conversion, samples, task)
-                   : quantizeWith(conversion, {}, {samples, quickly}, task);
+                   : quantizeWith(conversion, {}, {samples}, task);
   };
   conversion = TRY(quantizeOrRecall(conversion, task, learn));
   // An order changes no numbers, so the repairs are tried without it.

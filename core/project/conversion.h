@@ -64,7 +64,7 @@ Result<Conversion> convertFloat(const Graph& source, const Recipe& recipe, const
 // unless that awaits quantization, and fails if samples are needed and the recipe names none. Given
 // the `earlier` calibration of the same source and a recipe that calibrates alike, it runs no
 // samples, and hands that one on even if its own scheme does not need it. Given `samples`, it
-// learns from those in place of the recipe's calibration data; from a subset, on fewer pixels.
+// learns from those in place of the recipe's calibration data.
 Result<Conversion> quantizeConversion(const Conversion& lowered, const Task& task,
                                       std::shared_ptr<const Calibration> earlier = nullptr,
                                       const SampleSet* samples = nullptr);

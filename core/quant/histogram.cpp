@@ -28,6 +28,8 @@ void Histogram::add(std::span<const float> values, float min, float max) {
   const bool fits = !counts_.empty() && min >= edge(0) && max < edge(std::ssize(counts_));
   if (fits) {
     count(values);
+  } else if (counts_.empty()) {
+    *this = Histogram(values, min, max);
   } else {
     merge(Histogram(values, min, max));
   }

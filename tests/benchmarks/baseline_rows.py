@@ -49,7 +49,7 @@ def _jobs(folder: Path, transformers: Path | None) -> Iterator[Job]:
         yield "`compare` on Whisper's encoder", CLI.name, command, ""
 
 
-def jobs(folder: Path, baseline: Path, transformers: Path | None) -> None:
+def jobs(folder: Path, baseline: Path, transformers: Path | None, words: list[str]) -> None:
     def row(title: str, program: str, arguments: list, extension: str) -> list:
         files = [folder / f"{side}{extension}" for side in ("ours", "theirs")]
         ours, theirs = (
@@ -66,5 +66,7 @@ def jobs(folder: Path, baseline: Path, transformers: Path | None) -> None:
         ]
 
     columns = ["Work", "This build", "The baseline", "Faster", "Same bytes"]
-    rows = (row(*job) for job in _jobs(folder, transformers))
+    rows = (
+        row(*job) for job in _jobs(folder, transformers) if any(word in job[0] for word in words)
+    )
     print_table("Beside the baseline", columns, rows)

@@ -38,7 +38,7 @@ def main() -> None:
     usual = list(rows)
     rows["graph"] = lambda: subprocess.run([sys.executable, HERE / "graph_view.py"], check=True)
     rows["baseline"] = lambda: baseline_rows.jobs(
-        folder, arguments.baseline, arguments.transformers
+        folder, arguments.baseline, arguments.transformers, arguments.jobs
     )
     parser = argparse.ArgumentParser("tests/benchmarks/run.sh", description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=rows, default=usual)
@@ -54,6 +54,7 @@ def main() -> None:
         "--peer-gigabytes", type=float, default=8, help="the memory that qdq_loss_debug may take"
     )
     parser.add_argument("--baseline", type=Path, help="the bin folder of another build")
+    parser.add_argument("--jobs", nargs="+", default=[""], help="words that pick baseline jobs")
     arguments = parser.parse_args()
     if "baseline" in arguments.rows and not arguments.baseline:
         parser.error("--rows baseline needs --baseline")

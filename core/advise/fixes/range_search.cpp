@@ -50,12 +50,11 @@ RealRange stretched(RealRange range, Stretch by) {
   return {range.min * by.low, range.max * by.high};
 }
 
-// Of the values, `size` at a time, the groups with the most noise, unless they have little.
+// Of the values, `size` at a time, the four groups with the most noise, unless they have little.
 Result<std::map<ValueId, QuantParams>> loudestGroupsOf(const std::map<ValueId, QuantParams>& values,
                                                        size_t size,
                                                        const SensitivityAnalysis& model,
-                                                       const SampleSet& samples, double leastNoise,
-                                                       const Task& task) {
+                                                       const SampleSet& samples, const Task& task) {
   constexpr size_t kMostGroups = 16;
   constexpr int64_t kSamples = 8;
   constexpr double kLeastShare = 0.01;
@@ -68,11 +67,11 @@ Result<std::map<ValueId, QuantParams>> loudestGroupsOf(const std::map<ValueId, Q
   std::multimap<double, size_t, std::greater<>> ranked;
   double total = 0;
   for (size_t i = 0; i < noises.size(); ++i) {
-    total += ranked.emplace(meanNoise(noises[i]), i)->first;
+    total += ranked.emplace(std::reduce(noises[i].begin(), noises[i].end()), i)->first;
   }
   std::map<ValueId, QuantParams> loudest;
   for (size_t taken = 0; const auto& [noise, i] : ranked) {
-    if (taken++ == kMostGroups || noise <= std::max(kLeastShare * total, leastNoise)) break;
+    if (taken++ == kMostGroups || noise <= kLeastShare * total) break;
     loudest.insert(groups[i].int8Values.begin(), groups[i].int8Values.end());
   }
   return loudest;
@@ -89,23 +88,34 @@ bool hasSearchableRange(const Graph& graph, ValueId id) {
 
 Result<std::map<ValueId, QuantParams>> noisiestValues(const Conversion& conversion,
                                                       const SensitivityAnalysis& model,
-                                                      const SampleSet& samples, double leastNoise,
-                                                      const Task& task) {
+                                                      const SampleSet& samples, const Task& task) {
   std::map<ValueId, QuantParams> values = int8CodingsOf(conversion);
   std::erase_if(values, [&](const auto& value) {
     return !hasSearchableRange(conversion.floatGraph, value.first);
   });
   // Groups first, of the size at which both rounds take equally long.
   const auto size = static_cast<size_t>(std::sqrt(static_cast<double>(values.size())) / 2);
-  if (size > 2) values = TRY(loudestGroupsOf(values, size, model, samples, leastNoise, task));
-  return loudestGroupsOf(values, 1, model, samples, leastNoise, task);
+  if (size > 2) values = TRY(loudestGroupsOf(values, size, model, samples, task));
+  return loudestGroupsOf(values, 1, model, samples, task);
 }
 
 Result<std::map<ValueId, FoundRange>> searchRanges(const SensitivityAnalysis& model,
                                                    const std::map<ValueId, QuantParams>& now,
-                                                   const SampleSet& samples, const Task& task) {
+                                                   const SampleSet& samples, const Task& task,
+                                                   double leastNoise) {
+  // What is left out saves time, and buys the others no more samples.
+  const auto samplesFor = [&](const std::vector<Stretch>& round) {
+    return model.affordableSamples(std::ssize(now) * std::ssize(round), kMostSearchSamples);
+  };
+  std::vector<Perturbation> asTheyAre;
+  asTheyAre.reserve(now.size());
+  for (const auto& value : now) asTheyAre.push_back({{value}});
+  const auto own = TRY(model.measure(asTheyAre, samples, samplesFor(searchRounds().back()), task));
   std::map<ValueId, FoundRange> found;
-  for (const auto& [id, quant] : now) found[id].range = codedRangeOf(quant, ElementType::Int8);
+  for (size_t i = 0; const auto& [id, quant] : now) {
+    if (!(meanNoise(own[i++]) < leastNoise))
+      found[id].range = codedRangeOf(quant, ElementType::Int8);
+  }
   for (const std::vector<Stretch>& round : searchRounds()) {
     std::vector<Perturbation> candidates;
     for (const auto& [id, best] : found) {
@@ -114,7 +124,7 @@ Result<std::map<ValueId, FoundRange>> searchRanges(const SensitivityAnalysis& mo
             {{{id, asymmetricCodes(stretched(best.range, stretch), ElementType::Int8)}}});
       }
     }
-    const auto noises = TRY(model.measure(candidates, samples, kMostSearchSamples, task));
+    const auto noises = TRY(model.measure(candidates, samples, samplesFor(round), task));
     // The fine round hears every sample, or it would cut into the widest of the sound ones.
     const auto noiseOf = &round == &searchRounds().front() ? typicalNoise : meanNoise;
     auto first = noises.begin();

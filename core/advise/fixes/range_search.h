@@ -12,17 +12,17 @@ struct FoundRange {
 // Whether a value of a float graph gets a range of its own, which no kernel prescribes.
 bool hasSearchableRange(const Graph& graph, ValueId id);
 
-// The few such values whose rounding to int8 costs the outputs most, with their codes. Left out
-// are those whose noise over signal stays below `leastNoise`.
+// The few such values whose rounding to int8 costs the outputs most, with their codes.
 Result<std::map<ValueId, QuantParams>> noisiestValues(const Conversion& conversion,
                                                       const SensitivityAnalysis& model,
-                                                      const SampleSet& samples, double leastNoise,
-                                                      const Task& task);
+                                                      const SampleSet& samples, const Task& task);
 
 // For each value, the int8 range that gives the model's outputs the least error on the samples.
-// `now` has the codes that each has.
+// `now` has the codes that each has. Left out are values whose noise over signal is below
+// `leastNoise` as it is.
 Result<std::map<ValueId, FoundRange>> searchRanges(const SensitivityAnalysis& model,
                                                    const std::map<ValueId, QuantParams>& now,
-                                                   const SampleSet& samples, const Task& task);
+                                                   const SampleSet& samples, const Task& task,
+                                                   double leastNoise = 0);
 
 }  // namespace lowerdeck

@@ -15,7 +15,7 @@ namespace lowerdeck {
 namespace {
 
 // Multiply-adds, or what else takes as long, for one call of measure().
-constexpr double kWorkBudget = 3e10;
+constexpr double kWorkBudget = 6e10;
 
 Tensor roundedTo(const QuantParams& int8, const Tensor& tensor, const TensorType& type) {
   return storedValues(dequantize(quantize(realValues(tensor, type), ElementType::Int8, int8), int8),
@@ -54,14 +54,16 @@ Result<SensitivityAnalysis> SensitivityAnalysis::create(const Conversion& conver
   return model;
 }
 
+int64_t SensitivityAnalysis::affordableSamples(int64_t perturbations, int64_t most) const {
+  const double work = workOf(graph_) * static_cast<double>(perturbations + 1) / 2;
+  return static_cast<int64_t>(std::clamp(kWorkBudget / work, 2.0, static_cast<double>(most)));
+}
+
 Result<std::vector<std::vector<double>>> SensitivityAnalysis::measure(
     std::span<const Perturbation> perturbations, const SampleSet& samples, int64_t mostSamples,
     const Task& task) const {
   const int64_t count = std::ssize(perturbations);
-  const double affordable = kWorkBudget / (workOf(graph_) * static_cast<double>(count + 1) / 2);
-  const int64_t runs =
-      std::min(samples.size(),
-               static_cast<int64_t>(std::clamp(affordable, 2.0, static_cast<double>(mostSamples))));
+  const int64_t runs = std::min(samples.size(), affordableSamples(count, mostSamples));
   std::vector<std::vector<std::vector<Difference>>> found(count);  // By sample and output.
   for (int64_t run = 0; run < runs && count > 0; ++run) {
     const Captured baseline = TRY(engine_.capture(TRY(samples.load(run * samples.size() / runs))));

@@ -30,6 +30,8 @@ class SensitivityAnalysis {
   Result<std::vector<std::vector<double>>> measure(std::span<const Perturbation> perturbations,
                                                    const SampleSet& samples, int64_t mostSamples,
                                                    const Task& task) const;
+  // How many samples that takes.
+  int64_t affordableSamples(int64_t perturbations, int64_t most) const;
 
  private:
   SensitivityAnalysis(Graph floatGraph, Graph graph);

@@ -213,9 +213,9 @@ class Tuner {
     // A range that promises less than this is not worth a conversion.
     constexpr double kLeastShareOfNoise = 0.1;
     const double least = kLeastShareOfNoise * std::pow(10, -best_.point.score.logitSqnrDb / 10);
+    const auto values = TRY(noisiestValues(*conversion, model, samples, task_));
     // No range saves more noise than the value has. Half allows for the few samples that weigh it.
-    const auto values = TRY(noisiestValues(*conversion, model, samples, least / 2, task_));
-    for (const auto& [id, found] : TRY(searchRanges(model, values, samples, task_))) {
+    for (const auto& [id, found] : TRY(searchRanges(model, values, samples, task_, least / 2))) {
       if (found.savedNoise <= least) continue;
       const Node* producer = graph.producer(id);
       const std::string& name =
