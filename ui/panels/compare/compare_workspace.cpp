@@ -4,6 +4,7 @@
 #include <QSplitter>
 
 #include <QTabWidget>
+#include "core/base/text.h"
 #include "ui/models/scheme_names.h"
 #include "ui/panels/compare/advice/findings_panel.h"
 #include "ui/panels/compare/figure_row.h"
@@ -124,8 +125,9 @@ void CompareWorkspace::showFigures(const Comparison& comparison, bool isPartial)
   const QString unnamed = comparison.againstDequantized ? "Quantized" : "Converted";
   figures_->showComparison(
       comparison, precision == Precision::Float ? unnamed : precisionName(precision), isPartial);
-  outputsHeader_->setNote(comparison.againstDequantized ? "against the dequantized model"
-                                                        : "against the source model");
+  outputsHeader_->setNote(isPartial ? "first " + qText(countText(comparison.sampleCount, "sample"))
+                          : comparison.againstDequantized ? "against the dequantized model"
+                                                          : "against the source model");
   updatePage();
   showOutputs(comparison);
   showLayers(comparison);
@@ -133,6 +135,7 @@ void CompareWorkspace::showFigures(const Comparison& comparison, bool isPartial)
 
 void CompareWorkspace::showLayers(const Comparison& comparison) {
   BarData data{.axis = ValueAxis::Decibels, .caption = "layer"};
+  if (document().partialComparison()) data.caption += ", on the first samples";
   data.headings = {"SQNR of the layer alone, dB", "accumulated SQNR, dB"};
   std::vector<LayerRow> rows;
   for (const LayerComparison& layer : comparison.layers) {

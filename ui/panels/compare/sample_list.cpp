@@ -6,6 +6,7 @@
 
 #include <QScopedValueRollback>
 #include "ui/state/document.h"
+#include "ui/theme/labels.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/theme.h"
 
@@ -79,6 +80,8 @@ SampleList::SampleList(Document& document, QWidget* parent)
   order_->hugCurrentEntry();
   header->addControl(order_);
   fillWith(*this, stackOf({header, view_}));
+  auto* waiting = new EmptyState("Listed once all are compared");
+  fillWith(*view_->viewport(), waiting);
 
   connect(view_->selectionModel(), &QItemSelectionModel::currentChanged, this,
           [this](const QModelIndex& row) {
@@ -88,8 +91,9 @@ SampleList::SampleList(Document& document, QWidget* parent)
   connect(order_, &QComboBox::currentIndexChanged, this, &SampleList::fill);
   connect(&document, &Document::sampleChanged, this, &SampleList::markCurrent);
   for (const auto signal : {&Document::opened, &Document::evaluationChanged}) {
-    connect(&document, signal, this, [this] {
+    connect(&document, signal, this, [this, waiting] {
       evaluation_ = document_.evaluation();
+      waiting->setVisible(!evaluation_);
       fill();
     });
   }

@@ -45,6 +45,7 @@ FindingsPanel::FindingsPanel(Document& document, QWidget* parent)
   scrolling->setAccessibleName("Findings");
   fillWith(*this, stackOf({header_, scrolling, new AppliedFixes(document),
                            dividerOf(Qt::Horizontal), makeFooter()}));
+  showStatus("Waiting for the comparison…");
 
   connect(retry_, &QPushButton::clicked, this, &FindingsPanel::search);
   connect(&document, &Document::recipeChanged, this, &FindingsPanel::followDocument);
