@@ -60,17 +60,17 @@ class Reopening : public testing::Test {
                  .calibration = folder_ / "c.npy",
                  .samples = folder_ / "x.npy"};
   std::set<std::string> stages_;
-  const std::vector<std::string> kSlowStages{"Calibrating", "Fitting layers", "Scoring",
-                                             "Checking steps", "Comparing"};
+  std::vector<std::string> slowStages_{"Calibrating", "Fitting layers", "Scoring", "Checking steps",
+                                       "Comparing"};
 };
 
 TEST_F(Reopening, GivesTheSameFileAndFiguresAndRunsNoSample) {
   const std::vector<std::string> expected = resultsOf(open(/*cached=*/false));
   EXPECT_EQ(resultsOf(open()), expected);
-  EXPECT_THAT(stages_, IsSupersetOf(kSlowStages));
+  EXPECT_THAT(stages_, IsSupersetOf(slowStages_));
 
   EXPECT_EQ(resultsOf(open()), expected);
-  for (const std::string& stage : kSlowStages) EXPECT_THAT(stages_, Not(Contains(stage)));
+  for (const std::string& stage : slowStages_) EXPECT_THAT(stages_, Not(Contains(stage)));
 }
 
 TEST_F(Reopening, OtherSamplesToJudgeOnKeepWhatCalibrationLearned) {
