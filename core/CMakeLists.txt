@@ -8,8 +8,7 @@ include(kernels/options.cmake)
 lowerdeck_kernel_options(core_kernels)
 lowerdeck_module(drawing HOT USES core/base)
 lowerdeck_module(ops USES ${ir} PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
-lowerdeck_module(onnx USES ${ir} core/ops
-  PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf absl::flat_hash_map absl::flat_hash_set)
+lowerdeck_module(onnx USES ${ir} core/ops PRIVATE_LINKS ONNX::onnx protobuf::libprotobuf)
 lowerdeck_module(samples HOT USES ${ir} core/ops core/onnx
   PRIVATE_LINKS Qt6::Gui PkgConfig::icu PkgConfig::libzip PkgConfig::sound
     nlohmann_json::nlohmann_json)

@@ -1,7 +1,7 @@
 #include "core/onnx/graph_reader.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace lowerdeck {
 namespace {
@@ -11,7 +11,7 @@ struct ModelReading {
   const ModelInfo& info;
   OnnxTensorReader& tensors;
   IdCounters ids;
-  absl::flat_hash_set<std::string> nodeNames;
+  std::unordered_set<std::string> nodeNames;
 };
 
 Result<Attribute> readAttribute(const onnx::AttributeProto& proto, OnnxTensorReader& tensors) {
@@ -211,7 +211,7 @@ class ScopeReader {
   ScopeReader* outer_;
   ValueIds* captured_ = nullptr;
   GraphParts parts_;
-  absl::flat_hash_map<std::string, size_t> byName_;  // Indices into parts_.values.
+  std::unordered_map<std::string, size_t> byName_;  // Indices into parts_.values.
 };
 
 }  // namespace
