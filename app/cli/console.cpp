@@ -1,10 +1,10 @@
 #include "app/cli/console.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <csignal>
 #include <iostream>
+
+#include "core/base/system.h"
 #include "core/base/text.h"
 
 namespace lowerdeck::cli {
@@ -26,7 +26,7 @@ void interrupt(int signal) {
 
 Console::Console(int threads)
     : task_{interruption.get_token(), std::bind_front(&Console::showProgress, this), threads},
-      terminal_(isatty(STDERR_FILENO) != 0) {
+      terminal_(os::isTerminal(stderr)) {
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, interrupt);
 }
 

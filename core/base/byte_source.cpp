@@ -1,49 +1,19 @@
 #include "core/base/byte_source.h"
 
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
 #include <vector>
 
 #include "core/base/open_file.h"
 
 namespace lowerdeck {
-namespace {
-
-// What writing to a file changes.
-using FileStamp = std::array<int64_t, 3>;
-
-FileStamp stampOf(FILE* file) {
-  struct stat status{};
-  if (fstat(fileno(file), &status) != 0) return {};
-#ifdef __APPLE__
-  const timespec written = status.st_mtimespec;
-#else
-  const timespec written = status.st_mtim;
-#endif
-  return {status.st_size, written.tv_sec, written.tv_nsec};
-}
-
-// A model may have a file for each of thousands of tensors.
-void allowManyOpenFiles() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-}  // namespace
 
 struct ByteSource::File {
-  File(FileHandle opened, std::filesystem::path name)
-      : handle(std::move(opened)), path(std::move(name)), stamp(stampOf(handle.get())) {}
+  File(os::FileHandle opened, std::filesystem::path name)
+      : handle(std::move(opened)), path(std::move(name)), stamp(os::stampOf(handle.get())) {}
 
-  FileHandle handle;
+  os::FileHandle handle;
   std::filesystem::path path;
-  FileStamp stamp;
+  os::FileStamp stamp;
 };
 
 ByteSource::ByteSource(SharedBytes bytes)
@@ -53,7 +23,7 @@ ByteSource::ByteSource(std::shared_ptr<const File> file, size_t size)
     : file_(std::move(file)), size_(size) {}
 
 Result<ByteSource> ByteSource::open(const std::filesystem::path& path, size_t largestCopy) {
-  allowManyOpenFiles();
+  os::allowManyOpenFiles();
   OpenFile source = TRY(openForReading(path));
   if (source.size <= largestCopy) source = TRY(temporaryCopyOf(source, path));
   return ByteSource(std::make_shared<const File>(std::move(source.file), path), source.size);
@@ -61,7 +31,7 @@ Result<ByteSource> ByteSource::open(const std::filesystem::path& path, size_t la
 
 Result<ByteSource> ByteSource::spool(const Stream& stream) {
   const std::filesystem::path name = "a file in the temporary folder (TMPDIR)";
-  FileHandle file = temporaryFile();
+  os::FileHandle file = os::temporaryFile();
   if (!file) return systemFailure(name, "make it");
   std::vector<std::byte> buffer(size_t{1} << 18);
   size_t size = 0;
@@ -88,14 +58,14 @@ Result<SharedBytes> ByteSource::read() const {
                                           [](void* start) { operator delete(start); });
   size_t done = 0;
   while (done < size_) {
-    const ssize_t count = pread(fileno(file_->handle.get()), buffer.get() + done, size_ - done,
-                                static_cast<off_t>(offset_ + done));
+    const int64_t count =
+        os::readAt(file_->handle.get(), offset_ + done, {buffer.get() + done, size_ - done});
     if (count < 0) return systemFailure(file_->path, "read it");
     if (count == 0) break;
     done += static_cast<size_t>(count);
   }
   // A write moves the stamp before it moves the bytes, so this sees any that came between.
-  if (done < size_ || stampOf(file_->handle.get()) != file_->stamp) {
+  if (done < size_ || os::stampOf(file_->handle.get()) != file_->stamp) {
     return fail("{}: the file has changed since it was opened. Open it again.",
                 file_->path.string());
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/files.h"
+#include "core/base/folder_walk.h"
 
 namespace lowerdeck {
 namespace {
@@ -14,21 +15,15 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kResultExtension = ".result";
 
-// The path, and all that a reader of samples could reach under it. That is nothing in a hidden
-// folder, and nothing twice through a link that leads back up.
+// The path, and all that a reader of samples could reach under it.
 std::vector<fs::path> entriesUnder(const fs::path& root) {
   std::vector<fs::path> entries{root};
   if (!is_directory(root)) return entries;
-  std::vector<fs::path> open{root};
   fs::recursive_directory_iterator entry(root, fs::directory_options::follow_directory_symlink);
   for (; entry != fs::recursive_directory_iterator(); ++entry) {
-    const fs::path& path = entries.emplace_back(entry->path());
-    if (!entry->is_directory()) continue;
-    open.resize(entry.depth() + 1);
-    const auto isSame = [&](const fs::path& above) { return equivalent(above, path); };
-    if (path.filename().string().starts_with('.') || std::ranges::any_of(open, isSame))
+    entries.push_back(entry->path());
+    if (!isFolderToEnter(root, entry->path().lexically_relative(root)))
       entry.disable_recursion_pending();
-    open.push_back(path);
   }
   std::ranges::sort(entries);
   return entries;

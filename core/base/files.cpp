@@ -1,7 +1,5 @@
 #include "core/base/files.h"
 
-#include <sys/mman.h>
-
 #include "core/base/file_contents.h"
 #include "core/base/open_file.h"
 
@@ -17,13 +15,10 @@ Result<std::string> readFile(const std::filesystem::path& path) {
 
 Result<SharedBytes> snapshotFile(const std::filesystem::path& path) {
   const OpenFile copy = TRY(temporaryCopyOf(TRY(openForReading(path)), path));
-  const size_t size = copy.size;
-  if (size == 0) return SharedBytes{};
-
-  void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(copy.file.get()), 0);
-  if (address == MAP_FAILED) return systemFailure(path, "map it");
-  return SharedBytes{std::shared_ptr<void>(address, [size](void* start) { munmap(start, size); }),
-                     {static_cast<const std::byte*>(address), size}};
+  const std::optional<SharedBytes> mapped =
+      copy.size == 0 ? SharedBytes{} : os::mapFile(copy.file.get(), copy.size);
+  if (!mapped) return systemFailure(path, "map it");
+  return *mapped;
 }
 
 Result<void> writeFileAtomically(const std::filesystem::path& path, std::string_view contents) {

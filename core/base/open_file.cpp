@@ -1,8 +1,5 @@
 #include "core/base/open_file.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <system_error>
 #include <vector>
@@ -13,7 +10,9 @@ namespace {
 bool isLfsPointer(FILE* file) {
   constexpr std::string_view kStart = "version https://git-lfs";
   std::string start(kStart.size(), '\0');
-  return pread(fileno(file), start.data(), start.size(), 0) > 0 && start == kStart;
+  start.resize(fread(start.data(), 1, start.size(), file));
+  rewind(file);
+  return start == kStart;
 }
 
 }  // namespace
@@ -23,32 +22,24 @@ Failure systemFailure(const std::filesystem::path& path, std::string_view action
 }
 
 Result<OpenFile> openForReading(const std::filesystem::path& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return systemFailure(path, "open it");
-  if (!S_ISREG(status.st_mode)) {
+  std::error_code error;
+  const std::filesystem::file_status kind = status(path, error);
+  if (error) return fail("{}: cannot open it: {}.", path.string(), error.message());
+  if (!is_regular_file(kind))
     return fail("{}: this is {}a file.", path.string(),
-                S_ISDIR(status.st_mode) ? "a folder, not " : "not ");
-  }
-  FileHandle file(fopen(path.c_str(), "rb"), fclose);
+                is_directory(kind) ? "a folder, not " : "not ");
+  os::FileHandle file = os::openFile(path, "rb");
   if (!file) return systemFailure(path, "open it");
   if (isLfsPointer(file.get())) {
     return fail("{}: this is a Git LFS pointer, not the file itself. Run 'git lfs pull'.",
                 path.string());
   }
-  return OpenFile{std::move(file), static_cast<size_t>(status.st_size)};
-}
-
-FileHandle temporaryFile() {
-  std::error_code ignored;
-  std::string name = (std::filesystem::temp_directory_path(ignored) / "lowerdeck-XXXXXX").string();
-  const int file = mkstemp(name.data());
-  if (file < 0) return {nullptr, fclose};
-  unlink(name.c_str());
-  return {fdopen(file, "w+b"), fclose};
+  const auto size = static_cast<size_t>(os::stampOf(file.get()).size);
+  return OpenFile{std::move(file), size};
 }
 
 Result<OpenFile> temporaryCopyOf(const OpenFile& source, const std::filesystem::path& path) {
-  OpenFile copy{temporaryFile()};
+  OpenFile copy{os::temporaryFile()};
   if (!copy.file) return systemFailure(path, "copy it to the temporary folder (TMPDIR)");
   std::vector<char> buffer(size_t{1} << 18);
   while (const size_t count = fread(buffer.data(), 1, buffer.size(), source.file.get())) {

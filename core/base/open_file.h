@@ -1,18 +1,14 @@
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 
-#include "core/base/result.h"
+#include "core/base/system.h"
 
 // What readers and writers of files share. Errors start with the path.
 namespace lowerdeck {
 
-using FileHandle = std::unique_ptr<FILE, int (*)(FILE*)>;
-
 struct OpenFile {
-  FileHandle file;
+  os::FileHandle file;
   size_t size = 0;
 };
 
@@ -21,8 +17,7 @@ Failure systemFailure(const std::filesystem::path& path, std::string_view action
 
 Result<OpenFile> openForReading(const std::filesystem::path& path);
 
-// These have no name, and live as long as the handle or a mapping of it.
-FileHandle temporaryFile();  // Null if it cannot be made.
+// It has no name, and lives as long as the handle or a mapping of it.
 Result<OpenFile> temporaryCopyOf(const OpenFile& source, const std::filesystem::path& path);
 
 }  // namespace lowerdeck

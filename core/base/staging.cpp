@@ -1,21 +1,16 @@
 #include "core/base/staging.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cstdlib>
-#include <system_error>
-
-#include <sys/wait.h>
 #include <algorithm>
-#include <csignal>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
 #include "core/base/open_file.h"
 
 namespace lowerdeck {
 namespace {
 
-constexpr std::string_view kStagingName = ".lowerdeck-staging-XXXXXX";
+constexpr std::string_view kStagingPrefix = ".lowerdeck-staging-";
 
 Failure cannotWrite(const std::filesystem::path& target, const std::error_code& error) {
   return fail("{}: cannot write it: {}.", target.string(), error.message());
@@ -23,37 +18,32 @@ Failure cannotWrite(const std::filesystem::path& target, const std::error_code& 
 
 // A folder's owner locks it before it writes there, and the lock ends with the owner.
 void removeAbandonedFolders(const std::filesystem::path& parent) {
-  const std::string_view prefix = kStagingName.substr(0, kStagingName.find('X'));
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(parent, ignored)) {
-    if (!entry.path().filename().string().starts_with(prefix)) continue;
-    const int folder = open(entry.path().c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (folder < 0) continue;
-    if (!is_empty(entry.path(), ignored) && flock(folder, LOCK_EX | LOCK_NB) == 0) {
-      remove_all(entry.path(), ignored);
-    }
-    close(folder);
+    if (!entry.path().filename().string().starts_with(kStagingPrefix) ||
+        is_empty(entry.path(), ignored))
+      continue;
+    if (const auto lock = os::tryLockFolder(entry.path())) remove_all(entry.path(), ignored);
   }
 }
 
 bool writeAndSync(const std::filesystem::path& path, const FileContents& contents) {
-  const FileHandle file(fopen(path.c_str(), "wb"), fclose);
+  const os::FileHandle file = os::openFile(path, "wb");
   const auto write = [&](std::string_view piece) {
     return piece.empty() || fwrite(piece.data(), 1, piece.size(), file.get()) == piece.size();
   };
   return file && contents.forEachPiece(write) && fflush(file.get()) == 0 &&
-         fsync(fileno(file.get())) == 0;
+         os::syncToDisk(file.get());
 }
 
 }  // namespace
 
 Staging::~Staging() {
   std::error_code ignored;
-  for (const auto& [parent, folder] : folders_) {
-    std::filesystem::remove_all(folder.path, ignored);
-    close(folder.lock);
+  for (const auto& [parent, folder] : folders_) remove_all(folder.path, ignored);
+  for (const std::filesystem::path& folder : made_) {
+    if (is_directory(symlink_status(folder, ignored))) remove(folder, ignored);
   }
-  for (const std::filesystem::path& folder : made_) rmdir(folder.c_str());
 }
 
 Result<void> Staging::makeFolder(const std::filesystem::path& folder) {
@@ -77,10 +67,9 @@ Result<std::filesystem::path> Staging::write(const std::filesystem::path& target
   const std::filesystem::path parent = resolved.parent_path();
   if (!folders_.contains(parent)) {
     removeAbandonedFolders(parent);
-    std::string name = (parent / kStagingName).string();
-    if (!mkdtemp(name.data())) return systemFailure(target, "write it");
-    folders_[parent] = {name, open(name.c_str(), O_RDONLY | O_CLOEXEC)};
-    flock(folders_[parent].lock, LOCK_EX);
+    const auto folder = os::makePrivateFolder(parent / kStagingPrefix);
+    if (!folder) return systemFailure(target, "write it");
+    folders_[parent] = {*folder, os::tryLockFolder(*folder)};
   }
   std::erase_if(files_, [&](const File& file) { return file.resolved == resolved; });
   const File& file =
@@ -100,32 +89,21 @@ Result<void> Staging::inTermsOfTargets(Result<void> result) const {
   return result;
 }
 
-// It allocates nothing, so a forked process may call it.
-void Staging::renameRemaining() const {
-  for (const File& file : files_) {
-    if (access(file.staged.c_str(), F_OK) != 0) continue;
-    if (rename(file.staged.c_str(), file.resolved.c_str()) != 0) return;
-  }
-}
-
 // No system call renames several files. So a process that outlives us and our group does it.
 void Staging::renameInOwnProcess() const {
-  const pid_t child = fork();
-  if (child < 0) return renameRemaining();
-  if (child == 0) {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, nullptr);
-    setsid();
-    renameRemaining();
-    _exit(0);
-  }
-  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+  os::runPastOwnDeath([this] {
+    std::error_code error;
+    for (const File& file : files_) {
+      if (exists(file.staged, error)) rename(file.staged, file.resolved, error);
+      if (error) return;
+    }
+  });
 }
 
 const Staging::File* Staging::firstRemaining() const {
-  const auto found = std::ranges::find_if(
-      files_, [](const File& file) { return access(file.staged.c_str(), F_OK) == 0; });
+  std::error_code ignored;
+  const auto found =
+      std::ranges::find_if(files_, [&](const File& file) { return exists(file.staged, ignored); });
   return found == files_.end() ? nullptr : &*found;
 }
 

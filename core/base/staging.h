@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -38,10 +39,9 @@ class Staging {
   };
   struct Folder {
     std::filesystem::path path;
-    int lock = -1;  // Tells others that it is in use.
+    std::shared_ptr<void> lock;  // Tells others that it is in use.
   };
 
-  void renameRemaining() const;
   void renameInOwnProcess() const;
   const File* firstRemaining() const;
 

@@ -37,6 +37,32 @@ std::string printableText(std::string_view utf8, std::string_view kept) {
   return text;
 }
 
+bool matchesPattern(std::string_view utf8, std::string_view pattern) {
+  const auto afterCharacter = [&](size_t at) {
+    while (++at < utf8.size() && (utf8[at] & 0xC0) == 0x80) continue;
+    return at;
+  };
+  size_t next = 0;
+  size_t afterStar = pattern.npos;
+  for (size_t at = 0, starEnd = 0; at < utf8.size();) {
+    const std::string_view rest = pattern.substr(next++);
+    if (rest.starts_with('*')) {
+      afterStar = next;
+      starEnd = at;
+    } else if (rest.starts_with('?')) {
+      at = afterCharacter(at);
+    } else if (rest.starts_with(utf8[at])) {
+      ++at;
+    } else if (afterStar != pattern.npos) {  // The last star takes one more character.
+      next = afterStar;
+      at = starEnd = afterCharacter(starEnd);
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', next) == pattern.npos;
+}
+
 std::string bytesText(int64_t bytes) {
   constexpr double kKilo = 1024;
   const double kilobytes = static_cast<double>(bytes) / kKilo;

@@ -18,6 +18,10 @@ std::string countText(int64_t count, std::string_view noun);
 // files, and must neither steer a terminal nor break XML.
 std::string printableText(std::string_view utf8, std::string_view kept = "");
 
+// In the pattern, * stands for any text and ? for one character. Nothing else is special, since
+// exporters put brackets into names.
+bool matchesPattern(std::string_view utf8, std::string_view pattern);
+
 // "812 bytes", "562 KB", "1.6 MB"
 std::string bytesText(int64_t bytes);
 

@@ -1,12 +1,11 @@
 #include "core/project/outputs.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
 #include "core/base/byte_source.h"
+#include "core/base/system.h"
 #include "core/project/model_file.h"
 #include "core/project/recipe_json.h"
 #include "core/samples/arrays/array_samples.h"
@@ -71,8 +70,7 @@ bool isOfKind(const fs::path& path, FileKind kind) {
 bool isWriteProtected(const fs::path& path) {
   std::error_code ignored;
   const fs::perms writers = fs::perms::owner_write | fs::perms::group_write;
-  return access(path.c_str(), W_OK) != 0 ||
-         (status(path, ignored).permissions() & writers) == fs::perms::none;
+  return !os::mayWrite(path) || (status(path, ignored).permissions() & writers) == fs::perms::none;
 }
 
 }  // namespace

@@ -48,8 +48,10 @@ Result<std::optional<VelaFigures>> compileWithVela(const Conversion& conversion,
   const std::shared_ptr<const std::filesystem::path> folder = TRY(temporaryFolder());
   const std::filesystem::path model = *folder / "model.tflite";
   std::ofstream(model, std::ios::binary) << TRY(exportBytes(conversion, ModelFormat::Tflite));
-  const std::optional<int> status = TRY(runProgram(
-      {"vela", model, "--accelerator-config", configuration, "--output-dir", *folder}, task));
+  const std::optional<int> status =
+      TRY(runProgram({"vela", model.string(), "--accelerator-config", configuration, "--output-dir",
+                      folder->string()},
+                     task));
   if (!status) return std::optional<VelaFigures>();
   std::map<std::string, double> figures;
   for (const auto& entry : std::filesystem::directory_iterator(*folder)) {

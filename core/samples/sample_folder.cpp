@@ -1,11 +1,12 @@
 #include "core/samples/sample_folder.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <set>
 #include <tuple>
 
-#include <array>
-#include <map>
+#include "core/base/folder_walk.h"
 #include "core/base/text.h"
 #include "core/samples/arrays/array_samples.h"
 #include "core/samples/extension.h"
@@ -23,24 +24,6 @@ struct FolderContents {
   std::array<std::set<std::string>, 2> folders;  // The names at the top, and those below them.
 };
 
-// Such as .ipynb_checkpoints, and the "._photo.jpg" that macOS leaves beside each picture.
-bool isHidden(const fs::path& name) { return name.string().starts_with('.') || name == "__MACOSX"; }
-
-// A link to a folder that it lies in, which would list every picture again and again.
-bool leadsBack(const fs::path& root, const fs::path& relative) {
-  for (fs::path above = relative; !above.empty();) {
-    above = above.parent_path();
-    if (fs::equivalent(root / above, root / relative)) return true;
-  }
-  return false;
-}
-
-bool canList(const fs::path& path) {
-  std::error_code error;
-  std::ignore = fs::directory_iterator(path, error);
-  return !error;
-}
-
 Result<FolderContents> walkFolder(const fs::path& root, const fs::path& labelFile,
                                   const Task& task) try {
   FolderContents contents;
@@ -48,13 +31,13 @@ Result<FolderContents> walkFolder(const fs::path& root, const fs::path& labelFil
   for (; entry != fs::end(entry); ++entry) {
     TRY(task.report("Listing samples"));
     const fs::path relative = entry->path().lexically_relative(root);
-    const bool isShown = !isHidden(relative.filename());
+    const bool isShown = !isHiddenName(relative.filename());
     const std::optional<SampleKind> kind = isShown ? sampleKindOf(*entry) : std::nullopt;
     if (std::error_code absent; fs::equivalent(*entry, labelFile, absent)) {
       // Neither a sample nor worth a note.
     } else if (kind) {
       contents.samples[*kind].push_back(relative);
-    } else if (isShown && entry->is_directory() && canList(*entry) && !leadsBack(root, relative)) {
+    } else if (isFolderToEnter(root, relative)) {
       if (entry.depth() < 2) contents.folders[entry.depth()].insert(relative.filename().string());
       continue;
     } else {

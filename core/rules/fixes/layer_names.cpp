@@ -1,10 +1,10 @@
 #include "core/rules/fixes/layer_names.h"
 
 #include <algorithm>
-
-#include <fnmatch.h>
 #include <cctype>
 #include <set>
+
+#include "core/base/text.h"
 #include "core/rewrite/lineage.h"
 
 namespace lowerdeck {
@@ -19,14 +19,6 @@ std::string lowerCased(std::string text) {
 
 std::string operatorKeyOf(const Node& node) {
   return std::string(kOperatorPrefix) + lowerCased(node.op.typeName());
-}
-
-// Exporters put brackets into names, so only * and ? are special.
-std::string withLiteralBrackets(const std::string& pattern) {
-  std::string escaped;
-  for (const char c : pattern)
-    escaped += c == '[' || c == '\\' ? std::string{'\\', c} : std::string{c};
-  return escaped;
 }
 
 }  // namespace
@@ -63,10 +55,9 @@ std::vector<NodeId> LayerNames::nodesOf(const std::string& name) const {
     const auto found = table.find(isOperator ? lowerCased(name) : name);
     return found == table.end() ? std::vector<NodeId>() : found->second;
   }
-  const std::string pattern = withLiteralBrackets(name);
   std::set<NodeId> matched;
   for (const auto& [known, nodes] : nodes_) {
-    if (fnmatch(pattern.c_str(), known.c_str(), 0) == 0) matched.insert(nodes.begin(), nodes.end());
+    if (matchesPattern(known, name)) matched.insert(nodes.begin(), nodes.end());
   }
   std::vector<NodeId> nodes = order_;
   std::erase_if(nodes, [&](NodeId id) { return !matched.contains(id); });

@@ -3,6 +3,7 @@
 #include <onnxruntime_cxx_api.h>
 
 #include <cstdlib>
+#include "core/base/system.h"
 #include "core/onnx/onnx_writer.h"
 
 namespace lowerdeck {
@@ -10,7 +11,7 @@ namespace {
 
 // Some builds report as soon as their environment is made, unless this is set. It is set before
 // main(), while there is no other thread that could be reading the variables.
-[[maybe_unused]] const int kTelemetryOff = setenv("ORT_DISABLE_TELEMETRY", "1", 1);
+[[maybe_unused]] const bool kTelemetryOff = os::setVariable("ORT_DISABLE_TELEMETRY", "1");
 
 Ort::Env& runtimeEnvironment() {
   // Never destroyed: sessions may outlive main(). Errors reach us as exceptions, not in its log.

@@ -66,7 +66,7 @@ Result<StoredArray> openEntry(zip_t* archive, int64_t index) {
 
 Result<std::vector<NamedArray>> openEntries(const std::filesystem::path& path,
                                             std::span<const std::string> preferred) {
-  const ZipArchive archive(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
+  const ZipArchive archive(zip_open(path.string().c_str(), ZIP_RDONLY, nullptr), zip_discard);
   if (!archive) return fail("this is not a whole .npz archive. Save it with np.savez.");
   const bool hasPreferred = std::ranges::any_of(preferred, [&](const std::string& name) {
     return zip_name_locate(archive.get(), (name + std::string(kEntrySuffix)).c_str(), 0) >= 0;
