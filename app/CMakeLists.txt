@@ -1,5 +1,5 @@
-lowerdeck_module(options USES core/base core/project LINKS CLI11::CLI11)
-lowerdeck_module(commands
+lowerdeck_module(options COLD USES core/base core/project LINKS CLI11::CLI11)
+lowerdeck_module(commands COLD
   USES core/base core/ops core/backend core/backends core/project core/advise core/board app/options
   LINKS nlohmann_json::nlohmann_json PRIVATE_LINKS Qt6::Core)
 

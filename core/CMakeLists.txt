@@ -28,7 +28,7 @@ function(lowerdeck_schema target schema)
     COMMAND flatbuffers::flatc --cpp --scoped-enums --no-warnings ${ARGN} -o ${generated}
       ${CMAKE_CURRENT_SOURCE_DIR}/${schema}
     DEPENDS ${schema} VERBATIM)
-  target_sources(${target} PRIVATE ${generated}/${name}_generated.h)
+  lowerdeck_make_first(${target} schema ${generated}/${name}_generated.h)
   target_include_directories(${target} SYSTEM PUBLIC ${generated})
 endfunction()
 
@@ -49,5 +49,5 @@ lowerdeck_module(edit USES ${common} PRIVATE_LINKS ONNX::onnx protobuf::libproto
 lowerdeck_module(project USES ${common} core/onnx core/edit LINKS cereal::cereal
   PRIVATE_LINKS nlohmann_json::nlohmann_json)
 lowerdeck_module(diff USES ${common} core/project)
-lowerdeck_module(board USES ${common} core/project core/tflite)
+lowerdeck_module(board COLD USES ${common} core/project core/tflite)
 lowerdeck_module(advise HOT USES ${common} core/project)

@@ -34,7 +34,7 @@ tidy() {
     -DPython_EXECUTABLE="$PWD/.venv/bin/python" &&
     cmake --build build &&
     run-clang-tidy-22 -p build -quiet -config-file .clang-tidy \
-      -source-filter '(?!.*(_autogen/|/qrc_|/moc_))'
+      -source-filter '(?!.*/qrc_)'
 }
 
 check clang-format on_tracked '*.h' '*.cpp' -- clang-format-19 --dry-run --Werror

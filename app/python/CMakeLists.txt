@@ -12,7 +12,7 @@ target_link_libraries(_native PRIVATE app_commands)
 target_compile_definitions(_native PRIVATE LOWERDECK_VERSION="${PROJECT_VERSION}")
 target_link_options(_native PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_property(TARGET _native APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-lowerdeck_unity_by_folder(_native ${sources})
+lowerdeck_unity(_native ${sources})
 lowerdeck_check_source(_native
   "app/python;app/commands;app/options;core/base;core/tensor;core/samples;core/edit;core/project"
   ${sources} ${headers})

@@ -7,6 +7,13 @@
 namespace lowerdeck {
 namespace {
 
+// Before version 13, GCC's C++ has only Arm's name for it there.
+#ifdef __ARM_FP16_FORMAT_IEEE
+using Binary16 = __fp16;
+#else
+using Binary16 = _Float16;
+#endif
+
 // The upper half of a float32.
 struct BrainFloat {
   uint16_t bits;
@@ -30,7 +37,7 @@ void withStorageType(ElementType type, const Visit& visit) {
   using enum ElementType;
   // clang-format off
   switch (type) {
-    case Float16: return as(std::type_identity<_Float16>{});
+    case Float16: return as(std::type_identity<Binary16>{});
     case BFloat16: return as(std::type_identity<BrainFloat>{});
     case Float32: return as(std::type_identity<float>{});
     case Float64: return as(std::type_identity<double>{});

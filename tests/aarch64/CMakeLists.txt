@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(LowerdeckKernels LANGUAGES CXX)
 
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
+set(LOWERDECK_UNIT_PER_FOLDER ON)
 include(${root}/packaging/cmake/toolchain.cmake)
 include(${root}/packaging/cmake/module.cmake)
 include(${root}/core/kernels/options.cmake)
@@ -20,20 +21,16 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${root}/core/kernels/*.cpp)
 add_library(kernels OBJECT ${kernels})
 target_compile_options(kernels PRIVATE ${LOWERDECK_HOT_LEVEL}
   -Wall -Wextra -Wno-missing-field-initializers -Werror)
-lowerdeck_unity_by_folder(kernels ${kernels})
+lowerdeck_unity(kernels ${kernels})
 lowerdeck_kernel_options(kernels)
 
 file(GLOB sources CONFIGURE_DEPENDS ${root}/core/tensor/*.cpp ${root}/tests/core/kernels/*.cpp)
 add_executable(kernels_tests ${sources} highway_library.cpp ${root}/core/tensor/simd/float_loops.cpp
   ${googletest}/googletest/src/gtest-all.cc ${googletest}/googlemock/src/gmock-all.cc
   ${googletest}/googletest/src/gtest_main.cc)
-lowerdeck_unity_by_folder(kernels_tests ${sources})
+lowerdeck_unity(kernels_tests ${sources})
 target_compile_options(kernels_tests PRIVATE -O0)
 set_source_files_properties(${root}/core/tensor/simd/float_loops.cpp
   PROPERTIES COMPILE_DEFINITIONS HWY_COMPILE_ONLY_STATIC)
-# Before version 13, GCC's C++ has only Arm's name for this type.
-if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  target_compile_definitions(kernels_tests PRIVATE _Float16=__fp16)
-endif()
 target_include_directories(kernels_tests PRIVATE ${googletest}/googletest ${googletest}/googlemock)
 target_link_libraries(kernels_tests PRIVATE kernels)

@@ -3,7 +3,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(fuzz_support STATIC ${sources})
 target_link_libraries(fuzz_support PUBLIC core_project)
-lowerdeck_unity_by_folder(fuzz_support ${sources})
+lowerdeck_unity(fuzz_support ${sources})
 
 add_custom_target(fuzzers)
 foreach(reader onnx tflite mnn numpy recipe)

@@ -20,12 +20,12 @@ RecipeJson mapOf(const RecipeJson& value) {
   return {{"type", "object"}, {"additionalProperties", value}};
 }
 RecipeJson closedObject() { return mapOf(false); }
-RecipeJson with(RecipeJson schema, const RecipeJson& more) {
+RecipeJson extended(RecipeJson schema, const RecipeJson& more) {
   schema.update(more);
   return schema;
 }
 RecipeJson pairOfNumbers() {
-  return with(listOf(ofType("number")), {{"minItems", 2}, {"maxItems", 2}});
+  return extended(listOf(ofType("number")), {{"minItems", 2}, {"maxItems", 2}});
 }
 
 // The schema of each type that an edit's members have.
@@ -70,9 +70,9 @@ RecipeJson entrySchema(const char* key, std::string_view kind) {
 
 RecipeJson editSchema(const Edit& blank) {
   RecipeJson schema =
-      with({{"title", kindOf(blank).title}}, entrySchema(kEditKindKey, kindOf(blank).name));
+      extended({{"title", kindOf(blank).title}}, entrySchema(kEditKindKey, kindOf(blank).name));
   const auto add = [&](const char* key, const auto& member, Need need, const char* help) {
-    schema["properties"][key] = with({{"description", help}}, MemberSchema::of(member));
+    schema["properties"][key] = extended({{"description", help}}, MemberSchema::of(member));
     if (need == Need::Required) schema["required"].push_back(key);
   };
   std::visit([&](const auto& kind) { forEachField(kind, add); }, blank);
@@ -82,7 +82,7 @@ RecipeJson editSchema(const Edit& blank) {
 RecipeJson fixSchema(FixKind kind) {
   RecipeJson schema = entrySchema("fix", spellingOf(kind));
   RecipeJson& keys = schema["properties"];
-  keys["layers"] = with(listOf(ofType("string")), {{"minItems", 1}});
+  keys["layers"] = extended(listOf(ofType("string")), {{"minItems", 1}});
   if (kind == FixKind::Equalize) keys["mul"] = ofType("boolean");
   if (kind == FixKind::SearchRange) {
     keys["limits"] = pairOfNumbers();
@@ -121,7 +121,7 @@ RecipeJson sectionSchema(Section section) {
   for (const RecipeOption& option : recipeOptions()) {
     if (option.section != section) continue;
     const std::string help = fmt::format("As --{}. {}", option.name, option.help);
-    schema["properties"][option.key()] = with({{"description", help}}, optionSchema(option));
+    schema["properties"][option.key()] = extended({{"description", help}}, optionSchema(option));
   }
   return schema;
 }
@@ -129,10 +129,10 @@ RecipeJson sectionSchema(Section section) {
 }  // namespace
 
 std::string recipeSchema() {
-  RecipeJson schema = with({{kSchemaKey, "https://json-schema.org/draft/2020-12/schema"},
-                            {"title", "Lowerdeck recipe"},
-                            {"required", RecipeJson::array({kVersionKey, "model"})}},
-                           sectionSchema(Section::Top));
+  RecipeJson schema = extended({{kSchemaKey, "https://json-schema.org/draft/2020-12/schema"},
+                                {"title", "Lowerdeck recipe"},
+                                {"required", RecipeJson::array({kVersionKey, "model"})}},
+                               sectionSchema(Section::Top));
   RecipeJson& keys = schema["properties"];
   keys[kSchemaKey] = ofType("string");
   keys[kVersionKey] = {{"description", "The format version"}, {"const", kRecipeVersion}};

@@ -44,7 +44,7 @@ Kernel integerKernelOf(const Graph& graph, const Node& node) {
 }
 
 // The int8 value that a real one is read from, or ValueId::None.
-ValueId codesBehind(const Graph& graph, ValueId id) {
+ValueId int8SourceOf(const Graph& graph, ValueId id) {
   if (const Node* dequantize = graph.producer(id, OpKind::Dequantize)) return dequantize->input(0);
   const TensorType& type = graph.type(id);
   return type.element == ElementType::Int8 && type.quant && !type.quant->perChannel()
@@ -118,7 +118,7 @@ Result<std::pair<ValueId, bool>> biasInScale(const Graph& graph, PatchBuilder& p
 Outcome workOnCodes(const Graph& graph, const Node& node) {
   if (!node.hasInput(0) || node.output() == ValueId::None || node.is(OpKind::Quantize) ||
       graph.type(node.output()).element != ElementType::Float32 ||
-      codesBehind(graph, node.input(0)) == ValueId::None) {
+      int8SourceOf(graph, node.input(0)) == ValueId::None) {
     return noMatch();
   }
   std::vector<const Node*> ends;
@@ -143,7 +143,7 @@ Outcome workOnCodes(const Graph& graph, const Node& node) {
   const bool readsAll =
       matchOnnx(node, "Concat") || (kernel == Kernel::Rescaling && !matchOnnx(node, "ReduceMean"));
   for (ValueId& input : std::span(inputs).first(readsAll ? inputs.size() : 1)) {
-    const ValueId codes = codesBehind(graph, input);
+    const ValueId codes = int8SourceOf(graph, input);
     if (codes == ValueId::None)
       return decline("'{}' is not quantized, so it stays float.", graph.value(input).name);
     if (codes != input) patch.relyOn(*graph.producer(input));
