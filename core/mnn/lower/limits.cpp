@@ -48,13 +48,22 @@ std::vector<Blocker> findBlockers(const Timeline& timeline) {
     const Result<void> runs = checkRuns(timeline.result(), node);
     return runs ? "" : fmt::format("{} {}", runs.error().message, kLastResort);
   };
-  return blockersOf(
+  std::vector<Blocker> blockers = blockersOf(
       timeline,
       {.name = "MNN",
        .takesInput = isStored,
        .isLowered = [](const Node& node) { return node.as<Lowered>() || node.as<Conversion>(); },
        .hasRule = [](const Node&, const Declined* declined) { return declined != nullptr; },
        .reasonAgainst = againstNode});
+  for (const Port& port : timeline.result().outputs()) {
+    const Constant constant = timeline.result().constant(port.value);
+    if (!constant || isNumeric(constant.element())) continue;
+    blockers.push_back(
+        {.subject = port.name,
+         .reason = fmt::format("MNN has no {} tensors. Remove this output, or export to .onnx.",
+                               nameOf(constant.element()))});
+  }
+  return blockers;
 }
 
 }  // namespace lowerdeck::mnn

@@ -164,6 +164,21 @@ def test_options_that_do_not_fit_are_refused(options, name, message, tmp_path):
     assert message in cli.refusal("convert", FASHION.path, *options.split(), "-o", tmp_path / name)
 
 
+@pytest.mark.parametrize("command", ["convert", "compare"])
+def test_an_output_of_constant_strings_is_refused(command, tmp_path):
+    labels = ", ".join(['"label"'] * 2000)
+    text = f"""<ir_version: 8, opset_import: ["" : 17]>
+        g (float[1,4] x) => (float[1,4] y, string[2000] names)
+        <string[2000] names = {{{labels}}}> {{ y = Tanh(x) }}"""
+    onnx.save(onnx.parser.parse_model(text), tmp_path / "m.onnx")
+    np.save(tmp_path / "x.npy", np.eye(4, dtype=np.float32))
+    options = ["-o", "m.mnn"] if command == "convert" else ["--samples", "x.npy"]
+
+    message = cli.refusal(command, "m.onnx", "--target", "mnn", *options, cwd=tmp_path)
+
+    assert "'names': MNN has no str tensors" in message
+
+
 # Each reads {x} and gives {y}, of 8 channels on 8 × 8 pixels, and may read {z} too.
 BLOCKS = [
     "{y} = Conv({x}, w, b)",
