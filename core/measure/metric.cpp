@@ -104,7 +104,7 @@ TensorErrors TensorMetric::measure(std::span<const Tensor> inputs, const Tensor&
       given[row + c] = std::clamp(given[row + c], seen_[c].low, seen_[c].high);
     }
   }
-  clearSentinels(wanted, given);
+  if (!feedsSoftmax_) clearSentinels(wanted, given);
   return origins_.measure(wanted, given);
 }
 

@@ -16,4 +16,11 @@ FilterChannels FilterChannels::of(const Graph& graph, const Node& layer) {
   return channels;
 }
 
+Ints FilterChannels::inputsOf(int64_t group) const {
+  Ints read(columns());
+  for (int64_t column = 0; column < columns(); ++column)
+    read[column] = (group * depth + column % depth) % inputs;
+  return read;
+}
+
 }  // namespace lowerdeck

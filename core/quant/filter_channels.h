@@ -22,17 +22,18 @@ struct FilterChannels {
   int64_t indexOf(int64_t output, int64_t column) const {
     return depthwise ? column * outputs + output : output * columns() + column;
   }
-  // A dense layer may read several of the data's rows as one.
-  int64_t inputOf(int64_t output, int64_t column) const {
-    return (groupOf(output) * depth + column % depth) % inputs;
-  }
+  // The input channel of each of a group's columns. A dense layer may read several of the data's
+  // rows as one.
+  Ints inputsOf(int64_t group) const;
 
   // Calls visit(index of the weight, output channel, input channel).
   template <class Visit>
   void forEach(const Visit& visit) const {
-    for (int64_t output = 0; output < outputs; ++output) {
-      for (int64_t column = 0; column < columns(); ++column) {
-        visit(indexOf(output, column), output, inputOf(output, column));
+    for (int64_t group = 0, output = 0; group < groups; ++group) {
+      const Ints read = inputsOf(group);
+      for (; output < (group + 1) * (outputs / groups); ++output) {
+        for (int64_t column = 0; column < std::ssize(read); ++column)
+          visit(indexOf(output, column), output, read[column]);
       }
     }
   }

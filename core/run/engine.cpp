@@ -61,9 +61,10 @@ ValueIds computedValuesOf(const Graph& graph) {
 }
 
 Tensor ownCopyOf(const Tensor& tensor) {
-  const auto bytes =
-      std::make_shared<const std::vector<std::byte>>(tensor.bytes().begin(), tensor.bytes().end());
-  return {tensor.element(), tensor.shape(), {bytes, *bytes}};
+  if (sizeOf(tensor.element()) == 0) return tensor;  // Strings are constants, and never borrowed.
+  Tensor copy = Tensor::uninitialized(tensor.element(), tensor.shape());
+  std::ranges::copy(tensor.bytes(), copy.mutableBytes().begin());
+  return copy;
 }
 
 }  // namespace lowerdeck

@@ -24,7 +24,7 @@ void forEachChannelRun(const Shape& shape, const QuantParams& quant, const Visit
 // `Real` is the type that the division is made in.
 template <class Real, class Code>
 Tensor quantizeAs(const Tensor& floats, ElementType to, const QuantParams& quant) {
-  Tensor result(to, floats.shape());
+  Tensor result = Tensor::uninitialized(to, floats.shape());
   const float* values = floats.data<float>().data();
   Code* codes = result.mutableData<Code>().data();
   // Bounds that a double holds exactly, whatever the type.
@@ -60,13 +60,21 @@ Tensor quantizeAs(const Tensor& floats, ElementType to, const QuantParams& quant
 
 template <class Code>
 Tensor dequantizeFrom(const Tensor& tensor, const QuantParams& quant) {
-  Tensor result(ElementType::Float32, tensor.shape());
+  Tensor result = Tensor::uninitialized(ElementType::Float32, tensor.shape());
   const Code* codes = tensor.data<Code>().data();
   float* values = result.mutableData<float>().data();
   forEachChannelRun(tensor.shape(), quant, [&](int64_t first, int64_t last, int64_t pair) {
     const double scale = quant.scales[pair];
     const auto zeroPoint = static_cast<double>(quant.zeroPoints[pair]);
     const double offset = quant.offsets.empty() ? 0 : quant.offsets[pair];
+    // The product is then exact in a double, so a float rounds it alike, and is faster.
+    if (sizeof(Code) <= 2 && std::abs(zeroPoint) < 0x1p23 && offset == 0 && scale > 0) {
+      for (int64_t i = first; i < last; ++i) {
+        values[i] = static_cast<float>(scale) *
+                    (static_cast<float>(codes[i]) - static_cast<float>(zeroPoint));
+      }
+      return;
+    }
     for (int64_t i = first; i < last; ++i) {
       values[i] = static_cast<float>(scale * (static_cast<double>(codes[i]) - zeroPoint) + offset);
     }

@@ -1,6 +1,7 @@
 #include "core/tensor/tensor.h"
 
-#include <cstring>
+#include <memory>
+#include <utility>
 
 namespace lowerdeck {
 namespace {
@@ -26,6 +27,21 @@ Tensor::Tensor(ElementType element, Shape shape, SharedBytes bytes)
   if (reinterpret_cast<uintptr_t>(storage_.bytes.data()) % alignment == 0) return;
   const SharedBytes unaligned = std::exchange(storage_, zeroedBytes(storage_.bytes.size()));
   std::ranges::copy(unaligned.bytes, mutableBytes().begin());
+}
+
+Tensor Tensor::uninitialized(ElementType element, Shape shape) {
+  constexpr size_t kLine = 64;
+  CHECK(isStatic(shape));
+  const auto size = static_cast<size_t>(elementCount(shape) * sizeOf(element));
+  // An aligned operator new is several times slower, and small tensors are many.
+  size_t room = size + 2 * kLine + kSlack;
+  const std::shared_ptr<void> block(operator new(room),
+                                    [](void* start) { operator delete(start); });
+  void* start = block.get();
+  std::align(kLine, size, start, room);
+  Tensor tensor(element, std::move(shape), {block, {static_cast<const std::byte*>(start), size}});
+  tensor.hasSlack_ = true;
+  return tensor;
 }
 
 Tensor Tensor::reshaped(Shape shape) const {

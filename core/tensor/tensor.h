@@ -19,6 +19,12 @@ class Tensor {
   // Shares `bytes` if they are aligned for the element type, and copies them otherwise.
   Tensor(ElementType element, Shape shape, SharedBytes bytes);
 
+  // Its elements are not set yet. It starts on a cache line, and after its end lie kSlack bytes
+  // for loops that run in whole vectors.
+  static constexpr int64_t kSlack = 256;
+  static Tensor uninitialized(ElementType element, Shape shape);
+  bool hasSlack() const { return hasSlack_; }
+
   template <class T>
   static Tensor of(Shape shape, const std::vector<T>& values) {
     Tensor tensor(kElementTypeOf<T>, std::move(shape));
@@ -65,6 +71,7 @@ class Tensor {
 
  private:
   ElementType element_ = ElementType::Unknown;
+  bool hasSlack_ = false;
   Shape shape_;
   SharedBytes storage_;
 };

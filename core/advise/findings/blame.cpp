@@ -51,6 +51,7 @@ class Yardstick {
   }
 
   const ValueIds& values() const { return values_; }
+  bool needs(ValueId id) const { return graph_.isInput(id) || std::ranges::count(values_, id) > 0; }
 
   Differences measure(const Captured& exact, const std::vector<Tensor>& actual) const {
     Differences differences;
@@ -127,13 +128,19 @@ struct Trials {
   const Ints& chosen;
   const Task& task;
 
+  // By sample, the inputs and the yardstick's values in float. PartAlone leaves them for PartExact.
+  std::vector<Captured> ends = std::vector<Captured>(chosen.size());
+
   Result<std::vector<Differences>> runSample(int64_t index, Trial trial,
-                                             const std::vector<ErrorSource>& parts) const {
-    const std::vector<Tensor> sample = TRY(samples.load(index));
+                                             const std::vector<ErrorSource>& parts) {
     const std::set<ValueId> needed = engine.neededBy(parts, yardstick.values());
     const bool isAlone = trial == Trial::PartAlone;
-    const Captured exact =
-        TRY(engine.runExact(sample, isAlone ? needed : engine.neededBy({}, yardstick.values())));
+    Captured exact = std::move(ends[index]);
+    if (isAlone) {
+      exact = TRY(engine.runExact(TRY(samples.load(chosen[index])), needed));
+      ends[index] = exact;
+      std::erase_if(ends[index], [&](const auto& value) { return !yardstick.needs(value.first); });
+    }
     Captured coded;
     if (!isAlone) coded = TRY(engine.runCoded(exact, needed));
     std::vector<Differences> differences;
@@ -148,10 +155,10 @@ struct Trials {
   }
 
   // The output's error for each part.
-  Result<std::vector<Errors>> run(Trial trial, const std::vector<ErrorSource>& parts) const {
+  Result<std::vector<Errors>> run(Trial trial, const std::vector<ErrorSource>& parts) {
     std::vector byPart(parts.size(), std::vector<Differences>(chosen.size()));
     TRY(forEachInOrder(task, "Finding causes", std::ssize(chosen), [&](int64_t i) -> Result<Merge> {
-      const std::vector<Differences> measured = TRY(runSample(chosen[i], trial, parts));
+      const std::vector<Differences> measured = TRY(runSample(i, trial, parts));
       for (size_t part = 0; part < parts.size(); ++part) byPart[part][i] = measured[part];
       return Merge();
     }));
@@ -169,7 +176,7 @@ Result<void> measureBlame(const Screening& screening, const MixedEngine& engine,
   std::vector<ErrorSource> parts(suspects.size());
   std::ranges::transform(suspects, parts.begin(), &Suspect::part);
   if (std::ranges::all_of(parts, &ErrorSource::isEmpty)) return {};
-  const Trials trials{engine, Yardstick(screening), samples, chosen, task};
+  Trials trials{engine, Yardstick(screening), samples, chosen, task};
   const std::vector<Errors> alone = TRY(trials.run(Trial::PartAlone, parts));
 
   const double worst = totalOf(std::ranges::max(alone, {}, totalOf));

@@ -107,14 +107,15 @@ Result<std::map<ValueId, FoundRange>> searchRanges(const SensitivityAnalysis& mo
   const auto samplesFor = [&](const std::vector<Stretch>& round) {
     return model.affordableSamples(std::ssize(now) * std::ssize(round), kMostSearchSamples);
   };
-  std::vector<Perturbation> asTheyAre;
-  asTheyAre.reserve(now.size());
-  for (const auto& value : now) asTheyAre.push_back({{value}});
-  const auto own = TRY(model.measure(asTheyAre, samples, samplesFor(searchRounds().back()), task));
   std::map<ValueId, FoundRange> found;
-  for (size_t i = 0; const auto& [id, quant] : now) {
-    if (!(meanNoise(own[i++]) < leastNoise))
-      found[id].range = codedRangeOf(quant, ElementType::Int8);
+  std::vector<Perturbation> asTheyAre;
+  for (const auto& [id, quant] : now) {
+    found[id].range = codedRangeOf(quant, ElementType::Int8);
+    if (leastNoise > 0) asTheyAre.push_back({{{id, quant}}});
+  }
+  const auto own = TRY(model.measure(asTheyAre, samples, samplesFor(searchRounds().back()), task));
+  for (size_t i = 0; i < own.size(); ++i) {
+    if (meanNoise(own[i]) < leastNoise) found.erase(asTheyAre[i].int8Values.begin()->first);
   }
   for (const std::vector<Stretch>& round : searchRounds()) {
     std::vector<Perturbation> candidates;

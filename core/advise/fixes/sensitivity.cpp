@@ -28,7 +28,12 @@ SensitivityAnalysis::SensitivityAnalysis(Graph floatGraph, Graph graph)
     : floatGraph_(std::move(floatGraph)),
       graph_(std::move(graph)),
       order_(graph_.executionOrder()),
-      reader_(floatGraph_) {}
+      reader_(floatGraph_) {
+  for (const Node* node : order_) {
+    for (const ValueId id : node->inputs) lastReaders_[id] = node;
+  }
+  for (const ValueId id : reader_.valuesIn(graph_)) lastReaders_.erase(id);
+}
 
 Result<SensitivityAnalysis> SensitivityAnalysis::create(const Conversion& conversion,
                                                         const Task& task) {
@@ -118,6 +123,9 @@ Result<Readouts> SensitivityAnalysis::runPerturbed(const Captured& baseline,
       if (coding == perturbation.int8Values.end()) continue;
       const ValueId id = node->output(i);
       changed[id] = roundedTo(coding->second, tensorOf(id), graph_.type(id));
+    }
+    for (const ValueId id : node->inputs) {
+      if (lastReaders_.contains(id) && lastReaders_.at(id) == node) changed.erase(id);
     }
   }
   return reader_.read(graph_, tensorOf);

@@ -44,6 +44,7 @@ class SensitivityAnalysis {
   Graph graph_;
   std::vector<const Node*> order_;
   ReadoutReader reader_;
+  std::unordered_map<ValueId, const Node*> lastReaders_;  // Of the values that are not read out.
   Engine engine_;
 };
 

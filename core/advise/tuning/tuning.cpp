@@ -54,8 +54,7 @@ class Tuner {
  public:
   Tuner(const Conversion& lowered, const TuningGoal& goal, const Task& task,
         const TuningObserver& observer)
-      : calibrated_(lowered), lowered_(lowered), goal_(goal), outer_(task), observer_(observer) {
-    lowered_.calibration = nullptr;
+      : lowered_(lowered), goal_(goal), outer_(task), observer_(observer) {
     task_ = {task.stop,
              [this](std::string_view stage, int64_t done, int64_t total) {
                std::ignore = outer_.report(fmt::format("{} ({})", doing_, stage), done, total);
@@ -66,7 +65,9 @@ class Tuner {
   Result<Tuning> run() {
     const SampleSet samples = TRY(openCalibration(lowered_, task_));
     const std::vector<Fold> folds = foldsOf(samples, lowered_.floatGraph);
-    bench_.emplace(TRY(Workbench::create(lowered_, folds, task_, goal_.metric)));
+    Conversion uncalibrated = lowered_;
+    uncalibrated.calibration = nullptr;  // It may be that of all samples, which no fold may see.
+    bench_.emplace(TRY(Workbench::create(uncalibrated, folds, task_, goal_.metric)));
     recipe_ = lowered_.recipe;
     best_ = TRY(bench_->attempt(recipe_, task_));
     if (goal_.maxArena && !best_.point.score.footprint.arena) {
@@ -285,7 +286,7 @@ class Tuner {
     if (tuning_.points.size() == 1 && tuning_.best().recipe == tuning_.start.recipe) return {};
     doing_ = "Learn from all samples";
     Workbench whole =
-        TRY(Workbench::create(calibrated_, {Fold{samples, samples}}, task_, goal_.metric));
+        TRY(Workbench::create(lowered_, {Fold{samples, samples}}, task_, goal_.metric));
     const Score given = TRY(whole.attempt(lowered_.recipe, task_)).point.score;
     for (std::vector<Recipe> seen; std::ranges::count(seen, tuning_.best().recipe) == 0;
          publish()) {
@@ -311,9 +312,7 @@ class Tuner {
     if (observer_) observer_(tuning_);
   }
 
-  const Conversion&
-      calibrated_;  // It may have the calibration of all samples, which no fold may see.
-  Conversion lowered_;
+  const Conversion& lowered_;
   const TuningGoal& goal_;
   const Task& outer_;
   const TuningObserver& observer_;

@@ -128,7 +128,8 @@ class Repairer {
     const Graph graph = unfixedGraphOf(plain);
     const Ints scored = quickSamplesOf(samples_, graph);
     chooseFittingSamples(scored, workOf(graph));
-    scorer_ = TRY(Scorer::create(graph, samples_.subset(scored), task_));
+    scored_ = samples_.subset(scored);
+    scorer_ = TRY(Scorer::create(graph, *scored_, task_));
     best_ = TRY(scoreOf(needed, std::move(plain)));
     if (needsCalibration(lowered_.floatGraph, lowered_.schemes)) {
       TRY(repairActivations());
@@ -193,6 +194,18 @@ class Repairer {
     Conversion conversion = TRY(convert(repairs));
     if (!conversion.blockers.empty()) return std::optional<Trial>();
     return std::optional(TRY(scoreOf(std::move(repairs), std::move(conversion))));
+  }
+
+  // Other types are equalized by other factors, so all samples would run again. A calibration on
+  // the scored ones alone flatters the result, and soon shows where there is no hope.
+  Result<bool> mayReach(const Repairs& repairs, double leastDb) const {
+    constexpr double kDoubtDb = 3;
+    if (!best_->conversion.calibration->unequalized || 2 * scored_->size() > samples_.size() ||
+        leastDb - kDoubtDb <= best_->worstDb())
+      return true;
+    Conversion draft = TRY(quantizeWith(lowered_, repairs, {&*scored_}, task_));
+    return !draft.blockers.empty() ||
+           TRY(scoreOf(repairs, std::move(draft))).worstDb() >= leastDb - kDoubtDb;
   }
 
   // Narrowest first.
@@ -362,16 +375,17 @@ class Repairer {
     const auto withFirst = [&](size_t count) {
       Repairs repairs = base;
       std::ranges::copy(ranked.first(count), std::back_inserter(repairs.widenings));
-      return attempt(std::move(repairs));
+      return repairs;
     };
-    std::optional<Trial> enough = TRY(withFirst(ranked.size()));
+    if (!TRY(mayReach(withFirst(ranked.size()), leastDb))) return std::optional<Trial>();
+    std::optional<Trial> enough = TRY(attempt(withFirst(ranked.size())));
     if (!enough || enough->worstDb() < leastDb) return std::optional<Trial>();
     aimDb = std::max(leastDb, std::min(aimDb, enough->worstDb() - kWorthWideningLayersDb));
     // The count is sought by its logarithm, since a few values are usually to blame.
     for (size_t low = 0, high = ranked.size(); high > std::max(low + 1, low + low / 4);) {
       const auto middle =
           std::clamp(static_cast<size_t>(std::sqrt((low + 1) * high)), low + 1, high - 1);
-      std::optional<Trial> next = TRY(withFirst(middle));
+      std::optional<Trial> next = TRY(attempt(withFirst(middle)));
       const bool reaches =
           next && (next->worstDb() >= aimDb ||
                    (next->doesItsTask() && next->worstDb() >= std::max(leastDb, kLostDb)));
@@ -384,6 +398,7 @@ class Repairer {
   Conversion lowered_;  // With the latest calibration.
   SampleSet samples_;
   const Task& task_;
+  std::optional<SampleSet> scored_;
   std::optional<SampleSet> fitting_;
   std::optional<Scorer> scorer_;
   std::optional<Trial> best_;

@@ -132,11 +132,25 @@ double NoiseModel::noiseOf(const Consumer& consumer, std::span<const double> fac
   const std::span<const float> weights = consumer.weights.data<float>();
   std::vector<double> largest(consumer.channels.outputs);
   std::vector<double> power(consumer.channels.outputs);
-  consumer.channels.forEach([&](int64_t index, int64_t output, int64_t input) {
-    const double factor = factors[consumer.factors[input]];
-    largest[output] = std::max(largest[output], std::abs(weights[index]) / factor);
-    power[output] += consumer.inputPower[input] * squared(factor);
-  });
+  const FilterChannels& channels = consumer.channels;
+  std::vector<double> divisors(channels.columns());
+  for (int64_t group = 0, output = 0; group < channels.groups; ++group) {
+    double groupPower = 0;
+    for (size_t column = 0; const int64_t input : channels.inputsOf(group)) {
+      divisors[column] = factors[consumer.factors[input]];
+      groupPower += consumer.inputPower[input] * squared(divisors[column++]);
+    }
+    for (; output < (group + 1) * (channels.outputs / channels.groups); ++output) {
+      power[output] = groupPower;
+      double most = 0;
+      for (int64_t column = 0; column < channels.columns(); ++column) {
+        // Only a weight that may be the largest is worth a division.
+        const double size = std::abs(weights[channels.indexOf(output, column)]);
+        if (size > 0.99 * most * divisors[column]) most = std::max(most, size / divisors[column]);
+      }
+      largest[output] = most;
+    }
+  }
   if (consumer.scheme.scales == WeightScales::PerTensor) {
     std::ranges::fill(largest, std::ranges::max(largest));
   }

@@ -133,10 +133,10 @@ Result<LayerRows> gatherRows(const Graph& graph, const Node& layer, std::span<co
       }
     }
   };
-  TRY(forEachInOrder(task, "", samples, [&](int64_t sample) -> Result<Merge> {
+  TRY(forEachIndex(task, samples, [&](int64_t sample) -> Result<void> {
     copyRows(exact[sample], sample, rows.exact);
     copyRows(realValues(actual[sample], actualType), sample, rows.actual);
-    return Merge([] {});
+    return {};
   }));
   return rows;
 }

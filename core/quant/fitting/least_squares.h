@@ -1,9 +1,9 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <vector>
 
 #include "core/base/task.h"
+#include "core/quant/fitting/wide_products.h"
 
 // The linear algebra of fitting one group of a layer. Only this folder includes it.
 namespace lowerdeck::fitting {

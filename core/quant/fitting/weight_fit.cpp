@@ -227,8 +227,9 @@ Vector meanOf(const Eigen::Map<const Matrix>& rows) {
 }
 
 // Gives the codes the bias that leaves no mean error.
-Result<FittedLayer> completed(const FitProblem& problem, CodedLayer coded, const Task& task) {
-  coded.bias.resize(problem.channels.outputs);
+Result<FittedLayer> completed(const FitProblem& problem, const CodedLayer& coded,
+                              const Task& task) {
+  std::vector<float> biases(problem.channels.outputs);
   std::vector<std::array<Difference, 2>> differences(problem.channels.groups);
   TRY(forEachGroup(problem, task, [&](const GroupView& view) {
     const auto partOf = [&](const std::vector<float>& bias) {
@@ -240,7 +241,7 @@ Result<FittedLayer> completed(const FitProblem& problem, CodedLayer coded, const
     const Matrix fitted = view.realWeightsOf(coded);
     const Vector bias =
         partOf(problem.bias) + weights * meanOf(exactRows) - fitted * meanOf(actualRows);
-    std::ranges::copy(bias, coded.bias.begin() + view.first());
+    std::ranges::copy(bias, biases.begin() + view.first());
     // The figures are only shown, so a few rows will do.
     const int64_t step = (problem.rows.count + kRowsForFigures - 1) / kRowsForFigures;
     const auto few = Eigen::seq(0, problem.rows.count - 1, step);
@@ -260,7 +261,7 @@ Result<FittedLayer> completed(const FitProblem& problem, CodedLayer coded, const
     before.merge(pair[0]);
     after.merge(pair[1]);
   }
-  return FittedLayer{{}, coded.quant, coded.bias, before.sqnrDb(), after.sqnrDb()};
+  return FittedLayer{{}, coded.quant, biases, before.sqnrDb(), after.sqnrDb()};
 }
 
 }  // namespace

@@ -36,9 +36,9 @@ Result<std::vector<std::vector<Tensor>>> loadFittingSamples(const Graph& graph,
       std::min(samples.size(),
                std::clamp<int64_t>(kBudgetBytes / kBytesPerElement / largest, 2, kMostSamples));
   std::vector<std::vector<Tensor>> loaded(count);
-  TRY(forEachInOrder(task, "", count, [&](int64_t index) -> Result<Merge> {
+  TRY(forEachIndex(task, count, [&](int64_t index) -> Result<void> {
     loaded[index] = TRY(samples.load(index * samples.size() / count));
-    return Merge();
+    return {};
   }));
   return loaded;
 }

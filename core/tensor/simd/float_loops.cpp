@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "core/tensor/simd/panel_products.h"
+
 // These add nothing to plain float arithmetic but compile time.
 #undef HWY_DISABLED_TARGETS
 #define HWY_DISABLED_TARGETS \
@@ -148,7 +150,7 @@ int64_t countInWays(std::span<const float> values, int exponent, int64_t firstBi
 // in several ways, which are added up in the end.
 int64_t countInBins(std::span<const float> values, int exponent, int64_t firstBin,
                     std::span<int64_t> counts) {
-  constexpr int kWayBits = 3;
+  constexpr int kWayBits = 2;
   if (values.size() < 2 * (counts.size() << kWayBits) || values.size() > UINT32_MAX)
     return countInWays<0>(values, exponent, firstBin, counts.data());
   std::vector<uint32_t> ways(counts.size() << kWayBits);
@@ -156,6 +158,53 @@ int64_t countInBins(std::span<const float> values, int exponent, int64_t firstBi
   for (size_t bin = 0; bin < counts.size(); ++bin)
     counts[bin] += std::reduce(&ways[bin << kWayBits], ways.data() + ((bin + 1) << kWayBits));
   return zeros;
+}
+
+constexpr hn::CappedTag<float, kPanelRows> kPanelTag;
+constexpr int64_t kRowLanes = hn::MaxLanes(kPanelTag);
+
+// The rows of kVectors vectors, from vector `first` on, times one panel of columns.
+template <int kVectors>
+HWY_INLINE void addTile(const Panels& left, int64_t first, const float* right, int64_t depth,
+                        float factor, float* sums, int64_t columnStride) {
+  const float* rows[kVectors];
+  hn::Vec<decltype(kPanelTag)> tile[kVectors][kPanelColumns];
+  for (int v = 0; v < kVectors; ++v) {
+    const int64_t row = (first + v) * kRowLanes;
+    rows[v] = left.first + row / kPanelRows * left.stride + row % kPanelRows;
+    for (auto& sum : tile[v]) sum = hn::Zero(kPanelTag);
+  }
+  for (int64_t k = 0; k < depth; ++k, right += kPanelColumns) {
+    for (int c = 0; c < kPanelColumns; ++c) {
+      const auto spread = hn::Set(kPanelTag, right[c]);
+      for (int v = 0; v < kVectors; ++v)
+        tile[v][c] =
+            hn::Add(tile[v][c], hn::Mul(hn::LoadU(kPanelTag, rows[v] + k * kPanelRows), spread));
+    }
+  }
+  for (int c = 0; c < kPanelColumns; ++c) {
+    for (int v = 0; v < kVectors; ++v) {
+      float* to = sums + c * columnStride + (first + v) * kRowLanes;
+      hn::StoreU(hn::Add(hn::Mul(tile[v][c], hn::Set(kPanelTag, factor)), hn::LoadU(kPanelTag, to)),
+                 kPanelTag, to);
+    }
+  }
+}
+
+void addPanels(Panels left, Panels right, int64_t depth, float factor, float* sums,
+               int64_t columnStride) {
+  const int64_t vectors = left.count * kPanelRows / kRowLanes;
+  for (int64_t first = 0; first < vectors; first += 2) {
+    for (int64_t panel = 0; panel < right.count; ++panel) {
+      const float* columns = right.first + panel * right.stride;
+      float* to = sums + panel * kPanelColumns * columnStride;
+      if (first + 1 < vectors) {
+        addTile<2>(left, first, columns, depth, factor, to, columnStride);
+      } else {
+        addTile<1>(left, first, columns, depth, factor, to, columnStride);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -172,6 +221,7 @@ HWY_EXPORT_T(FromInt8, differenceFrom<int8_t>);
 HWY_EXPORT_T(FromInt16, differenceFrom<int16_t>);
 HWY_EXPORT(widenColumns);
 HWY_EXPORT(countInBins);
+HWY_EXPORT(addPanels);
 
 void quantizeBlocks(std::span<const float> values, const Mapping& mapping, int8_t* codes) {
   HWY_DYNAMIC_DISPATCH_T(ToInt8)(values, mapping, codes);
@@ -203,6 +253,11 @@ bool widenByBlocks(std::span<const float> values, std::span<float> mins, std::sp
 int64_t countBlocks(std::span<const float> values, int exponent, int64_t firstBin,
                     std::span<int64_t> counts) {
   return HWY_DYNAMIC_DISPATCH(countInBins)(values, exponent, firstBin, counts);
+}
+
+void addPanelProduct(Panels left, Panels right, int64_t depth, float factor, float* sums,
+                     int64_t columnStride) {
+  HWY_DYNAMIC_DISPATCH(addPanels)(left, right, depth, factor, sums, columnStride);
 }
 
 }  // namespace lowerdeck::simd

@@ -2,21 +2,14 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
+
+#include "core/run/engine.h"
 
 namespace lowerdeck::device {
-namespace {
 
 using kernels::fast::withSlack;
 
-Tensor tensorIn(const TensorType& type, std::shared_ptr<const void> owner,
-                const std::byte* elements) {
-  return {type.element,
-          type.shape,
-          {std::move(owner), {elements, static_cast<size_t>(byteSizeOf(type))}}};
-}
-
-}  // namespace
+static_assert(Tensor::kSlack >= kernels::fast::kSlack);
 
 int64_t ArenaPlanner::reserve(int64_t bytes) {
   const int64_t needed = withSlack(bytes);
@@ -41,18 +34,8 @@ void ArenaPlanner::release(int64_t offset) {
 
 int64_t byteSizeOf(const TensorType& type) { return type.sizeOrZero() * sizeOf(type.element); }
 
-std::shared_ptr<std::byte> allocateArena(int64_t bytes) {
-  // An aligned operator new is several times slower, and small results are many.
-  size_t room = bytes + kernels::fast::kAlignment;
-  const std::shared_ptr<void> block(::operator new(room),
-                                    [](void* memory) { ::operator delete(memory); });
-  void* start = block.get();
-  return {block,
-          static_cast<std::byte*>(std::align(kernels::fast::kAlignment, bytes, start, room))};
-}
-
 Tensor borrowedTensor(const TensorType& type, const std::byte* elements) {
-  return tensorIn(type, nullptr, elements);
+  return {type.element, type.shape, {nullptr, {elements, static_cast<size_t>(byteSizeOf(type))}}};
 }
 
 void copyElements(const Tensor& tensor, std::byte* to) {
@@ -63,17 +46,17 @@ void copyElements(const Tensor& tensor, std::byte* to) {
 
 Tensor runAlone(const kernels::fast::Kernel& kernel, std::span<const Tensor> operands,
                 const TensorType& output) {
-  std::vector<std::shared_ptr<std::byte>> copies;  // A tensor has no slack.
+  std::vector<Tensor> copies;
   std::vector<const std::byte*> inputs;
   for (const size_t operand : kernel.operands) {
     const Tensor& tensor = operands[operand];
-    copies.push_back(allocateArena(withSlack(std::ssize(tensor.bytes()))));
-    copyElements(tensor, copies.back().get());
-    inputs.push_back(copies.back().get());
+    inputs.push_back(
+        (tensor.hasSlack() ? tensor : copies.emplace_back(ownCopyOf(tensor))).bytes().data());
   }
-  const std::shared_ptr<std::byte> result = allocateArena(withSlack(byteSizeOf(output)));
-  kernel.run({inputs.data(), result.get(), allocateArena(withSlack(kernel.scratchBytes)).get()});
-  return tensorIn(output, result, result.get());
+  Tensor result = Tensor::uninitialized(output.element, output.shape);
+  Tensor scratch = Tensor::uninitialized(ElementType::UInt8, {kernel.scratchBytes});
+  kernel.run({inputs.data(), result.mutableBytes().data(), scratch.mutableBytes().data()});
+  return result;
 }
 
 }  // namespace lowerdeck::device

@@ -25,9 +25,6 @@ class ArenaPlanner {
 
 int64_t byteSizeOf(const TensorType& type);  // 0 unless the shape is static.
 
-// Aligned for the fast kernels, and not cleared.
-std::shared_ptr<std::byte> allocateArena(int64_t bytes);
-
 // A tensor that is valid for as long as the memory is.
 Tensor borrowedTensor(const TensorType& type, const std::byte* elements);
 void copyElements(const Tensor& tensor, std::byte* to);

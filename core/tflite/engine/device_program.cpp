@@ -71,16 +71,17 @@ Engine::Loaded DeviceProgram::loadForStatistics(const Graph& graph, const ValueI
                                                 int threads) {
   if (values.empty() || !suitsStatisticsKernels(graph)) return nullptr;
   const std::vector<const Node*> order = graph.executionOrder();
-  std::vector<ScheduledNode> nodes;
+  std::vector<ScheduledNode> nodes(order.size());
   std::atomic<int64_t> sessions = 0;
-  const auto prepare = [&](int64_t index) -> Result<Merge> {
-    const auto prepared =
-        std::make_shared<const PreparedNode>(TRY(prepareForStatistics(graph, *order[index])));
-    if (prepared->plain && ++sessions > mostSessionsFor(graph)) return fail("Too many sessions.");
-    return Merge([&, index, prepared] { nodes.push_back({order[index], prepared}); });
+  const auto prepare = [&](int64_t i) -> Result<void> {
+    nodes[i] = {order[i],
+                std::make_shared<const PreparedNode>(TRY(prepareForStatistics(graph, *order[i])))};
+    if (nodes[i].prepared->plain && ++sessions > mostSessionsFor(graph))
+      return fail("Too many sessions.");
+    return {};
   };
   // The float engine is left to say what is wrong with a node.
-  if (!forEachInOrder({.threads = threads}, "", std::ssize(order), prepare)) return nullptr;
+  if (!forEachIndex({.threads = threads}, std::ssize(order), prepare)) return nullptr;
   return std::make_shared<const DeviceProgram>(graph, values, nodes, nodes);
 }
 

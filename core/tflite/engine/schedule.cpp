@@ -78,7 +78,7 @@ void Schedule::plan() {
 }
 
 std::byte* Schedule::placeOf(const Arena& arena, ValueId id) const {
-  return arena.memory.get() + offsets_.at(id);
+  return arena.memory + offsets_.at(id);
 }
 
 Schedule::Arena Schedule::takeArena() const {
@@ -87,7 +87,7 @@ Schedule::Arena Schedule::takeArena() const {
     idleArenas_.pop_back();
     return arena;
   }
-  Arena arena{allocateArena(arenaBytes_)};
+  Arena arena{Tensor::uninitialized(ElementType::UInt8, {arenaBytes_})};
   for (const ValueId id : constants_) copyElements(graph_.constant(id).load(), placeOf(arena, id));
   for (const auto& [node, prepared, owner] : nodes_) {
     for (size_t i = 0; i < prepared->fast.size(); ++i) {
@@ -95,7 +95,7 @@ Schedule::Arena Schedule::takeArena() const {
       for (const size_t operand : prepared->fast[i].operands) {
         operands.push_back(placeOf(arena, node->input(operand)));
       }
-      arena.calls.push_back({operands.data(), placeOf(arena, node->output(i)), arena.memory.get()});
+      arena.calls.push_back({operands.data(), placeOf(arena, node->output(i)), arena.memory});
     }
   }
   return arena;

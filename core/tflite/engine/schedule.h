@@ -34,7 +34,8 @@ class Schedule {
 
  private:
   struct Arena {
-    std::shared_ptr<std::byte> memory;
+    Tensor storage;
+    std::byte* memory = storage.mutableBytes().data();
     std::vector<std::vector<const std::byte*>> operands;
     std::vector<kernels::fast::Buffers> calls;  // For each fast kernel, in order.
   };

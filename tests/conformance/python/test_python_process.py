@@ -13,7 +13,7 @@ import time
 import pytest
 from PIL import Image
 
-from locations import DEMO, ROOT
+from locations import CORPUS, DEMO, ROOT, require
 from package import MODEL, PACKAGE_PATH, RECIPE, batches, lowerdeck
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(PACKAGE_PATH)}
@@ -35,6 +35,24 @@ def test_it_shares_a_process_with_the_other_runtimes(order):
     )
 
     assert ended.returncode == 0, ended.stderr
+
+
+def test_a_repair_that_has_no_hope_does_not_run_all_samples_again():
+    photos = require(CORPUS / "samples/photos")
+    shown = []
+
+    lowerdeck.convert(
+        CORPUS / "onnx/yolox_nano/model.onnx",
+        quantize="int8",
+        calibration=photos,
+        normalize="pixels",
+        bgr=True,
+        progress=lambda stage, _, total: shown.append((stage, total)),
+    )
+
+    # Once as it is and once equalized. Wider tensors are tried on fewer.
+    stages = [stage for stage, _ in itertools.groupby(shown)]
+    assert 1 <= stages.count(("Calibrating", len(list(photos.glob("*.jpg"))))) <= 2
 
 
 def test_other_threads_run_meanwhile_and_progress_is_reported():

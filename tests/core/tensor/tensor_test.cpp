@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 #include "core/tensor/movement.h"
 #include "core/tensor/quantize.h"
 #include "core/tensor/statistics.h"
@@ -60,6 +61,21 @@ TEST(Difference, ANanOnOneSideIsInfinitelyFar) {
   EXPECT_DOUBLE_EQ(difference(std::array{10.0F}, std::array{11.0F}).sqnrDb(), 20);
   EXPECT_EQ(difference(std::array{1.0F}, std::array{NAN}).largest, INFINITY);
   EXPECT_EQ(difference(std::array{NAN}, std::array{NAN}).largest, 0);
+}
+
+TEST(Dequantize, RoundsTheExactProductOnce) {
+  std::vector<int16_t> codes(1 << 16);
+  std::iota(codes.begin(), codes.end(), INT16_MIN);
+  for (const float scale : {0.1F, 3e-42F, 7.7e33F}) {
+    for (const int64_t zeroPoint : {0, -129, (1 << 25) + 1}) {
+      std::vector<float> expected(codes.size());
+      std::ranges::transform(codes, expected.begin(), [&](int16_t code) {
+        return static_cast<float>(double{scale} * static_cast<double>(code - zeroPoint));
+      });
+      EXPECT_TRUE(dequantize(Tensor::list(codes), {{scale}, {zeroPoint}}).toFloats() == expected)
+          << scale << ", " << zeroPoint;
+    }
+  }
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "core/kernels/fast/product_loops.h"
 
+#include <numeric>
+
 // Highway compiles this file once for each instruction set. The order of the includes matters.
 // clang-format off
 #undef HWY_TARGET_INCLUDE

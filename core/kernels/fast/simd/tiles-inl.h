@@ -6,7 +6,7 @@ namespace lowerdeck::kernels::fast::HWY_NAMESPACE {
 inline constexpr int kTileRows = HWY_REGISTERS / 4;
 inline constexpr int kPanelVectors = HWY_REGISTERS == 32 ? 3 : 2;
 // So many pixels meet one panel after the other, while their input is in the cache.
-inline constexpr int64_t kPixelsAtOnce = 128;
+inline constexpr int64_t kPixelsAtOnce = 120;
 
 // A small tile does too little with one unit to hide the loop's own instructions.
 inline constexpr size_t kUnitsPerStep = HWY_REGISTERS == 32 ? 2 : 4;
@@ -232,10 +232,11 @@ template <Factors kFactors, size_t kVectors>
 void multiplyToWords(const Panel& panel, const PixelPlace* pixels, int64_t count) {
   const int64_t tiled = tiledAmong(count);
   int64_t done = 0;
-  // A fused multiply-add waits for the one before, so a narrow panel needs 8 sums under way.
-  if constexpr (kFactors == Factors::FusedFloats && kVectors * kTileRows < 8) {
-    done = tiled - tiled % 8;
-    wordTiles<kFactors, kVectors, 8>(panel, pixels, done);
+  // A fused multiply-add waits for the one before, so a narrow panel needs more sums under way.
+  if constexpr (kFactors == Factors::FusedFloats && kVectors * kTileRows <= 8) {
+    constexpr int kRows = kVectors == 1 ? 8 : 6;
+    done = tiled - tiled % std::lcm(kRows, kTileRows);
+    wordTiles<kFactors, kVectors, kRows>(panel, pixels, done);
   }
   wordTiles<kFactors, kVectors, kTileRows>(panel, pixels + done, tiled - done);
   if (tiled < count) wordTiles<kFactors, kVectors, 1>(panel, pixels + tiled, 1);

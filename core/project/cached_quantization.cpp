@@ -1,4 +1,4 @@
-#include "core/project/lessons.h"
+#include "core/project/cached_quantization.h"
 
 #include "core/project/cached.h"
 #include "core/project/quantization_stage.h"
@@ -7,7 +7,7 @@
 namespace lowerdeck {
 
 // All that quantization learns from samples.
-struct Lessons {
+struct QuantizationResults {
   std::shared_ptr<const Calibration> calibration;
   Repairs repairs;
   FittedLayers fits;
@@ -21,7 +21,7 @@ CACHED_FIELDS(Repairs, widenings, fixes)
 CACHED_FIELDS(IntegerRange, min, max)
 CACHED_FIELDS(QuantParams, scales, zeroPoints, axis, block, offsets, codes)
 CACHED_FIELDS(FittedLayer, codes, quant, bias, sqnrBeforeDb, sqnrAfterDb)
-CACHED_FIELDS(Lessons, calibration, repairs, fits, fidelity)
+CACHED_FIELDS(QuantizationResults, calibration, repairs, fits, fidelity)
 
 Result<Conversion> quantizeOrRecall(const Conversion& lowered, const Task& task,
                                     const std::function<Result<Conversion>()>& learn) {
@@ -30,20 +30,21 @@ Result<Conversion> quantizeOrRecall(const Conversion& lowered, const Task& task,
   recipe.samples.clear();
   recipe.labels.clear();
   std::optional<Conversion> learned;
-  const auto compute = [&]() -> Result<Lessons> {
+  const auto compute = [&]() -> Result<QuantizationResults> {
     learned = TRY(learn());
     // Any other calibration was only handed on from an earlier recipe.
     const bool calibrates = needsCalibration(lowered.floatGraph, lowered.schemes);
-    return Lessons{calibrates ? learned->calibration : nullptr, learned->triedRepairs,
-                   learned->fits, learned->fidelity};
+    return QuantizationResults{calibrates ? learned->calibration : nullptr, learned->triedRepairs,
+                               learned->fits, learned->fidelity};
   };
-  Lessons lessons = TRY(cachedOr<Lessons>(lowered, recipe, "lessons", task, compute));
+  QuantizationResults results =
+      TRY(cachedOr<QuantizationResults>(lowered, recipe, "quantization", task, compute));
   if (learned) return std::move(*learned);
 
   Conversion conversion = lowered;
-  if (lessons.calibration) conversion.calibration = lessons.calibration;
-  conversion = TRY(quantizeWith(conversion, lessons.repairs, {.fits = &lessons.fits}, task));
-  conversion.fidelity = std::move(lessons.fidelity);
+  if (results.calibration) conversion.calibration = results.calibration;
+  conversion = TRY(quantizeWith(conversion, results.repairs, {.fits = &results.fits}, task));
+  conversion.fidelity = std::move(results.fidelity);
   return conversion;
 }
 
