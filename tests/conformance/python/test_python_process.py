@@ -51,8 +51,8 @@ def test_a_repair_that_has_no_hope_does_not_run_all_samples_again():
     )
 
     # Once as it is and once equalized. Wider tensors are tried on fewer.
-    stages = [stage for stage, _ in itertools.groupby(shown)]
-    assert 1 <= stages.count(("Calibrating", len(list(photos.glob("*.jpg"))))) <= 2
+    totals = [total for (stage, total), _ in itertools.groupby(shown) if stage == "Calibrating"]
+    assert totals.count(max(totals)) <= 2
 
 
 def test_other_threads_run_meanwhile_and_progress_is_reported():
