@@ -17,7 +17,11 @@ Result<TestInput> seededTestInput(const Graph& graph) {
   RegionInputs seeded = RegionInputs::candidates(graph, none).back();
   TestInput input{"seeded numbers"};
   for (const Port& port : graph.inputs()) {
-    input.tensors.push_back(TRY(seeded.get(graph.value(port.value))));
+    // The id is the seed, and the exported file has other ids than its conversion.
+    const Value value{.id = static_cast<ValueId>(input.tensors.size()),
+                      .name = port.name,
+                      .type = graph.type(port.value)};
+    input.tensors.push_back(TRY(seeded.get(value)));
   }
   return input;
 }

@@ -237,13 +237,13 @@ const std::vector<RecipeOption>& recipeOptions() {
           {"Symmetry", Quantization, {"as suits the target", "symmetric", "asymmetric"}}),
       with(parsed(field<kQuantization, &Q::packing, &Packing::bits>(
                       "weight-bits", "With --quantize dynamic; a .tflite takes 4 or 8. Default: 8",
-                      {"Bits, for dynamic", Quantization}),
+                      {"Dynamic bits", Quantization}),
                   setWeightBits, "2..8", R"({"type": "integer", "minimum": 2, "maximum": 8})"),
            &RecipeOption::writesDefault, false),
       with(parsed(field<kQuantization, &Q::packing, &Packing::block>(
                       "weight-block",
                       "Likewise: input channels that share a scale. Default: 0, for all",
-                      {"Block, for dynamic", Quantization}),
+                      {"Dynamic block", Quantization}),
                   setWeightBlock, "N", R"({"type": "integer", "minimum": 0, "multipleOf": 16})"),
            &RecipeOption::writesDefault, false),
       field<kQuantization, &Q::ranges>(

@@ -7,6 +7,24 @@
 #include "core/tensor/quantize.h"
 
 namespace lowerdeck {
+namespace {
+
+// A free axis must be longer than this, or ONNX Runtime reflects what lies beyond its data.
+int64_t widestReflectionIn(const Graph& region) {
+  int64_t widest = 0;
+  for (const Node* node : region.nodes()) {
+    const OnnxOp* pad = matchOnnx(*node, "Pad");
+    if (pad ? pad->getString("mode", "") != "reflect" : node->op.typeName() != "MIRROR_PAD")
+      continue;
+    Ints pads = pad ? pad->getInts("pads") : Ints();
+    if (const Constant given = node->hasInput(1) ? region.constant(node->input(1)) : Constant())
+      pads = given.load().toInts();
+    for (const int64_t size : pads) widest = std::max(widest, size);
+  }
+  return std::min<int64_t>(widest, INT32_MAX);
+}
+
+}  // namespace
 
 RegionInputs::RegionInputs(Kind kind, const Graph& region, const Captured& captured)
     : kind_(kind),
@@ -20,6 +38,7 @@ RegionInputs::RegionInputs(Kind kind, const Graph& region, const Captured& captu
                                            return node->as<OnnxOp>() &&
                                                   !node->as<OnnxOp>()->domain.empty();
                                          })),
+      freeSize_(widestReflectionIn(region) + (kind == Kind::Safe ? 1 : 8)),
       captured_(&captured) {}
 
 std::vector<RegionInputs> RegionInputs::candidates(const Graph& region, const Captured& captured) {
@@ -72,7 +91,7 @@ Result<Tensor> RegionInputs::seed(const Value& value) const {
     return fail("'{}' is {}, so no input can be made up for it.", value.name, typeText(value.type));
   }
   Shape shape = value.type.shape;
-  std::ranges::replace(shape, kFreeDim, kind_ == Kind::Safe ? 1 : 8);
+  std::ranges::replace(shape, kFreeDim, freeSize_);
   if (TRY(checkedElementCount(shape)) > kMaxSeededElements) {
     return fail("'{}' is too large to check.", value.name);
   }

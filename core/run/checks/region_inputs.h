@@ -28,6 +28,7 @@ class RegionInputs {
   Kind kind_;
   bool divides_;        // Then integers must not be zero.
   bool trustsLengths_;  // ONNX Runtime's own operators read past their data for made-up ones.
+  int64_t freeSize_;
   const Captured* captured_;
   Captured given_;
 };

@@ -1,6 +1,7 @@
 """Dimensions that stay free in the file, judged at several sizes by ONNX Runtime and LiteRT."""
 
 import numpy as np
+import onnx
 import pytest
 
 import cli
@@ -190,3 +191,14 @@ def test_a_speech_front_end(name, tmp_path):
     actual = run_litert_resized(export(source, tmp_path / "m.tflite"), feeds)
 
     assert_all_close(actual, run_each_in_onnx(source, feeds), 1e-3)
+
+
+def test_steps_are_checked_on_an_axis_that_is_longer_than_its_reflection(tmp_path):
+    text = """<ir_version: 8, opset_import: ["" : 17]>
+        g (float[1,N] x) => (float[1,M] y) <int64[4] pads = {0, 0, 0, 64}>
+        { y = Pad<mode = "reflect">(x, pads) }"""
+    onnx.save(onnx.parser.parse_model(text), tmp_path / "m.onnx")
+
+    lines = cli.call("steps", tmp_path / "m.onnx", "--check").stdout.splitlines()
+
+    assert [line.split()[1] for line in lines if "lower-pad" in line] == ["passed"]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import cli
-from locations import CORPUS, require
+from locations import CORPUS, DEMO, require
 from runtimes import run_micro
 from tflite_file import read_tflite
 
@@ -43,6 +43,23 @@ def test_micro_s_tensors_are_ours(dump, tmp_path):
 
     assert (report["runs"], report["first_differing"]) == (2, None)
     assert [tensor["name"] for tensor in report["tensors"]] == list(dump)[1:]
+
+
+def test_a_bundle_s_own_test_passes_for_its_recipe_and_for_its_file(tmp_path):
+    recipe = [DEMO / "fashion.recipe.json", "--target", "micro"]
+    cli.succeed("convert", *recipe, "--bundle", tmp_path / "b")
+    model = tmp_path / "b/fashion_model.tflite"
+    (given,) = read_tflite(model).inputs
+    first_array = re.search(r"numbers \*/([^}]+)", (tmp_path / "b/fashion_tests.c").read_text())[1]
+    codes = np.array(re.findall(r"-?\d+", first_array), np.int8).reshape(1, *given.shape)
+    (tmp_path / "dump").mkdir()
+    run_micro(model, {given.name: codes})["probabilities"].tofile(
+        tmp_path / "dump/probabilities.bin"
+    )
+
+    for subject in (recipe, [model]):
+        report = cli.report("board", *subject, "--dump", tmp_path / "dump")
+        assert [tensor["verdict"] for tensor in report["tensors"]] == ["equal"]
 
 
 def test_the_other_rounding_is_recognised(dump, tmp_path):
