@@ -181,6 +181,8 @@ install_python_packages() {
   rm -rf "$venv"
   "$python" -m venv "$venv"
   "$venv/bin/python" -m pip install --quiet --requirement "$wanted" >&2
+  # MNN's modules ask for an executable stack, which they do not need and glibc 2.41 refuses.
+  "$venv/bin/patchelf" --clear-execstack "$venv"/lib/python*/site-packages/_{tools,mnncengine}.*.so
   cp "$wanted" "$installed"
 }
 

@@ -106,6 +106,14 @@ void WindowTest::clickRow(QAbstractItemView& view, const QModelIndex& index) {
   QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, view.visualRect(index).center());
 }
 
+void WindowTest::clickEntry(QMenu& menu, QAction& entry) {
+  // Later versions of Qt take a click for the one that opened the menu, until the mouse has moved.
+  constexpr int kMoves = 8;
+  const QPoint centre = menu.actionGeometry(&entry).center();
+  for (int move = 0; move < kMoves; ++move) hoverAt(menu, centre + QPoint(kMoves - move, 0));
+  QTest::mouseClick(&menu, Qt::LeftButton, {}, centre);
+}
+
 void WindowTest::clickAt(QWidget& widget, QPoint position) {
   QWidget& target = childAt(widget, position);
   QTest::mouseClick(&target, Qt::LeftButton, {}, target.mapFrom(&widget, position));

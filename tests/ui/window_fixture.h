@@ -5,6 +5,7 @@
 #include <QAbstractButton>
 #include <QAbstractItemView>
 #include <QApplication>
+#include <QMenu>
 #include <QTest>
 
 #include "tests/support/graphs.h"
@@ -62,6 +63,7 @@ class WindowTest : public testing::Test {
   void click(const QString& buttonName);
   void clickRow(QAbstractItemView& view, const QModelIndex& index);
   // The point is in the widget; the event goes to whichever child is there.
+  void clickEntry(QMenu& menu, QAction& entry);
   void clickAt(QWidget& widget, QPoint position);
   void hoverAt(QWidget& widget, QPoint position);
   void drag(QWidget& widget, QPoint from, QPoint to);

@@ -47,7 +47,7 @@ class AdviceTest : public ResultsTest {
     menu.popup({});
     for (QAction* action : menu.actions()) {
       if (!action->text().startsWith(start)) continue;
-      QTest::mouseClick(&menu, Qt::LeftButton, {}, menu.actionGeometry(action).center());
+      clickEntry(menu, *action);
       return settle();
     }
     throw std::runtime_error("No fix by hand starts with " + start.toStdString());

@@ -96,8 +96,7 @@ void EditTest::doubleClickRow(QAbstractItemView& view, const QString& text) {
 void EditTest::pick(const QString& entry) {
   auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
   CHECK(menu != nullptr);
-  QTest::mouseClick(menu, Qt::LeftButton, {},
-                    menu->actionGeometry(&actionStarting(*menu, entry)).center());
+  clickEntry(*menu, actionStarting(*menu, entry));
 }
 
 void EditTest::pickInMenu(const QString& title, const QString& entry) {
