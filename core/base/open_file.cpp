@@ -11,8 +11,7 @@ bool isLfsPointer(FILE* file) {
   constexpr std::string_view kStart = "version https://git-lfs";
   std::string start(kStart.size(), '\0');
   start.resize(fread(start.data(), 1, start.size(), file));
-  rewind(file);
-  return start == kStart;
+  return fseek(file, 0, SEEK_SET) == 0 && start == kStart;
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ std::string printableText(std::string_view utf8, std::string_view kept) {
 
 bool matchesPattern(std::string_view utf8, std::string_view pattern) {
   const auto afterCharacter = [&](size_t at) {
-    while (++at < utf8.size() && (utf8[at] & 0xC0) == 0x80) continue;
+    ++at;
+    while (at < utf8.size() && (utf8[at] & 0xC0) == 0x80) ++at;
     return at;
   };
   size_t next = 0;

@@ -6,6 +6,7 @@
 #include "ui/panels/compare/advice/trend_color.h"
 #include "ui/plots/point_plot.h"
 #include "ui/theme/divider.h"
+#include "ui/theme/labels.h"
 #include "ui/theme/section_header.h"
 #include "ui/theme/text.h"
 #include "ui/theme/text_table.h"
@@ -38,7 +39,7 @@ void addPointRow(TextTable& table, const Score& start, const TuningPoint& point)
 }  // namespace
 
 TuningResults::TuningResults(QWidget* parent)
-    : QWidget(parent),
+    : QStackedWidget(parent),
       plotHeader_(new SectionHeader("SQNR against size")),
       plot_(new PointPlot),
       points_(new TextTable({"recipe", "flash", "arena", "", "SQNR", "gain"},
@@ -49,10 +50,10 @@ TuningResults::TuningResults(QWidget* parent)
   points_->setAccessibleName("Recipes");
   points_->setSelectionMode(QAbstractItemView::SingleSelection);
   points_->setFixedHeight(7 * theme::kRowHeight);
-  points_->setHeaderHidden(true);
-  trials_->setHeaderHidden(true);
   trials_->setAccessibleName("Fixes tried");
-  auto* row = new QHBoxLayout(this);
+  addWidget(
+      new EmptyState("The fixes that are tried, and the recipes that they give, appear here."));
+  auto* row = new QHBoxLayout(widget(addWidget(new QWidget)));
   row->setContentsMargins({});
   row->setSpacing(0);
   row->addWidget(stackOf({plotHeader_, plot_, points_}), 1);
@@ -70,11 +71,8 @@ void TuningResults::setTuning(const std::optional<Tuning>& tuning) {
   tuning_ = tuning;
   points_->clear();
   trials_->clear();
-  plotHeader_->setNote({});
-  trialsHeader_->setNote({});
-  points_->setHeaderHidden(!tuning_);
-  trials_->setHeaderHidden(!tuning_);
-  if (!tuning_) return plot_->setData({}, {}, {}, -1);
+  setCurrentIndex(tuning_ ? 1 : 0);
+  if (!tuning_) return;
   points_->headerItem()->setText(3, qText(metricName(tuning_->start.score.task)));
 
   for (const TuningPoint& point : tuning_->points)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QWidget>
+#include <QStackedWidget>
 #include <optional>
 
 #include "core/advise/tuning/tuning.h"
@@ -12,7 +12,7 @@ class SectionHeader;
 class TextTable;
 
 // The trials of a search, and its recipes as a plot and a list, from which the user picks one.
-class TuningResults : public QWidget {
+class TuningResults : public QStackedWidget {
   Q_OBJECT
 
  public:
