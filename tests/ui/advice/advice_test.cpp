@@ -189,7 +189,9 @@ TEST_F(AdviceTest, StoppingKeepsTheBestSoFar) {
   show("Compare");
   click("Tune…");
   QTest::keyClick(&find<QCheckBox>(), Qt::Key_Space);
+  EXPECT_THAT(visibleText(), HasSubstr("appear here"));
   click("Start");
+  waitUntil([this] { return visibleText().find("appear here") == std::string::npos; });
   auto& recipes = find<TextTable>("Recipes");
   waitUntil([&] { return recipes.topLevelItemCount() > 0; });
 
