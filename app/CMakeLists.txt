@@ -4,8 +4,10 @@ lowerdeck_module(commands COLD
   LINKS nlohmann_json::nlohmann_json PRIVATE_LINKS Qt6::Core)
 
 # The programs' allocator. A sanitizer brings its own, and so does a process that loads us.
-add_library(app_memory OBJECT memory/allocator.cpp)
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  add_library(app_memory INTERFACE)
+else()
+  add_library(app_memory OBJECT memory/allocator.cpp)
   target_link_options(app_memory INTERFACE
     LINKER:--push-state,--no-as-needed,${JEMALLOC},--pop-state)
 endif()

@@ -4,6 +4,7 @@
 
 #include "core/measure/dequantized_model.h"
 #include "core/rewrite/lineage.h"
+#include "core/run/last_uses.h"
 #include "core/tensor/quantize.h"
 #include "core/tensor/real_constant.h"
 
@@ -94,24 +95,16 @@ Result<MixedEngine> MixedEngine::create(const Conversion& conversion, const Task
   engine.device_ = TRY(
       deviceEngine(engine.graph(), computedValuesOf(engine.graph()), {conversion.recipe.rounding}));
   const std::vector<const Node*> nodes = engine.graph().executionOrder();
+  const std::vector<ValueIds> lastUses = lastUsesIn(engine.graph(), nodes);
   TRY(forEachInOrder(task, "Finding causes", std::ssize(nodes), [&](int64_t i) -> Result<Merge> {
     Stage made = TRY(stageOf(conversion, *nodes[i]));
+    made.lastUses = lastUses[i];
     return Merge([&engine, stage = std::move(made)] {
       engine.positions_[stage.node->id] = engine.stages_.size();
       engine.stages_.push_back(stage);
     });
   }));
-  engine.markLastUses();
   return engine;
-}
-
-void MixedEngine::markLastUses() {
-  std::set<ValueId> seen;
-  for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
-    for (const ValueId id : stage->node->inputs) {
-      if (seen.insert(id).second) stage->lastUses.push_back(id);
-    }
-  }
 }
 
 Tensor MixedEngine::codesOf(ValueId id, const Tensor& reals) const {

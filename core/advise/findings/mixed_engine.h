@@ -73,7 +73,6 @@ class MixedEngine {
   Result<std::vector<Tensor>> rerun(const ErrorSource& part, const Captured& before,
                                     Captured changed, const ValueIds& wanted,
                                     const StageRunner& run) const;
-  void markLastUses();
   Tensor codesOf(ValueId id, const Tensor& reals) const;
   Tensor realsOf(ValueId id, const Tensor& held) const;
   const Graph& graph() const { return conversion_->timeline.result(); }

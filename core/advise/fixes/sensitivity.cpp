@@ -9,6 +9,7 @@
 #include "core/rules/fixes/revision.h"
 #include "core/rules/passes.h"
 #include "core/rules/quantize/quantize.h"
+#include "core/run/last_uses.h"
 #include "core/tensor/quantize.h"
 
 namespace lowerdeck {
@@ -28,12 +29,8 @@ SensitivityAnalysis::SensitivityAnalysis(Graph floatGraph, Graph graph)
     : floatGraph_(std::move(floatGraph)),
       graph_(std::move(graph)),
       order_(graph_.executionOrder()),
-      reader_(floatGraph_) {
-  for (const Node* node : order_) {
-    for (const ValueId id : node->inputs) lastReaders_[id] = node;
-  }
-  for (const ValueId id : reader_.valuesIn(graph_)) lastReaders_.erase(id);
-}
+      reader_(floatGraph_),
+      lastUses_(lastUsesIn(graph_, order_, reader_.valuesIn(graph_))) {}
 
 Result<SensitivityAnalysis> SensitivityAnalysis::create(const Conversion& conversion,
                                                         const Task& task) {
@@ -108,7 +105,8 @@ Result<Readouts> SensitivityAnalysis::runPerturbed(const Captured& baseline,
     if (changed.contains(id)) return changed.at(id);
     return baseline.contains(id) ? baseline.at(id) : Tensor();
   };
-  for (const Node* node : order_) {
+  for (size_t step = 0; step < order_.size(); ++step) {
+    const Node* node = order_[step];
     const bool isCoarse = node->id == perturbation.int4Layer;
     if (isCoarse ||
         std::ranges::any_of(node->inputs, [&](ValueId id) { return changed.contains(id); })) {
@@ -124,9 +122,7 @@ Result<Readouts> SensitivityAnalysis::runPerturbed(const Captured& baseline,
       const ValueId id = node->output(i);
       changed[id] = roundedTo(coding->second, tensorOf(id), graph_.type(id));
     }
-    for (const ValueId id : node->inputs) {
-      if (lastReaders_.contains(id) && lastReaders_.at(id) == node) changed.erase(id);
-    }
+    for (const ValueId id : lastUses_[step]) changed.erase(id);
   }
   return reader_.read(graph_, tensorOf);
 }

@@ -44,7 +44,7 @@ class SensitivityAnalysis {
   Graph graph_;
   std::vector<const Node*> order_;
   ReadoutReader reader_;
-  std::unordered_map<ValueId, const Node*> lastReaders_;  // Of the values that are not read out.
+  std::vector<ValueIds> lastUses_;  // In that order, without the values that are read out.
   Engine engine_;
 };
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 // The fast kernels give what the reference kernels give, bit for bit, except for the float ones of
@@ -15,6 +16,9 @@ namespace lowerdeck::kernels::fast {
 inline constexpr int64_t kSlack = 256;
 // A cache line. Buffers that start on one are faster.
 inline constexpr int64_t kAlignment = 64;
+
+// How many entries a table for 8-bit codes has. A code's bits are its index.
+inline constexpr int64_t kByteCodes = 256;
 
 inline int64_t divideRoundingUp(int64_t count, int64_t size) { return (count + size - 1) / size; }
 inline int64_t roundedUp(int64_t count, int64_t size) {
@@ -36,6 +40,11 @@ enum class Overlap {
   Copies,      // It is that input's start, which stays as it is.
 };
 
+struct Part {
+  size_t input = 0;
+  int64_t start = 0;  // In bytes.
+};
+
 // Several threads may run one kernel at once. An empty one stands for a case that is left to the
 // reference kernels.
 struct Kernel {
@@ -43,6 +52,8 @@ struct Kernel {
   int64_t scratchBytes = 0;
   std::vector<size_t> operands = {0};  // Which operand of its operator each input is.
   Overlap overlap = Overlap::None;
+  // Its largest input that is one run of the output. That may lie in its place there already.
+  std::optional<Part> part;
 
   explicit operator bool() const { return run != nullptr; }
 };

@@ -68,14 +68,17 @@ class CopyLoops {
     copier_ = repeats ? repeatWord : copierOf(runBytes_);
   }
 
-  bool copiesStart() const {
-    return source_ == 0 && target_ == 0 && axes_.size() == 1 && axes_[0].count == 1 &&
-           axes_[0].picks.empty();
+  // How many bytes it copies, if they are one run from the input's start, and otherwise 0.
+  int64_t startBytes() const {
+    const bool isOneRun = axes_.size() == 1 && axes_[0].count == 1 && axes_[0].picks.empty();
+    return isOneRun && source_ == 0 ? runBytes_ : 0;
   }
+  Part part() const { return {input_, target_}; }
 
   void run(const Buffers& buffers) const {
-    if (runBytes_ == 0) return;
-    runAxis(axes_.size() - 1, buffers.inputs[input_] + source_, buffers.output + target_);
+    const std::byte* from = buffers.inputs[input_] + source_;
+    std::byte* to = buffers.output + target_;
+    if (runBytes_ > 0 && from != to) runAxis(axes_.size() - 1, from, to);
   }
 
  private:
@@ -182,9 +185,13 @@ Kernel mover(const std::vector<Move>& moves, int64_t elementBytes) {
     copies.emplace_back(move, elementBytes);
     while (kernel.operands.size() <= move.input) kernel.operands.push_back(kernel.operands.size());
   }
-  if (copies.size() == 1 && copies[0].copiesStart()) kernel.overlap = Overlap::Copies;
+  const auto longest = std::ranges::max_element(copies, {}, &CopyLoops::startBytes);
+  if (longest->startBytes() > 0 && copies.size() > 1) {
+    kernel.part = longest->part();
+  } else if (longest->startBytes() > 0 && longest->part().start == 0) {
+    kernel.overlap = Overlap::Copies;
+  }
   kernel.run = [copies = std::move(copies)](const Buffers& buffers) {
-    if (buffers.inputs[0] == buffers.output) return;
     for (const CopyLoops& copy : copies) copy.run(buffers);
   };
   return kernel;

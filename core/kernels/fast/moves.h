@@ -33,7 +33,8 @@ Move pasting(size_t input, const Shape& part, const Shape& output, const Ints& c
 // The inputs side by side.
 std::vector<Move> concatenating(const std::vector<Shape>& parts, int64_t axis, const Shape& output);
 
-// Its operands are the inputs from 0 to the last that a move reads.
+// Its operands are the inputs from 0 to the last that a move reads. Of several moves, each must
+// take a whole input.
 Kernel mover(const std::vector<Move>& moves, int64_t elementBytes);
 // Fills the output with the one element of `fill` first.
 Kernel padder(const Move& move, const Tensor& fill, int64_t outputSize);

@@ -1,5 +1,6 @@
 #include "core/kernels/fast/recoding.h"
 
+#include <cstring>
 #include <numeric>
 
 #include "core/kernels/fast/element_loops.h"
@@ -36,10 +37,25 @@ Kernel lookUpAs(const reference::CodeTable& table, int64_t count) {
 
 template <class Entry>
 Kernel lookUpBytesAs(const Tensor& table, int64_t count) {
-  std::vector<Entry> results(256);
+  std::vector<Entry> results(kByteCodes);
   CHECK(table.bytes().size() == sizeof(Entry) * results.size());
   std::ranges::copy(table.bytes(), std::as_writable_bytes(std::span(results)).begin());
   return lookUpIn<uint8_t>(std::move(results), count);
+}
+
+// Loads are what it waits for, so it loads the codes a word at a time.
+template <int kColumns, class Word>
+void lookUpColumns(const uint8_t* tables, const uint8_t* codes, int64_t rows, int64_t stride,
+                   uint8_t* results) {
+  for (int64_t at = 0; at < rows * stride; at += stride) {
+    for (int first = 0; first < kColumns; first += sizeof(Word)) {
+      Word word = 0;
+      std::memcpy(&word, codes + at + first, sizeof word);
+      for (size_t c = first; c < first + sizeof word; ++c, word >>= 8) {
+        results[at + c] = (tables + c * kByteCodes)[word & 255];
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -55,12 +71,34 @@ reference::CodeTable tableOf(ElementType input,
 }
 
 Kernel lookUp(const reference::CodeTable& table, int64_t count) {
-  return (table.results.size() == 256 ? lookUpAs<uint8_t> : lookUpAs<uint16_t>)(table, count);
+  return (table.results.size() == kByteCodes ? lookUpAs<uint8_t> : lookUpAs<uint16_t>)(table,
+                                                                                       count);
 }
 
 Kernel lookUpBytes(const Tensor& table, int64_t count) {
   return (sizeOf(table.element()) == 1 ? lookUpBytesAs<uint8_t> : lookUpBytesAs<uint32_t>)(table,
                                                                                            count);
+}
+
+Kernel lookUpByChannel(int64_t pixels, int64_t channels) {
+  const auto run = [=](const Buffers& buffers) {
+    constexpr int kColumns = 8;
+    constexpr int64_t kRows = 64;  // They stay in the cache until all their columns are done.
+    const auto* codes = reinterpret_cast<const uint8_t*>(buffers.inputs[0]);
+    const auto* tables = reinterpret_cast<const uint8_t*>(buffers.inputs[1]);
+    auto* results = reinterpret_cast<uint8_t*>(buffers.output);
+    for (int64_t row = 0; row < pixels; row += kRows) {
+      for (int64_t c = 0, columns = 0; c < channels; c += columns) {
+        columns = c + kColumns <= channels ? kColumns : 1;
+        const int64_t at = row * channels + c;
+        (columns == 1 ? lookUpColumns<1, uint8_t>
+                      : lookUpColumns<kColumns, uint32_t>)(tables + c * kByteCodes, codes + at,
+                                                           std::min(kRows, pixels - row), channels,
+                                                           results + at);
+      }
+    }
+  };
+  return {run, 0, {0, 1}, Overlap::Overwrites};
 }
 
 Kernel requantizer(Coding input, const OutputStage& stage, int64_t count) {

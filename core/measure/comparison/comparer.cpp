@@ -41,10 +41,11 @@ int64_t bytesToKeep(const TensorType& type) {
 // One sample's way through the engines, which takes what it can from the last comparison.
 class Comparer::SampleRun {
  public:
-  SampleRun(const Comparer& comparer, int64_t sample)
+  SampleRun(const Comparer& comparer, int64_t sample, int threads)
       : comparer_(comparer),
         models_(comparer.models_),
         sample_(sample),
+        threads_(threads),
         name_(comparer.samples_.name(sample)),
         keepsAll_(sample < comparer.wholeSamples_),
         earlier_(comparer.kept_ ? comparer.kept_->tensorsOf(sample) : nullptr) {}
@@ -144,20 +145,28 @@ class Comparer::SampleRun {
       stored_[reader.node->input(index)] = isBorrowed ? ownCopyOf(stored) : stored;
     }
     TRY(runConvertedUpTo(turn.nodesDone));
-    for (const size_t i : turn.layers) {
-      const LayerPair& layer = comparer_.layers_[i];
-      if (!comparer_.keptAccumulated_[i]) {
-        tally_.accumulated[i] = errorAt(layer, converted_.at(layer.node->output()));
-      }
-      if (!comparer_.keptLocal_[i]) {
-        tally_.local[i] = errorAt(layer, TRY(runNode(*layer.node, stored_))[0]);
-      }
-    }
+    for (const size_t layer : turn.layers) TRY(measureLayer(layer));
     for (const ValueId id : turn.spent) {
       stored_.erase(id);
       converted_.erase(id);
     }
     return {};
+  }
+
+  // The last samples leave threads idle, so a large layer offers them one of its two errors.
+  Result<void> measureLayer(size_t i) {
+    constexpr int64_t kLarge = 1 << 19;
+    const LayerPair& layer = comparer_.layers_[i];
+    const Task task{.threads = layer.output.type.sizeOrZero() >= kLarge ? threads_ : 1};
+    return forEachIndex(task, 2, [&](int64_t which) -> Result<void> {
+      if (which == 0 && !comparer_.keptAccumulated_[i]) {
+        tally_.accumulated[i] = errorAt(layer, converted_.at(layer.node->output()));
+      }
+      if (which == 1 && !comparer_.keptLocal_[i]) {
+        tally_.local[i] = errorAt(layer, TRY(runNode(*layer.node, stored_))[0]);
+      }
+      return {};
+    });
   }
 
   Result<std::vector<Tensor>> findExpected() {
@@ -240,6 +249,7 @@ class Comparer::SampleRun {
   const Comparer& comparer_;
   const ComparedModels& models_;
   int64_t sample_;
+  int threads_;
   std::string name_;
   bool keepsAll_;
   std::shared_ptr<const ResultCache::Tensors> earlier_;
@@ -309,7 +319,9 @@ Result<void> Comparer::planKeeping() {
   return {};
 }
 
-Result<Tally> Comparer::measure(int64_t sample) const { return SampleRun(*this, sample).run(); }
+Result<Tally> Comparer::measure(int64_t sample, int threads) const {
+  return SampleRun(*this, sample, threads).run();
+}
 
 Tally Comparer::withKeptErrors(Tally total) const {
   for (size_t i = 0; i < layers_.size(); ++i) {

@@ -22,7 +22,7 @@ class Comparer {
   const std::vector<TensorMetric>& outputMetrics() const { return outputMetrics_; }
 
   // It leaves out the errors that are kept already.
-  Result<Tally> measure(int64_t sample) const;
+  Result<Tally> measure(int64_t sample, int threads) const;
   // With those in it.
   Tally withKeptErrors(Tally total) const;
   // Of the tally of all samples.

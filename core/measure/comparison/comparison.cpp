@@ -230,7 +230,7 @@ Result<Comparison> compareModels(const ComparedModels& models, const SampleSet& 
     due = Clock::now() + std::max(kPause, kTimesItsCost * (Clock::now() - start));
   };
   TRY(forEachInOrder(task, "Comparing", samples.size(), [&](int64_t index) -> Result<Merge> {
-    Tally tally = TRY(comparer.measure(index));
+    Tally tally = TRY(comparer.measure(index, task.threads));
     return Merge([&, index, tally = std::move(tally)] {
       total.merge(tally);
       tell(index + 1);

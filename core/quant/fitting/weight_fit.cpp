@@ -14,6 +14,7 @@ using fitting::Vector;
 
 constexpr int kSweeps = 2;
 constexpr int64_t kRowsForFigures = 256;
+constexpr int64_t kRowsOfAPiece = 512;  // Of a product that threads share.
 
 // The outputs of one group, and the rows that they read.
 struct GroupView {
@@ -117,8 +118,9 @@ class WeightFitter {
 
   Result<CodedLayer> run() {
     ranges_.resize(problem_.channels.outputs);
-    TRY(forEachIndex(task_, problem_.channels.groups,
-                     [&](int64_t group) { return regressGroup({problem_, group}); }));
+    TRY(forEachIndex(task_, problem_.channels.groups, [&](int64_t group) {
+      return regressGroup({problem_, group});
+    }));
     if (problem_.pack) packed_ = problem_.pack(regressedWeights());
     CodedLayer coded{std::vector<float>(problem_.weights.size()), quantFor(TRY(searchSpans()))};
     TRY(forEachGroup(problem_, task_, [&](const GroupView& view) {
@@ -144,11 +146,19 @@ class WeightFitter {
     Regressed& group = groups_[view.group];
     group.weights = view.weightsOf(problem_.weights);
     const auto actual = view.rowsOf(problem_.rows.actual);
-    const Matrix inputErrors = view.rowsOf(problem_.rows.exact) - actual;
-    Matrix errors = group.weights * inputErrors;
-    group.blocks =
-        TRY(fitting::regress(actual, std::move(errors), problem_.rows.firstHalf, group.weights,
-                             groups_.size() == 1 ? task_ : Task{.threads = 1}));
+    const auto exact = view.rowsOf(problem_.rows.exact);
+    const Task task = groups_.size() == 1 ? task_ : Task{.threads = 1};
+    Matrix errors(view.size(), actual.cols());
+    const int64_t pieces = std::max<int64_t>(actual.cols() / kRowsOfAPiece, 1);
+    TRY(forEachIndex(task, pieces, [&](int64_t piece) {
+      const int64_t first = piece * kRowsOfAPiece;
+      const int64_t count = piece + 1 < pieces ? kRowsOfAPiece : actual.cols() - first;
+      const Matrix inputErrors = exact.middleCols(first, count) - actual.middleCols(first, count);
+      errors.middleCols(first, count).noalias() = group.weights * inputErrors;
+      return Result<void>();
+    }));
+    group.blocks = TRY(
+        fitting::regress(actual, std::move(errors), problem_.rows.firstHalf, group.weights, task));
     for (int64_t o = 0; o < view.size(); ++o) {
       ranges_[view.first() + o] = {group.weights.row(o).minCoeff(),
                                    group.weights.row(o).maxCoeff()};

@@ -46,6 +46,13 @@ void copyElements(const Tensor& tensor, std::byte* to) {
 
 Tensor runAlone(const kernels::fast::Kernel& kernel, std::span<const Tensor> operands,
                 const TensorType& output) {
+  if (kernel.overlap == kernels::fast::Overlap::Copies) {
+    // Only a tensor that owns its memory has slack.
+    const Tensor& original = operands[kernel.operands[0]];
+    if (original.hasSlack() && original.size() == elementCount(output.shape)) {
+      return original.reshaped(output.shape);
+    }
+  }
   std::vector<Tensor> copies;
   std::vector<const std::byte*> inputs;
   for (const size_t operand : kernel.operands) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
 #include <map>
+#include <optional>
+
 #include "core/tflite/engine/site.h"
 
 namespace lowerdeck::device {
@@ -29,7 +32,10 @@ KernelEntries resamplingKernels();
 KernelEntries moverKernels();
 KernelEntries recurrentKernels();
 
-kernels::fast::Kernel floatMeanOf(const Site& site);  // Empty unless the axes are neighbours.
+// The input of a float32 reduction as [outer, reduced, inner]. Both are empty unless the axes are
+// neighbours.
+std::optional<std::array<int64_t, 3>> foldedFloatsOf(const Site& site);
+kernels::fast::Kernel floatMeanOf(const Site& site);
 
 // float_slices.cpp: the float engine's results with little memory, for the operators of attention
 // and their like. Empty for others.

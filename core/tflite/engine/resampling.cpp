@@ -93,17 +93,19 @@ Result<Kernel> prepareResize(const Site& site) {
 
 }  // namespace
 
-fast::Kernel floatMeanOf(const Site& site) {
+std::optional<std::array<int64_t, 3>> foldedFloatsOf(const Site& site) {
   const Result<Ints> axes = site.ints(1);
   if (!axes || site.type(0).element != ElementType::Float32 || elementCount(site.shape(0)) == 0) {
     return {};
   }
   const Result<std::vector<bool>> reduced = reducedAxesOf(*axes, site.type(0).rank());
   if (!reduced) return {};
-  const auto folded = fast::foldedAround(site.shape(0), *reduced);
-  if (!folded) return {};
-  const auto [outer, count, inner] = *folded;
-  return fast::floatMean(outer, count, inner);
+  return fast::foldedAround(site.shape(0), *reduced);
+}
+
+fast::Kernel floatMeanOf(const Site& site) {
+  const auto folded = foldedFloatsOf(site);
+  return folded ? std::apply(fast::floatMean, *folded) : fast::Kernel();
 }
 
 KernelEntries resamplingKernels() {

@@ -1,7 +1,8 @@
 #include "core/tflite/engine/schedule.h"
 
-#include <unordered_set>
+#include <ranges>
 
+#include "core/run/last_uses.h"
 #include "core/tflite/engine/arena.h"
 
 namespace lowerdeck::device {
@@ -9,22 +10,36 @@ namespace {
 
 using kernels::fast::Overlap;
 
-// For each node, the values that nothing needs after it.
-std::vector<ValueIds> lastUsesOf(const Graph& graph, const std::vector<ScheduledNode>& nodes) {
-  std::unordered_set<ValueId> needed;
-  for (const Port& port : graph.outputs()) needed.insert(port.value);
-  std::vector<ValueIds> lastUses(nodes.size());
-  for (size_t i = nodes.size(); i-- > 0;) {
-    for (const ValueIds& ids : {nodes[i].node->reads(), nodes[i].node->outputs}) {
-      for (const ValueId id : ids) {
-        if (!graph.constant(id) && needed.insert(id).second) lastUses[i].push_back(id);
-      }
-    }
+// A value's place in the result of a concatenation, or of several in a row.
+struct Nest {
+  ValueId next = ValueId::None;  // The result of the first.
+  int64_t start = 0;             // From that of the last.
+  int64_t bytes = 0;             // Of the last.
+};
+
+std::unordered_map<ValueId, Nest> nestsOf(const Graph& graph,
+                                          const std::vector<ScheduledNode>& nodes) {
+  std::unordered_map<ValueId, Nest> nests;
+  for (const auto& [node, prepared, owner] : std::views::reverse(nodes)) {
+    if (prepared->fast.size() != 1 || !prepared->fast[0].part) continue;
+    const auto [input, start] = *prepared->fast[0].part;
+    const ValueId output = node->output();
+    const Nest outer =
+        nests.contains(output) ? nests.at(output) : Nest{.bytes = byteSizeOf(graph.type(output))};
+    nests[node->input(prepared->fast[0].operands[input])] = {output, outer.start + start,
+                                                             outer.bytes};
   }
-  return lastUses;
+  return nests;
 }
 
 }  // namespace
+
+ScheduledNode standInFor(const Node& node, ValueIds inputs, ValueIds outputs,
+                         PreparedNode prepared) {
+  const auto standIn = std::make_shared<const Node>(
+      Node{node.id, node.name, node.op, std::move(inputs), std::move(outputs)});
+  return {standIn.get(), std::make_shared<const PreparedNode>(std::move(prepared)), standIn};
+}
 
 Schedule::Schedule(const Graph& graph, std::vector<ScheduledNode> nodes)
     : graph_(graph), nodes_(std::move(nodes)) {
@@ -51,12 +66,22 @@ void Schedule::plan() {
 
   ArenaPlanner planner;
   planner.reserve(fixedBytes);
-  std::unordered_map<int64_t, int> sharers;  // How many values are at each offset.
+  const std::unordered_map<ValueId, Nest> nests = nestsOf(graph_, nodes_);
+  std::unordered_map<ValueId, int64_t> blocks;   // Where the reservation of each value starts.
+  std::unordered_map<int64_t, int> sharers;      // How many values are in each reservation.
+  std::unordered_map<ValueId, int64_t> prepaid;  // Those that a part of the value has made.
   const auto place = [&](ValueId id) {
-    ++sharers[offsets_[id] = planner.reserve(byteSizeOf(graph_.type(id)))];
+    const Nest nest =
+        nests.contains(id) ? nests.at(id) : Nest{.bytes = byteSizeOf(graph_.type(id))};
+    const int64_t block = prepaid.contains(id) ? prepaid.at(id) : planner.reserve(nest.bytes);
+    ++sharers[blocks[id] = block];
+    offsets_[id] = block + nest.start;
+    if (nest.next != ValueId::None) prepaid[nest.next] = block;
   };
   for (const Port& port : graph_.inputs()) place(port.value);
-  const std::vector<ValueIds> lastUses = lastUsesOf(graph_, nodes_);
+  std::vector<const Node*> order(nodes_.size());
+  std::ranges::transform(nodes_, order.begin(), &ScheduledNode::node);
+  const std::vector<ValueIds> lastUses = lastUsesIn(graph_, order);
   for (size_t i = 0; i < nodes_.size(); ++i) {
     const Node& node = *nodes_[i].node;
     const std::vector<kernels::fast::Kernel>& fast = nodes_[i].prepared->fast;
@@ -64,14 +89,15 @@ void Schedule::plan() {
     const ValueId input =
         overlap == Overlap::None ? ValueId::None : node.input(fast[0].operands[0]);
     const bool isSpent =
-        std::ranges::count(lastUses[i], input) > 0 && sharers[offsets_.at(input)] == 1;
+        std::ranges::count(lastUses[i], input) > 0 && sharers[blocks.at(input)] == 1;
     if (isSpent || (overlap == Overlap::Copies && !graph_.constant(input))) {
-      ++sharers[offsets_[node.output()] = offsets_.at(input)];
+      offsets_[node.output()] = offsets_.at(input);
+      ++sharers[blocks[node.output()] = blocks.at(input)];
     } else {
       std::ranges::for_each(node.outputs, place);
     }
     for (const ValueId id : lastUses[i]) {
-      if (--sharers[offsets_.at(id)] == 0) planner.release(offsets_.at(id));
+      if (--sharers[blocks.at(id)] == 0) planner.release(blocks.at(id));
     }
   }
   arenaBytes_ = planner.size();

@@ -13,9 +13,13 @@ struct ScheduledNode {
   NodePtr owner;  // Of a node that stands in for the graph's.
 };
 
+ScheduledNode standInFor(const Node& node, ValueIds inputs, ValueIds outputs,
+                         PreparedNode prepared);
+
 // Runs prepared nodes one after the other in an arena, where each value has its place from its
-// producer to its last reader. A copy shares the place of its original, and some results take that
-// of a spent input. Several threads may run it at once, and each gets an arena.
+// producer to its last reader. A copy shares the place of its original, some results take that
+// of a spent input, and a part of a concatenation may be made where it belongs. Several threads may
+// run it at once, and each gets an arena.
 class Schedule {
  public:
   // Called after each node, with a function that shows its outputs where they are in the arena.

@@ -5,7 +5,8 @@ namespace lowerdeck::kernels::fast::HWY_NAMESPACE {
 
 inline constexpr int kTileRows = HWY_REGISTERS / 4;
 inline constexpr int kPanelVectors = HWY_REGISTERS == 32 ? 3 : 2;
-// So many pixels meet one panel after the other, while their input is in the cache.
+// So many pixels meet one panel after the other, while their input is in the cache. It is a
+// multiple of every tile's rows.
 inline constexpr int64_t kPixelsAtOnce = 120;
 
 // A small tile does too little with one unit to hide the loop's own instructions.

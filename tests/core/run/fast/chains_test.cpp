@@ -4,19 +4,21 @@
 namespace lowerdeck {
 namespace {
 
-// A graph with one input, in which every value has the same number of elements.
+// A graph with one input, in which most values have that input's shape.
 class Chain {
  public:
-  Chain(Dice& dice, ElementType type) : dice_(dice), type_(type) {
+  Chain(Dice& dice, ElementType type, Shape shape = {1, 20, 11, 8})
+      : dice_(dice), type_(type), shape_(std::move(shape)) {
     parts_.inputs = {{"x", addValue({.type = coded()})}};
   }
 
   ValueId input() const { return parts_.inputs[0].value; }
-  TensorType coded() { return dice_.coded(type_, kShape, dice_.scale(0.03)); }
+  TensorType coded() { return dice_.coded(type_, shape_, dice_.scale(0.03)); }
   const TensorType& typeOf(ValueId id) const {
     return std::ranges::find(parts_.values, id, &Value::id)->type;
   }
-  static TensorType reals() { return {ElementType::Float32, kShape}; }
+  const Shape& shape() const { return shape_; }
+  TensorType reals() const { return {ElementType::Float32, shape_}; }
 
   ValueId constant(const Shape& shape) {
     const TensorType type = dice_.coded(type_, shape, dice_.scale(0.01));
@@ -31,7 +33,19 @@ class Chain {
     return add(tfl::Binary{builtin}, {a, b}, coded());
   }
   ValueId reshape(ValueId id) {
-    return add(tfl::Reshape{}, {id, addValue(intsOperand(kShape))}, TensorType(typeOf(id)));
+    return add(tfl::Reshape{}, {id, addValue(intsOperand(shape_))}, TensorType(typeOf(id)));
+  }
+  // Over the pixels of each picture.
+  ValueId mean(ValueId id) {
+    TensorType type = typeOf(id);
+    type.shape[1] = type.shape[2] = 1;
+    return add(tfl::Reduce{tfl::Builtin::MEAN, true}, {id, addValue(intsOperand({1, 2}))}, type);
+  }
+  ValueId join(const ValueIds& parts, int64_t axis) {
+    TensorType type = typeOf(parts[0]);
+    type.shape[axis] = 0;
+    for (const ValueId id : parts) type.shape[axis] += typeOf(id).shape[axis];
+    return add(tfl::Concatenation{axis}, parts, type);
   }
   Graph graph(const ValueIds& outputs) {
     for (const ValueId id : outputs) {
@@ -39,8 +53,6 @@ class Chain {
     }
     return Graph(parts_);
   }
-
-  static inline const Shape kShape = {1, 20, 11, 8};
 
  private:
   ValueId addValue(Value value) {
@@ -50,6 +62,7 @@ class Chain {
 
   Dice& dice_;
   ElementType type_;
+  Shape shape_;
   GraphParts parts_;
 };
 
@@ -64,8 +77,8 @@ ValueId addRandomLink(Dice& dice, Chain& chain, const ValueIds& earlier) {
     case 1:
       return chain.add(tfl::LeakyRelu{0.3F}, {any()}, chain.coded());
     case 2: {
-      const ValueId real = chain.add(tfl::Dequantize{}, {any()}, Chain::reals());
-      return chain.add(tfl::Quantize{}, {chain.add(tfl::Gelu{}, {real}, Chain::reals())},
+      const ValueId real = chain.add(tfl::Dequantize{}, {any()}, chain.reals());
+      return chain.add(tfl::Quantize{}, {chain.add(tfl::Gelu{}, {real}, chain.reals())},
                        chain.coded());
     }
     case 3:
@@ -77,38 +90,104 @@ ValueId addRandomLink(Dice& dice, Chain& chain, const ValueIds& earlier) {
   }
 }
 
+// The outputs are wanted, and now and then another value.
+void expectSameInBothSets(Dice& dice, Chain& chain, const ValueIds& outputs, int oneIn) {
+  const Graph graph = chain.graph(outputs);
+  ValueIds wanted = outputs;
+  for (const ValueId id : computedValuesOf(graph)) {
+    if (dice.oneIn(oneIn)) wanted.push_back(id);
+  }
+  const std::vector inputs = {dice.values(graph.type(chain.input()))};
+  const Rounding rounding = dice.among({Rounding::Double, Rounding::Single, Rounding::CmsisSingle});
+  const auto resultsOf = [&](KernelSet set) {
+    return test::must(test::must(deviceEngine(graph, wanted, {rounding, set})).run(inputs));
+  };
+  EXPECT_TRUE(
+      std::ranges::equal(resultsOf(KernelSet::Fast), resultsOf(KernelSet::Reference), sameBits));
+}
+
 // Tables, shared places and overwritten inputs change no value, whichever are asked for.
 TEST(FastKernels, ChainsOfElementwiseOperators) {
   for (uint32_t seed = 0; seed < 80; ++seed) {
+    SCOPED_TRACE(seed);
     Dice dice(seed);
     Chain chain(dice, dice.codeType());
     ValueIds values = {chain.input()};
     for (int i = 0; i < 8; ++i) values.push_back(addRandomLink(dice, chain, values));
-    const Graph graph = chain.graph({values.back()});
-    ValueIds wanted = {values.back()};
-    for (const ValueId id : computedValuesOf(graph)) {
-      if (dice.oneIn(4)) wanted.push_back(id);
-    }
-    const std::vector inputs = {dice.values(graph.type(chain.input()))};
-    const Rounding rounding =
-        dice.among({Rounding::Double, Rounding::Single, Rounding::CmsisSingle});
-    const auto resultsOf = [&](KernelSet set) {
-      return test::must(test::must(deviceEngine(graph, wanted, {rounding, set})).run(inputs));
-    };
-    EXPECT_TRUE(
-        std::ranges::equal(resultsOf(KernelSet::Fast), resultsOf(KernelSet::Reference), sameBits))
-        << "seed " << seed;
+    expectSameInBothSets(dice, chain, {values.back()}, 4);
   }
+}
+
+// The variance of each channel, and the input after `links` operators by channel.
+ValueIds addNormalization(Dice& dice, Chain& chain, int links) {
+  using enum tfl::Builtin;
+  const ValueId mean = chain.mean(chain.input());
+  ValueId last = chain.combine(SUB, chain.input(), mean);
+  const ValueId real = chain.add(tfl::Dequantize{}, {last}, chain.reals());
+  const ValueId variance = chain.mean(chain.add(tfl::Binary{MUL}, {real, real}, chain.reals()));
+  for (int i = 0; i < links; ++i) {
+    const ValueId other =
+        dice.oneIn(3) ? mean : chain.constant(dice.among<Shape>({{}, {chain.shape().back()}}));
+    const auto builtin = dice.among({ADD, SUB, MUL});
+    last =
+        dice.oneIn(2) ? chain.combine(builtin, last, other) : chain.combine(builtin, other, last);
+  }
+  return {variance, last};
+}
+
+TEST(FastKernels, ChainsWithOperandsByChannel) {
+  for (uint32_t seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    Chain chain(dice, dice.among({ElementType::Int8, ElementType::UInt8}),
+                {dice.oneIn(4) ? 2 : 1, 67, 65, dice.among({1, 3, 8, 19})});
+    expectSameInBothSets(dice, chain, addNormalization(dice, chain, 4), 12);
+  }
+}
+
+TEST(FastKernels, ConcatenationsOfPartsThatLieInPlace) {
+  for (uint32_t seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    Chain chain(dice, dice.codeType(), {1, 3, 5, 3});
+    ValueIds values = {chain.input()};
+    const auto any = [&] { return values[dice.between(0, std::ssize(values) - 1)]; };
+    for (int i = 0; i < 7; ++i) {
+      const ValueId id = any();
+      // A leaky ReLU overwrites its input if it can.
+      values.push_back(dice.oneIn(2)
+                           ? chain.join({any(), id, any()}, 1)
+                           : chain.add(tfl::LeakyRelu{0.3F}, {id}, TensorType(chain.typeOf(id))));
+    }
+    expectSameInBothSets(dice, chain, {values.back()}, 2);
+  }
+}
+
+int64_t arenaBytesOf(const Graph& graph) {
+  return test::deviceProgramOf(test::must(deviceEngine(graph)))->arenaBytes();
 }
 
 TEST(Arena, AChainOfBytesNeedsOnePlace) {
   Dice dice(0);
   Chain chain(dice, ElementType::Int8);
-  const ValueId real = chain.add(tfl::Dequantize{}, {chain.reshape(chain.input())}, Chain::reals());
-  const ValueId gated = chain.add(tfl::Gelu{}, {real}, Chain::reals());
+  const ValueId real = chain.add(tfl::Dequantize{}, {chain.reshape(chain.input())}, chain.reals());
+  const ValueId gated = chain.add(tfl::Gelu{}, {real}, chain.reals());
   const Graph graph = chain.graph({chain.add(tfl::Quantize{}, {gated}, chain.coded())});
-  const Engine engine = test::must(deviceEngine(graph));
-  EXPECT_LT(test::deviceProgramOf(engine)->arenaBytes(), 2 * elementCount(Chain::kShape));
+  EXPECT_LT(arenaBytesOf(graph), 2 * elementCount(chain.shape()));
+}
+
+TEST(Arena, ANormalizationOfBytesNeedsOnePlace) {
+  Dice dice(0);
+  Chain chain(dice, ElementType::Int8, {1, 64, 64, 8});
+  const Graph graph = chain.graph(addNormalization(dice, chain, 3));
+  EXPECT_LT(arenaBytesOf(graph), 2 * elementCount(chain.shape()));
+}
+
+TEST(Arena, APartOfAConcatenationNeedsNoPlaceOfItsOwn) {
+  Dice dice(0);
+  Chain chain(dice, ElementType::Int8);
+  const Graph graph = chain.graph({chain.join({chain.input(), chain.input()}, 1)});
+  EXPECT_LT(arenaBytesOf(graph), 3 * elementCount(chain.shape()));
 }
 
 }  // namespace
