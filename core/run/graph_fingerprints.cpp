@@ -49,6 +49,8 @@ Fingerprint spellingFingerprint(const Graph& graph, const Node& node) {
   return all;
 }
 
+}  // namespace
+
 Fingerprint nodeFingerprint(const Graph& graph, const Node& node) {
   Fingerprint all = fingerprintOf(node.op.name(), spellingFingerprint(graph, node));
   for (const Property& property : graph.describe(node).properties) {
@@ -61,8 +63,6 @@ Fingerprint nodeFingerprint(const Graph& graph, const Node& node) {
   }
   return all;
 }
-
-}  // namespace
 
 GraphFingerprints GraphFingerprints::of(const Graph& graph, Fingerprint inputs) {
   GraphFingerprints found{.values = {{ValueId::None, 0}}};

@@ -6,10 +6,12 @@
 #include <utility>
 
 #include "core/run/float/float_engine.h"
+#include "core/run/graph_fingerprints.h"
 #include "core/run/graph_traits.h"
 #include "core/tflite/engine/interpreter.h"
 #include "core/tflite/engine/statistics_kernels.h"
 #include "core/tflite/engine/table_chains.h"
+#include "core/tflite/ops/opaque.h"
 
 namespace lowerdeck::device {
 namespace {
@@ -38,6 +40,37 @@ Result<PreparedNode> prepareForStatistics(const Graph& graph, const Node& node) 
   return prepareNode(graph, node, Rounding::Double, KernelSet::Fast);
 }
 
+// A float operator may need a session of its own, which is slow to load. So those with one operand
+// are prepared once for all that are alike. `prepare` is told for how many nodes.
+Result<std::vector<ScheduledNode>> preparedNodesOf(
+    const Graph& graph, int threads,
+    const std::function<Result<PreparedNode>(const Node&, int64_t)>& prepare) {
+  const std::vector<const Node*> order = graph.executionOrder();
+  std::vector<std::vector<size_t>> groups;
+  std::unordered_map<Fingerprint, size_t> groupsByWork;
+  for (size_t i = 0; i < order.size(); ++i) {
+    const Node& node = *order[i];
+    const bool mayShare = node.inputs.size() == 1 && node.hasInput(0) && !node.as<tfl::Opaque>() &&
+                          !graph.constant(node.input(0)) &&
+                          graph.type(node.input(0)).element == ElementType::Float32 &&
+                          siteOf(graph, node, Rounding::Double);
+    const size_t group =
+        mayShare
+            ? groupsByWork.try_emplace(nodeFingerprint(graph, node), groups.size()).first->second
+            : groups.size();
+    (group < groups.size() ? groups[group] : groups.emplace_back()).push_back(i);
+  }
+  std::vector<ScheduledNode> nodes(order.size());
+  TRY(forEachIndex({.threads = threads}, std::ssize(groups), [&](int64_t group) -> Result<void> {
+    const Node& first = *order[groups[group].front()];
+    const auto prepared = std::make_shared<const PreparedNode>(
+        TRY(atNode(prepare(first, std::ssize(groups[group])), first)));
+    for (const size_t i : groups[group]) nodes[i] = {order[i], prepared};
+    return {};
+  }));
+  return nodes;
+}
+
 }  // namespace
 
 DeviceProgram::DeviceProgram(Graph graph, const ValueIds& values,
@@ -52,14 +85,10 @@ DeviceProgram::DeviceProgram(Graph graph, const ValueIds& values,
 Engine::Loaded DeviceProgram::load(const Graph& graph, const ValueIds& values,
                                    const DeviceOptions& options) {
   TRY(validate(graph));
-  const std::vector<const Node*> order = graph.executionOrder();
-  std::vector<ScheduledNode> nodes(order.size());
-  TRY(forEachIndex({.threads = options.threads}, std::ssize(order), [&](int64_t i) -> Result<void> {
-    const Node& node = *order[i];
-    nodes[i] = {&node, std::make_shared<const PreparedNode>(TRY(atNode(
-                           prepareNode(graph, node, options.rounding, options.kernels), node)))};
-    return {};
-  }));
+  const std::vector<ScheduledNode> nodes =
+      TRY(preparedNodesOf(graph, options.threads, [&](const Node& node, int64_t) {
+        return prepareNode(graph, node, options.rounding, options.kernels);
+      }));
   return std::make_shared<const DeviceProgram>(
       graph, values, nodes,
       options.kernels == KernelSet::Fast
@@ -70,19 +99,18 @@ Engine::Loaded DeviceProgram::load(const Graph& graph, const ValueIds& values,
 Engine::Loaded DeviceProgram::loadForStatistics(const Graph& graph, const ValueIds& values,
                                                 int threads) {
   if (values.empty() || !suitsStatisticsKernels(graph)) return nullptr;
-  const std::vector<const Node*> order = graph.executionOrder();
-  std::vector<ScheduledNode> nodes(order.size());
-  std::atomic<int64_t> sessions = 0;
-  const auto prepare = [&](int64_t i) -> Result<void> {
-    nodes[i] = {order[i],
-                std::make_shared<const PreparedNode>(TRY(prepareForStatistics(graph, *order[i])))};
-    if (nodes[i].prepared->plain && ++sessions > mostSessionsFor(graph))
+  std::atomic<int64_t> inSessions = 0;
+  const auto prepare = [&](const Node& node, int64_t count) -> Result<PreparedNode> {
+    PreparedNode prepared = TRY(prepareForStatistics(graph, node));
+    if (prepared.plain && (inSessions += count) > mostSessionsFor(graph)) {
       return fail("Too many sessions.");
-    return {};
+    }
+    return prepared;
   };
+  const Result<std::vector<ScheduledNode>> nodes = preparedNodesOf(graph, threads, prepare);
   // The float engine is left to say what is wrong with a node.
-  if (!forEachIndex({.threads = threads}, std::ssize(order), prepare)) return nullptr;
-  return std::make_shared<const DeviceProgram>(graph, values, nodes, nodes);
+  if (!nodes) return nullptr;
+  return std::make_shared<const DeviceProgram>(graph, values, *nodes, *nodes);
 }
 
 Result<void> DeviceProgram::run(std::span<const Tensor> inputs,

@@ -163,6 +163,24 @@ TEST(FastKernels, ConcatenationsOfPartsThatLieInPlace) {
   }
 }
 
+TEST(DeviceProgram, OperatorsThatDifferInOneBitShareNoKernel) {
+  Dice dice(0);
+  Chain chain(dice, ElementType::Int8, {1});
+  const ValueId real = chain.add(tfl::Dequantize{}, {chain.input()}, chain.reals());
+  const std::array slopes = {0.3F, std::nextafter(0.3F, 1.0F), 0.3F};
+  ValueIds outputs;
+  for (const float slope : slopes) {
+    outputs.push_back(chain.add(tfl::LeakyRelu{slope}, {real}, chain.reals()));
+  }
+  const Graph graph = chain.graph(outputs);
+  const Engine engine = test::must(deviceEngine(graph));
+  const std::array inputs = {Tensor::list(std::vector{-1.0F})};
+  for (size_t i = 0; i < slopes.size(); ++i) {
+    const auto results = test::must(engine.runNode(graph.producer(outputs[i])->id, inputs));
+    EXPECT_EQ(results[0].data<float>()[0], -slopes[i]);
+  }
+}
+
 int64_t arenaBytesOf(const Graph& graph) {
   return test::deviceProgramOf(test::must(deviceEngine(graph)))->arenaBytes();
 }
