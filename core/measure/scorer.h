@@ -17,6 +17,7 @@ class Scorer {
                                const Scorer* like = nullptr);
 
   Result<Fidelity> score(const Graph& converted, Rounding rounding, const Task& task) const;
+  const SampleSet& samples() const { return samples_; }
 
  private:
   Scorer(const Graph& floatGraph, SampleSet samples);

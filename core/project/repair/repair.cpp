@@ -128,8 +128,7 @@ class Repairer {
     const Graph graph = unfixedGraphOf(plain);
     const Ints scored = quickSamplesOf(samples_, graph);
     chooseFittingSamples(scored, workOf(graph));
-    scored_ = samples_.subset(scored);
-    scorer_ = TRY(Scorer::create(graph, *scored_, task_));
+    scorer_ = TRY(Scorer::create(graph, samples_.subset(scored), task_));
     best_ = TRY(scoreOf(needed, std::move(plain)));
     if (needsCalibration(lowered_.floatGraph, lowered_.schemes)) {
       TRY(repairActivations());
@@ -200,10 +199,11 @@ class Repairer {
   // the scored ones alone flatters the result, and soon shows where there is no hope.
   Result<bool> mayReach(const Repairs& repairs, double leastDb) const {
     constexpr double kDoubtDb = 3;
-    if (!best_->conversion.calibration->unequalized || 2 * scored_->size() > samples_.size() ||
+    const SampleSet& scored = scorer_->samples();
+    if (!best_->conversion.calibration->unequalized || 2 * scored.size() > samples_.size() ||
         leastDb - kDoubtDb <= best_->worstDb())
       return true;
-    Conversion draft = TRY(quantizeWith(lowered_, repairs, {&*scored_}, task_));
+    Conversion draft = TRY(quantizeWith(lowered_, repairs, {&scored}, task_));
     return !draft.blockers.empty() ||
            TRY(scoreOf(repairs, std::move(draft))).worstDb() >= leastDb - kDoubtDb;
   }
@@ -398,7 +398,6 @@ class Repairer {
   Conversion lowered_;  // With the latest calibration.
   SampleSet samples_;
   const Task& task_;
-  std::optional<SampleSet> scored_;
   std::optional<SampleSet> fitting_;
   std::optional<Scorer> scorer_;
   std::optional<Trial> best_;
