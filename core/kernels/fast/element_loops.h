@@ -87,6 +87,11 @@ struct HybridPass {
   Bounds bounds;
 };
 
+inline constexpr int kSquareSide = 16;  // The bytes that one instruction can pick from.
+
+// An addition waits for the one before, so a float mean sums this many blocks of rows side by side.
+inline constexpr int kBlocksAtOnce = 3;
+
 enum class FloatOperation { Add, Subtract, Multiply };
 
 struct ElementLoops {
@@ -98,6 +103,9 @@ struct ElementLoops {
   void (*addLinearly)(const LinearSumPass&, In first, In second, int64_t count, Out) = nullptr;
   void (*multiply)(const MultiplyPass&, In first, In second, int64_t count, Out) = nullptr;
   void (*lookUpBytes)(const uint8_t* table, In, int64_t count, Out) = nullptr;
+  // Of kSquareSide rows of whole vectors. A vector's columns come in groups of kSquareSide, and the
+  // tables are [vector][column of a group][upper half of a code][group][lower half].
+  void (*lookUpByColumn)(In tables, In, int64_t width, Out) = nullptr;
   void (*requantize)(const RequantizePass&, In, int64_t count, Out) = nullptr;
   void (*quantize)(Coding, In, int64_t count, Out) = nullptr;
   void (*dequantize)(Coding, In, int64_t count, Out) = nullptr;
@@ -111,6 +119,9 @@ struct ElementLoops {
   void (*maxPool)(const Geometry&, const Encoding&, In, Out) = nullptr;
   void (*averagePool)(const Geometry&, const Encoding&, In, Out) = nullptr;
   void (*reduce)(const ReductionPass&, In, Out) = nullptr;
+  // Sums each block of rows in float, and adds it to `sums`, which has an element for each column.
+  void (*addSquares)(Coding, In, int64_t start, int64_t blocks, int64_t rows,
+                     std::span<double> sums) = nullptr;
   void (*bilinear)(const BilinearPass&, const Buffers&) = nullptr;
   void (*bilinearInFloat)(const FloatBilinearPass&, const Buffers&) = nullptr;
 };

@@ -12,8 +12,6 @@ std::optional<LinearSumPass> linearSumLike(const PairLoop& exact, double firstRa
   const double reach = 255 * (std::abs(firstRatio) + std::abs(secondRatio)) + 2;
   if (!std::isless(reach, 0x1p15)) return std::nullopt;
   const int shift = 30 - std::ilogb(reach);
-  const int64_t first = std::llround(std::ldexp(firstRatio, shift));
-  const int64_t second = std::llround(std::ldexp(secondRatio, shift));
 
   std::vector<int8_t> xs(withSlack(kCodePairs));
   std::vector<int8_t> ys(xs.size());
@@ -26,21 +24,34 @@ std::optional<LinearSumPass> linearSumLike(const PairLoop& exact, double firstRa
         kCodePairs, reinterpret_cast<std::byte*>(codes.data()));
 
   // Each pair bounds the offset from both sides: by its code, or if that is clamped, by 32 bits.
-  using Limits = std::numeric_limits<int32_t>;
-  int64_t least = Limits::min();
-  int64_t most = Limits::max();
-  for (int64_t i = 0; i < kCodePairs && least <= most; ++i) {
-    const int64_t sum = first * xs[i] + second * ys[i];
-    const int64_t floor = int64_t{codes[i] - encoding.zeroPoint} << shift;
-    const int64_t ceiling = floor + (int64_t{1} << shift) - 1;
-    const int64_t low = codes[i] > encoding.range.low ? floor : Limits::min();
-    const int64_t high = codes[i] < encoding.range.high ? ceiling : Limits::max();
-    least = std::max(least, std::max<int64_t>(low, Limits::min()) - sum);
-    most = std::min(most, std::min<int64_t>(high, Limits::max()) - sum);
+  const auto offsetFor = [&](int64_t first, int64_t second) -> std::optional<int32_t> {
+    using Limits = std::numeric_limits<int32_t>;
+    int64_t least = Limits::min();
+    int64_t most = Limits::max();
+    for (int64_t i = 0; i < kCodePairs && least <= most; ++i) {
+      const int64_t sum = first * xs[i] + second * ys[i];
+      const int64_t floor = int64_t{codes[i] - encoding.zeroPoint} << shift;
+      const int64_t ceiling = floor + (int64_t{1} << shift) - 1;
+      const int64_t low = codes[i] > encoding.range.low ? floor : Limits::min();
+      const int64_t high = codes[i] < encoding.range.high ? ceiling : Limits::max();
+      least = std::max(least, std::max<int64_t>(low, Limits::min()) - sum);
+      most = std::min(most, std::min<int64_t>(high, Limits::max()) - sum);
+    }
+    return least <= most ? std::optional(static_cast<int32_t>(least)) : std::nullopt;
+  };
+  // Where the nearest factors miss a pair, their neighbours often do not.
+  for (const int64_t firstStep : {0, -1, 1}) {
+    for (const int64_t secondStep : {0, -1, 1}) {
+      const auto first =
+          static_cast<int32_t>(std::llround(std::ldexp(firstRatio, shift)) + firstStep);
+      const auto second =
+          static_cast<int32_t>(std::llround(std::ldexp(secondRatio, shift)) + secondStep);
+      if (const std::optional<int32_t> offset = offsetFor(first, second)) {
+        return LinearSumPass{first, second, *offset, shift, encoding};
+      }
+    }
   }
-  if (least > most) return std::nullopt;
-  return LinearSumPass{static_cast<int32_t>(first), static_cast<int32_t>(second),
-                       static_cast<int32_t>(least), shift, encoding};
+  return std::nullopt;
 }
 
 }  // namespace lowerdeck::kernels::fast

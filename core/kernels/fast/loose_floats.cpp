@@ -43,71 +43,43 @@ Kernel floatPool(const Geometry& geometry, Bounds bounds, float start, bool aver
 // A float that summed a whole picture would lose the later pixels, so it sums only a few.
 constexpr int64_t kRowsInFloat = 64;
 
-// These give the value at an offset from the input's start, which is in the given column.
-struct StoredFloats {
-  // Each addition waits for the one before, so several blocks of rows are summed side by side.
-  static constexpr int kBlocks = 3;
-  const float* values;
-
-  explicit StoredFloats(const Buffers& buffers)
-      : values(reinterpret_cast<const float*>(buffers.inputs[0])) {}
-  float at(int64_t offset, int64_t) const { return values[offset]; }
-};
-
-struct TabulatedFloats {
-  static constexpr int kBlocks = 1;
-  const uint8_t* codes;
-  const float* tables;
-
-  explicit TabulatedFloats(const Buffers& buffers)
-      : codes(reinterpret_cast<const uint8_t*>(buffers.inputs[0])),
-        tables(reinterpret_cast<const float*>(buffers.inputs[1])) {}
-  float at(int64_t offset, int64_t column) const {
-    return (tables + column * kByteCodes)[codes[offset]];
-  }
-};
-
-template <int kBlocks, int kColumns, class Floats>
-void addColumns(Floats input, int64_t start, int64_t rows, int64_t first, std::span<double> sums) {
-  const int64_t stride = std::ssize(sums);
+template <int kBlocks, int kColumns>
+void addColumns(const float* input, int64_t rows, int64_t stride, double* sums) {
   std::array<std::array<float, kColumns>, kBlocks> parts{};
-  for (int64_t row = 0, at = start + first; row < rows; ++row, at += stride) {
+  for (int64_t row = 0; row < rows; ++row, input += stride) {
     for (int block = 0; block < kBlocks; ++block) {
-      for (int c = 0; c < kColumns; ++c) {
-        parts[block][c] += input.at(at + block * rows * stride + c, first + c);
-      }
+      for (int c = 0; c < kColumns; ++c) parts[block][c] += input[block * rows * stride + c];
     }
   }
   for (const auto& part : parts) {
-    for (int c = 0; c < kColumns; ++c) sums[first + c] += part[c];
+    for (int c = 0; c < kColumns; ++c) sums[c] += part[c];
   }
 }
 
-template <int kBlocks, class Floats>
-void addBlocks(Floats input, int64_t start, int64_t rows, std::span<double> sums) {
+template <int kBlocks>
+void addBlocks(const float* input, int64_t rows, std::span<double> sums) {
   constexpr int kColumns = 8;
+  const int64_t width = std::ssize(sums);
   int64_t c = 0;
-  for (; c + kColumns <= std::ssize(sums); c += kColumns) {
-    addColumns<kBlocks, kColumns>(input, start, rows, c, sums);
+  for (; c + kColumns <= width; c += kColumns) {
+    addColumns<kBlocks, kColumns>(input + c, rows, width, &sums[c]);
   }
-  for (; c < std::ssize(sums); ++c) addColumns<kBlocks, 1>(input, start, rows, c, sums);
+  for (; c < width; ++c) addColumns<kBlocks, 1>(input + c, rows, width, &sums[c]);
 }
 
-template <class Floats>
-Kernel meanOf(int64_t outer, int64_t count, int64_t inner) {
+// add(input, start, blocks, rows, sums) adds 1 or kBlocksAtOnce blocks, from the element `start`
+// on.
+template <class Add>
+Kernel meanOfBlocks(int64_t outer, int64_t count, int64_t inner, Add add) {
   return {[=](const Buffers& buffers) {
-    constexpr int64_t kRows = Floats::kBlocks * kRowsInFloat;
-    const Floats input(buffers);
     auto* output = reinterpret_cast<float*>(buffers.output);
     std::vector<double> sums(inner);
     for (int64_t i = 0; i < outer; ++i, output += inner) {
       std::ranges::fill(sums, 0);
-      int64_t row = 0;
-      for (; row + kRows <= count; row += kRows) {
-        addBlocks<Floats::kBlocks>(input, (i * count + row) * inner, kRowsInFloat, sums);
-      }
-      for (; row < count; row += kRowsInFloat) {
-        addBlocks<1>(input, (i * count + row) * inner, std::min(kRowsInFloat, count - row), sums);
+      for (int64_t row = 0, blocks = 0; row < count; row += blocks * kRowsInFloat) {
+        blocks = row + kBlocksAtOnce * kRowsInFloat <= count ? kBlocksAtOnce : 1;
+        add(buffers.inputs[0], (i * count + row) * inner, blocks,
+            std::min(kRowsInFloat, count - row), sums);
       }
       std::ranges::transform(sums, output, [count](double sum) {
         return static_cast<float>(sum / static_cast<double>(count));
@@ -140,13 +112,16 @@ Kernel floatAveragePool(const Geometry& geometry, Bounds bounds) {
 }
 
 Kernel floatMean(int64_t outer, int64_t count, int64_t inner) {
-  return meanOf<StoredFloats>(outer, count, inner);
+  const auto add = [](const std::byte* input, int64_t start, int64_t blocks, int64_t rows,
+                      std::span<double> sums) {
+    const float* values = reinterpret_cast<const float*>(input) + start;
+    blocks == 1 ? addBlocks<1>(values, rows, sums) : addBlocks<kBlocksAtOnce>(values, rows, sums);
+  };
+  return meanOfBlocks(outer, count, inner, add);
 }
 
-Kernel floatMeanOfTables(int64_t outer, int64_t count, int64_t inner) {
-  Kernel kernel = meanOf<TabulatedFloats>(outer, count, inner);
-  kernel.operands = {0, 1};
-  return kernel;
+Kernel meanOfSquares(Coding input, int64_t outer, int64_t count, int64_t inner) {
+  return meanOfBlocks(outer, count, inner, std::bind_front(elementLoops().addSquares, input));
 }
 
 }  // namespace lowerdeck::kernels::fast

@@ -17,8 +17,7 @@ Kernel floatAveragePool(const Geometry& geometry, Bounds bounds);
 
 // Over the middle axis of [outer, count, inner].
 Kernel floatMean(int64_t outer, int64_t count, int64_t inner);
-// The same, to the bit, of the floats that 8-bit codes pick from tables [inner][kByteCodes]. Its
-// inputs are the codes and the tables.
-Kernel floatMeanOfTables(int64_t outer, int64_t count, int64_t inner);
+// The same, to the bit, of the squares of the numbers that codes of 8 or 16 bits stand for.
+Kernel meanOfSquares(Coding input, int64_t outer, int64_t count, int64_t inner);
 
 }  // namespace lowerdeck::kernels::fast

@@ -43,21 +43,6 @@ Kernel lookUpBytesAs(const Tensor& table, int64_t count) {
   return lookUpIn<uint8_t>(std::move(results), count);
 }
 
-// Loads are what it waits for, so it loads the codes a word at a time.
-template <int kColumns, class Word>
-void lookUpColumns(const uint8_t* tables, const uint8_t* codes, int64_t rows, int64_t stride,
-                   uint8_t* results) {
-  for (int64_t at = 0; at < rows * stride; at += stride) {
-    for (int first = 0; first < kColumns; first += sizeof(Word)) {
-      Word word = 0;
-      std::memcpy(&word, codes + at + first, sizeof word);
-      for (size_t c = first; c < first + sizeof word; ++c, word >>= 8) {
-        results[at + c] = (tables + c * kByteCodes)[word & 255];
-      }
-    }
-  }
-}
-
 }  // namespace
 
 reference::CodeTable tableOf(ElementType input,
@@ -80,25 +65,36 @@ Kernel lookUpBytes(const Tensor& table, int64_t count) {
                                                                                            count);
 }
 
+// It takes as many pixels for a row as fill whole vectors.
 Kernel lookUpByChannel(int64_t pixels, int64_t channels) {
-  const auto run = [=](const Buffers& buffers) {
-    constexpr int kColumns = 8;
-    constexpr int64_t kRows = 64;  // They stay in the cache until all their columns are done.
-    const auto* codes = reinterpret_cast<const uint8_t*>(buffers.inputs[0]);
-    const auto* tables = reinterpret_cast<const uint8_t*>(buffers.inputs[1]);
-    auto* results = reinterpret_cast<uint8_t*>(buffers.output);
-    for (int64_t row = 0; row < pixels; row += kRows) {
-      for (int64_t c = 0, columns = 0; c < channels; c += columns) {
-        columns = c + kColumns <= channels ? kColumns : 1;
-        const int64_t at = row * channels + c;
-        (columns == 1 ? lookUpColumns<1, uint8_t>
-                      : lookUpColumns<kColumns, uint32_t>)(tables + c * kByteCodes, codes + at,
-                                                           std::min(kRows, pixels - row), channels,
-                                                           results + at);
+  const ElementLoops& loops = elementLoops();
+  const int64_t vectorBytes = 4 * loops.lanes;
+  const int64_t width = std::lcm(channels, vectorBytes);
+  const int64_t count = pixels * channels;
+  const int64_t tableBytes = width * kByteCodes;
+  const int64_t step = width * kSquareSide;
+  if (count < 4 * tableBytes) return {};
+  const auto run = [=, loop = loops.lookUpByColumn](const Buffers& buffers) {
+    for (int64_t column = 0; column < width; ++column) {
+      const int64_t within = column % vectorBytes;
+      const std::byte* table = buffers.inputs[1] + column % channels * kByteCodes;
+      std::byte* to = buffers.scratch + (column - within) * kByteCodes +
+                      within % kSquareSide * kSquareSide * vectorBytes + within -
+                      within % kSquareSide;
+      for (int64_t code = 0; code < kByteCodes; code += kSquareSide, to += vectorBytes) {
+        std::memcpy(to, table + code, kSquareSide);
       }
     }
+    int64_t done = 0;
+    for (; done + step <= count; done += step) {
+      loop(buffers.scratch, buffers.inputs[0] + done, width, buffers.output + done);
+    }
+    for (; done < count; ++done) {
+      const auto code = std::to_integer<int64_t>(buffers.inputs[0][done]);
+      buffers.output[done] = buffers.inputs[1][done % channels * kByteCodes + code];
+    }
   };
-  return {run, 0, {0, 1}, Overlap::Overwrites};
+  return {run, tableBytes, {0, 1}, Overlap::Overwrites};
 }
 
 Kernel requantizer(Coding input, const OutputStage& stage, int64_t count) {

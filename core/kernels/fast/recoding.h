@@ -15,7 +15,8 @@ reference::CodeTable tableOf(ElementType input,
 Kernel lookUp(const reference::CodeTable& table, int64_t count);
 // `table` has the result for each byte, by its bits. Results have one byte or four.
 Kernel lookUpBytes(const Tensor& table, int64_t count);
-// Its inputs are 8-bit codes [pixel][channel], and tables of bytes [channel][kByteCodes].
+// Its inputs are 8-bit codes [pixel][channel], and tables of bytes [channel][kByteCodes]. Empty
+// for too few pixels.
 Kernel lookUpByChannel(int64_t pixels, int64_t channels);
 
 Kernel requantizer(Coding input, const OutputStage& stage, int64_t count);

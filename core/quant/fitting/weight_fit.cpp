@@ -14,7 +14,8 @@ using fitting::Vector;
 
 constexpr int kSweeps = 2;
 constexpr int64_t kRowsForFigures = 256;
-constexpr int64_t kRowsOfAPiece = 512;  // Of a product that threads share.
+// Threads share a product in pieces. Whole panels of Eigen's keep the bits of the whole.
+constexpr int64_t kRowsOfAPiece = 512;
 
 // The outputs of one group, and the rows that they read.
 struct GroupView {

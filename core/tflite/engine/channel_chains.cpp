@@ -9,14 +9,16 @@
 #include "core/tflite/engine/arena.h"
 #include "core/tflite/engine/registry.h"
 #include "core/tflite/engine/table_chains.h"
+#include "core/tflite/ops/binary.h"
 
 namespace lowerdeck::device {
 namespace {
 
 using kernels::fast::kByteCodes;
 
-// A lookup by channel takes about as long as two operators do, and the tables must be worth making.
-constexpr size_t kFewestLinks = 3;
+// A lookup by channel takes about as long as one operator does, and the tables must be worth
+// making.
+constexpr size_t kFewestLinks = 2;
 constexpr int64_t kFewestPixels = 16 * kByteCodes;
 
 bool isByChannel(const Shape& operand, const Shape& whole) {
@@ -53,7 +55,7 @@ ChannelChain chainThatMakes(const Graph& graph, ValueId id,
     if (id == ValueId::None) break;
     links.push_back(node);
     if (holdsByteCodes(graph.type(id))) longest = {id, links};
-    if (needed.contains(id)) break;
+    if (needed.contains(id) || !graph.soleUser(id)) break;
   }
   return longest;
 }
@@ -81,9 +83,9 @@ class TableMaker {
         if (graph.shape(id) != whole) maker.inputs_.push_back(id);
       }
     }
-    const TensorType& results = maker.links_.back().output;
+    const TensorType results = maker.links_.back().output;
     const kernels::fast::Move turn = kernels::fast::transposing({kByteCodes, whole.back()}, {1, 0});
-    maker.links_.push_back({kernels::fast::mover({turn}, sizeOf(results.element)), results, {{}}});
+    maker.links_.push_back({kernels::fast::mover({turn}, 1), results, {{}}});
     return maker;
   }
 
@@ -123,45 +125,50 @@ class TableMaker {
   std::vector<Link> links_;
 };
 
-// What the node does with the codes and their tables. Empty if it cannot use any.
-kernels::fast::Kernel tableReaderOf(const Graph& graph, const Node& node, Rounding rounding) {
-  const Shape& shape = graph.shape(node.output());
-  if (!tfl::isOneOf(node, {tfl::Builtin::MEAN})) {
-    if (!holdsByteCodes(graph.type(node.output()))) return {};
-    return kernels::fast::lookUpByChannel(elementCount(shape) / shape.back(), shape.back());
-  }
-  const Result<Site> site = siteOf(graph, node, rounding);
-  const auto folded = site ? foldedFloatsOf(*site) : std::nullopt;
-  if (!folded || folded->back() != site->shape(0).back()) return {};
-  return std::apply(kernels::fast::floatMeanOfTables, *folded);
-}
-
 }  // namespace
 
 std::optional<ScheduledNode> withChannelTables(const Graph& graph, const Node& node,
                                                const std::unordered_set<ValueId>& needed,
                                                Rounding rounding) {
-  const bool averages = tfl::isOneOf(node, {tfl::Builtin::MEAN});
-  if (averages ? needed.contains(node.input(0)) : !treatsElementsAlike(graph, node)) return {};
-  const ValueId end = averages ? node.input(0) : node.output();
-  const Shape& shape = graph.shape(end);
-  if (shape.empty() || shape.back() == 0 || elementCount(shape) / shape.back() < kFewestPixels) {
+  if (!treatsElementsAlike(graph, node) || !holdsByteCodes(graph.type(node.output()))) return {};
+  const Shape& shape = graph.shape(node.output());
+  if (shape.empty() || elementCount(shape) < kFewestPixels * std::max<int64_t>(shape.back(), 1))
     return {};
-  }
-  const ChannelChain chain = chainThatMakes(graph, end, needed);
-  if (chain.links.size() + (averages ? 1 : 0) < kFewestLinks) return {};
-  kernels::fast::Kernel reader = tableReaderOf(graph, node, rounding);
-  const std::optional<TableMaker> maker = TableMaker::create(graph, chain, rounding);
-  if (!reader || !maker) return {};
+  const ChannelChain chain = chainThatMakes(graph, node.output(), needed);
+  if (chain.links.size() < kFewestLinks) return {};
+  kernels::fast::Kernel reader =
+      kernels::fast::lookUpByChannel(elementCount(shape) / shape.back(), shape.back());
+  const auto maker = reader ? TableMaker::create(graph, chain, rounding) : std::nullopt;
+  if (!maker) return {};
 
   reader.run = [maker = *maker, read = reader.run](const kernels::fast::Buffers& buffers) {
     const Tensor tables = maker.tablesFor(buffers.inputs);
     const std::array inputs = {buffers.inputs[0], tables.bytes().data()};
-    read({inputs.data(), buffers.output});
+    read({inputs.data(), buffers.output, buffers.scratch});
   };
   reader.operands.resize(maker->inputs().size());
   std::iota(reader.operands.begin(), reader.operands.end(), 0);
   return standInFor(node, maker->inputs(), node.outputs, {{std::move(reader)}});
+}
+
+std::optional<ScheduledNode> asMeanOfSquares(const Graph& graph, const Node& node,
+                                             Rounding rounding) {
+  using enum tfl::Builtin;
+  constexpr int64_t kFewestChannels = 4;  // Its vectors go across them.
+  const Node* square = tfl::isOneOf(node, {MEAN}) ? graph.producer(node.input(0)) : nullptr;
+  if (!square || !tfl::isOneOf(*square, {MUL}) || square->input(0) != square->input(1) ||
+      square->as<tfl::Binary>()->activation != Activation::None) {
+    return {};
+  }
+  const Node* real = graph.producer(square->input(0));
+  if (!real || !tfl::isOneOf(*real, {DEQUANTIZE})) return {};
+  const Result<kernels::Coding> coding = codingOf(graph.value(real->input(0)));
+  const Result<Site> site = siteOf(graph, node, rounding);
+  const auto folded = site ? foldedFloatsOf(*site) : std::nullopt;
+  if (!coding || sizeOf(coding->type) > 2 || !folded || folded->back() < kFewestChannels) return {};
+  const auto [outer, count, inner] = *folded;
+  return standInFor(node, real->inputs, node.outputs,
+                    {{kernels::fast::meanOfSquares(*coding, outer, count, inner)}});
 }
 
 }  // namespace lowerdeck::device

@@ -5,14 +5,19 @@
 
 #include "core/tflite/engine/schedule.h"
 
+// Quicker stand-ins for the two halves of a normalization. Each is empty where it does not apply.
 namespace lowerdeck::device {
 
 // A run of elementwise operators on 8-bit codes whose other operands have one value for each
-// channel, as in a normalization, is a table for each channel. Those operands may be computed, so
-// the tables are made on each run. This gives a stand-in for a node that ends such a chain or takes
-// the mean of one, where that is quicker. The chain reaches back no further than a `needed` value.
+// channel is a table for each channel. Those operands may be computed, so the tables are made on
+// each run. The chain that the node ends reaches back no further than a value that is `needed` or
+// has other readers.
 std::optional<ScheduledNode> withChannelTables(const Graph& graph, const Node& node,
                                                const std::unordered_set<ValueId>& needed,
                                                Rounding rounding);
+
+// The MEAN of the squares of a DEQUANTIZE reads the codes.
+std::optional<ScheduledNode> asMeanOfSquares(const Graph& graph, const Node& node,
+                                             Rounding rounding);
 
 }  // namespace lowerdeck::device

@@ -17,15 +17,19 @@ struct Nest {
   int64_t bytes = 0;             // Of the last.
 };
 
-std::unordered_map<ValueId, Nest> nestsOf(const Graph& graph,
-                                          const std::vector<ScheduledNode>& nodes) {
-  std::unordered_map<ValueId, Nest> nests;
+using Nests = std::unordered_map<ValueId, Nest>;
+
+Nest nestOf(const Graph& graph, const Nests& nests, ValueId id) {
+  return nests.contains(id) ? nests.at(id) : Nest{.bytes = byteSizeOf(graph.type(id))};
+}
+
+Nests nestsOf(const Graph& graph, const std::vector<ScheduledNode>& nodes) {
+  Nests nests;
   for (const auto& [node, prepared, owner] : std::views::reverse(nodes)) {
     if (prepared->fast.size() != 1 || !prepared->fast[0].part) continue;
     const auto [input, start] = *prepared->fast[0].part;
     const ValueId output = node->output();
-    const Nest outer =
-        nests.contains(output) ? nests.at(output) : Nest{.bytes = byteSizeOf(graph.type(output))};
+    const Nest outer = nestOf(graph, nests, output);
     nests[node->input(prepared->fast[0].operands[input])] = {output, outer.start + start,
                                                              outer.bytes};
   }
@@ -66,13 +70,12 @@ void Schedule::plan() {
 
   ArenaPlanner planner;
   planner.reserve(fixedBytes);
-  const std::unordered_map<ValueId, Nest> nests = nestsOf(graph_, nodes_);
+  const Nests nests = nestsOf(graph_, nodes_);
   std::unordered_map<ValueId, int64_t> blocks;   // Where the reservation of each value starts.
   std::unordered_map<int64_t, int> sharers;      // How many values are in each reservation.
   std::unordered_map<ValueId, int64_t> prepaid;  // Those that a part of the value has made.
   const auto place = [&](ValueId id) {
-    const Nest nest =
-        nests.contains(id) ? nests.at(id) : Nest{.bytes = byteSizeOf(graph_.type(id))};
+    const Nest nest = nestOf(graph_, nests, id);
     const int64_t block = prepaid.contains(id) ? prepaid.at(id) : planner.reserve(nest.bytes);
     ++sharers[blocks[id] = block];
     offsets_[id] = block + nest.start;

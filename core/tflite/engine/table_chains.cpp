@@ -123,6 +123,8 @@ std::vector<ScheduledNode> withChainsAsTables(const Graph& graph, std::vector<Sc
       }
     } else if (auto standIn = withChannelTables(graph, node, needed, rounding)) {
       nodes[i] = std::move(*standIn);
+    } else if (auto mean = asMeanOfSquares(graph, node, rounding)) {
+      nodes[i] = std::move(*mean);
     }
     for (const ValueId id : nodes[i].node->reads()) needed.insert(id);
   }

@@ -13,7 +13,8 @@ bool treatsElementsAlike(const Graph& graph, const Node& node);
 // What elementwise operators and constants of one element make of a tensor of 8-bit codes, such as
 // x * LOGISTIC(x) or GELU(DEQUANTIZE(x)), is one lookup of those codes. Each node of such a chain
 // becomes that lookup where it is quicker, and does nothing if its result is then neither read nor
-// wanted. The same goes for withChannelTables(). The order and the ids of the nodes stay.
+// wanted. The same goes for the stand-ins of channel_chains.h. The order and the ids of the nodes
+// stay.
 std::vector<ScheduledNode> withChainsAsTables(const Graph& graph, std::vector<ScheduledNode> nodes,
                                               const std::unordered_set<ValueId>& wanted,
                                               Rounding rounding);

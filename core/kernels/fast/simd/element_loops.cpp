@@ -30,6 +30,7 @@ const ElementLoops* ownElementLoops() {
                                        .addLinearly = addLinearly,
                                        .multiply = multiplyElements,
                                        .lookUpBytes = lookUpBytes,
+                                       .lookUpByColumn = lookUpByColumn,
                                        .requantize = requantize,
                                        .quantize = quantize,
                                        .dequantize = dequantize,
@@ -41,6 +42,7 @@ const ElementLoops* ownElementLoops() {
                                        .maxPool = maxPool,
                                        .averagePool = averagePool,
                                        .reduce = reduce,
+                                       .addSquares = addSquares,
                                        .bilinear = bilinear,
                                        .bilinearInFloat = bilinearInFloat};
   return &kLoops;

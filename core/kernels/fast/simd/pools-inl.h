@@ -60,6 +60,7 @@ HWY_INLINE void sumVectors(const Patch& patch, const Code* input, const Finish& 
   for (Sums& sum : sums) sum = hn::Zero(kSums);
   for (int64_t row = 0; row < patch.rows; ++row) {
     const Code* codes = input + patch.first + row * patch.rowStride;
+    HWY_UNROLL(4)
     for (int64_t column = 0; column < patch.columns; ++column, codes += patch.columnStride) {
       HWY_UNROLL(4)
       for (size_t v = 0; v < kVectors; ++v)
@@ -109,6 +110,37 @@ void reduceAs(const ReductionPass& pass, const Code* input, Code* output) {
     const Patch patch{i * pass.count * pass.inner, 1, pass.count, 0, pass.inner};
     sumPatch(patch, input, finish, output + i * pass.inner);
   }
+}
+
+template <int kBlocks, class Code>
+void addSquaresAs(Coding coding, const Code* codes, int64_t rows, std::span<double> sums) {
+  const int64_t width = std::ssize(sums);
+  for (int64_t c = 0; c < width; c += kLanes) {
+    Vector<float> parts[kBlocks];
+    for (Vector<float>& part : parts) part = splat(0.0F);
+    for (int64_t row = 0; row < rows; ++row) {
+      __builtin_prefetch(codes + kBlocks * ((2 * rows + row) * width + c));
+      HWY_UNROLL(4)
+      for (int block = 0; block < kBlocks; ++block) {
+        const auto reals = loadReals(coding, codes + (block * rows + row) * width + c);
+        parts[block] = hn::Add(parts[block], hn::Mul(reals, reals));
+      }
+    }
+    for (const Vector<float> part : parts) {
+      float lanes[kLanes];
+      store(part, lanes);
+      for (int64_t lane = 0; lane < std::min(kLanes, width - c); ++lane)
+        sums[c + lane] += lanes[lane];
+    }
+  }
+}
+
+inline void addSquares(Coding coding, const std::byte* input, int64_t start, int64_t blocks,
+                       int64_t rows, std::span<double> sums) {
+  withCodes(coding.type, input, nullptr, [&](const auto* codes, auto*) {
+    if (blocks == 1) return addSquaresAs<1>(coding, codes + start, rows, sums);
+    addSquaresAs<kBlocksAtOnce>(coding, codes + start, rows, sums);
+  });
 }
 
 inline void maxPool(const Geometry& geometry, const Encoding& encoding, const std::byte* input,

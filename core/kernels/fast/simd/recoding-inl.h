@@ -15,15 +15,15 @@ HWY_INLINE Vector<uint8_t> lookUpInHalves(const uint8_t* table, Vector<uint8_t> 
 }
 
 // The lower four bits pick from each row of 16 entries, and the upper four choose among the picks.
-template <int kBit>
-HWY_INLINE Vector<int8_t> lookUpInRows(const uint8_t* table, Vector<uint8_t> codes) {
+// rowAt(i) has row i in each 128 bits.
+template <int kBit = 7, class RowAt>
+HWY_INLINE Vector<int8_t> lookUpInRows(const RowAt& rowAt, Vector<uint8_t> codes, int first = 0) {
   if constexpr (kBit < 4) {
-    return as<int8_t>(hn::TableLookupBytes(hn::LoadDup128(Tag<uint8_t>(), table),
-                                           hn::And(codes, splat<uint8_t>(15))));
+    return as<int8_t>(hn::TableLookupBytes(rowAt(first), hn::And(codes, splat<uint8_t>(15))));
   } else {
     return hn::IfNegativeThenElse(as<int8_t>(hn::ShiftLeft<7 - kBit>(as<uint16_t>(codes))),
-                                  lookUpInRows<kBit - 1>(table + (1 << kBit), codes),
-                                  lookUpInRows<kBit - 1>(table, codes));
+                                  lookUpInRows<kBit - 1>(rowAt, codes, first + (1 << (kBit - 4))),
+                                  lookUpInRows<kBit - 1>(rowAt, codes, first));
   }
 }
 
@@ -33,8 +33,47 @@ inline void lookUpBytes(const uint8_t* table, const std::byte* input, int64_t co
     if constexpr (kHasByteInstructions) {
       store(lookUpInHalves(table, load<uint8_t>(input + i)), output + i);
     } else {
-      store(lookUpInRows<7>(table, load<uint8_t>(input + i)), output + i);
+      const auto rowAt = [table](int row)
+                             HWY_ATTR { return hn::LoadDup128(Tag<uint8_t>(), table + 16 * row); };
+      store(lookUpInRows(rowAt, load<uint8_t>(input + i)), output + i);
     }
+  }
+}
+
+// Transposes the 16 × 16 bytes in each 128 bits.
+HWY_INLINE void transposeBytes(Vector<uint8_t> (&rows)[kSquareSide]) {
+  HWY_UNROLL(4)
+  for (int round = 0; round < 4; ++round) {
+    Vector<uint8_t> mixed[kSquareSide];
+    HWY_UNROLL(8)
+    for (int i = 0; i < kSquareSide / 2; ++i) {
+      mixed[2 * i] = hn::InterleaveLower(Tag<uint8_t>(), rows[i], rows[i + kSquareSide / 2]);
+      mixed[2 * i + 1] = hn::InterleaveUpper(Tag<uint8_t>(), rows[i], rows[i + kSquareSide / 2]);
+    }
+    HWY_UNROLL(16)
+    for (int i = 0; i < kSquareSide; ++i) rows[i] = mixed[i];
+  }
+}
+
+// Once transposed, each 128 bits hold one column, and so need one table.
+inline void lookUpByColumn(const std::byte* tables, const std::byte* input, int64_t width,
+                           std::byte* output) {
+  for (int64_t first = 0; first < width; first += kVectorBytes) {
+    Vector<uint8_t> square[kSquareSide];
+    HWY_UNROLL(16)
+    for (int i = 0; i < kSquareSide; ++i) square[i] = load<uint8_t>(input + i * width + first);
+    transposeBytes(square);
+    HWY_UNROLL(1)
+    for (Vector<uint8_t>& codes : square) {
+      const auto rowAt = [tables](int row)
+                             HWY_ATTR { return load<uint8_t>(tables + row * kVectorBytes); };
+      codes = as<uint8_t>(lookUpInRows(rowAt, codes));
+      tables += kSquareSide * kVectorBytes;
+      __builtin_prefetch(input + (&codes - square + 2 * kSquareSide) * width + first);
+    }
+    transposeBytes(square);
+    HWY_UNROLL(16)
+    for (int i = 0; i < kSquareSide; ++i) store(square[i], output + i * width + first);
   }
 }
 
@@ -82,11 +121,14 @@ void quantizeAs(Coding coding, const float* values, int64_t count, Code* codes) 
 
 // The reference's product in double precision is exact, so both are rounded once.
 template <class Code>
+HWY_INLINE Vector<float> loadReals(Coding coding, const Code* codes) {
+  const Sums steps = hn::Sub(loadCodes(codes), splat(coding.zeroPoint));
+  return hn::Mul(hn::ConvertTo(Tag<float>(), steps), splat(coding.scale));
+}
+
+template <class Code>
 void dequantizeAs(Coding coding, const Code* codes, int64_t count, float* values) {
-  for (int64_t i = 0; i < count; i += kLanes) {
-    const Sums steps = hn::Sub(loadCodes(codes + i), splat(coding.zeroPoint));
-    store(hn::Mul(hn::ConvertTo(Tag<float>(), steps), splat(coding.scale)), values + i);
-  }
+  for (int64_t i = 0; i < count; i += kLanes) store(loadReals(coding, codes + i), values + i);
 }
 
 inline void quantize(Coding coding, const std::byte* input, int64_t count, std::byte* output) {

@@ -33,7 +33,8 @@ class Chain {
     return add(tfl::Binary{builtin}, {a, b}, coded());
   }
   ValueId reshape(ValueId id) {
-    return add(tfl::Reshape{}, {id, addValue(intsOperand(shape_))}, TensorType(typeOf(id)));
+    const TensorType type = typeOf(id);
+    return add(tfl::Reshape{}, {id, addValue(intsOperand(type.shape))}, type);
   }
   // Over the pixels of each picture.
   ValueId mean(ValueId id) {
@@ -102,8 +103,12 @@ void expectSameInBothSets(Dice& dice, Chain& chain, const ValueIds& outputs, int
   const auto resultsOf = [&](KernelSet set) {
     return test::must(test::must(deviceEngine(graph, wanted, {rounding, set})).run(inputs));
   };
-  EXPECT_TRUE(
-      std::ranges::equal(resultsOf(KernelSet::Fast), resultsOf(KernelSet::Reference), sameBits));
+  const std::vector<Tensor> expected = resultsOf(KernelSet::Reference);
+  const std::vector<std::string>& sets = kernels::fast::instructionSets();
+  for (auto set = sets.rbegin(); set != sets.rend(); ++set) {
+    kernels::fast::useInstructionSet(*set);
+    EXPECT_TRUE(std::ranges::equal(resultsOf(KernelSet::Fast), expected, sameBits)) << *set;
+  }
 }
 
 // Tables, shared places and overwritten inputs change no value, whichever are asked for.
@@ -136,11 +141,11 @@ ValueIds addNormalization(Dice& dice, Chain& chain, int links) {
 }
 
 TEST(FastKernels, ChainsWithOperandsByChannel) {
-  for (uint32_t seed = 0; seed < 40; ++seed) {
+  for (uint32_t seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
     Dice dice(seed);
-    Chain chain(dice, dice.among({ElementType::Int8, ElementType::UInt8}),
-                {dice.oneIn(4) ? 2 : 1, 67, 65, dice.among({1, 3, 8, 19})});
+    Chain chain(dice, dice.codeType(),
+                {dice.oneIn(4) ? 2 : 1, 67, 65, dice.among({1, 3, 8, 12, 19, 48})});
     expectSameInBothSets(dice, chain, addNormalization(dice, chain, 4), 12);
   }
 }
@@ -154,10 +159,11 @@ TEST(FastKernels, ConcatenationsOfPartsThatLieInPlace) {
     const auto any = [&] { return values[dice.between(0, std::ssize(values) - 1)]; };
     for (int i = 0; i < 7; ++i) {
       const ValueId id = any();
-      // A leaky ReLU overwrites its input if it can.
-      values.push_back(dice.oneIn(2)
-                           ? chain.join({any(), id, any()}, 1)
-                           : chain.add(tfl::LeakyRelu{0.3F}, {id}, TensorType(chain.typeOf(id))));
+      // A reshape shares its input's place, and a leaky ReLU overwrites it if it can.
+      const TensorType type = chain.typeOf(id);
+      values.push_back(dice.oneIn(2)   ? chain.join({any(), id, any()}, 1)
+                       : dice.oneIn(2) ? chain.reshape(id)
+                                       : chain.add(tfl::LeakyRelu{0.3F}, {id}, type));
     }
     expectSameInBothSets(dice, chain, {values.back()}, 2);
   }
@@ -196,8 +202,13 @@ TEST(Arena, AChainOfBytesNeedsOnePlace) {
 
 TEST(Arena, ANormalizationOfBytesNeedsOnePlace) {
   Dice dice(0);
-  Chain chain(dice, ElementType::Int8, {1, 64, 64, 8});
-  const Graph graph = chain.graph(addNormalization(dice, chain, 3));
+  Chain chain(dice, ElementType::Int8, {1, 128, 128, 8});
+  ValueIds outputs = addNormalization(dice, chain, 0);
+  // Alone, such an operator cannot overwrite its input.
+  for (const tfl::Builtin builtin : {tfl::Builtin::MUL, tfl::Builtin::ADD}) {
+    outputs.back() = chain.combine(builtin, chain.constant({8}), outputs.back());
+  }
+  const Graph graph = chain.graph(outputs);
   EXPECT_LT(arenaBytesOf(graph), 2 * elementCount(chain.shape()));
 }
 
