@@ -119,9 +119,8 @@ class WeightFitter {
 
   Result<CodedLayer> run() {
     ranges_.resize(problem_.channels.outputs);
-    TRY(forEachIndex(task_, problem_.channels.groups, [&](int64_t group) {
-      return regressGroup({problem_, group});
-    }));
+    TRY(forEachIndex(task_, problem_.channels.groups,
+                     [&](int64_t group) { return regressGroup({problem_, group}); }));
     if (problem_.pack) packed_ = problem_.pack(regressedWeights());
     CodedLayer coded{std::vector<float>(problem_.weights.size()), quantFor(TRY(searchSpans()))};
     TRY(forEachGroup(problem_, task_, [&](const GroupView& view) {

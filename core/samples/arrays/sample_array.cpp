@@ -64,7 +64,7 @@ std::string wayOutFor(const StoredArray& array, const InputSlot& slot) {
       return "The array is channel-first; save np.moveaxis(array, -3, -1) instead.";
     }
   }
-  return "Give one sample of that shape, or many stacked on a leading axis.";
+  return "Give one sample of that shape, or many stacked on a new leading axis.";
 }
 
 }  // namespace

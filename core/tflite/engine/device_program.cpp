@@ -102,9 +102,8 @@ Engine::Loaded DeviceProgram::loadForStatistics(const Graph& graph, const ValueI
   std::atomic<int64_t> inSessions = 0;
   const auto prepare = [&](const Node& node, int64_t count) -> Result<PreparedNode> {
     PreparedNode prepared = TRY(prepareForStatistics(graph, node));
-    if (prepared.plain && (inSessions += count) > mostSessionsFor(graph)) {
-      return fail("Too many sessions.");
-    }
+    if (prepared.plain) inSessions += count;
+    if (inSessions > mostSessionsFor(graph)) return fail("Too many sessions.");
     return prepared;
   };
   const Result<std::vector<ScheduledNode>> nodes = preparedNodesOf(graph, threads, prepare);
