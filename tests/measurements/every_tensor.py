@@ -2,7 +2,7 @@
 
     python tests/measurements/every_tensor.py [NAME]...
 
-It stops with an error at the first tensor that differs.
+It names the first tensor of each export that differs, integers before floats, and ends with 1.
 """
 
 import sys
@@ -27,16 +27,22 @@ def with_free_size(source: Path, copy: Path) -> Path:
     return copy
 
 
-def main(names: list[str]) -> None:
+def main(names: list[str]) -> bool:
+    differs = False
     for name in names or LARGE_CNNS:
         for scheme in SCHEMES:
             with tempfile.TemporaryDirectory() as folder:
                 source = corpus_source(name)
                 if name == "style_transfer":
                     source = with_free_size(source, Path(folder, "free.onnx"))
-                assert_export_equals_micro(source, LARGE_CNNS[name], scheme, Path(folder))
-            print(f"{name}, {scheme}: every tensor agrees", flush=True)
+                try:
+                    assert_export_equals_micro(source, LARGE_CNNS[name], scheme, Path(folder))
+                    print(f"{name}, {scheme}: every tensor agrees", flush=True)
+                except AssertionError as error:
+                    differs = True
+                    print(f"{name}, {scheme}: {error}", flush=True)
+    return differs
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    sys.exit(main(sys.argv[1:]))

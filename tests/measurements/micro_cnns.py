@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 sys.path.extend(map(str, Path(__file__).resolve().parents[1].glob("conformance/support/*")))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "conformance/conversion"))
 
 from micro_corpus import CNNS, sqnr_in_micro
 

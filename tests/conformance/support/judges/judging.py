@@ -35,7 +35,8 @@ def trying_inputs(path: Path, random: np.random.Generator, ordinary: int = 8) ->
 
 
 def assert_same_tensors(ours: Named, judged: Named, steps: int = 0) -> None:
-    for name, expected in judged.items():
+    """Integers come first, so a failure at a float says that they all agree."""
+    for name, expected in sorted(judged.items(), key=lambda item: item[1].dtype.kind == "f"):
         actual = ours[name]
         assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), name
         is_float = expected.dtype.kind == "f"
@@ -79,6 +80,6 @@ def assert_every_tensor_agrees(path: Path, inputs: Named, judge: Callable = run_
             cli.run_model(cut if fed else path, inputs | fed, "--kernels", name, "--all-tensors")
             for name in ("reference", "fast")
         )
-    assert_same_tensors(plain, judged)
     for name, values in plain.items():
         np.testing.assert_array_equal(fast[name], values, err_msg=name, strict=True)
+    assert_same_tensors(plain, judged)
